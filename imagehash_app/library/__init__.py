@@ -1,0 +1,1 @@
+"""The use cases, behind ``Library``. Worker processes import this package: keep it light."""

@@ -1,0 +1,33 @@
+"""Where the app keeps its own files. ``IMAGEHASH_APP_HOME`` gathers them all in one folder."""
+
+import os
+from pathlib import Path
+
+from platformdirs import PlatformDirs
+
+_PLATFORM = PlatformDirs("imagehash-app", appauthor=False)
+
+
+def _folder(kind: str, usual: Path) -> Path:
+    home = os.environ.get("IMAGEHASH_APP_HOME")
+    return Path(home, kind) if home else usual
+
+
+def data_folder() -> Path:
+    return _folder("data", _PLATFORM.user_data_path)
+
+
+def cache_folder() -> Path:
+    return _folder("cache", _PLATFORM.user_cache_path)
+
+
+def config_folder() -> Path:
+    return _folder("config", _PLATFORM.user_config_path)
+
+
+def log_folder() -> Path:
+    return _folder("log", _PLATFORM.user_log_path)
+
+
+def default_library() -> Path:
+    return data_folder() / "library.db"

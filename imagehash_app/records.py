@@ -1,0 +1,114 @@
+"""The frozen values that pass between the library and its callers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+    from PIL.Image import Image
+
+
+@dataclass(frozen=True)
+class Hit:
+    """One search result: a file, and the number of bits in which it differs from the query."""
+
+    path: Path
+    distance: int
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: Path
+    reason: str
+
+
+@dataclass(frozen=True)
+class IndexReport:
+    """What one run of indexing did, counted in files."""
+
+    added: int
+    changed: int
+    removed: int
+    skipped: int
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    method: str
+    bits: int
+    descriptor: str
+
+
+@dataclass(frozen=True)
+class Status:
+    """``method``, ``bits`` and ``descriptor`` are None until a model has been trained."""
+
+    images: int
+    method: str | None
+    bits: int | None
+    descriptor: str | None
+    skipped: tuple[Skipped, ...]
+    folders: tuple[Path, ...]
+    offline: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class FolderInfo:
+    """A root or one of its sub-folders. ``images`` counts those below it too."""
+
+    path: Path
+    root: Path
+    images: int
+    online: bool
+
+
+@dataclass(frozen=True)
+class ImageInfo:
+    """An indexed file. ``date`` is when it was taken or, failing that, last modified."""
+
+    id: int
+    path: Path
+    digest: bytes
+    size: int
+    width: int
+    height: int
+    format: str
+    date: datetime
+    camera: str
+    labels: tuple[str, ...]
+    online: bool
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Conditions that an image must all meet. They apply before the top results are cut."""
+
+    folder: Path | None = None
+    label: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A picture to search with, already decoded, so that it outlives a temporary file.
+
+    ``pixels`` is upright sRGB at working size. ``image_id`` is set for an indexed file.
+    """
+
+    pixels: Image
+    digest: bytes | None = None
+    path: Path | None = None
+    image_id: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Image ids, best first, with their distances from ``query_code`` (packed, ``bits`` long)."""
+
+    ids: np.ndarray
+    distances: np.ndarray
+    query_code: np.ndarray
+    bits: int

@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def private_user_folders(tmp_path_factory, monkeypatch):
+    """Keep every test away from the real user's library, cache and settings."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("IMAGEHASH_APP_HOME", str(home))
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "xdg-data"))
+    return home
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Real photos that are not ours to distribute."""
+    if not SHARED_DATA.is_dir():
+        outcome = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        outcome("needs the test photos in ../shared/data")
+    return SHARED_DATA
