@@ -1,0 +1,21 @@
+"""Pixels to vectors. Worker processes import this package, so it needs numpy and Pillow only."""
+
+from imagehash_app.descriptors.base import Descriptor
+from imagehash_app.descriptors.gist import Gist
+from imagehash_app.descriptors.gist_colour import GistColour
+from imagehash_app.errors import InvalidRequest
+
+DESCRIPTORS: dict[str, Descriptor] = {
+    "gist-colour": GistColour(),
+    "gist-512": Gist(scales=4),
+    "gist-384": Gist(scales=3),
+}
+DEFAULT_DESCRIPTOR = "gist-colour"
+
+
+def descriptor_named(name: str) -> Descriptor:
+    if name not in DESCRIPTORS:
+        raise InvalidRequest(
+            f"There is no descriptor named “{name}”. Choose from {', '.join(DESCRIPTORS)}."
+        )
+    return DESCRIPTORS[name]

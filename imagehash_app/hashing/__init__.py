@@ -1,0 +1,71 @@
+"""Vectors to binary codes. The table of methods loads without scikit-learn, which is slow to."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+from imagehash_app.errors import InvalidRequest
+
+if TYPE_CHECKING:
+    from imagehash_app.hashing.base import Hasher
+
+MIN_BITS = 8
+MAX_BITS = 1024
+
+
+@dataclass(frozen=True)
+class Method:
+    """A hashing method, as menus and commands see it."""
+
+    name: str
+    title: str
+    summary: str
+    default_bits: int
+    supervised: bool
+    baseline: bool
+    estimator: str
+    """``module.Class`` within this package."""
+
+    def create(self, n_bits: int | None = None, random_state: int | None = 0) -> "Hasher":
+        n_bits = self.default_bits if n_bits is None else n_bits
+        check_bits(n_bits)
+        module, class_name = self.estimator.split(".")
+        estimator = getattr(import_module(f"{__name__}.{module}"), class_name)
+        return estimator(n_bits=n_bits, random_state=random_state)
+
+
+METHODS: dict[str, Method] = {
+    "lph": Method(
+        name="lph",
+        title="Label Propagation Hashing (LPH)",
+        summary="Finds images that look alike. Needs no labels.",
+        default_bits=256,
+        supervised=False,
+        baseline=False,
+        estimator="lph.LPH",
+    ),
+    "stph": Method(
+        name="stph",
+        title="Supervised Topology Preserving Hashing (STPH)",
+        summary="Finds images of the same kind. Learns from your labels.",
+        default_bits=64,
+        supervised=True,
+        baseline=False,
+        estimator="stph.STPH",
+    ),
+}
+DEFAULT_METHOD = "lph"
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise InvalidRequest(
+            f"There is no method named “{name}”. Choose from {', '.join(METHODS)}."
+        )
+    return METHODS[name]
+
+
+def check_bits(n_bits: object) -> None:
+    if not isinstance(n_bits, Integral) or not MIN_BITS <= int(n_bits) <= MAX_BITS:
+        raise InvalidRequest(f"A code has {MIN_BITS} to {MAX_BITS:,} bits, not {n_bits}.")

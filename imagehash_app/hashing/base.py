@@ -1,0 +1,138 @@
+"""What every hashing method shares: checks, standardising, packing bits and saving."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.hashing import check_bits
+from imagehash_app.hashing.distances import row_blocks
+from imagehash_app.progress import ProgressCallback, ignore_progress
+
+
+class Hasher(TransformerMixin, BaseEstimator, ABC):
+    """Learns binary codes. A method sees only vectors that are centred and of mean square
+    length 1, so its parameters mean the same whatever the data's scale and offset."""
+
+    n_bits: int
+    max_samples: int
+    random_state: int | None
+
+    _learned: ClassVar[tuple[str, ...]]
+    """Names of the arrays that ``_learn`` returns and ``_project`` reads as ``self.<name>_``."""
+
+    _positive: ClassVar[tuple[str, ...]] = ()
+    """Parameters that must be above zero."""
+
+    mean_: np.ndarray
+    scale_: np.ndarray
+
+    def fit(
+        self, X: ArrayLike, y: Any = None, progress: ProgressCallback = ignore_progress
+    ) -> Self:
+        """Learn from at most ``max_samples`` rows of X, of shape (n, d).
+
+        An exception from ``progress`` stops the work and leaves the estimator as it was.
+        """
+        self._check_parameters()
+        vectors = _as_matrix(X)
+        if not vectors.size:
+            raise InvalidRequest("There are no vectors to learn from.")
+        rng = np.random.default_rng(self.random_state)
+        rows, labels = self._draw_sample(len(vectors), y, rng)
+        sample, mean, scale = _standardise(_finite_float64(vectors[rows]))
+        learned = self._learn(sample, labels, rng, progress)
+        return self.restore({"mean": mean, "scale": scale, **learned})
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Codes for X: uint8, of shape (n, ceil(n_bits / 8)), with unused bits zero."""
+        check_is_fitted(self)
+        vectors = _as_matrix(X)
+        if vectors.shape[1] != self.n_features_in_:
+            raise InvalidRequest(
+                f"The model learned from vectors of {self.n_features_in_} values, "
+                f"but these have {vectors.shape[1]}."
+            )
+        codes = np.empty((len(vectors), (self.n_bits + 7) // 8), dtype=np.uint8)
+        for block in row_blocks(len(vectors)):
+            # In float32, rounding that varies with the batch's size would flip the odd bit.
+            standardised = (_finite_float64(vectors[block]) - self.mean_) / self.scale_
+            codes[block] = np.packbits(self._project(standardised) > _ROUNDING_NOISE, axis=1)
+        return codes
+
+    def fitted_arrays(self) -> dict[str, np.ndarray]:
+        """With ``get_params()``, all that is needed to rebuild this model."""
+        check_is_fitted(self)
+        return {name: getattr(self, f"{name}_") for name in self._array_names()}
+
+    def restore(self, arrays: Mapping[str, np.ndarray]) -> Self:
+        """Become the model whose ``fitted_arrays()`` these are."""
+        if missing := [name for name in self._array_names() if name not in arrays]:
+            raise InvalidRequest(f"The saved model lacks its {', '.join(missing)}.")
+        for name in self._array_names():
+            setattr(self, f"{name}_", np.asarray(arrays[name], dtype=np.float64, order="C"))
+        self.n_features_in_ = len(self.mean_)
+        return self
+
+    def _array_names(self) -> tuple[str, ...]:
+        return ("mean", "scale", *self._learned)
+
+    def _check_parameters(self) -> None:
+        check_bits(self.n_bits)
+        for name in ("max_samples", *self._positive):
+            if not getattr(self, name) > 0:
+                raise InvalidRequest(f"{name} must be above zero, not {getattr(self, name)}.")
+        if isinstance(self.random_state, int) and self.random_state < 0:
+            raise InvalidRequest(f"The seed must be zero or more, not {self.random_state}.")
+
+    def _draw_sample(self, count: int, y: Any, rng: np.random.Generator) -> tuple[np.ndarray, Any]:
+        """The rows to train on, and their labels if the method uses any."""
+        return np.sort(rng.choice(count, min(count, self.max_samples), replace=False)), None
+
+    @abstractmethod
+    def _learn(
+        self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback
+    ) -> dict[str, np.ndarray]:
+        """The arrays named in ``_learned``, from standardised float32 vectors."""
+
+    @abstractmethod
+    def _project(self, vectors: np.ndarray) -> np.ndarray:
+        """Values of shape (n, n_bits) whose signs are the bits of standardised vectors."""
+
+
+# Symmetric tiny training sets put vectors exactly on a boundary; rounding must not pick the side.
+_ROUNDING_NOISE = 1e-10
+
+
+def _as_matrix(X: ArrayLike) -> np.ndarray:
+    """X in its own number type: a large float16 matrix is widened only a block at a time."""
+    vectors = np.asarray(X)
+    if vectors.ndim != 2 or vectors.dtype.kind not in "biuf":
+        raise InvalidRequest(
+            "Vectors must be a matrix of numbers with a row for each image, "
+            f"not {vectors.dtype} of shape {vectors.shape}."
+        )
+    return vectors
+
+
+def _finite_float64(vectors: np.ndarray) -> np.ndarray:
+    widened = vectors.astype(np.float64)
+    if not np.isfinite(widened).all():
+        raise InvalidRequest("The vectors contain NaN or infinity.")
+    return widened
+
+
+def _standardise(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The sample centred and scaled, with its mean and scale. Overwrites its argument."""
+    origin = sample[0].copy()
+    sample -= origin  # Identical rows become exactly zero, which their mean would not ensure.
+    shift = sample.mean(axis=0)
+    sample -= shift
+    scale = np.linalg.norm(sample) / np.sqrt(len(sample)) or np.linalg.norm(origin) or 1.0
+    sample /= scale
+    return sample.astype(np.float32), origin + shift, np.asarray(scale)

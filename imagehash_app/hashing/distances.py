@@ -1,0 +1,59 @@
+"""Euclidean distances and the kernels and graphs built on them, a block of rows at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
+
+BLOCK_ROWS = 512
+
+
+def row_blocks(
+    count: int, progress: ProgressCallback = ignore_progress, stage: str = ""
+) -> Iterator[slice]:
+    """Blocks small enough to bound both memory and the wait for a cancel."""
+    for start in range(0, count, BLOCK_ROWS):
+        progress(Progress(stage, start, count))
+        yield slice(start, min(start + BLOCK_ROWS, count))
+
+
+def squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    squared = (-2 * rows) @ columns.T
+    squared += np.einsum("ij,ij->i", rows, rows)[:, None]
+    squared += np.einsum("ij,ij->i", columns, columns)
+    return np.maximum(squared, 0, out=squared)
+
+
+def distances_to_others(vectors: np.ndarray, block: slice) -> np.ndarray:
+    """Squared distances from a block to all rows, infinite from a row to itself."""
+    squared = squared_distances(vectors[block], vectors)
+    np.fill_diagonal(squared[:, block], np.inf)
+    return squared
+
+
+def gaussian(squared: np.ndarray, width: float) -> np.ndarray:
+    """exp(−squared / width), in place."""
+    squared /= -width
+    # Subnormal numbers would slow every later matrix product many times over.
+    squared[squared < -40] = -np.inf
+    return np.exp(squared, out=squared)
+
+
+def neighbour_laplacian(
+    vectors: np.ndarray, n_neighbours: int, progress: ProgressCallback = ignore_progress
+) -> sparse.csr_array:
+    """I − D^-½ A D^-½, where A joins two rows if either is among the other's nearest."""
+    count = len(vectors)
+    n_neighbours = min(n_neighbours, count - 1)
+    nearest = np.empty((count, n_neighbours), dtype=np.intp)
+    for block in row_blocks(count, progress, "Finding neighbours"):
+        squared = distances_to_others(vectors, block)
+        nearest[block] = np.argpartition(squared, n_neighbours - 1)[:, :n_neighbours]
+    edges = (np.repeat(np.arange(count), n_neighbours), nearest.ravel())
+    directed = sparse.csr_array((np.ones(nearest.size), edges), shape=(count, count))
+    adjacency = directed.maximum(directed.T)
+    scaling = sparse.diags_array(adjacency.sum(axis=1) ** -0.5)
+    laplacian = sparse.eye_array(count) - scaling @ adjacency @ scaling
+    return sparse.csr_array(laplacian, dtype=vectors.dtype)

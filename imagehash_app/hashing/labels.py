@@ -1,0 +1,68 @@
+"""Labels as a sparse matrix, and samples that keep the small classes."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from imagehash_app.errors import InvalidRequest, NotEnoughLabels
+
+
+def label_matrix(y: Any, count: int) -> sparse.csr_array:
+    """A 0/1 matrix (count, classes), from one such matrix or from one hashable label a row.
+
+    It is sparse because a library that is labelled by folder can have thousands of classes.
+    """
+    if y is None:
+        raise NotEnoughLabels("This method learns from labels, and none were given.")
+    labels = _from_indicators(y) if _is_matrix(y) else _from_names(y)
+    if labels.shape[0] != count:
+        raise InvalidRequest(f"There are {count:,} vectors, but labels for {labels.shape[0]:,}.")
+    labels = labels[:, np.unique(labels.indices)]
+    if labels.shape[1] < 2 or np.count_nonzero(np.diff(labels.indptr)) < 2:
+        raise NotEnoughLabels("This method needs two or more images with different labels.")
+    return labels
+
+
+def draw_across_classes(
+    labels: sparse.csr_array, size: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Up to ``size`` labelled rows, sorted. The classes take turns to give a random row, so only
+    the largest are thinned. A row with several labels counts toward its rarest."""
+    rows = np.flatnonzero(np.diff(labels.indptr))
+    if len(rows) <= size:
+        return rows
+    rarity = np.argsort(np.argsort(np.bincount(labels.indices), kind="stable"))
+    rarest = np.minimum.reduceat(rarity[labels.indices], labels.indptr[rows])
+    shuffled = rng.permutation(len(rows))
+    by_class = shuffled[np.argsort(rarest[shuffled], kind="stable")]
+    classes = rarest[by_class]
+    turn = np.arange(len(rows)) - np.searchsorted(classes, classes)
+    chosen = np.argsort(turn + rng.random(len(rows)))[:size]
+    return np.sort(rows[by_class[chosen]])
+
+
+def _is_matrix(y: Any) -> bool:
+    if hasattr(y, "ndim"):
+        return y.ndim != 1
+    return not all(isinstance(label, Hashable) for label in y)
+
+
+def _from_names(names: Any) -> sparse.csr_array:
+    columns: dict[Hashable, int] = {}
+    indices = np.array([columns.setdefault(name, len(columns)) for name in names], dtype=np.intp)
+    entries = (np.ones(len(indices), dtype=np.float32), indices, np.arange(len(indices) + 1))
+    return sparse.csr_array(entries, shape=(len(indices), max(1, len(columns))))
+
+
+def _from_indicators(y: Any) -> sparse.csr_array:
+    message = "Labels must be one value for each image, or a 0/1 matrix with a row for each."
+    try:
+        labels = sparse.csr_array(y, dtype=np.float32, copy=True)
+    except (TypeError, ValueError) as error:
+        raise InvalidRequest(message) from error
+    labels.eliminate_zeros()
+    if labels.ndim != 2 or (labels.data != 1).any():
+        raise InvalidRequest(message)
+    return labels

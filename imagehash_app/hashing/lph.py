@@ -1,0 +1,143 @@
+"""Label Propagation Hashing (Yang, Bai, Liu and Zhou). Equation numbers are the paper's."""
+
+from typing import Any
+
+import numpy as np
+
+from imagehash_app.hashing.base import Hasher
+from imagehash_app.hashing.distances import distances_to_others, gaussian, row_blocks
+from imagehash_app.progress import Progress, ProgressCallback
+
+EPSILON_NEIGHBOUR = 50
+MIN_EPSILON = 1e-3  # For samples of copies, whose neighbours are all at distance 0.
+SMALL_SAMPLE = 200
+
+
+class LPH(Hasher):
+    """Unsupervised hashing. For each bit, a random projection labels the samples at its two
+    extremes, the labels spread to similar samples, and a linear function is fitted to them.
+
+    Parameters
+    ----------
+    n_bits : Code length, from 8 to 1,024.
+    seed_share : Share of the samples in the initial partial solution, the paper's set A.
+    epsilon : The similarity's ε, as a share of the mean distance to the 50th neighbour.
+    ridge : The regression's penalty, as a share of the mean diagonal of VᵀV.
+    max_sweeps, tolerance : Propagation stops once a sweep changes z by less than this share.
+    max_samples : Rows to train on. Memory grows with its square.
+    random_state : Seed for the sample and the projections.
+    """
+
+    _learned = ("projection", "intercept")
+    _positive = ("seed_share", "epsilon", "ridge", "max_sweeps")
+
+    projection_: np.ndarray
+    intercept_: np.ndarray
+
+    def __init__(
+        self,
+        n_bits: int = 256,
+        *,
+        seed_share: float = 0.4,
+        epsilon: float = 0.4,
+        ridge: float = 0.3,
+        max_sweeps: int = 30,
+        tolerance: float = 1e-3,
+        max_samples: int = 3000,
+        random_state: int | None = None,
+    ) -> None:
+        self.n_bits = n_bits
+        self.seed_share = seed_share
+        self.epsilon = epsilon
+        self.ridge = ridge
+        self.max_sweeps = max_sweeps
+        self.tolerance = tolerance
+        self.max_samples = max_samples
+        self.random_state = random_state
+
+    def _learn(
+        self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback
+    ) -> dict[str, np.ndarray]:
+        directions = _draw_directions(sample.shape[1], self.n_bits, rng)
+        transitions = _transition_matrix(sample, self.epsilon, progress)
+        z, is_seed = _initial_partial_solution(sample @ directions, self.seed_share)
+        _propagate(z, is_seed, transitions, self.max_sweeps, self.tolerance, progress)
+        progress(Progress("Fitting hash functions"))
+        # A few samples span few directions, and the regression would be blind to all the others.
+        # There it falls back on the random projections, which suit any data.
+        prior = directions * max(0.0, 1 - len(sample) / SMALL_SAMPLE)
+        projection, intercept = _linear_regression(sample, z, self.ridge, prior)
+        return {"projection": projection, "intercept": intercept}
+
+    def _project(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors @ self.projection_ + self.intercept_
+
+
+def _draw_directions(dimensions: int, n_bits: int, rng: np.random.Generator) -> np.ndarray:
+    """Section 2.2: a 2-stable (Gaussian) vector w for each bit, as columns."""
+    return rng.standard_normal((dimensions, n_bits), dtype=np.float32)
+
+
+def _transition_matrix(
+    sample: np.ndarray, epsilon: float, progress: ProgressCallback
+) -> np.ndarray:
+    """The weights of Eq. 6: W = exp(−‖vᵢ − vⱼ‖² / ε²) off the diagonal, over its row sums."""
+    count = len(sample)
+    weights = np.zeros((count, count), dtype=sample.dtype)
+    if count == 1:
+        return weights
+    rank = min(EPSILON_NEIGHBOUR, count - 1) - 1
+    reach = np.empty(count)
+    for block in row_blocks(count, progress, "Finding neighbours"):
+        weights[block] = distances_to_others(sample, block)
+        reach[block] = np.sqrt(np.partition(weights[block], rank)[:, rank])
+    width = max(epsilon * float(reach.mean()), MIN_EPSILON) ** 2
+    for block in row_blocks(count):
+        rows = weights[block]
+        rows -= rows.min(axis=1, keepdims=True)  # Cancels out, and saves an outlier from 0 / 0.
+        gaussian(rows, width)
+        rows /= rows.sum(axis=1, keepdims=True)
+    return weights
+
+
+def _initial_partial_solution(
+    projections: np.ndarray, seed_share: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Section 2.3: z, and the set A of each bit's smallest and largest projections, as a mask."""
+    count = len(projections)
+    per_end = min(count, max(1, round(seed_share * count / 2)))
+    ordered = np.sort(projections, axis=0)
+    is_seed = (projections <= ordered[per_end - 1]) | (projections >= ordered[-per_end])
+    return np.where(is_seed, projections, 0), is_seed
+
+
+def _propagate(
+    z: np.ndarray,
+    is_seed: np.ndarray,
+    transitions: np.ndarray,
+    max_sweeps: int,
+    tolerance: float,
+    progress: ProgressCallback,
+) -> None:
+    """Eq. 6, in place, for all bits and a block of samples at once.
+
+    The fixed point is that of Algorithm 1, which updates one sample of one bit at a time.
+    """
+    settled = tolerance * np.linalg.norm(z)
+    for sweep in range(max_sweeps):
+        before = z.copy()
+        for block in row_blocks(len(z)):
+            progress(Progress("Propagating labels", sweep, max_sweeps))
+            z[block] = np.where(is_seed[block], z[block], transitions[block] @ z)
+        if np.linalg.norm(z - before) <= settled:
+            return
+
+
+def _linear_regression(
+    sample: np.ndarray, z: np.ndarray, ridge: float, prior: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Section 2.5: a and b that minimise ‖z − Va − b‖² + λ‖a − prior‖², for centred V."""
+    gram = (sample.T @ sample).astype(np.float64)
+    penalty = ridge * gram.diagonal().mean() or 1.0
+    gram[np.diag_indices_from(gram)] += penalty
+    return np.linalg.solve(gram, sample.T @ z + penalty * prior), z.mean(axis=0)

@@ -1,0 +1,219 @@
+"""Supervised Topology Preserving Hashing (Zhang, Zhang, Li, Tan and He).
+
+Equation numbers and letters are the paper's. It keeps samples in columns and we keep them in
+rows, so X (n, anchors), Y (n, classes) and B (n, bits) are the transposes of its matrices.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.hashing.base import Hasher
+from imagehash_app.hashing.distances import (
+    gaussian,
+    neighbour_laplacian,
+    row_blocks,
+    squared_distances,
+)
+from imagehash_app.hashing.labels import draw_across_classes, label_matrix
+from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
+
+# The paper does not say how L is scaled. At full size, its α and γ let J₄ swamp the labels.
+LAPLACIAN_SCALE = 1e-4
+MAX_CODE_SWEEPS = 5
+BITS_PER_BLOCK = 32
+
+
+class STPH(Hasher):
+    """Supervised hashing. Minimises Eq. 1 over codes B, a classifier W and a projection P:
+
+        ‖Y − BW‖² + α‖B − XP‖² + β‖W‖² + γ tr(PᵀXᵀLXP)
+
+    ``fit`` takes one hashable label a row, or a 0/1 matrix of shape (n, classes), whose rows
+    of zeros are left out.
+
+    Parameters
+    ----------
+    n_bits : Code length, from 8 to 1,024.
+    alpha, beta, gamma : Weights of quantisation error, classifier size and topology.
+    n_anchors : Training samples that serve as centres of the RBF features X.
+    kernel_width : The kernel's σ, as a share of the mean squared distance to the anchors.
+    n_neighbours : Neighbours of a sample in the graph whose normalised Laplacian is L.
+    ridge : Added in the P-step, as a share of the mean diagonal of αXᵀX.
+    n_iterations : Most rounds of the three steps; they stop once B no longer changes.
+    max_samples : Rows to train on. Only the largest classes are thinned.
+    random_state : Seed for the sample, the anchors and the first B.
+    """
+
+    _learned = ("anchors", "sigma", "feature_mean", "projection")
+    _positive = (
+        "alpha",
+        "beta",
+        "n_anchors",
+        "kernel_width",
+        "n_neighbours",
+        "ridge",
+        "n_iterations",
+    )
+
+    anchors_: np.ndarray
+    sigma_: np.ndarray
+    feature_mean_: np.ndarray
+    projection_: np.ndarray
+
+    def __init__(
+        self,
+        n_bits: int = 64,
+        *,
+        alpha: float = 1e-3,
+        beta: float = 0.1,
+        gamma: float = 1.0,
+        n_anchors: int = 1000,
+        kernel_width: float = 0.5,
+        n_neighbours: int = 5,
+        ridge: float = 1e-3,
+        n_iterations: int = 5,
+        max_samples: int = 5000,
+        random_state: int | None = None,
+    ) -> None:
+        self.n_bits = n_bits
+        self.alpha = alpha
+        self.beta = beta
+        self.gamma = gamma
+        self.n_anchors = n_anchors
+        self.kernel_width = kernel_width
+        self.n_neighbours = n_neighbours
+        self.ridge = ridge
+        self.n_iterations = n_iterations
+        self.max_samples = max_samples
+        self.random_state = random_state
+
+    def _draw_sample(self, count: int, y: Any, rng: np.random.Generator) -> tuple[np.ndarray, Any]:
+        if self.max_samples < 2:
+            raise InvalidRequest(f"max_samples must be at least 2, not {self.max_samples}.")
+        labels = label_matrix(y, count)
+        rows = draw_across_classes(labels, self.max_samples, rng)
+        return rows, labels[rows]
+
+    def _learn(
+        self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback
+    ) -> dict[str, np.ndarray]:
+        L = LAPLACIAN_SCALE * neighbour_laplacian(sample, self.n_neighbours, progress)
+        anchors = sample[draw_across_classes(labels, self.n_anchors, rng)]
+        X, sigma = _kernel_features(sample, anchors, self.kernel_width, progress)
+        feature_mean = X.mean(axis=0, dtype=np.float64)
+        X -= feature_mean
+        inverse = _invert_projection_system(X, L, self.alpha, self.gamma, self.ridge, progress)
+        B = rng.choice(np.float32([-1, 1]), size=(len(X), self.n_bits))
+        return {
+            "anchors": anchors,
+            "sigma": np.asarray(sigma),
+            "feature_mean": feature_mean,
+            "projection": self._alternate(X, labels, B, inverse, progress),
+        }
+
+    def _alternate(
+        self,
+        X: np.ndarray,
+        Y: sparse.csr_array,
+        B: np.ndarray,
+        inverse: np.ndarray,
+        progress: ProgressCallback,
+    ) -> np.ndarray:
+        """Section 2.1: the three steps in turn. Returns the P that fits the last B."""
+        for iteration in range(self.n_iterations):
+            report = _repeating(progress, Progress("Learning codes", iteration, self.n_iterations))
+            W = _solve_classifier(B, Y, self.beta)
+            P = _solve_projection(X, B, inverse, self.alpha)
+            previous, B = B, _solve_codes(B, Y, W, X @ P.astype(X.dtype), self.alpha, report)
+            if np.array_equal(B, previous):
+                return P
+        return _solve_projection(X, B, inverse, self.alpha)
+
+    def _project(self, vectors: np.ndarray) -> np.ndarray:
+        features = gaussian(squared_distances(vectors, self.anchors_), float(self.sigma_))
+        return (features - self.feature_mean_) @ self.projection_
+
+
+def _repeating(progress: ProgressCallback, position: Progress) -> ProgressCallback:
+    """Lets an inner loop be cancelled without moving the outer loop's bar."""
+    return lambda _: progress(position)
+
+
+def _kernel_features(
+    sample: np.ndarray, anchors: np.ndarray, kernel_width: float, progress: ProgressCallback
+) -> tuple[np.ndarray, float]:
+    """φ(x) = exp(−‖x − anchor‖² / σ), and σ. The printed formula lacks the minus sign."""
+    squared = np.empty((len(sample), len(anchors)), dtype=sample.dtype)
+    for block in row_blocks(len(sample), progress, "Comparing with anchors"):
+        squared[block] = squared_distances(sample[block], anchors)
+    sigma = kernel_width * float(squared.mean()) or 1.0
+    return gaussian(squared, sigma), sigma
+
+
+def _solve_classifier(B: np.ndarray, Y: sparse.csr_array, beta: float) -> np.ndarray:
+    """The W-step, Eq. 2. Sums of ±1 are exact in float32; the solve needs float64."""
+    gram = B.T @ B + beta * np.eye(B.shape[1])
+    return np.linalg.solve(gram, (Y.T @ B).T)
+
+
+def _invert_projection_system(
+    X: np.ndarray,
+    L: sparse.csr_array,
+    alpha: float,
+    gamma: float,
+    ridge: float,
+    progress: ProgressCallback = ignore_progress,
+) -> np.ndarray:
+    """The inverse in Eq. 4, which is the same in every iteration. Its factors of 2 cancel."""
+    weights = sparse.csr_array(alpha * sparse.eye_array(len(X)) + gamma * (L + L.T) / 2)
+    weights = weights.astype(X.dtype)
+    system = np.zeros((X.shape[1], X.shape[1]))
+    for block in row_blocks(len(X), progress, "Preserving topology"):
+        system += X[block].T @ (weights[block] @ X)
+    mean_diagonal = alpha * float(np.einsum("ij,ij->j", X, X).mean())
+    system[np.diag_indices_from(system)] += ridge * mean_diagonal or 1.0
+    return np.linalg.inv(system)
+
+
+def _solve_projection(
+    X: np.ndarray, B: np.ndarray, inverse: np.ndarray, alpha: float
+) -> np.ndarray:
+    """The P-step, Eq. 4."""
+    return inverse @ (alpha * (X.T @ B))
+
+
+def _solve_codes(
+    B: np.ndarray,
+    Y: sparse.csr_array,
+    W: np.ndarray,
+    projected: np.ndarray,
+    alpha: float,
+    progress: ProgressCallback = ignore_progress,
+) -> np.ndarray:
+    """The B-step: Eq. 9 for one bit after another, until B is stable. ``projected`` is XP."""
+    Q = np.ascontiguousarray((Y @ W.T.astype(B.dtype) + alpha * projected).T)
+    coupling = (W @ W.T).astype(B.dtype)
+    np.fill_diagonal(coupling, 0)  # Leaves out the bit itself, as B′ and W′ do.
+    bits = B.T.copy()
+    for _ in range(MAX_CODE_SWEEPS):
+        before = bits.copy()
+        for start in range(0, len(bits), BITS_PER_BLOCK):
+            progress(Progress("Learning codes", start, len(bits)))
+            _update_bits(bits, slice(start, start + BITS_PER_BLOCK), Q, coupling)
+        if np.array_equal(bits, before):
+            break
+    return bits.T
+
+
+def _update_bits(bits: np.ndarray, block: slice, Q: np.ndarray, coupling: np.ndarray) -> None:
+    """Eq. 9 for a block of bits. The bits outside it are fixed meanwhile, so their share of
+    B′W′w is one matrix product, which keeps long codes quick."""
+    own, inner = bits[block], coupling[block, block]
+    outer = coupling[block].copy()
+    outer[:, block] = 0
+    targets = Q[block] - outer @ bits
+    for bit, target in enumerate(targets):
+        own[bit] = np.where(target > inner[bit] @ own, 1, -1)
