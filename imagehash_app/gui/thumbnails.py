@@ -1,0 +1,227 @@
+"""Loads what the tiles on screen need, off the GUI thread."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PIL import Image
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QImage
+
+from imagehash_app.errors import AppError
+from imagehash_app.records import ImageInfo
+
+if TYPE_CHECKING:
+    from imagehash_app.library.library import Library
+
+CACHE_BYTES = 100_000_000
+_MAX_INFOS = 10_000
+# Charged to every cache entry, so that failures and specks cannot pile up without bound.
+_ENTRY_BYTES = 2_000
+# A newline in a name is shown as "␊", and does not start a line.
+_CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x20)}
+
+_log = logging.getLogger(__name__)
+
+
+def display_name(path: Path) -> str:
+    """The path as one line that Qt can show. It may lose bytes: never open a file by it."""
+    return os.fsencode(path).decode(errors="replace").translate(_CONTROL_PICTURES)
+
+
+def to_qimage(picture: Image.Image) -> QImage:
+    """An opaque copy that owns its pixels."""
+    pixels = picture.convert("RGB").tobytes()
+    width, height = picture.size
+    shared = QImage(pixels, width, height, 3 * width, QImage.Format.Format_RGB888)
+    return shared.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def fitted(picture: QSize, box: QSize) -> QSize:
+    """The largest size of the picture's shape inside ``box``, at least one pixel each way."""
+    return picture.scaled(box, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    """``image`` was scaled to fit ``box``. It is None when it could not be loaded."""
+
+    image: QImage | None
+    box: QSize
+
+    @property
+    def cost(self) -> int:
+        return _ENTRY_BYTES + (0 if self.image is None else self.image.sizeInBytes())
+
+
+class TileLoader(QObject):
+    """Feeds the grid on screen, which calls ``request`` and paints whatever has arrived.
+
+    Only the GUI thread touches the caches. Details are kept by id and thumbnails by content.
+    """
+
+    loaded = Signal()
+    _finished = Signal(object, object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._library: Library | None = None
+        self._wanted: Sequence[int] = ()
+        self._box = QSize()
+        self._infos: OrderedDict[int, ImageInfo | None] = OrderedDict()
+        self._outdated: set[int] = set()
+        self._thumbnails: OrderedDict[bytes, Thumbnail] = OrderedDict()
+        self._cached_bytes = 0
+        # Details have their own lane, so that names appear while a slow disk yields pictures.
+        self._info_lane = ThreadPoolExecutor(1, "tile-info")
+        self._thumbnail_lane = ThreadPoolExecutor(2, "tile-thumbnail")
+        self._info_job: Future | None = None
+        self._thumbnail_jobs: dict[bytes, Future] = {}
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def set_library(self, library: Library | None) -> None:
+        """On return, no thread uses the previous library, and it can be closed."""
+        jobs = [job for job in (self._info_job, *self._thumbnail_jobs.values()) if job]
+        wait([job for job in jobs if not job.cancel()])
+        self._library, self._wanted, self._info_job = library, (), None
+        for held in (self._thumbnail_jobs, self._infos, self._outdated, self._thumbnails):
+            held.clear()
+        self._cached_bytes = 0
+        self.loaded.emit()
+
+    def refresh(self) -> None:
+        """Read details again and retry failures. What is known stays on show meanwhile."""
+        self._outdated = set(self._infos)
+        for digest in [key for key, held in self._thumbnails.items() if held.image is None]:
+            self._forget_thumbnail(digest)
+        self._schedule()
+
+    def shutdown(self) -> None:
+        self.set_library(None)
+        self._info_lane.shutdown()
+        self._thumbnail_lane.shutdown()
+
+    def request(self, ids: Sequence[int], box: QSize) -> None:
+        """Load these, first to last, to fit ``box`` device pixels. Earlier requests lapse."""
+        if (ids, box) != (self._wanted, self._box):
+            self._wanted, self._box = ids, box
+            self._schedule()
+
+    def info(self, image_id: int) -> ImageInfo | None:
+        return self._infos.get(image_id)
+
+    def thumbnail(self, info: ImageInfo) -> Thumbnail | None:
+        """None until loaded. Just after a change of size, it may still have the old one."""
+        return self._thumbnails.get(info.digest)
+
+    def read_infos(self, ids: Sequence[int]) -> list[ImageInfo]:
+        """Read at once, in the caller's thread, for a gesture that cannot wait."""
+        return [] if self._library is None else self._library.images.info(ids)
+
+    def _schedule(self) -> None:
+        if self._library is not None:
+            self._schedule_infos(self._library)
+            self._schedule_thumbnails(self._library)
+
+    def _schedule_infos(self, library: Library) -> None:
+        ids = [key for key in self._wanted if key not in self._infos or key in self._outdated]
+        if ids and self._info_job is None:
+            self._info_job = self._info_lane.submit(_load_infos, library, ids)
+            self._when_done(self._info_job, self._store_infos, self._outdated)
+
+    def _schedule_thumbnails(self, library: Library) -> None:
+        wanted = self._wanted_by_digest()
+        for digest, job in list(self._thumbnail_jobs.items()):
+            if digest not in wanted and job.cancel():
+                del self._thumbnail_jobs[digest]
+        for digest, image_id in wanted.items():
+            if digest in self._thumbnails:
+                self._thumbnails.move_to_end(digest)
+            self._start_thumbnail(library, digest, image_id)
+
+    def _wanted_by_digest(self) -> dict[bytes, int]:
+        return {info.digest: info.id for info in map(self._infos.get, self._wanted) if info}
+
+    def _start_thumbnail(self, library: Library, digest: bytes, image_id: int) -> None:
+        held = self._thumbnails.get(digest)
+        if digest in self._thumbnail_jobs or (held and held.box == self._box):
+            return
+        job = self._thumbnail_lane.submit(_load_thumbnail, library, image_id, self._box)
+        self._thumbnail_jobs[digest] = job
+        self._when_done(job, self._store_thumbnail, digest)
+
+    def _when_done(self, job: Future, store: Callable[[Future, Any], None], key: object) -> None:
+        job.add_done_callback(lambda _: job.cancelled() or self._finished.emit(store, job, key))
+
+    def _deliver(self, store: Callable[[Future, Any], None], job: Future, key: object) -> None:
+        store(job, key)
+        self.loaded.emit()
+
+    def _store_infos(self, job: Future, outdated: set[int]) -> None:
+        if job is not self._info_job:
+            return
+        self._info_job = None
+        for image_id, info in job.result().items():
+            self._infos[image_id] = info
+            self._infos.move_to_end(image_id)
+            # A refresh replaces the set: details that were read before it stay outdated.
+            if outdated is self._outdated:
+                self._outdated.discard(image_id)
+            else:
+                self._outdated.add(image_id)
+        while len(self._infos) > _MAX_INFOS:
+            self._outdated.discard(self._infos.popitem(last=False)[0])
+        self._schedule()
+
+    def _store_thumbnail(self, job: Future, digest: bytes) -> None:
+        if job is not self._thumbnail_jobs.get(digest):
+            return
+        thumbnail = self._thumbnail_jobs.pop(digest).result()
+        self._forget_thumbnail(digest)
+        self._thumbnails[digest] = thumbnail
+        self._cached_bytes += thumbnail.cost
+        if self._cached_bytes > CACHE_BYTES:
+            self._evict()
+        # The tiles may have changed size while this batch was loading.
+        if not self._thumbnail_jobs:
+            self._schedule()
+
+    def _evict(self) -> None:
+        """Drop the least recently wanted, with room to spare, and none that is wanted now."""
+        wanted = self._wanted_by_digest()
+        for digest in [key for key in self._thumbnails if key not in wanted]:
+            if self._cached_bytes <= 0.9 * CACHE_BYTES:
+                break
+            self._forget_thumbnail(digest)
+
+    def _forget_thumbnail(self, digest: bytes) -> None:
+        if held := self._thumbnails.pop(digest, None):
+            self._cached_bytes -= held.cost
+
+
+def _load_infos(library: Library, ids: list[int]) -> dict[int, ImageInfo | None]:
+    infos: dict[int, ImageInfo | None] = dict.fromkeys(ids)
+    try:
+        infos.update((info.id, info) for info in library.images.info(ids))
+    except AppError as error:
+        _log.warning("Could not read the details of %d images: %s", len(ids), error)
+    return infos
+
+
+def _load_thumbnail(library: Library, image_id: int, box: QSize) -> Thumbnail:
+    try:
+        picture = Image.open(BytesIO(library.images.thumbnail(image_id)), formats=["JPEG"])
+        size = fitted(QSize(*picture.size), box)
+        scaled = picture.resize((size.width(), size.height()), Image.Resampling.BICUBIC)
+    except (AppError, OSError) as error:
+        _log.info("No thumbnail for image %d: %s", image_id, error)
+        return Thumbnail(None, box)
+    return Thumbnail(to_qimage(scaled), box)

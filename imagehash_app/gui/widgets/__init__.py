@@ -1,0 +1,1 @@
+"""Widgets, which show state and emit intentions."""
