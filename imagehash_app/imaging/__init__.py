@@ -1,0 +1,1 @@
+"""Files in, upright sRGB pixels out. Worker processes import this package: keep it light."""

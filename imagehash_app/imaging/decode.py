@@ -1,0 +1,104 @@
+"""The only decoder: an image file in, a small upright sRGB picture out."""
+
+import errno
+from dataclasses import dataclass
+from datetime import datetime
+from typing import BinaryIO
+
+from PIL import Image
+
+from imagehash_app.errors import UnreadableImage
+from imagehash_app.imaging import colour
+from imagehash_app.imaging.metadata import orientation_of
+from imagehash_app.imaging.readers import reader_for
+from imagehash_app.imaging.readers.base import CUT_SHORT, TOO_LARGE, LargeImage, Request
+
+__all__ = ["WORKING_SIZE", "LargeImage", "Picture", "decode", "normalise"]
+
+WORKING_SIZE = 384
+_LEAST_WORKING_SIZE = 256
+"""Enough for every descriptor, and often reached at half the decoding scale."""
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_SIDEWAYS = {5, 6, 7, 8}
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """``pixels`` is reduced; ``width`` and ``height`` are the upright image's full size."""
+
+    pixels: Image.Image
+    width: int
+    height: int
+    format: str
+    taken: datetime | None
+    camera: str
+
+
+def decode(file: BinaryIO, longest_side: int = WORKING_SIZE, allow_large: bool = True) -> Picture:
+    """Read the first frame of a seekable file, whose content picks the decoder.
+
+    Raises ``UnreadableImage`` for any fault of the content, and ``OSError`` if the file cannot
+    be read. Without ``allow_large``, raises ``LargeImage`` rather than hold over 50 MP.
+    """
+    least_side = _LEAST_WORKING_SIZE if longest_side == WORKING_SIZE else longest_side
+    file.seek(0)
+    kind, read = reader_for(file.read(32))
+    file.seek(0)
+    try:
+        frame = read(file, Request(least_side, allow_large))
+        pixels = _finish(frame.image, frame.orientation, longest_side)
+    except (UnreadableImage, LargeImage, ImportError):
+        raise
+    except Exception as error:  # Decoders raise nearly every type on damaged input.
+        if _is_io_error(error):
+            raise
+        raise UnreadableImage(_explain(error, kind)) from error
+    width, height = frame.size[::-1] if frame.orientation in _SIDEWAYS else frame.size
+    return Picture(pixels, width, height, frame.format, frame.capture.taken, frame.capture.camera)
+
+
+def normalise(image: Image.Image, longest_side: int = WORKING_SIZE) -> Image.Image:
+    """A reduced, upright sRGB copy of an image that is already in memory."""
+    if 0 in image.size:
+        raise UnreadableImage("The image has no pixels.")
+    image.load()
+    return _finish(image, orientation_of(image), longest_side)
+
+
+def _finish(image: Image.Image, orientation: int, longest_side: int) -> Image.Image:
+    small = _shrink(colour.flatten(image), longest_side)
+    pixels = colour.to_srgb(small, image.info.get("icc_profile"))
+    pixels.info = {}  # The profile and the orientation must not be applied twice.
+    return pixels.transpose(_TURNS[orientation]) if orientation in _TURNS else pixels
+
+
+def _shrink(image: Image.Image, longest_side: int) -> Image.Image:
+    scale = longest_side / max(image.size)
+    if scale >= 1:
+        return image
+    size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
+    return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2.0)
+
+
+def _is_io_error(error: Exception) -> bool:
+    """Pillow's own OSErrors have no number, and EINVAL is a seek to a nonsensical offset."""
+    return isinstance(error, OSError) and error.errno not in (None, errno.EINVAL)
+
+
+def _explain(error: Exception, kind: str) -> str:
+    if isinstance(error, Image.DecompressionBombError):
+        return TOO_LARGE
+    if isinstance(error, MemoryError):
+        return "There is not enough memory to decode the image."
+    if isinstance(error, EOFError) or "truncated" in str(error).lower():
+        return CUT_SHORT
+    return f"The {kind} data is damaged, or of a kind that is not supported."

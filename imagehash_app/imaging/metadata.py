@@ -1,0 +1,57 @@
+"""What EXIF says about a picture. Odd metadata is treated as none: it never stops a decode."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from PIL import Image
+from PIL.ExifTags import IFD, Base
+
+
+@dataclass(frozen=True)
+class Capture:
+    taken: datetime | None = None
+    camera: str = ""
+
+
+def orientation_of(image: Image.Image) -> int:
+    """The EXIF turn that a loaded image still needs. TIFF and HEIF drop theirs as they load."""
+    # libjxl has turned the pixels already, unless it handed back a recompressed JPEG.
+    if image.format == "JXL" and not getattr(image, "jpeg", False):
+        return 1
+    with suppress(Exception):
+        return int(image.getexif().get(Base.Orientation, 1))
+    return 1
+
+
+def capture_of(image: Image.Image) -> Capture:
+    with suppress(Exception):
+        return capture_in(image.getexif())
+    return Capture()
+
+
+def capture_in(exif: Image.Exif) -> Capture:
+    return Capture(_taken(exif), _camera(exif))
+
+
+def _taken(exif: Image.Exif) -> datetime | None:
+    tags = {}
+    with suppress(Exception):
+        tags.update(exif.get_ifd(IFD.Exif))
+    for tag in (Base.DateTimeOriginal, Base.DateTimeDigitized, Base.DateTime):
+        text = _text(tags.get(tag) or exif.get(tag))
+        with suppress(ValueError):
+            return datetime.fromisoformat(text[:10].replace(":", "-") + text[10:19])
+    return None
+
+
+def _camera(exif: Image.Exif) -> str:
+    """Make and model, without the stutter of "NIKON CORPORATION NIKON D70"."""
+    make, model = _text(exif.get(Base.Make)), _text(exif.get(Base.Model))
+    if make and make.split()[0].casefold() in model.casefold():
+        return model
+    return f"{make} {model}".strip()
+
+
+def _text(value: object) -> str:
+    return value.partition("\0")[0].strip() if isinstance(value, str) else ""

@@ -1,0 +1,78 @@
+"""What every reader is asked and answers, and the way to load that most formats share."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import BinaryIO
+
+from PIL import Image
+
+from imagehash_app.errors import UnreadableImage
+from imagehash_app.imaging.metadata import Capture, capture_of, orientation_of
+
+MAX_PIXELS = 500_000_000
+LARGE_PIXELS = 50_000_000
+TOO_LARGE = f"The image is larger than the limit of {MAX_PIXELS // 10**6} megapixels."
+CUT_SHORT = "The file is cut short: part of the image is missing."
+
+# Pillow's limit is global, and would refuse a 200 MP phone photo.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+# Odd EXIF is common, and nothing that a user can act on.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
+
+
+class LargeImage(Exception):
+    """Decoding would take so much memory that it should not run beside other large images."""
+
+
+@dataclass(frozen=True)
+class Request:
+    least_side: int
+    """A reader may skip detail as long as the longest side keeps this many pixels."""
+    allow_large: bool
+
+    def admit(self, size: tuple[int, int], held: tuple[int, int] | None = None) -> None:
+        """Refuse by the header. ``held`` is the size in memory, if it is not the full one."""
+        if size[0] * size[1] > MAX_PIXELS:
+            raise UnreadableImage(TOO_LARGE)
+        width, height = held or size
+        if width * height > LARGE_PIXELS and not self.allow_large:
+            raise LargeImage
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Loaded pixels, perhaps reduced. ``size`` is the full size, before ``orientation``."""
+
+    image: Image.Image
+    size: tuple[int, int]
+    orientation: int
+    format: str
+    capture: Capture
+
+
+Reader = Callable[[BinaryIO, Request], Frame]
+
+
+def load(image: Image.Image, request: Request) -> Frame:
+    """Decode an opened image, at a reduced scale where its format has one."""
+    size = image.size
+    least = request.least_side
+    reduced = image.draft(None, (least, 1) if image.width >= image.height else (1, least))
+    # A progressive JPEG keeps all its coefficients in memory, whatever the scale.
+    request.admit(size, held=size if image.info.get("progressive") else image.size)
+    image.load()
+    size = size if reduced else image.size
+    return Frame(image, size, orientation_of(image), image.format or "", capture_of(image))
+
+
+def plugin_reader(plugin: str) -> Reader:
+    """A reader for a format that one of Pillow's own plugins gets right unaided."""
+
+    def read(file: BinaryIO, request: Request) -> Frame:
+        module = import_module(f"PIL.{plugin}ImagePlugin")
+        return load(getattr(module, f"{plugin}ImageFile")(file), request)
+
+    return read

@@ -1,0 +1,54 @@
+"""JPEG, including the whole pictures that some phones write without an end marker."""
+
+import re
+from io import BytesIO
+from typing import BinaryIO
+
+from PIL.JpegImagePlugin import JpegImageFile
+
+from imagehash_app.errors import UnreadableImage
+from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request, load
+
+_END = b"\xff\xd9"
+_PROGRESSIVE_FRAME = b"\xff\xc2"
+_SCAN = b"\xff\xda"
+_LOOK_AHEAD = bytes(8)
+
+
+def read(file: BinaryIO, request: Request) -> Frame:
+    image = JpegImageFile(file)
+    try:
+        return load(image, request)
+    except OSError as error:
+        if "truncated" not in str(error):
+            raise
+    file.seek(0)
+    data = file.read().removesuffix(b"\xff")
+    if not image.info.get("progressive"):
+        # libjpeg reads a little ahead. Padding lets it finish a whole picture, and no other,
+        # whereas an end marker would have it paint whatever is missing grey.
+        return load(JpegImageFile(BytesIO(data + _LOOK_AHEAD)), request)
+    if not (_has_every_scan(data, len(image.getbands())) and _last_scan_is_whole(data)):
+        raise UnreadableImage(CUT_SHORT)
+    return load(JpegImageFile(BytesIO(data + _END)), request)
+
+
+def _has_every_scan(data: bytes, components: int) -> bool:
+    """Whether progressive scans bring all 64 coefficients of each component to their last bit."""
+    scans = data[data.rfind(_PROGRESSIVE_FRAME) :]
+    finished = 0
+    for marker in re.finditer(_SCAN, scans):
+        count = scans[marker.end() + 2]
+        selection = marker.end() + 3 + 2 * count
+        first, last, bit_positions = scans[selection : selection + 3]
+        if bit_positions & 0x0F == 0:
+            finished += count * (last - first + 1)
+    return finished >= 64 * components
+
+
+def _last_scan_is_whole(data: bytes) -> bool:
+    """Bytes after a whole scan are ignored. After a cut one, they change the picture."""
+    plain, extended = (
+        JpegImageFile(BytesIO(data + extra + _END)).tobytes() for extra in (b"", bytes(range(255)))
+    )
+    return plain == extended

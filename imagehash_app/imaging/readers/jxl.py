@@ -1,0 +1,57 @@
+"""JPEG XL. Its plugin decodes as it opens, so the size is first read from the header here."""
+
+import struct
+from io import BytesIO
+from typing import BinaryIO
+
+from imagehash_app.imaging.readers.base import Frame, Request, load
+
+_SIGNATURE = b"\xff\x0a"
+_ASPECT_RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
+
+
+def read(file: BinaryIO, request: Request) -> Frame:
+    data = file.read()
+    start = _codestream_offset(data) + len(_SIGNATURE)
+    request.admit(_size(data[start : start + 9]))
+
+    from pillow_jxl.JpegXLImagePlugin import JXLImageFile
+
+    return load(JXLImageFile(BytesIO(data)), request)
+
+
+def _codestream_offset(data: bytes) -> int:
+    if data.startswith(_SIGNATURE):
+        return 0
+    box = 0
+    while True:
+        length, kind = struct.unpack_from(">I4s", data, box)
+        content = box + 8
+        if length == 1:
+            (length,) = struct.unpack_from(">Q", data, content)
+            content += 8
+        if kind == b"jxlc":
+            return content
+        if kind == b"jxlp":
+            return content + 4  # Past the part's number.
+        box += max(length, 8)
+
+
+def _size(header: bytes) -> tuple[int, int]:
+    """The codestream's SizeHeader, whose fields are packed from the lowest bit up."""
+    bits = int.from_bytes(header, "little")
+
+    def take(count: int) -> int:
+        nonlocal bits
+        bits, value = divmod(bits, 1 << count)
+        return value
+
+    def side() -> int:
+        return 8 * (take(5) + 1) if in_eighths else take((9, 13, 18, 30)[take(2)]) + 1
+
+    in_eighths = take(1)
+    height = side()
+    if ratio := take(3):
+        across, down = _ASPECT_RATIOS[ratio - 1]
+        return height * across // down, height
+    return side(), height

@@ -1,0 +1,4 @@
+"""Worker processes, so that a decoder that crashes or hangs costs one file."""
+
+WORKER_FLAG = "--internal-worker"
+"""Makes the app's own executable a worker, since a frozen bundle has no ``python -c``."""

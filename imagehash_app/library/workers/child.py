@@ -1,0 +1,66 @@
+"""The inside of a worker process: run each task that arrives, and send back its outcome."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import traceback
+from queue import SimpleQueue
+from typing import IO, NoReturn
+
+from imagehash_app.library.workers import wire
+
+_PR_SET_PDEATHSIG = 1
+
+
+def serve() -> NoReturn:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _die_with_parent()
+    requests, replies = _take_pipes()
+    tasks: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
+    replies.write(wire.READY)
+    replies.flush()
+    while True:
+        wire.send(replies, _outcome(tasks.get()))
+
+
+def _die_with_parent() -> None:
+    """Have the kernel end this process, even if a hung decoder never lets ``_listen`` run."""
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+
+
+def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Move the pipes off the standard streams, where any library might print into them."""
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for standard_stream in (0, 1, 2):
+        os.dup2(nowhere, standard_stream)
+    return pipes
+
+
+def _listen(requests: IO[bytes], tasks: SimpleQueue[bytes]) -> NoReturn:
+    """Keep reading while a task runs, because the end of the pipe means the parent has gone."""
+    try:
+        while True:
+            tasks.put(wire.receive(requests))
+    finally:
+        os._exit(0)
+
+
+def _outcome(task: bytes) -> bytes:
+    """The pickled pair of the task's result and its exception, one of which is None."""
+    try:
+        function, args, kwargs = pickle.loads(task)
+        return pickle.dumps((function(*args, **kwargs), None))
+    except BaseException as error:
+        details = traceback.format_exc()
+        error.add_note(f"In the worker process:\n{details}")
+        try:
+            return pickle.dumps((None, error))
+        except Exception:
+            return pickle.dumps((None, RuntimeError(details)))
