@@ -1,19 +1,39 @@
-"""The default descriptor: GIST for structure, with a histogram for colour."""
+"""The default descriptor: GIST for structure, with histograms of colour and texture."""
 
 import numpy as np
 from PIL import Image
 
+from imagehash_app.descriptors import colour, texture
 from imagehash_app.descriptors.base import squeeze
 from imagehash_app.descriptors.gist import Gist
 
+_GIST = Gist()
+
 
 class GistColour:
+    """A vector starts with the 512 values of grey GIST.
+
+    The weights trade scenes, which colour tells apart, against objects, which shape does. They
+    were chosen on Caltech-101 and on the Corel-1000 images that are never reported as queries.
+    """
+
     title = "GIST and colour"
-    key = "gist-colour/0"
-    dimensions = 620
+    key = "gist-colour/1"
+    dimensions = 917
 
     def describe(self, image: Image.Image) -> np.ndarray:
-        square = squeeze(image, 64)
-        hsv = np.asarray(square.convert("HSV")).reshape(-1, 3) * np.array([12, 3, 3]) >> 8
-        colours = np.sqrt(np.bincount(hsv @ [9, 3, 1], minlength=108) / len(hsv))
-        return np.concatenate([Gist().describe(square), 0.4 * colours], dtype=np.float32)
+        detailed = squeeze(image, 2 * _GIST.size)
+        square = detailed.reduce(2)
+        pixels = np.asarray(square.convert("YCbCr"))
+        colours = colour.colour_shares(pixels)
+        strength, direction = texture.gradient(pixels[..., 0])
+        blocks = [
+            _GIST.describe(square),
+            1.1 * texture.outlines(strength, direction),
+            0.9 * texture.patterns(np.asarray(detailed.convert("L"))),
+            0.2 * texture.colour_by_roughness(strength, colours),
+            0.3 * colour.palette(pixels, colours),
+            0.33 * colour.subject_palette(pixels, colours),
+            0.04 * colour.layout(pixels),
+        ]
+        return np.concatenate(blocks, dtype=np.float32)
