@@ -1,0 +1,209 @@
+"""Set the project up in .venv, then run the app or its tests.
+
+Standard library only, in syntax that an old Python can read far enough to say that it is too old.
+"""
+
+import argparse
+import ctypes
+import hashlib
+import importlib.util
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+OLDEST_PYTHON = (3, 11)
+WINDOWS = os.name == "nt"
+FONT_FOLDER = Path("/usr/share/fonts")
+
+INSTALLERS = {
+    "apt-get": [["apt-get", "update"], ["apt-get", "install", "-y", "--no-install-recommends"]],
+    "dnf": [["dnf", "install", "-y"]],
+    "pacman": [["pacman", "-S", "--needed", "--noconfirm"]],
+}
+# What Qt's wheels link to but do not carry, and the package that has it for each of INSTALLERS.
+QT_LIBRARIES = {
+    "libdbus-1.so.3": ("libdbus-1-3", "dbus-libs", "dbus"),
+    "libEGL.so.1": ("libegl1", "libglvnd-egl", "libglvnd"),
+    "libfontconfig.so.1": ("libfontconfig1", "fontconfig", "fontconfig"),
+    "libGL.so.1": ("libgl1", "libglvnd-glx", "libglvnd"),
+    "libglib-2.0.so.0": ("libglib2.0-0", "glib2", "glib2"),
+    "libX11-xcb.so.1": ("libx11-xcb1", "libX11-xcb", "libx11"),
+    "libxcb-cursor.so.0": ("libxcb-cursor0", "xcb-util-cursor", "xcb-util-cursor"),
+    "libxcb-icccm.so.4": ("libxcb-icccm4", "xcb-util-wm", "xcb-util-wm"),
+    "libxcb-keysyms.so.1": ("libxcb-keysyms1", "xcb-util-keysyms", "xcb-util-keysyms"),
+    "libxcb-randr.so.0": ("libxcb-randr0", "libxcb", "libxcb"),
+    "libxcb-shape.so.0": ("libxcb-shape0", "libxcb", "libxcb"),
+    "libxcb-sync.so.1": ("libxcb-sync1", "libxcb", "libxcb"),
+    "libxcb-xfixes.so.0": ("libxcb-xfixes0", "libxcb", "libxcb"),
+    "libxkbcommon-x11.so.0": ("libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"),
+}
+TEST_PROGRAMS = {
+    "xvfb-run": ("xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"),
+    "xauth": ("xauth", "xorg-x11-xauth", "xorg-xauth"),
+}
+FONT = ("fonts-dejavu-core", "dejavu-sans-fonts", "ttf-dejavu")
+
+
+def main(arguments: "list[str]") -> None:
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit(
+            f"imagehash-app needs Python {OLDEST_PYTHON[0]}.{OLDEST_PYTHON[1]} or later, and this "
+            f"is {sys.version.split()[0]}. Run this script with a newer one."
+        )
+    command, extras, passed_on = parse(arguments)
+    testing = command == "test"
+    install_project(extras | {"dev"} if testing else extras)
+    if sys.platform == "linux" and (testing or opens_window(passed_on)):
+        install_system_packages(missing_for_qt(testing))
+    if testing:
+        os.chdir(ROOT)
+        hand_over([program("python"), "-m", "pytest", *passed_on])
+    else:
+        hand_over([program("imagehash-app"), *passed_on])
+
+
+def parse(arguments: "list[str]") -> "tuple[str, set[str], list[str]]":
+    parser = argparse.ArgumentParser(
+        description="Set the project up in .venv, then run the app or its tests.",
+        epilog="Further arguments go to the app, or to pytest.",
+    )
+    parser.add_argument(
+        "--with",
+        dest="extras",
+        action="append",
+        default=[],
+        choices=declared_extras(),
+        help="also install this extra",
+    )
+    commands = ("run", "test")
+    parser.add_argument("command", choices=commands)
+    end = next((at + 1 for at, word in enumerate(arguments) if word in commands), len(arguments))
+    options = parser.parse_args(arguments[:end])
+    return options.command, set(options.extras), arguments[end:]
+
+
+def declared_extras() -> "list[str]":
+    import tomllib  # New in Python 3.11, so not before the version has been checked.
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    return sorted(project["optional-dependencies"])
+
+
+def opens_window(arguments: "list[str]") -> bool:
+    return not arguments or os.path.isdir(arguments[0])
+
+
+def program(name: str) -> str:
+    return str(ROOT / ".venv" / (f"Scripts/{name}.exe" if WINDOWS else f"bin/{name}"))
+
+
+def install_project(extras: "set[str]") -> None:
+    """Do nothing when the stamp says that this pyproject.toml, with these extras, is installed."""
+    stamp = ROOT / ".venv" / "bootstrap.json"
+    # An editable install points at this folder, so a move calls for a new one.
+    state = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    try:
+        installed = json.loads(stamp.read_text())
+    except (OSError, ValueError):
+        installed = {"state": None, "extras": []}
+    up_to_date = installed["state"] == state and extras <= set(installed["extras"])
+    if up_to_date and os.path.exists(program("python")):
+        return
+    wanted = sorted(extras.union(installed["extras"]).intersection(declared_extras()))
+    say("Installing imagehash-app in .venv. The first time takes a minute or two.")
+    make_environment()
+    target = f".[{','.join(wanted)}]" if wanted else "."
+    pip = [program("python"), "-m", "pip", "--disable-pip-version-check"]
+    if not succeeds([*pip, "install", "--editable", target]):
+        sys.exit("The installation failed, for the reason above. Run this again to resume it.")
+    stamp.write_text(json.dumps({"state": state, "extras": wanted}))
+
+
+def make_environment() -> None:
+    has_python = os.path.exists(program("python"))
+    if has_python and os.path.exists(program("pip")):
+        return
+    if not all(map(importlib.util.find_spec, ("venv", "ensurepip"))):
+        # Debian and Ubuntu ship them apart from Python.
+        package = f"python3.{sys.version_info[1]}-venv"
+        if not install_system_packages({"Python's venv module": (package, "python3", "python")}):
+            sys.exit(1)
+    # An environment whose Python is gone, after a system upgrade, cannot be mended in place.
+    options = [] if has_python else ["--clear"]
+    if not succeeds([sys.executable, "-m", "venv", *options, ".venv"]):
+        sys.exit(f"Could not make {ROOT / '.venv'}, for the reason above.")
+
+
+def missing_for_qt(testing: bool) -> "dict[str, tuple[str, ...]]":
+    missing = {name: packages for name, packages in QT_LIBRARIES.items() if not loads(name)}
+    if not any(FONT_FOLDER.rglob("*.[ot]t[fc]")):
+        missing["a font"] = FONT
+    if testing:
+        missing.update(item for item in TEST_PROGRAMS.items() if not shutil.which(item[0]))
+    return missing
+
+
+def loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def install_system_packages(missing: "dict[str, tuple[str, ...]]") -> bool:
+    """As root, install them. Otherwise ask first, or print the command. True if none is left."""
+    if not missing:
+        return True
+    say(f"This machine lacks {', '.join(missing)}.")
+    installer = next(filter(shutil.which, INSTALLERS), None)
+    if installer is None:
+        say("Install that with the system's package manager.")
+        return False
+    column = list(INSTALLERS).index(installer)
+    *preparations, install = INSTALLERS[installer]
+    steps = [*preparations, install + sorted({names[column] for names in missing.values()})]
+    is_root = os.geteuid() == 0
+    if not is_root:
+        steps = [["sudo", *step] for step in steps]
+        say(f"This command installs it:\n\n    {' && '.join(map(shlex.join, steps))}\n")
+    if not (is_root or user_agrees()):
+        return False
+    # One unreachable source fails the update, yet the others may have all that is needed.
+    return [succeeds(step) for step in steps][-1]
+
+
+def user_agrees() -> bool:
+    if not (sys.stdin.isatty() and shutil.which("sudo")):
+        return False
+    say("Run it now? [y/N]")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def succeeds(command: "list[str]") -> bool:
+    environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+    # Standard output belongs to the app, whose JSON may be piped on.
+    return subprocess.run(command, cwd=ROOT, env=environment, stdout=sys.stderr).returncode == 0
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def hand_over(command: "list[str]") -> None:
+    if WINDOWS:
+        # There, exec would give the prompt back while the program still runs.
+        sys.exit(subprocess.call(command))
+    os.execv(command[0], command)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
