@@ -50,7 +50,7 @@ def fitted(picture: QSize, box: QSize) -> QSize:
     return picture.scaled(box, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Thumbnail:
     """``image`` was scaled to fit ``box``. It is None when it could not be loaded."""
 

@@ -66,7 +66,7 @@ def draw_picture(painter: QPainter, image: QImage, target: QRectF) -> None:
 
 
 class TilePainter:
-    """Lives for one repaint, and works out colours and fonts once for all its tiles."""
+    """Draws tiles, and what lies over them. ``box`` is the room for a tile's picture."""
 
     def __init__(self, painter: QPainter, palette: QPalette, font: QFont, box: QSize) -> None:
         self._painter, self._box = painter, box
@@ -89,13 +89,13 @@ class TilePainter:
         caption = QRect(box.left(), box.bottom() + 1, box.width(), rect.bottom() - box.bottom())
         self._draw_card(rect, tile)
         if tile.thumbnail is not None:
-            self._draw_thumbnail(box, tile.thumbnail)
+            box = self._draw_thumbnail(box, tile.thumbnail)
         if tile.distance is not None:
             caption.setRight(self._draw_distance(caption, tile).left() - 4)
         if tile.info is not None:
             self._draw_name(caption.adjusted(2, 0, -2, 0), tile.info, tile.distance is None)
             if not tile.info.online:
-                badge = self._pill_rect("Offline").translated(box.left() + 4, box.top() + 4)
+                badge = self._pill_rect("Offline").translated(box.left() + 5, box.top() + 5)
                 self._draw_pill(badge, "Offline", self._text, self._card)
 
     def draw_band(self, rect: QRect) -> None:
@@ -122,18 +122,21 @@ class TilePainter:
             ring = QPen(self._accent, 1.5, Qt.PenStyle.DashLine) if tile.focused else None
             self._draw_shape(QRectF(rect), _TILE_RADIUS, fill, ring)
 
-    def _draw_thumbnail(self, box: QRect, thumbnail: Thumbnail) -> None:
+    def _draw_thumbnail(self, box: QRect, thumbnail: Thumbnail) -> QRect:
+        """Returns where the picture lies."""
         image = thumbnail.image
         if image is None:
             self._draw_text(box, _CENTRED, "No preview", self._font, self._faint)
-            return
+            return box
         # Whole device pixels, so that a picture of the right size is copied and not resampled.
         ratio = self._pixel_ratio
         room = self._box * ratio
         size = image.size() if thumbnail.box == room else fitted(image.size(), room)
         left = round(box.left() * ratio) + (room.width() - size.width()) // 2
         top = round(box.top() * ratio) + (room.height() - size.height()) // 2
-        draw_picture(self._painter, image, QRectF(QPointF(left, top) / ratio, QSizeF(size) / ratio))
+        target = QRectF(QPointF(left, top) / ratio, QSizeF(size) / ratio)
+        draw_picture(self._painter, image, target)
+        return target.toRect()
 
     def _draw_distance(self, caption: QRect, tile: Tile) -> QRect:
         text = str(tile.distance)

@@ -11,6 +11,7 @@ from imagehash_app.gui.thumbnails import TileLoader
 from imagehash_app.gui.widgets.grid_layout import GAP, MARGIN, GridLayout
 from imagehash_app.gui.widgets.grid_selection import Selection, row_of
 from imagehash_app.gui.widgets.grid_tile import Tile, TilePainter, caption_height, tooltip
+from imagehash_app.gui.widgets.grid_tile_cache import TileCache
 
 MIN_TILE, DEFAULT_TILE, MAX_TILE = 96, 176, 384
 
@@ -35,6 +36,7 @@ class GridView(QAbstractScrollArea):
         self._distances: np.ndarray | None = None
         self._selection = Selection.empty(0)
         self._layout = GridLayout(0, 0, DEFAULT_TILE, caption_height(self.font()))
+        self._painted = TileCache()
         self._placeholder = ("", "")
         self._pointer: QPoint | None = None
         self._band: QRect | None = None
@@ -109,15 +111,18 @@ class GridView(QAbstractScrollArea):
         visible = self._layout.rows_between(top, top + area.bottom())
         self._request_around(visible)
         hovered = None if self._pointer is None else self._row_at(self._pointer)
+        tiles = [self._tile(row, row == hovered) for row in visible]
+        pixmaps = self._painted.pixmaps(tiles, self, self._layout)
         with QPainter(self.viewport()) as painter:
             painter.fillRect(area, self.palette().base())
-            tiles = TilePainter(painter, self.palette(), self.font(), self._layout.picture_box)
-            for row in visible:
-                tiles.draw_tile(self.tile_rect(row), self._tile(row, row == hovered))
+            for row, pixmap in zip(visible, pixmaps, strict=True):
+                rect = self._layout.rect(row)
+                painter.drawPixmap(rect.left(), rect.top() - top, pixmap)
+            overlay = TilePainter(painter, self.palette(), self.font(), self._layout.picture_box)
             if self._band is not None:
-                tiles.draw_band(self._band.translated(0, -top))
+                overlay.draw_band(self._band.translated(0, -top))
             if not self.count():
-                tiles.draw_placeholder(area, self.font(), *self._placeholder)
+                overlay.draw_placeholder(area, self.font(), *self._placeholder)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.set_tile_size(self.tile_size())
