@@ -132,6 +132,8 @@ class TileLoader(QObject):
             self._schedule_thumbnails(self._library)
 
     def _schedule_infos(self, library: Library) -> None:
+        for known in filter(self._infos.__contains__, self._wanted):
+            self._infos.move_to_end(known)
         ids = [key for key in self._wanted if key not in self._infos or key in self._outdated]
         if ids and self._info_job is None:
             self._info_job = self._info_lane.submit(_load_infos, library, ids)
@@ -159,7 +161,11 @@ class TileLoader(QObject):
         self._when_done(job, self._store_thumbnail, digest)
 
     def _when_done(self, job: Future, store: Callable[[Future, Any], None], key: object) -> None:
-        job.add_done_callback(lambda _: job.cancelled() or self._finished.emit(store, job, key))
+        def pass_to_gui_thread(job: Future) -> None:
+            if not job.cancelled():
+                self._finished.emit(store, job, key)
+
+        job.add_done_callback(pass_to_gui_thread)
 
     def _deliver(self, store: Callable[[Future, Any], None], job: Future, key: object) -> None:
         store(job, key)
@@ -171,7 +177,6 @@ class TileLoader(QObject):
         self._info_job = None
         for image_id, info in job.result().items():
             self._infos[image_id] = info
-            self._infos.move_to_end(image_id)
             # A refresh replaces the set: details that were read before it stay outdated.
             if outdated is self._outdated:
                 self._outdated.discard(image_id)
