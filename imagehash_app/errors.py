@@ -23,3 +23,7 @@ class LibraryError(AppError):
 
 class LibraryBusy(LibraryError):
     """Another window or command is indexing or training this library."""
+
+
+class LibraryDamaged(LibraryError):
+    """The file is not a sound SQLite database."""

@@ -91,6 +91,9 @@ class Filters:
     label: str | None = None
 
 
+NO_FILTERS = Filters()
+
+
 @dataclass(frozen=True, eq=False)
 class Example:
     """A picture to search with, already decoded, so that it outlives a temporary file.

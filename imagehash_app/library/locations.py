@@ -31,3 +31,13 @@ def log_folder() -> Path:
 
 def default_library() -> Path:
     return data_folder() / "library.db"
+
+
+def own_folders() -> set[bytes]:
+    """Never indexed as part of a larger folder, such as the user's home."""
+    return {os.fsencode(os.path.realpath(folder)) for folder in (data_folder(), cache_folder())}
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """The one name of a path that the user gave, whether or not it exists."""
+    return Path(os.path.realpath(os.path.expanduser(path)))

@@ -1,0 +1,144 @@
+"""The only folder walk: which files are candidates, and which folders could not be listed.
+
+Paths are bytes. A relative folder has a slash after each name, and is empty for the root.
+"""
+
+import os
+import stat
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from imagehash_app.imaging.formats import EXTENSIONS
+
+UNKNOWN_STAMP = (0, None)
+
+_SUFFIXES = tuple(os.fsencode(extension) for extension in EXTENSIONS)
+_SYSTEM_FOLDERS = {
+    b"$recycle.bin",
+    b"#recycle",
+    b"#snapshot",
+    b"@eadir",
+    b"@recycle",
+    b"__macosx",
+    b"lost+found",
+    b"recycler",
+    b"system volume information",
+}
+# Other programs' private stores: taking a file out of one would break it.
+_PACKAGES = (b".photoslibrary", b".photolibrary", b".aplibrary", b".lrdata")
+_LARGEST_INTEGER = 2**63 - 1
+
+
+@dataclass
+class Listing:
+    """One folder. With an ``error``, nothing is known about what it holds."""
+
+    relative: bytes
+    files: dict[bytes, tuple[int, int | None]] = field(default_factory=dict)
+    """Size and mtime in nanoseconds, by name."""
+    is_empty: bool = True
+    is_mount: bool = False
+    error: OSError | None = None
+
+
+def is_ignored_folder(name: bytes) -> bool:
+    name = name.lower()
+    return name.startswith(b".") or name in _SYSTEM_FOLDERS or name.endswith(_PACKAGES)
+
+
+def relative_folder(path: bytes, root: bytes) -> bytes | None:
+    """``path`` as a folder of ``root``, or None if it lies elsewhere."""
+    path, root = os.path.join(path, b""), os.path.join(root, b"")
+    if not os.path.normcase(path).startswith(os.path.normcase(root)):
+        return None
+    return path[len(root) :].replace(os.fsencode(os.sep), b"/")
+
+
+def reached_from(path: bytes, root: bytes) -> bytes | None:
+    """As ``relative_folder``, but also None if a walk of the root never enters the folder."""
+    relative = relative_folder(path, root)
+    if relative is None or any(map(is_ignored_folder, relative.split(b"/"))):
+        return None
+    return relative
+
+
+class Walk:
+    """Lists folders, parents first. It follows only the links that lead out of all ``roots``,
+    because whatever lies in a root is found under its real name. ``avoid`` holds full paths."""
+
+    def __init__(self, roots: Collection[bytes], avoid: Collection[bytes] = ()) -> None:
+        self._roots = roots
+        self._avoid = avoid
+
+    def listings(self, root: bytes, start: bytes = b"") -> Iterator[Listing]:
+        waiting: list[tuple[bytes, int | None]] = [(start, None)]
+        seen: set[tuple[int, int]] = set()
+        while waiting:
+            relative, parent_device = waiting.pop()
+            path = os.path.normpath(os.path.join(root, relative))
+            try:
+                status = os.stat(path)
+                # Some network file systems give every folder the inode 0.
+                if status.st_ino and (status.st_dev, status.st_ino) in seen:
+                    continue
+                seen.add((status.st_dev, status.st_ino))
+                listing = Listing(relative, is_mount=_is_mount(path, status, parent_device))
+                children = self._fill(listing, path)
+            except OSError as error:
+                yield Listing(relative, error=error)
+                continue
+            yield listing
+            waiting += [(relative + name + b"/", status.st_dev) for name in sorted(children)[::-1]]
+
+    def _fill(self, listing: Listing, path: bytes) -> list[bytes]:
+        """Note the folder's candidate files, and return the names of the sub-folders to enter."""
+        children = []
+        with os.scandir(path) as entries:
+            for entry in entries:
+                name = entry.name
+                if name.startswith(b"."):
+                    continue
+                is_link = entry.is_symlink()
+                if is_link and not self._leads_outside(entry.path):
+                    listing.is_empty = False
+                    continue
+                if name.lower().endswith(_SUFFIXES) and (stamp := _file_stamp(entry)):
+                    listing.files[name] = stamp
+                elif is_ignored_folder(name):
+                    continue
+                elif _may_be_folder(entry, is_link) and entry.path not in self._avoid:
+                    children.append(name)
+                listing.is_empty = False
+        return children
+
+    def _leads_outside(self, link: bytes) -> bool:
+        target = os.path.realpath(link)
+        return all(
+            reached_from(target, root) is None and relative_folder(root, target) is None
+            for root in self._roots
+        ) and all(relative_folder(target, avoided) is None for avoided in self._avoid)
+
+
+def file_stamp(status: os.stat_result) -> tuple[int, int]:
+    return status.st_size, max(-_LARGEST_INTEGER, min(status.st_mtime_ns, _LARGEST_INTEGER))
+
+
+def _file_stamp(entry: os.DirEntry[bytes]) -> tuple[int, int | None] | None:
+    try:
+        status = entry.stat()
+    except OSError as error:
+        # A file that cannot be examined is still there, and reading it will tell the user why.
+        is_gone = isinstance(error, FileNotFoundError) or entry.is_symlink()
+        return None if is_gone else UNKNOWN_STAMP
+    return file_stamp(status) if stat.S_ISREG(status.st_mode) else None
+
+
+def _may_be_folder(entry: os.DirEntry[bytes], is_link: bool) -> bool:
+    """A dangling link may lead to a drive that is unplugged."""
+    if is_link:
+        return os.path.isdir(entry.path) or not os.path.exists(entry.path)
+    return entry.is_dir()
+
+
+def _is_mount(path: bytes, status: os.stat_result, parent_device: int | None) -> bool:
+    return os.path.ismount(path) if parent_device is None else status.st_dev != parent_device

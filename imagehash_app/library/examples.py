@@ -1,0 +1,47 @@
+"""Turns whatever the user offers as a query into pixels, through the library's own decoder."""
+
+import os
+
+from PIL import Image
+
+from imagehash_app.errors import UnreadableImage
+from imagehash_app.imaging.decode import WORKING_SIZE, normalise
+from imagehash_app.library import locations
+from imagehash_app.library.folders import image_at
+from imagehash_app.library.images import Images
+from imagehash_app.library.pictures import from_thumbnail, read_picture
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.records import Example
+
+Query = str | os.PathLike[str] | bytes | Image.Image
+"""A file's path, a file's bytes, or a picture in memory."""
+
+
+class Examples:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._images = Images(workspace)
+
+    def read(self, query: Query) -> Example:
+        if isinstance(query, Image.Image):
+            return Example(normalise(query))
+        if isinstance(query, bytes):
+            return Example(*self._decode(query, "That picture"))
+        path = locations.absolute(query)
+        with self._workspace.store.read() as db:
+            image_id = image_at(db, path)
+        if image_id and not os.path.exists(path):  # Its drive is offline.
+            return self.of(image_id)
+        return Example(*self._decode(path, str(path)), path, image_id)
+
+    def of(self, image_id: int) -> Example:
+        """An indexed image, online or not."""
+        info = self._images.one(image_id)
+        pixels = from_thumbnail(self._images.thumbnail(image_id))
+        return Example(pixels, info.digest, info.path, image_id)
+
+    def _decode(self, source: os.PathLike[str] | bytes, name: str) -> tuple[Image.Image, bytes]:
+        try:
+            return self._workspace.decode(read_picture, source, WORKING_SIZE)
+        except UnreadableImage as error:
+            raise UnreadableImage(f"{name} cannot be read. {error}") from error

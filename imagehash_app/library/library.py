@@ -1,0 +1,125 @@
+"""The one door to a library, for the window, the command line and scripts alike."""
+
+import os
+from typing import Self
+
+import numpy as np
+
+from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.hashing import DEFAULT_METHOD
+from imagehash_app.library import locations
+from imagehash_app.library.examples import Examples, Query
+from imagehash_app.library.folders import Folders
+from imagehash_app.library.images import Images
+from imagehash_app.library.labels import Labels
+from imagehash_app.library.query import Search
+from imagehash_app.library.snapshot import Snapshots
+from imagehash_app.library.status import read_status
+from imagehash_app.library.sync import Sync
+from imagehash_app.library.train import Training, recipe_for
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.progress import ProgressCallback, ignore_progress
+from imagehash_app.records import (
+    NO_FILTERS,
+    Example,
+    Filters,
+    Hit,
+    IndexReport,
+    ModelInfo,
+    Ranking,
+    Status,
+)
+from imagehash_app.store import files, models, settings
+from imagehash_app.store.job_lock import job_lock
+
+
+class Library:
+    """A searchable set of folders, kept in one SQLite file, which is created if need be.
+
+    Calls block, and may come from any thread. ``index`` and ``train`` run one at a time; searches
+    go on meanwhile. Whatever a ``progress`` callback raises stops the call and keeps the work
+    done so far. Public are ``index``, ``train``, ``search``, ``status``, ``close`` and ``path``;
+    the rest serves the window and may change.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self.path = locations.absolute(locations.default_library() if path is None else path)
+        self._workspace = Workspace(self.path)
+        self._store = self._workspace.store
+        self._snapshots = Snapshots()
+        self.examples = Examples(self._workspace)
+        self.folders = Folders(self._workspace)
+        self.images = Images(self._workspace)
+        self.labels = Labels(self._workspace)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def index(
+        self, *folders: str | os.PathLike[str], progress: ProgressCallback = ignore_progress
+    ) -> IndexReport:
+        """Add or rescan these folders or, with none, rescan all. Trains LPH if there is no model
+        yet, and retrains the active one once the library has doubled."""
+        if "" in folders:
+            raise InvalidRequest("A folder's name is empty.")
+        with job_lock(self.path, progress):
+            places = self.folders.places_to_scan([locations.absolute(each) for each in folders])
+            return Sync(self._workspace, progress).run(places)
+
+    def train(
+        self,
+        method: str = DEFAULT_METHOD,
+        bits: int | None = None,
+        descriptor: str | None = None,
+        seed: int = 0,
+        *,
+        retrain: bool = False,
+        progress: ProgressCallback = ignore_progress,
+    ) -> ModelInfo:
+        """Make this method active. ``bits`` defaults to the method's own length, and
+        ``descriptor`` to the current one. A stored model is reused, unless the library has
+        doubled, the labels that it learned from have changed, or ``retrain`` is set."""
+        with job_lock(self.path, progress):
+            descriptor = descriptor or self._current_descriptor()
+            recipe = recipe_for(method, bits, descriptor, seed)
+            model = Training(self._workspace, progress).activate(recipe, retrain)
+        return ModelInfo(recipe.method, model.bits, descriptor)
+
+    def search(self, query: Query, top: int = 20) -> list[Hit]:
+        """The nearest images to a path, a file's bytes or a Pillow image; best first."""
+        ranking = self.rank(self.examples.read(query), top)
+        distances = dict(zip(ranking.ids.tolist(), ranking.distances.tolist(), strict=True))
+        return [Hit(info.path, distances[info.id]) for info in self.images.info(ranking.ids)]
+
+    def status(self) -> Status:
+        with self._store.read() as db:
+            return read_status(db)
+
+    def rank(self, example: Example, top: int = 500, filters: Filters = NO_FILTERS) -> Ranking:
+        if top < 1:
+            raise InvalidRequest(f"The number of results must be at least 1, not {top}.")
+        with self._store.read() as db:
+            return Search(db, self._snapshots.current(db), example).rank(top, filters)
+
+    def code(self, image_id: int) -> np.ndarray | None:
+        """An image's packed code under the active model."""
+        with self._store.read() as db:
+            published, content_id = models.published(db), files.content_of(db, int(image_id))
+            return models.code(db, published[0], content_id) if published and content_id else None
+
+    def revision(self) -> int:
+        """Changes whenever the images, folders, labels or model do, in any process."""
+        with self._store.read() as db:
+            return settings.revision(db)
+
+    def _current_descriptor(self) -> str:
+        with self._store.read() as db:
+            published = models.published(db)
+        return published[0].recipe.descriptor if published else DEFAULT_DESCRIPTOR

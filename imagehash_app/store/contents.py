@@ -1,0 +1,114 @@
+"""Distinct file contents, and the descriptor vectors that follow them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from imagehash_app.store.arrays import id_list, integers
+from imagehash_app.store.connections import Connection
+from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
+from imagehash_app.store.folders import full_path
+
+VECTOR_TYPE = np.dtype("<f2")
+
+_IN_USE = "EXISTS (SELECT 1 FROM images WHERE images.content_id = contents.id)"
+_DESCRIBED = (
+    "EXISTS (SELECT 1 FROM vectors WHERE vectors.content_id = contents.id AND descriptor_key = ?)"
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a content's pixels can be read."""
+
+    content_id: int
+    digest: bytes
+    size: int
+    path: bytes
+
+
+def id_of(db: Connection, digest: bytes) -> int | None:
+    row = db.execute("SELECT id FROM contents WHERE digest = ?", (digest,)).fetchone()
+    return row and row[0]
+
+
+def add(
+    db: Connection,
+    digest: bytes,
+    size: int,
+    dimensions: tuple[int, int],
+    format: str,
+    taken: datetime | None,
+    camera: str,
+) -> int:
+    return db.execute(
+        """INSERT INTO contents (digest, size, width, height, format, taken, camera)
+        VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET unused_since = NULL RETURNING id""",
+        (digest, size, *dimensions, format, taken and taken.isoformat(), camera),
+    ).fetchone()[0]
+
+
+def add_vector(db: Connection, content_id: int, key: str, vector: np.ndarray) -> None:
+    packed = vector.astype(VECTOR_TYPE).tobytes()
+    db.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", (content_id, key, packed))
+
+
+def is_described(db: Connection, content_id: int, key: str) -> bool:
+    sql = f"SELECT 1 FROM contents WHERE id = ? AND {_DESCRIBED}"
+    return db.execute(sql, (content_id, key)).fetchone() is not None
+
+
+def vectors(db: Connection, ids: Iterable[int], key: str) -> np.ndarray:
+    """A row for each id, in order. All must have been described."""
+    rows = db.execute(
+        """SELECT vector FROM json_each(?) AS wanted
+        CROSS JOIN vectors ON content_id = wanted.value AND descriptor_key = ?""",
+        (id_list(ids), key),
+    ).fetchall()
+    packed = b"".join(vector for (vector,) in rows)
+    return np.frombuffer(packed, VECTOR_TYPE).reshape(len(rows), -1 if rows else 0)
+
+
+def count(db: Connection) -> int:
+    return db.execute("SELECT count(DISTINCT content_id) FROM images").fetchone()[0]
+
+
+def described(db: Connection, key: str, limit: int = -1) -> np.ndarray:
+    """Ids in order of digest: a fair shuffle, the same whatever order the files were read in."""
+    sql = f"SELECT id FROM contents WHERE {_IN_USE} AND {_DESCRIBED} ORDER BY digest LIMIT ?"
+    return integers(db, sql, (key, limit))
+
+
+def undescribed(db: Connection, key: str) -> np.ndarray:
+    return integers(db, f"SELECT id FROM contents WHERE NOT {_DESCRIBED} AND {_IN_USE}", (key,))
+
+
+def sources(db: Connection, ids: Sequence[int] | np.ndarray) -> list[Source]:
+    """One file for each content, and an online one where there is a choice."""
+    rows = db.execute(
+        f"""SELECT contents.id, digest, contents.size, max(folders.problem IS NULL), {PATH_PARTS}
+        FROM contents JOIN images ON content_id = contents.id {WITH_PATHS}
+        WHERE contents.id IN (SELECT value FROM json_each(?)) GROUP BY contents.id""",
+        (id_list(ids),),
+    )
+    return [Source(id_, digest, size, full_path(*path)) for id_, digest, size, _, *path in rows]
+
+
+def forget_unused(db: Connection, now: int, grace_seconds: int) -> list[bytes]:
+    """Delete what no file has held for a while, and return the digests."""
+    held = "EXISTS (SELECT 1 FROM files WHERE content_id = contents.id)"
+    db.execute(f"UPDATE contents SET unused_since = NULL WHERE unused_since NOT NULL AND {held}")
+    db.execute(
+        f"UPDATE contents SET unused_since = ? WHERE unused_since IS NULL AND NOT {held}", (now,)
+    )
+    gone = db.execute(
+        "DELETE FROM contents WHERE unused_since <= ? RETURNING id, digest", (now - grace_seconds,)
+    ).fetchall()
+    db.executemany(
+        "DELETE FROM codes WHERE model_id IN (SELECT id FROM models) AND view = 0 "
+        "AND content_id = ?",
+        [(content_id,) for content_id, _ in gone],
+    )
+    return [digest for _, digest in gone]

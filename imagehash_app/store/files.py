@@ -1,0 +1,103 @@
+"""What the scan knows of each file, and the queue of those still to be read."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from imagehash_app.store.arrays import id_list
+from imagehash_app.store.connections import Connection
+from imagehash_app.store.folders import full_path
+
+Stamp = tuple[int, int | None]
+"""Size and mtime. A file is read again when either differs."""
+
+WITH_PATHS = "JOIN folders ON folders.id = folder_id JOIN roots ON roots.id = root_id"
+PATH_PARTS = "roots.path, folders.path, name"
+
+
+@dataclass(frozen=True)
+class Unread:
+    position: int
+    file_id: int
+    path: bytes
+    size: int
+    size_is_known: bool
+    """Some stored content has this size, so the file may only have been moved or copied."""
+
+
+def stamps(db: Connection, folder_id: int) -> dict[bytes, Stamp]:
+    rows = db.execute("SELECT name, size, mtime_ns FROM files WHERE folder_id = ?", (folder_id,))
+    return {name: (size, mtime_ns) for name, size, mtime_ns in rows}
+
+
+def queue(db: Connection, folder_id: int, found: Mapping[bytes, Stamp]) -> None:
+    """Note new or changed files. A changed one keeps its old content until it has been read."""
+    for name in found:
+        (file_id,) = db.execute(
+            """INSERT INTO files (folder_id, name, size, mtime_ns) VALUES (?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET size = excluded.size, mtime_ns = excluded.mtime_ns
+            RETURNING id""",
+            (folder_id, name, *found[name]),
+        ).fetchone()
+        db.execute("INSERT OR IGNORE INTO unread (file_id) VALUES (?)", (file_id,))
+
+
+def remove(db: Connection, folder_id: int, names: Iterable[bytes]) -> int:
+    rows = [(folder_id, name) for name in names]
+    return db.executemany("DELETE FROM files WHERE folder_id = ? AND name = ?", rows).rowcount
+
+
+def any_in(db: Connection, folder_ids: Iterable[int]) -> bool:
+    sql = "SELECT 1 FROM files WHERE folder_id IN (SELECT value FROM json_each(?))"
+    return db.execute(sql, (id_list(folder_ids),)).fetchone() is not None
+
+
+def unread_count(db: Connection) -> int:
+    return db.execute("SELECT count(*) FROM unread").fetchone()[0]
+
+
+def unread(db: Connection, after: int, limit: int) -> list[Unread]:
+    rows = db.execute(
+        f"""SELECT position, file_id, size,
+            EXISTS (SELECT 1 FROM contents WHERE contents.size = files.size), {PATH_PARTS}
+        FROM unread CROSS JOIN files ON files.id = file_id {WITH_PATHS}
+        WHERE position > ? ORDER BY position LIMIT ?""",
+        (after, limit),
+    )
+    return [
+        Unread(position, file_id, full_path(*path), size, bool(known))
+        for position, file_id, size, known, *path in rows
+    ]
+
+
+def content_of(db: Connection, file_id: int) -> int | None:
+    row = db.execute("SELECT content_id FROM files WHERE id = ?", (file_id,)).fetchone()
+    return row and row[0]
+
+
+def mark_read(db: Connection, file_id: int, content_id: int, stamp: Stamp) -> None:
+    db.execute(
+        "UPDATE files SET content_id = ?, size = ?, mtime_ns = ?, problem = NULL WHERE id = ?",
+        (content_id, *stamp, file_id),
+    )
+    _leave_queue(db, file_id)
+
+
+def mark_failed(db: Connection, file_id: int, problem: str | None, try_again: bool) -> None:
+    """With no problem to tell of, the file stays as it was until the next scan."""
+    db.execute(
+        """UPDATE files SET problem = coalesce(?, problem), mtime_ns = iif(?, NULL, mtime_ns)
+        WHERE id = ?""",
+        (problem, try_again, file_id),
+    )
+    _leave_queue(db, file_id)
+
+
+def skipped(db: Connection) -> list[tuple[bytes, str]]:
+    rows = db.execute(
+        f"SELECT files.problem, {PATH_PARTS} FROM files {WITH_PATHS} WHERE files.problem NOT NULL"
+    )
+    return [(full_path(*path), problem) for problem, *path in rows]
+
+
+def _leave_queue(db: Connection, file_id: int) -> None:
+    db.execute("DELETE FROM unread WHERE file_id = ?", (file_id,))

@@ -1,0 +1,97 @@
+"""Roots and their sub-folders."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from imagehash_app.store.arrays import id_list
+from imagehash_app.store.connections import Connection
+
+
+@dataclass(frozen=True)
+class Root:
+    id: int
+    path: bytes
+
+
+@dataclass(frozen=True)
+class Folder:
+    id: int
+    root: Root
+    relative: bytes
+    is_mount: bool
+    problem: str | None
+
+    @property
+    def path(self) -> bytes:
+        return full_path(self.root.path, self.relative)
+
+
+def full_path(root: bytes, folder: bytes, name: bytes = b"") -> bytes:
+    return os.path.normpath(os.path.join(root, folder, name))
+
+
+def roots(db: Connection) -> list[Root]:
+    return [Root(*row) for row in db.execute("SELECT id, path FROM roots ORDER BY path")]
+
+
+def add_root(db: Connection, path: bytes) -> Root:
+    (root_id,) = db.execute("INSERT INTO roots (path) VALUES (?) RETURNING id", (path,)).fetchone()
+    return Root(root_id, path)
+
+
+def absorb_root(db: Connection, inner: Root, outer: Root, relative: bytes) -> None:
+    """Make ``inner`` the sub-folder ``relative`` of ``outer``, with all its files."""
+    db.executemany(
+        "UPDATE OR REPLACE folders SET root_id = ?, path = ? WHERE id = ?",
+        [(outer.id, relative + each.relative, each.id) for each in under(db, inner)],
+    )
+    db.execute("DELETE FROM roots WHERE id = ?", (inner.id,))
+
+
+def under(db: Connection, root: Root, relative: bytes = b"") -> list[Folder]:
+    """A folder and all below it, parents first."""
+    # "0" is the byte after "/", so the range holds exactly the paths that start with this one.
+    end = relative[:-1] + b"0" if relative else None
+    rows = db.execute(
+        """SELECT id, path, is_mount, problem FROM folders
+        WHERE root_id = :root AND path >= :start AND (:end IS NULL OR path < :end) ORDER BY path""",
+        {"root": root.id, "start": relative, "end": end},
+    )
+    return [Folder(id_, root, path, bool(mount), problem) for id_, path, mount, problem in rows]
+
+
+def put(
+    db: Connection,
+    root: Root,
+    relative: bytes,
+    label: str | None,
+    is_mount: bool,
+    problem: str | None,
+) -> int:
+    return db.execute(
+        """INSERT INTO folders (root_id, path, label, is_mount, problem) VALUES (?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET is_mount = excluded.is_mount, problem = excluded.problem
+        RETURNING id""",
+        (root.id, relative, label, is_mount, problem),
+    ).fetchone()[0]
+
+
+def set_labels(db: Connection, labels: dict[int, str | None]) -> None:
+    rows = [(label, folder_id) for folder_id, label in labels.items()]
+    db.executemany("UPDATE folders SET label = ? WHERE id = ?", rows)
+
+
+def remove(db: Connection, ids: Iterable[int]) -> int:
+    """Returns the number of images that went with them."""
+    listed = (id_list(ids),)
+    (images,) = db.execute(
+        "SELECT count(*) FROM images WHERE folder_id IN (SELECT value FROM json_each(?))", listed
+    ).fetchone()
+    db.execute("DELETE FROM folders WHERE id IN (SELECT value FROM json_each(?))", listed)
+    return images
+
+
+def image_counts(db: Connection) -> dict[int, int]:
+    """By folder id, without sub-folders."""
+    return dict(db.execute("SELECT folder_id, count(*) FROM images GROUP BY folder_id"))

@@ -1,0 +1,97 @@
+"""Indexed files, as searches and the window read them."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+
+from imagehash_app.records import ImageInfo
+from imagehash_app.store.arrays import id_list, integers
+from imagehash_app.store.connections import Connection
+from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
+from imagehash_app.store.folders import full_path
+
+
+def count(db: Connection) -> int:
+    return db.execute("SELECT count(*) FROM images").fetchone()[0]
+
+
+def table(db: Connection) -> np.ndarray:
+    """A row (content id, image id) for each image, sorted by content."""
+    return integers(db, "SELECT content_id, id FROM images ORDER BY content_id").reshape(-1, 2)
+
+
+def select(db: Connection, folder_ids: Iterable[int] | None, label: str | None) -> np.ndarray:
+    """The ids that meet every condition that is given, by folder and name."""
+    conditions, values = ["TRUE"], []
+    if folder_ids is not None:
+        conditions.append("folders.id IN (SELECT value FROM json_each(?))")
+        values.append(id_list(folder_ids))
+    if label is not None:
+        conditions.append("images.id IN (SELECT image_id FROM image_labels WHERE label = ?)")
+        values.append(label)
+    return integers(
+        db,
+        f"""SELECT images.id FROM folders CROSS JOIN images ON folder_id = folders.id
+        WHERE {" AND ".join(conditions)} ORDER BY root_id, path, name""",
+        values,
+    )
+
+
+def id_at(db: Connection, root_id: int, folder: bytes, name: bytes) -> int | None:
+    row = db.execute(
+        """SELECT images.id FROM images JOIN folders ON folders.id = folder_id
+        WHERE root_id = ? AND path = ? AND name = ?""",
+        (root_id, folder, name),
+    ).fetchone()
+    return row and row[0]
+
+
+def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
+    """In the order asked for, without those that are no longer indexed."""
+    wanted = id_list(ids)
+    labels = _labels(db, wanted)
+    rows = db.execute(
+        f"""SELECT images.id, digest, contents.size, width, height, format, taken, mtime_ns,
+            camera, folders.problem IS NULL, {PATH_PARTS}
+        FROM json_each(?) AS wanted CROSS JOIN images ON images.id = wanted.value
+        JOIN contents ON contents.id = content_id {WITH_PATHS} ORDER BY wanted.key""",
+        (wanted,),
+    )
+    return [
+        ImageInfo(
+            id=id_,
+            path=Path(os.fsdecode(full_path(*path))),
+            digest=digest,
+            size=size,
+            width=width,
+            height=height,
+            format=format_,
+            date=datetime.fromisoformat(taken) if taken else _local_time(mtime or 0),
+            camera=camera,
+            labels=tuple(sorted(labels[id_])),
+            online=bool(online),
+        )
+        for id_, digest, size, width, height, format_, taken, mtime, camera, online, *path in rows
+    ]
+
+
+def _labels(db: Connection, wanted: str) -> dict[int, set[str]]:
+    labels = defaultdict(set)
+    for image_id, label in db.execute(
+        "SELECT image_id, label FROM image_labels "
+        "WHERE image_id IN (SELECT value FROM json_each(?))",
+        (wanted,),
+    ):
+        labels[image_id].add(label)
+    return labels
+
+
+def _local_time(mtime_ns: int) -> datetime:
+    # Windows converts no time before 1970, so those count back from a day that it does convert.
+    seconds = mtime_ns // 10**9
+    convertible = max(seconds, 2 * 86_400)
+    return datetime.fromtimestamp(convertible) + timedelta(seconds=seconds - convertible)

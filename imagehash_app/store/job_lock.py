@@ -1,0 +1,45 @@
+"""Lets one long job run on a library at a time, across threads and processes.
+
+The lock is a transaction on an empty side file: the system frees it however its holder dies.
+"""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from imagehash_app.errors import LibraryBusy, LibraryError
+from imagehash_app.progress import Progress, ProgressCallback
+from imagehash_app.store.connections import Connection, explaining_faults
+
+PATIENCE_SECONDS = 10.0
+
+
+@contextmanager
+def job_lock(library: Path, progress: ProgressCallback) -> Iterator[None]:
+    if not (os.access(library, os.W_OK) and os.access(library.parent, os.W_OK)):
+        raise LibraryError(f"{library} is read-only, or gone, so it cannot be changed.")
+    with explaining_faults(library):
+        lock = sqlite3.connect(f"{library}-lock", timeout=0.1, isolation_level=None)
+    with closing(lock):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not _acquire(lock, library):
+            if time.monotonic() > deadline:
+                raise LibraryBusy(
+                    f"Another window or command is indexing or training {library}. "
+                    "Try again when it has finished."
+                )
+            progress(Progress("Waiting for another window or command"))
+        yield
+
+
+def _acquire(lock: Connection, library: Path) -> bool:
+    try:
+        with explaining_faults(library):
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN IMMEDIATE")
+    except LibraryBusy:
+        return False
+    return True

@@ -1,0 +1,129 @@
+"""Trained models, their codes, and which of them searches use."""
+
+import io
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass
+from typing import Any
+
+import numpy as np
+
+from imagehash_app.store import settings
+from imagehash_app.store.arrays import id_list, integers
+from imagehash_app.store.connections import Connection
+
+_RECIPE = "method, requested_bits, descriptor, descriptor_key, seed"
+_FACTS = "bits, library_size, labels_digest, provisional"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What the user asks for. A library keeps one model of each recipe."""
+
+    method: str
+    bits: int
+    descriptor: str
+    descriptor_key: str
+    seed: int
+
+
+@dataclass(frozen=True)
+class Model:
+    id: int
+    recipe: Recipe
+    bits: int
+    library_size: int
+    labels_digest: str
+    provisional: bool
+
+
+def add(db: Connection, draft: Model, parameters: Any, arrays: Mapping[str, np.ndarray]) -> Model:
+    """Store a model under a new id. Searches do not use it until it is published."""
+    packed = io.BytesIO()
+    np.savez(packed, **arrays)  # type: ignore[arg-type]
+    facts = (draft.bits, draft.library_size, draft.labels_digest, draft.provisional)
+    (model_id,) = db.execute(
+        f"INSERT INTO models ({_RECIPE}, {_FACTS}, parameters, arrays) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        (*astuple(draft.recipe), *facts, json.dumps(parameters), packed.getvalue()),
+    ).fetchone()
+    return Model(model_id, draft.recipe, *facts)
+
+
+def load(db: Connection, model: Model) -> tuple[Any, dict[str, np.ndarray]]:
+    parameters, packed = db.execute(
+        "SELECT parameters, arrays FROM models WHERE id = ?", (model.id,)
+    ).fetchone()
+    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
+        return json.loads(parameters), dict(arrays)
+
+
+def stored(db: Connection) -> list[Model]:
+    """The most recently used first."""
+    rows = db.execute(
+        f"SELECT id, {_RECIPE}, {_FACTS} FROM models ORDER BY last_used DESC, id DESC"
+    )
+    return [Model(row[0], Recipe(*row[1:6]), *row[6:]) for row in rows]
+
+
+def published(db: Connection) -> list[Model]:
+    """The active model, then the one that breaks its ties, if any. Empty before any training."""
+    by_id = {model.id: model for model in stored(db)}
+    return [by_id[model_id] for model_id in json.loads(settings.get(db, "published", "[]"))]
+
+
+def publish(db: Connection, models: list[Model]) -> None:
+    ids = id_list(model.id for model in models)
+    settings.put(db, "published", ids)
+    settings.note_change(db)
+    db.execute(
+        "UPDATE models SET last_used = ? WHERE id IN (SELECT value FROM json_each(?))",
+        (settings.revision(db), ids),
+    )
+
+
+def remove(db: Connection, model: Model) -> None:
+    db.execute("DELETE FROM models WHERE id = ?", (model.id,))
+
+
+def add_codes(db: Connection, model: Model, content_ids: Iterable[int], codes: np.ndarray) -> None:
+    db.executemany(
+        "INSERT OR IGNORE INTO codes VALUES (?, 0, ?, ?)",
+        [
+            (model.id, int(id_), code.tobytes())
+            for id_, code in zip(content_ids, codes, strict=True)
+        ],
+    )
+
+
+def unencoded(db: Connection, model: Model) -> np.ndarray:
+    """Ids of the contents that have a vector for this model but no code yet."""
+    return integers(
+        db,
+        """SELECT content_id FROM vectors WHERE descriptor_key = ? AND NOT EXISTS (
+            SELECT 1 FROM codes WHERE model_id = ? AND view = 0 AND content_id = vectors.content_id
+        ) ORDER BY content_id""",
+        (model.recipe.descriptor_key, model.id),
+    )
+
+
+def codes(db: Connection, model: Model) -> tuple[np.ndarray, np.ndarray]:
+    """Sorted content ids, and their packed codes."""
+    ids, packed = [np.empty(0, dtype=np.int64)], bytearray()
+    cursor = db.execute(
+        "SELECT content_id, code FROM codes WHERE model_id = ? AND view = 0 ORDER BY content_id",
+        (model.id,),
+    )
+    while rows := cursor.fetchmany(4096):
+        some_ids, some_codes = zip(*rows, strict=True)
+        ids.append(np.array(some_ids))
+        packed += b"".join(some_codes)
+    return np.concatenate(ids), np.frombuffer(packed, np.uint8).reshape(-1, (model.bits + 7) // 8)
+
+
+def code(db: Connection, model: Model, content_id: int) -> np.ndarray | None:
+    row = db.execute(
+        "SELECT code FROM codes WHERE model_id = ? AND view = 0 AND content_id = ?",
+        (model.id, content_id),
+    ).fetchone()
+    return row and np.frombuffer(row[0], np.uint8)

@@ -1,0 +1,94 @@
+"""The library format. Each script makes one version from the one before; never edit a released one.
+
+Paths are bytes. Ids are never reused, because callers hold them across transactions.
+"""
+
+_FILES_AND_MODELS = """
+CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+INSERT INTO settings VALUES ('identity', lower(hex(randomblob(12))));
+
+CREATE TABLE roots (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path BLOB NOT NULL UNIQUE
+);
+
+CREATE TABLE folders (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    root_id INTEGER NOT NULL REFERENCES roots ON DELETE CASCADE,
+    path BLOB NOT NULL,  -- Relative, with a slash after each name. Empty for the root itself.
+    label TEXT,  -- Derived from the path.
+    is_mount INTEGER NOT NULL DEFAULT 0,
+    problem TEXT,  -- Why it is offline.
+    UNIQUE (root_id, path)
+);
+
+CREATE TABLE contents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest BLOB NOT NULL UNIQUE,  -- SHA-256 of the file.
+    size INTEGER NOT NULL,
+    width INTEGER NOT NULL,
+    height INTEGER NOT NULL,
+    format TEXT NOT NULL,
+    taken TEXT,
+    camera TEXT NOT NULL,
+    unused_since INTEGER  -- When the last file that held it was found gone.
+);
+CREATE INDEX contents_by_size ON contents (size);
+
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    folder_id INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+    name BLOB NOT NULL,
+    size INTEGER NOT NULL,
+    mtime_ns INTEGER,  -- NULL makes the next scan try the file again.
+    content_id INTEGER REFERENCES contents,  -- What it held when last read with success.
+    problem TEXT,  -- Why it is skipped.
+    UNIQUE (folder_id, name)
+);
+CREATE INDEX files_by_content ON files (content_id, problem, folder_id);
+CREATE INDEX skipped_files ON files (folder_id) WHERE problem IS NOT NULL;
+
+CREATE VIEW images AS SELECT * FROM files WHERE content_id IS NOT NULL AND problem IS NULL;
+
+CREATE VIEW image_labels AS
+    SELECT images.id AS image_id, content_id, label, 'folder' AS source
+    FROM images JOIN folders ON folders.id = folder_id WHERE label IS NOT NULL;
+
+CREATE TABLE unread (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    file_id INTEGER NOT NULL UNIQUE REFERENCES files ON DELETE CASCADE
+);
+
+CREATE TABLE vectors (
+    content_id INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE,
+    descriptor_key TEXT NOT NULL,
+    vector BLOB NOT NULL,  -- Little-endian float16.
+    UNIQUE (content_id, descriptor_key)
+);
+
+CREATE TABLE models (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    method TEXT NOT NULL,
+    requested_bits INTEGER NOT NULL,
+    descriptor TEXT NOT NULL,
+    descriptor_key TEXT NOT NULL,
+    seed INTEGER NOT NULL,
+    bits INTEGER NOT NULL,
+    library_size INTEGER NOT NULL,  -- Distinct images when it was trained.
+    labels_digest TEXT NOT NULL,
+    provisional INTEGER NOT NULL,  -- Trained part-way through a first index.
+    last_used INTEGER NOT NULL DEFAULT 0,
+    parameters TEXT NOT NULL,  -- JSON.
+    arrays BLOB NOT NULL  -- An .npz file.
+);
+
+CREATE TABLE codes (
+    model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+    view INTEGER NOT NULL,  -- 0 is the whole image.
+    content_id INTEGER NOT NULL,  -- No foreign key, which would need a second index this large.
+    code BLOB NOT NULL,
+    PRIMARY KEY (model_id, view, content_id)
+) WITHOUT ROWID;
+"""
+
+VERSIONS = (_FILES_AND_MODELS,)

@@ -1,0 +1,28 @@
+"""A library's single values, and the counters by which readers notice a change."""
+
+from typing import Any
+
+from imagehash_app.store.connections import Connection
+
+
+def get(db: Connection, name: str, default: Any = None) -> Any:
+    row = db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+    return default if row is None else row[0]
+
+
+def put(db: Connection, name: str, value: int | str | None) -> None:
+    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, value))
+
+
+def note_change(db: Connection, *, to_index: bool = True) -> None:
+    """``to_index`` is for a change to what searches hold in memory: images, codes or model."""
+    for counter in ("revision", "index_revision") if to_index else ("revision",):
+        put(db, counter, get(db, counter, 0) + 1)
+
+
+def revision(db: Connection) -> int:
+    return get(db, "revision", 0)
+
+
+def index_revision(db: Connection) -> int:
+    return get(db, "index_revision", 0)
