@@ -1,0 +1,157 @@
+"""Which library is open, and getting folders into it."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths
+from PySide6.QtGui import QActionGroup, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
+
+from imagehash_app.errors import AppError
+from imagehash_app.gui.jobs import Job
+from imagehash_app.gui.menus import Menus, add_choice, add_command
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.widgets.welcome import Welcome
+from imagehash_app.gui.widgets.workspace import Workspace
+from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.library import locations
+from imagehash_app.library.library import Library
+from imagehash_app.library.sample import paint_sample, sample_library
+from imagehash_app.progress import ProgressCallback
+from imagehash_app.records import IndexReport
+
+
+class Libraries(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        state: AppState,
+        menus: Menus,
+        pages: QStackedWidget,
+        welcome: Welcome,
+        workspace: Workspace,
+        settings: QSettings,
+    ) -> None:
+        super().__init__(state)
+        self._window, self._state, self._settings = window, state, settings
+        self._pages, self._welcome, self._workspace = pages, welcome, workspace
+        self._path: Path | None = None
+        self._own = locations.default_library()
+        self._rescan_is_due = False
+        self._add_commands(menus)
+        welcome.choose_button.clicked.connect(self.choose_folder)
+        welcome.pictures_button.clicked.connect(lambda: self.add_folders([_pictures_folder()]))
+        welcome.pictures_button.setVisible(os.path.isdir(_pictures_folder()))
+        welcome.sample_button.clicked.connect(lambda: self.open(sample_library()))
+        workspace.sidebar.add_button.clicked.connect(self.choose_folder)
+        workspace.sidebar.leave_sample_button.clicked.connect(lambda: self.open(self._own))
+        state.overview_changed.connect(self._follow_overview)
+        state.jobs.changed.connect(self._turn_page)
+
+    def _add_commands(self, menus: Menus) -> None:
+        menu, group = menus.file, QActionGroup(self)
+        add_command(menu, "&Add Folder…", self.choose_folder, "Ctrl+Shift+O")
+        self._rescan = add_command(
+            menu, "&Rescan Folders", self.rescan, "F5", QKeySequence.StandardKey.Refresh
+        )
+        self._rescan.setEnabled(False)
+        menu.addSeparator()
+        known = {"&My Library": locations.default_library(), "&Sample Library": sample_library()}
+        self._choices = {
+            path: add_choice(menu, group, title, partial(self.open, path))
+            for title, path in known.items()
+        }
+
+    def last_used(self) -> Path:
+        stored = self._settings.value("library")
+        path = Path(os.fsdecode(bytes(stored.data()))) if isinstance(stored, QByteArray) else None
+        return path if path and os.path.exists(path) else locations.default_library()
+
+    def open(self, path: Path) -> None:
+        """Open a library and bring it up to date with the disk."""
+        if path != self._path:
+            try:
+                self._state.open_library(path)
+            except AppError as error:
+                self._state.report(error)
+            else:
+                self._adopt(path)
+        for known, choice in self._choices.items():
+            choice.setChecked(known == self._path)
+        self._turn_page()
+
+    def choose_folder(self) -> None:
+        start = _pictures_folder() if os.path.isdir(_pictures_folder()) else Path.home()
+        if chosen := QFileDialog.getExistingDirectory(self._window, "Add a Folder", str(start)):
+            self.add_folders([Path(chosen)])
+
+    def add_folders(self, folders: list[Path]) -> None:
+        """Index folders in the user's own library, never among the sample's pictures."""
+        self.open(self._own)
+        if self._path == self._own:
+            self._index("Indexing", lambda library, tell: library.index(*folders, progress=tell))
+
+    def rescan(self) -> None:
+        if self._path == sample_library():
+            self._index("Preparing the sample", _index_sample)
+        else:
+            self._index("Looking for changes", lambda library, tell: library.index(progress=tell))
+
+    def _adopt(self, path: Path) -> None:
+        self._path = path
+        self._settings.setValue("library", QByteArray(os.fsencode(path)))
+        is_sample = path == sample_library()
+        self._workspace.sidebar.leave_sample_button.setVisible(is_sample)
+        name = self._choices[path].iconText() if path in self._choices else file_name(path)
+        self._window.setWindowTitle(name)
+        self._rescan_is_due = not is_sample
+        if is_sample:
+            self.rescan()
+        else:
+            self._own = path
+
+    def _index(self, title: str, work: Callable[[Library, ProgressCallback], IndexReport]) -> None:
+        if library := self._state.library:
+            self._state.jobs.start(Job(title, partial(work, library), self._announce))
+
+    def _announce(self, report: IndexReport) -> None:
+        counts = {"added": report.added, "changed": report.changed, "removed": report.removed}
+        news = [f"{counted(count, 'image')} {verb}" for verb, count in counts.items() if count]
+        if report.skipped:
+            news.append(f"{counted(report.skipped, 'file')} could not be read")
+        if news or not self._state.jobs.pending:
+            self._state.informed.emit(f"{', '.join(news) or 'Up to date'}.")
+
+    def _follow_overview(self) -> None:
+        overview = self._state.overview
+        has_folders = bool(overview and overview.status.folders)
+        self._rescan.setEnabled(has_folders or self._path == sample_library())
+        if self._rescan_is_due and has_folders:
+            self.rescan()
+        self._rescan_is_due = False
+        if not self._state.jobs.pending and not has_folders and self._path != sample_library():
+            self._show(self._welcome)
+        else:
+            self._turn_page()
+
+    def _turn_page(self) -> None:
+        state = self._state
+        if state.jobs.pending or (state.overview and state.overview.status.folders):
+            self._show(self._workspace)
+        elif state.library is None:
+            self._show(self._welcome)
+
+    def _show(self, page: QWidget) -> None:
+        if self._pages.currentWidget() is not page:
+            self._pages.setCurrentWidget(page)
+            page.setFocus()
+
+
+def _pictures_folder() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.PicturesLocation))
+
+
+def _index_sample(library: Library, progress: ProgressCallback) -> IndexReport:
+    return library.index(paint_sample(progress), progress=progress)

@@ -1,0 +1,97 @@
+"""Keeping the grid in step with the query, the filters and the library."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject
+
+from imagehash_app.gui.state import AppState, Query, Results
+from imagehash_app.gui.thumbnails import TileLoader
+from imagehash_app.gui.widgets.workspace import Workspace
+from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.library.library import Library
+from imagehash_app.records import Filters
+
+_NOTHING = Results(np.empty(0, np.int64))
+
+
+class ResultsFeed(QObject):
+    def __init__(self, state: AppState, workspace: Workspace, loader: TileLoader) -> None:
+        super().__init__(state)
+        self._state, self._loader = state, loader
+        self._grid, self._header = workspace.grid, workspace.header
+        self._tree = workspace.sidebar.tree
+        self._shown: object = None
+        self._tree.filters_chosen.connect(state.set_filters)
+        state.library_changed.connect(self._switch_library)
+        state.overview_changed.connect(self._follow_overview)
+        state.request_changed.connect(self._fetch)
+        state.jobs.changed.connect(self._explain_emptiness)
+
+    def _switch_library(self) -> None:
+        self._loader.set_library(self._state.library)
+        self._tree.show_library(0, [], {}, Filters())
+        self._show(_NOTHING)
+
+    def _follow_overview(self) -> None:
+        state = self._state
+        if overview := state.overview:
+            self._loader.refresh()
+            self._tree.show_library(
+                overview.status.images, overview.folders, overview.labels, state.filters
+            )
+            self._fetch()
+
+    def _fetch(self) -> None:
+        state = self._state
+        if state.library and state.overview and (state.model or not state.query):
+            work = partial(_find, state.library, state.query, state.filters)
+            state.reader.ask("results", work, self._show)
+        else:
+            state.reader.drop("results")
+            self._show(_NOTHING)
+
+    def _show(self, results: Results) -> None:
+        state, grid = self._state, self._grid
+        # More images for the same question must not move the grid under the user's eyes.
+        question = (state.library, state.query, state.filters, state.query and state.model)
+        is_update, self._shown = question == self._shown, question
+        distances = results.ranking.distances if results.ranking else None
+        grid.show_images(results.ids, distances, keep_position=is_update)
+        if not is_update and results.ranking and len(results.ids):
+            grid.select_id(int(results.ids[0]))
+        self._header.show_heading(*_heading(state.query, state.filters, len(results.ids)))
+        self._explain_emptiness()
+        state.set_results(results)
+
+    def _explain_emptiness(self) -> None:
+        self._grid.set_placeholder(*_placeholder(self._state))
+
+
+def _find(library: Library, query: Query | None, filters: Filters) -> Results:
+    if query is None:
+        return Results(library.images.ids(filters))
+    ranking = library.rank(query.example, filters=filters)
+    return Results(ranking.ids, ranking)
+
+
+def _heading(query: Query | None, filters: Filters, count: int) -> tuple[str, str]:
+    scope = file_name(filters.folder) if filters.folder else filters.label
+    if query is None:
+        return scope or "All images", counted(count, "image")
+    within = f" in {scope}" if scope else ""
+    return f"Similar to {query.name}", f"{counted(count, 'image')}{within}, nearest first"
+
+
+def _placeholder(state: AppState) -> tuple[str, str]:
+    if state.overview is None:
+        return "", ""
+    if state.query and state.overview.status.images and not state.model:
+        if state.jobs.pending:
+            return "Almost ready", "Results appear as soon as the first images are indexed."
+        return "Indexing is not finished", "Choose File > Rescan Folders to finish it."
+    if state.filters != Filters():
+        return "No images here", "Choose All images to see the whole library."
+    if state.jobs.pending:
+        return "Getting your library ready", "Images appear here as they are indexed."
+    return "No images yet", "Drop a folder of photos here, or choose File > Rescan Folders."

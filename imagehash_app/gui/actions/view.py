@@ -1,0 +1,94 @@
+"""The View menu, and the layout that is remembered between launches."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QObject, QSettings, Qt
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from imagehash_app.gui.menus import add_choice, add_command, add_menu
+from imagehash_app.gui.theme import APPEARANCES, apply_theme
+from imagehash_app.gui.widgets.grid import DEFAULT_TILE
+from imagehash_app.gui.widgets.workspace import Workspace
+
+_Key = QKeySequence.StandardKey
+_ZOOM_STEP = 24
+
+
+class View(QObject):
+    def __init__(
+        self, window: QWidget, menu: QMenu, workspace: Workspace, settings: QSettings
+    ) -> None:
+        super().__init__(window)
+        self._window, self._menu = window, menu
+        self._workspace, self._settings = workspace, settings
+        self._slider = workspace.header.size_slider
+        add_command(menu, "&Larger Thumbnails", partial(self._zoom, 1), _Key.ZoomIn, "Ctrl+=")
+        add_command(menu, "S&maller Thumbnails", partial(self._zoom, -1), _Key.ZoomOut)
+        add_command(menu, "&Default Size", lambda: self._slider.setValue(DEFAULT_TILE), "Ctrl+0")
+        menu.addSeparator()
+        self._panels = {
+            "view/sidebar": self._add_panel("&Sidebar", workspace.sidebar, "F9"),
+            "view/inspector": self._add_panel("&Inspector", workspace.inspector, "Ctrl+I"),
+        }
+        add_command(menu, "&Full Screen", self._toggle_full_screen, "F11", _Key.FullScreen)
+        menu.addSeparator()
+        self._add_appearances()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_appearance)
+        self._restore()
+
+    def save(self) -> None:
+        settings = self._settings
+        settings.setValue("view/geometry", self._window.saveGeometry())
+        settings.setValue("view/splitter", self._workspace.saveState())
+        settings.setValue("view/tile", self._slider.value())
+        for key, toggle in self._panels.items():
+            settings.setValue(key, toggle.isChecked())
+        settings.sync()
+
+    def _restore(self) -> None:
+        settings = self._settings
+        self._apply_appearance()
+        if not self._window.restoreGeometry(self._saved_bytes("view/geometry")):
+            self._window.resize(1280, 800)
+            room = self._window.screen().availableSize()
+            self._window.resize(self._window.size().boundedTo(room))
+        self._workspace.restoreState(self._saved_bytes("view/splitter"))
+        tile = str(settings.value("view/tile"))
+        self._slider.setValue(int(tile) if tile.isdecimal() else DEFAULT_TILE)
+        for key, toggle in self._panels.items():
+            toggle.setChecked(bool(settings.value(key, True, bool)))
+
+    def _saved_bytes(self, key: str) -> QByteArray:
+        saved = self._settings.value(key)
+        return saved if isinstance(saved, QByteArray) else QByteArray()
+
+    def _add_panel(self, title: str, panel: QWidget, key: str) -> QAction:
+        toggle = QAction(title, self._menu, checkable=True, checked=True)
+        toggle.setShortcut(key)
+        toggle.toggled.connect(panel.setVisible)
+        self._menu.addAction(toggle)
+        return toggle
+
+    def _add_appearances(self) -> None:
+        menu, group = add_menu(self._menu, "&Appearance"), QActionGroup(self)
+        for name, title in APPEARANCES.items():
+            choice = add_choice(menu, group, title, partial(self._choose_appearance, name))
+            choice.setChecked(name == self._appearance())
+
+    def _appearance(self) -> str:
+        return str(self._settings.value("view/appearance", "system"))
+
+    def _choose_appearance(self, name: str) -> None:
+        self._settings.setValue("view/appearance", name)
+        self._apply_appearance()
+
+    def _apply_appearance(self) -> None:
+        apply_theme(self._appearance())
+
+    def _zoom(self, direction: int) -> None:
+        self._slider.setValue(self._slider.value() + direction * _ZOOM_STEP)
+
+    def _toggle_full_screen(self) -> None:
+        window = self._window
+        window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)

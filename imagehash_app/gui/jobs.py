@@ -1,0 +1,164 @@
+"""Work away from the GUI thread. Every callback given here runs back on the GUI thread."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from imagehash_app.errors import AppError
+from imagehash_app.progress import Cancelled, Progress, ProgressCallback
+
+_log = logging.getLogger(__name__)
+_SECONDS_BETWEEN_REPORTS = 0.08
+
+
+def explain(error: BaseException) -> str:
+    """Log an error in full, and return the sentence that the user sees."""
+    _log.error("%s", error, exc_info=error)
+    if isinstance(error, AppError):
+        return str(error)
+    cause = (str(error) or type(error).__name__).rstrip(".")
+    return f"Something went wrong: {cause}. Help > Show Log has the details."
+
+
+class _Lane(QObject):
+    failed = Signal(object)
+    """The exception that some work raised."""
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._closed = False
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def _post(self, callback: Callable[..., None], *arguments: Any) -> None:
+        self._posted.emit(partial(callback, *arguments))
+
+    def _call(self, callback: Callable[[], None]) -> None:
+        if not self._closed:
+            callback()
+
+    def _hand_over(self, outcome: Future, done: Callable[[Any], None]) -> None:
+        error = outcome.exception()
+        if error is None:
+            done(outcome.result())
+        else:
+            self.failed.emit(error)
+
+
+class Reader(_Lane):
+    """Short reads. Each topic has a thread, so that a slow preview never delays a search."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._threads: dict[str, ThreadPoolExecutor] = {}
+        self._latest: dict[str, Future] = {}
+
+    def ask(self, topic: str, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
+        """Pass the result of ``work`` to ``done``, unless the topic is asked again first."""
+        if self._closed:
+            return
+        self.drop(topic)
+        if topic not in self._threads:
+            self._threads[topic] = ThreadPoolExecutor(1, f"read-{topic}")
+        self._latest[topic] = answer = self._threads[topic].submit(work)
+        answer.add_done_callback(partial(self._post, self._deliver, topic, done))
+
+    def drop(self, topic: str) -> None:
+        if answer := self._latest.pop(topic, None):
+            answer.cancel()
+
+    def drop_all(self) -> list[Future]:
+        """Drop every question. The futures end once no read is left running."""
+        for topic in list(self._latest):
+            self.drop(topic)
+        return [thread.submit(lambda: None) for thread in self._threads.values()]
+
+    def is_busy(self) -> bool:
+        return bool(self._latest)
+
+    def shutdown(self) -> None:
+        self._closed = True
+        self.drop_all()
+        for thread in self._threads.values():
+            thread.shutdown()
+
+    def _deliver(self, topic: str, done: Callable[[Any], None], answer: Future) -> None:
+        if self._latest.get(topic) is answer:
+            del self._latest[topic]
+            self._hand_over(answer, done)
+
+
+@dataclass(eq=False)
+class Job:
+    """Long work. ``title`` stands in for the stage until the work reports one."""
+
+    title: str
+    work: Callable[[ProgressCallback], Any]
+    done: Callable[[Any], None]
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+
+class JobQueue(_Lane):
+    """Long jobs, one at a time, in the order that they were asked for."""
+
+    changed = Signal()
+    """A job was added or cancelled, or it ended."""
+    progressed = Signal(object)
+    ended = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.pending: list[Job] = []
+        """The running job, then those that wait."""
+        self._thread = ThreadPoolExecutor(1, "job")
+        self._reported = ("", 0.0)
+
+    def start(self, job: Job) -> None:
+        self.pending.append(job)
+        outcome = self._thread.submit(self._run, job)
+        outcome.add_done_callback(partial(self._post, self._finish, job))
+        self.changed.emit()
+
+    def tidy_up(self, chore: Callable[[], object]) -> None:
+        """Run a chore after the pending jobs. It is not shown and cannot be cancelled."""
+        self._thread.submit(chore)
+
+    def cancel(self, *jobs: Job) -> None:
+        for job in jobs:
+            job.cancelled.set()
+        self.changed.emit()
+
+    def cancel_running(self) -> None:
+        self.cancel(*self.pending[:1])
+
+    def shutdown(self) -> None:
+        self._closed = True
+        self.cancel(*self.pending)
+        self._thread.shutdown()
+
+    def _run(self, job: Job) -> Any:
+        self._report(job, Progress(job.title))
+        return job.work(partial(self._report, job))
+
+    def _report(self, job: Job, progress: Progress) -> None:
+        if job.cancelled.is_set():
+            raise Cancelled
+        stage, when = self._reported
+        now = time.monotonic()
+        if progress.stage != stage or now - when >= _SECONDS_BETWEEN_REPORTS:
+            self._reported = (progress.stage, now)
+            self._post(self.progressed.emit, progress)
+
+    def _finish(self, job: Job, outcome: Future) -> None:
+        self.pending.remove(job)
+        if not job.cancelled.is_set():
+            self._hand_over(outcome, job.done)
+        self.ended.emit(job)
+        self.changed.emit()

@@ -1,0 +1,71 @@
+"""The main window, which composes the widgets and the controllers."""
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+
+from imagehash_app.gui.actions.activity import Activity
+from imagehash_app.gui.actions.dropping import Dropping
+from imagehash_app.gui.actions.help import add_help
+from imagehash_app.gui.actions.inspecting import Inspecting
+from imagehash_app.gui.actions.libraries import Libraries
+from imagehash_app.gui.actions.methods import Methods
+from imagehash_app.gui.actions.querying import Querying
+from imagehash_app.gui.actions.results import ResultsFeed
+from imagehash_app.gui.actions.tiles import TileCommands
+from imagehash_app.gui.actions.view import View
+from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.thumbnails import TileLoader
+from imagehash_app.gui.widgets.basics import column
+from imagehash_app.gui.widgets.notice import Notice
+from imagehash_app.gui.widgets.status_bar import StatusBar
+from imagehash_app.gui.widgets.welcome import Welcome
+from imagehash_app.gui.widgets.workspace import Workspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, settings: QSettings) -> None:
+        super().__init__()
+        self.state = AppState(self)
+        self.menus = Menus(self.menuBar())
+        self._loader = TileLoader(self)
+        self._add_widgets()
+        self._add_controllers(settings)
+        self.menus.file.addSeparator()
+        add_command(self.menus.file, "&Quit", self.close, "Ctrl+Q", QKeySequence.StandardKey.Close)
+
+    def _add_widgets(self) -> None:
+        self.notice = Notice()
+        self.welcome = Welcome()
+        self.workspace = Workspace(self._loader, self.menus.method)
+        self.status = StatusBar()
+        self.pages = QStackedWidget()
+        # The first page is blank: which of the others is right is known a moment after launch.
+        for page in (QWidget(), self.welcome, self.workspace):
+            self.pages.addWidget(page)
+        self.setCentralWidget(QWidget())
+        column(self.notice, self.pages, self.status, on=self.centralWidget(), stretch=self.pages)
+
+    def _add_controllers(self, settings: QSettings) -> None:
+        state, menus, workspace = self.state, self.menus, self.workspace
+        self.querying = Querying(self, state, menus, workspace.sidebar.query_card, settings)
+        self.libraries = Libraries(
+            self, state, menus, self.pages, self.welcome, workspace, settings
+        )
+        self.dropping = Dropping(self, state, menus, self.querying, self.libraries)
+        self.results = ResultsFeed(state, workspace, self._loader)
+        self.inspecting = Inspecting(state, workspace.grid, workspace.inspector)
+        self.tiles = TileCommands(state, menus, workspace, self.querying)
+        self.methods = Methods(self, state, menus.method, workspace.header)
+        self.activity = Activity(state, menus, self.status, self.notice)
+        self.view = View(self, menus.view, workspace, settings)
+        add_help(self, menus.help)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.isVisible():
+            self.view.save()
+        self.hide()  # A job may take a moment to reach the point where it can stop.
+        self._loader.shutdown()
+        self.state.close()
+        event.accept()

@@ -1,0 +1,50 @@
+"""The menus, empty. Each controller adds its own commands to them."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+Shortcut = str | QKeySequence.StandardKey
+
+
+class Menus:
+    def __init__(self, bar: QMenuBar) -> None:
+        bar.setAccessibleName("Menu bar")
+        self.file = add_menu(bar, "&File")
+        self.edit = add_menu(bar, "&Edit")
+        self.image = add_menu(bar, "&Image")
+        """Commands on the selection. It is also the tiles' context menu."""
+        self.method = add_menu(bar, "&Method")
+        self.view = add_menu(bar, "&View")
+        self.help = add_menu(bar, "&Help")
+
+
+def add_menu(parent: QMenu | QMenuBar, title: str) -> QMenu:
+    menu = QMenu(title, parent)
+    menu.setAccessibleName(title.replace("&", ""))
+    menu.setToolTipsVisible(True)
+    parent.addMenu(menu)
+    return menu
+
+
+def add_command(menu: QMenu, text: str, run: Callable[[], object], *keys: Shortcut) -> QAction:
+    action = QAction(text, menu)
+    sequences: list[QKeySequence] = []
+    for key in keys:
+        bound = [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
+        # A sequence that is listed twice is ambiguous to Qt, and then does nothing.
+        sequences += [sequence for sequence in bound if sequence not in sequences]
+    action.setShortcuts(sequences)
+    action.triggered.connect(lambda: run())
+    menu.addAction(action)
+    return action
+
+
+def add_choice(
+    menu: QMenu, group: QActionGroup, text: str, run: Callable[[], object], *keys: Shortcut
+) -> QAction:
+    action = add_command(menu, text, run, *keys)
+    action.setCheckable(True)
+    group.addAction(action)
+    return action

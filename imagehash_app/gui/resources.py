@@ -1,0 +1,45 @@
+"""The style sheet and the icons."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QGuiApplication, QIcon, QIconEngine, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+
+
+def resource(name: str) -> Path:
+    """A wheel holds ``resources`` inside the package; a checkout holds it beside the package."""
+    package = Path(__file__).resolve().parents[1]
+    installed = package / "resources"
+    return (installed if installed.is_dir() else package.parent / "resources") / name
+
+
+def app_icon() -> QIcon:
+    return QIcon(str(resource("icons/app.svg")))
+
+
+def icon(name: str, role: QPalette.ColorRole = QPalette.ColorRole.PlaceholderText) -> QIcon:
+    """A line icon in one of the palette's colours, which follows the theme at any scale."""
+    return QIcon(_TintedSvg(resource(f"icons/{name}.svg").read_bytes(), role))
+
+
+class _TintedSvg(QIconEngine):
+    def __init__(self, svg: bytes, role: QPalette.ColorRole) -> None:
+        super().__init__()
+        self._svg, self._role = svg, role
+
+    def clone(self) -> QIconEngine:
+        return _TintedSvg(self._svg, self._role)
+
+    def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
+        disabled = mode == QIcon.Mode.Disabled
+        group = QPalette.ColorGroup.Disabled if disabled else QPalette.ColorGroup.Active
+        colour = QGuiApplication.palette().color(group, self._role).name()
+        QSvgRenderer(self._svg.replace(b"currentColor", colour.encode())).render(painter, rect)
+
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        pixmap = QPixmap(size)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            self.paint(painter, QRect(QPoint(), size), mode, state)
+        return pixmap

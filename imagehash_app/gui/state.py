@@ -1,0 +1,134 @@
+"""What the window knows. Controllers change it, and follow it through its signals."""
+
+from concurrent.futures import wait
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QImage
+
+from imagehash_app.gui.jobs import JobQueue, Reader, explain
+from imagehash_app.library.library import Library
+from imagehash_app.records import Example, Filters, FolderInfo, ModelInfo, Ranking, Status
+
+_POLL_MILLISECONDS = 1000
+
+
+@dataclass(frozen=True)
+class Overview:
+    """The library as a whole, at one moment."""
+
+    status: Status
+    folders: list[FolderInfo]
+    labels: dict[str, int]
+
+    @property
+    def model(self) -> ModelInfo | None:
+        method, bits, descriptor = self.status.method, self.status.bits, self.status.descriptor
+        return ModelInfo(method, bits, descriptor) if method and bits and descriptor else None
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    example: Example
+    name: str
+    picture: QImage
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """What the grid shows. There is no ranking when it browses."""
+
+    ids: np.ndarray
+    ranking: Ranking | None = None
+
+
+class AppState(QObject):
+    library_changed = Signal()
+    overview_changed = Signal()
+    request_changed = Signal()
+    """The query or the filters changed."""
+    results_changed = Signal()
+    warned = Signal(str)
+    """A problem, which stays in view until it is dismissed."""
+    informed = Signal(str)
+    """News, which fades."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.library: Library | None = None
+        self.overview: Overview | None = None
+        self.query: Query | None = None
+        self.filters = Filters()
+        self.results = Results(np.empty(0, np.int64))
+        self.jobs = JobQueue(self)
+        self.reader = Reader(self)
+        self._revision: int | None = None
+        self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._poll.timeout.connect(self._refresh_if_stale)
+        self.jobs.ended.connect(self.refresh)
+        self.jobs.failed.connect(self.report)
+        self.reader.failed.connect(self.report)
+
+    @property
+    def model(self) -> ModelInfo | None:
+        return self.overview.model if self.overview else None
+
+    def open_library(self, path: Path) -> None:
+        """Switch to another library. If it cannot be opened, the present one stays."""
+        library = Library(path)
+        previous, self.library = self.library, library
+        self.overview, self.query, self.filters = None, None, Filters()
+        self.jobs.cancel(*self.jobs.pending)
+        reads = self.reader.drop_all()
+        self.library_changed.emit()
+        self.request_changed.emit()
+        if previous:
+            self.jobs.tidy_up(partial(wait, reads))
+            self.jobs.tidy_up(previous.close)
+        self.refresh()
+        self._poll.start()
+
+    def set_query(self, query: Query | None) -> None:
+        self.query = query
+        self.request_changed.emit()
+
+    def set_filters(self, filters: Filters) -> None:
+        if filters != self.filters:
+            self.filters = filters
+            self.request_changed.emit()
+
+    def set_results(self, results: Results) -> None:
+        self.results = results
+        self.results_changed.emit()
+
+    def report(self, error: BaseException) -> None:
+        self.warned.emit(explain(error))
+
+    def refresh(self) -> None:
+        if self.library:
+            self._revision = self.library.revision()
+            self.reader.ask("overview", partial(_survey, self.library), self._set_overview)
+
+    def close(self) -> None:
+        self._poll.stop()
+        self.jobs.shutdown()
+        self.reader.shutdown()
+        if self.library:
+            self.library.close()
+            self.library = None
+
+    def _refresh_if_stale(self) -> None:
+        # Asking again while a read runs would supersede it, and a slow one would never show.
+        if self.library and not self.reader.is_busy() and self.library.revision() != self._revision:
+            self.refresh()
+
+    def _set_overview(self, overview: Overview) -> None:
+        self.overview = overview
+        self.overview_changed.emit()
+
+
+def _survey(library: Library) -> Overview:
+    return Overview(library.status(), library.folders.tree(), library.labels.counts())

@@ -1,0 +1,83 @@
+"""The right panel: one image, large, with its facts and its code."""
+
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtWidgets import QFormLayout, QScrollArea, QWidget
+
+from imagehash_app.gui.thumbnails import display_name
+from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
+from imagehash_app.gui.widgets.code_view import CodeView
+from imagehash_app.gui.widgets.picture import Preview
+from imagehash_app.gui.wording import file_name
+from imagehash_app.records import ImageInfo
+
+_FACTS = ("Dimensions", "File", "Date", "Camera", "Labels", "Status")
+
+
+class Inspector(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__()
+        self.preview = Preview()
+        self.name = ElidedText(kind="title")
+        self.folder = ElidedText(kind="muted")
+        self.similar_button = button("Find similar", "search", primary=True)
+        self.open_button = icon_button("Open in viewer", "open")
+        self.reveal_button = icon_button("Show in file manager", "folder")
+        self.facts = {title: ElidedText() for title in _FACTS}
+        self.code = CodeView()
+        self._form = self._build_form()
+        self._details = self._build_details()
+        self._hint = Text("Select an image\nto see its details", "muted")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        content = QWidget()
+        column(self._details, self._hint, on=content)
+        self.setWidget(content)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAccessibleName("Inspector")
+        self.setMinimumWidth(260)
+        self.show_nothing()
+
+    def _build_form(self) -> QFormLayout:
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=7)
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        for title, value in self.facts.items():
+            form.addRow(Text(title, "muted"), value)
+        return form
+
+    def _build_details(self) -> QWidget:
+        details = QWidget()
+        for tool in (self.open_button, self.reveal_button):
+            tool.setProperty("framed", True)
+        commands = row(
+            self.similar_button, self.open_button, self.reveal_button, stretch=self.similar_button
+        )
+        names = column(self.name, self.folder, spacing=2)
+        parts = (self.preview, names, commands, self._form, self.code, None)
+        column(*parts, on=details, margins=(16, 16, 16, 12), spacing=16)
+        return details
+
+    def show_image(self, info: ImageInfo) -> None:
+        self.name.setText(file_name(info.path))
+        self.folder.setText(display_name(info.path.parent))
+        for label, value in zip(self.facts.values(), _describe(info), strict=True):
+            label.setText(value)
+            self._form.setRowVisible(label, bool(value))
+        self._hint.hide()
+        self._details.show()
+
+    def show_nothing(self) -> None:
+        self._details.hide()
+        self._hint.show()
+
+
+def _describe(info: ImageInfo) -> tuple[str, ...]:
+    size = QLocale().formattedDataSize(info.size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+    return (
+        f"{info.width:,} × {info.height:,}",
+        f"{info.format} · {size}",
+        f"{info.date.day} {info.date:%b %Y, %H:%M}",
+        info.camera,
+        ", ".join(info.labels) or "None",
+        "" if info.online else "Offline",
+    )

@@ -1,0 +1,75 @@
+"""The foot of the window: the running job or the latest news, and the library's size."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+
+from imagehash_app.gui.widgets.basics import ElidedText, Text, button, row
+from imagehash_app.gui.wording import time_left
+from imagehash_app.progress import Progress
+
+_MESSAGE_MILLISECONDS = 8000
+_SECONDS_BEFORE_ESTIMATING = 1.5
+_BAR_STEPS = 1000
+
+
+class StatusBar(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.stage = Text()
+        self.detail = ElidedText(kind="muted")
+        self.message = ElidedText()
+        self.summary = Text(kind="muted")
+        self.cancel_button = button("Cancel")
+        self._waiting = Text(kind="muted")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Progress")
+        self._bar.setFixedSize(160, 6)
+        self._job = QWidget()
+        self._stage_start = (Progress(""), 0.0)
+        self._fade = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)
+        self._fade.timeout.connect(self.message.clear)
+        # Cancel comes before the text that changes, so that it stays still under the pointer.
+        parts = (self._bar, self.cancel_button, self.stage, self.detail, self._waiting)
+        row(*parts, on=self._job, spacing=12)
+        row(
+            self._job, self.message, None, self.summary, on=self, margins=(14, 0, 16, 0), spacing=20
+        )
+        self.setFixedHeight(self.fontMetrics().height() + 18)
+
+    def show_jobs(self, titles: list[str], stopping: bool) -> None:
+        if titles and self._job.isHidden():
+            self.message.clear()
+            self.show_progress(Progress(titles[0]))
+        self._job.setVisible(bool(titles))
+        self._waiting.setText(f"Next: {titles[1]}" if len(titles) > 1 else "")
+        self.cancel_button.setEnabled(not stopping)
+        self.cancel_button.setText("Stopping…" if stopping else "Cancel")
+
+    def show_progress(self, progress: Progress) -> None:
+        done, total = progress.done, progress.total
+        self.stage.setText(progress.stage)
+        self._bar.setRange(0, _BAR_STEPS if total else 0)
+        self._bar.setValue(_BAR_STEPS * done // total if total else 0)
+        count = f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
+        self.detail.setText("  ·  ".join(filter(None, [count, self._estimate(progress)])))
+
+    def show_message(self, message: str) -> None:
+        self.message.setText(message)
+        self._fade.start()
+
+    def show_summary(self, summary: str) -> None:
+        self.summary.setText(summary)
+
+    def _estimate(self, progress: Progress) -> str:
+        """The time left in this stage, at the pace since it began."""
+        first, began = self._stage_start
+        now = time.monotonic()
+        if progress.stage != first.stage or progress.done <= first.done:
+            self._stage_start = (progress, now)
+            return ""
+        if now - began < _SECONDS_BEFORE_ESTIMATING or progress.total <= progress.done:
+            return ""
+        pace = (now - began) / (progress.done - first.done)
+        return time_left(pace * (progress.total - progress.done))

@@ -1,0 +1,30 @@
+"""The main page: sidebar, grid and inspector."""
+
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+
+from imagehash_app.gui.thumbnails import TileLoader
+from imagehash_app.gui.widgets.basics import column
+from imagehash_app.gui.widgets.grid import ThumbnailGrid
+from imagehash_app.gui.widgets.header import Header
+from imagehash_app.gui.widgets.inspector import Inspector
+from imagehash_app.gui.widgets.sidebar import Sidebar
+
+
+class Workspace(QSplitter):
+    def __init__(self, loader: TileLoader, method_menu: QMenu) -> None:
+        super().__init__()
+        self.sidebar = Sidebar()
+        self.header = Header(method_menu)
+        self.grid = ThumbnailGrid(loader)
+        self.inspector = Inspector()
+        centre = QWidget()
+        column(self.header, self.grid, on=centre, stretch=self.grid)
+        for panel in (self.sidebar, centre, self.inspector):
+            self.addWidget(panel)
+        self.setChildrenCollapsible(False)
+        self.setHandleWidth(1)
+        self.setStretchFactor(1, 1)
+        self.setSizes([244, 600, 296])
+        self.setFocusProxy(self.grid)
+        self.header.size_slider.valueChanged.connect(self.grid.set_tile_size)
+        self.grid.tile_size_changed.connect(self.header.size_slider.setValue)

@@ -1,0 +1,34 @@
+"""Numbers and names, as the window words them."""
+
+import html
+import math
+from pathlib import Path
+
+from imagehash_app.gui.thumbnails import display_name
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def as_text(text: str) -> str:
+    """Qt cannot take the stray bytes of a name that is not UTF-8."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def file_name(path: Path) -> str:
+    """The last part of a path. The top of a drive has none, and is shown whole."""
+    return display_name(Path(path.name) if path.name else path)
+
+
+def plain_tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup, so always give it markup, escaped."""
+    return f"<p style='white-space:pre'>{html.escape(as_text(text))}</p>"
+
+
+def time_left(seconds: float) -> str:
+    if seconds <= 55:
+        return f"about {max(5, 5 * math.ceil(seconds / 5))} seconds left"
+    if seconds < 90 * 60:
+        return f"about {counted(max(1, round(seconds / 60)), 'minute')} left"
+    return f"about {counted(round(seconds / 3600), 'hour')} left"

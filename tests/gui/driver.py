@@ -1,0 +1,88 @@
+"""Working the window as a user would."""
+
+import threading
+
+import numpy as np
+from PIL import Image, ImageDraw
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
+from PySide6.QtWidgets import QApplication
+
+from imagehash_app.gui.jobs import Job
+from imagehash_app.progress import Progress
+
+KINDS = {"bars": (200, 60, 40), "discs": (40, 90, 200)}
+PER_KIND = 6
+
+
+def paint(kind, seed):
+    random = np.random.default_rng(seed)
+    image = Image.new("RGB", (120, 90), tuple(random.integers(170, 255, 3)))
+    pen = ImageDraw.Draw(image)
+    for x, y in random.integers(0, 90, (6, 2)):
+        if kind == "bars":
+            pen.rectangle((x, 0, x + 5, 90), KINDS[kind])
+        else:
+            pen.ellipse((x, y, x + 25, y + 25), KINDS[kind])
+    return image
+
+
+def paint_photos(folder):
+    for kind in KINDS:
+        (folder / kind).mkdir(parents=True)
+        for seed in range(PER_KIND):
+            paint(kind, seed).save(folder / kind / f"{kind}-{seed}.png")
+    return folder
+
+
+def urls(*addresses):
+    mime = QMimeData()
+    texts = [address if isinstance(address, str) else address.as_uri() for address in addresses]
+    mime.setUrls([QUrl.fromEncoded(text.encode()) for text in texts])
+    return mime
+
+
+def drop(widget, mime):
+    """Send a drag's events to the native window, which must find who takes them."""
+    window = widget.window()
+    point = widget.mapTo(window, QPoint(widget.width() // 2, widget.height() // 2))
+    offered = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+    rest = (offered, mime, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
+    dropped = QDropEvent(QPointF(point), *rest)
+    for event in (QDragEnterEvent(point, *rest), QDragMoveEvent(point, *rest), dropped):
+        QApplication.sendEvent(window.windowHandle(), event)
+    return dropped
+
+
+def command(menu, text):
+    """The action whose text starts so, in a menu or its sub-menus."""
+    for action in menu.actions():
+        if action.text().replace("&", "").startswith(text):
+            return action
+        if action.menu() and (found := command(action.menu(), text)):
+            return found
+    return None
+
+
+def settle(qtbot, window):
+    state = window.state
+    qtbot.waitUntil(lambda: not state.jobs.pending and not state.reader.is_busy(), timeout=60_000)
+
+
+def shown_names(window):
+    infos = window.state.library.images.info(window.workspace.grid.ids().tolist())
+    return [info.path.name for info in infos]
+
+
+def hold_the_job_lane(window):
+    """Start a job that runs until it is cancelled. The event is set once it is running."""
+    running = threading.Event()
+
+    def work(progress):
+        while True:
+            progress(Progress("Waiting", 3, 10))
+            running.set()
+            threading.Event().wait(0.005)
+
+    window.state.jobs.start(Job("Waiting", work, print))
+    assert running.wait(10)
