@@ -24,6 +24,8 @@ from imagehash_app.records import ImageInfo
 _TILE_RADIUS = 9
 _PICTURE_RADIUS = 5
 _PILL_PADDING = 7
+# In letters. A narrower caption would leave only a stump of the name beside the distance.
+_NAME_AND_PILL = 16
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
@@ -149,10 +151,13 @@ class TilePainter:
         return pill
 
     def _draw_name(self, area: QRect, info: ImageInfo, centred: bool) -> None:
-        # The end of a name (its number, its type) tells files apart as often as its start.
-        name = self._metrics.elidedText(
-            _file_name(info), Qt.TextElideMode.ElideMiddle, area.width()
-        )
+        if not centred and self._box.width() < _NAME_AND_PILL * self._metrics.averageCharWidth():
+            return
+        name = _file_name(info)
+        if self._metrics.horizontalAdvance(name) > area.width():
+            # The type goes first. The number at the end tells files apart as often as the start.
+            stem = Path(name).stem
+            name = self._metrics.elidedText(stem, Qt.TextElideMode.ElideMiddle, area.width())
         ink = self._text if info.online else self._faint
         self._draw_text(area, _CENTRED if centred else _LEFT, name, self._font, ink)
 
