@@ -11,7 +11,7 @@ _SUFFIXES = {
     "HEIF": "heic heif heics heifs hif",
     "JPEG XL": "jxl",
     "JPEG 2000": "jp2 j2k j2c jpc jpf jpx",
-    "PSD": "psd",
+    "PSD": "psd psb",
     "RAW": "3fr arw cr2 cr3 crw dcr dng erf fff iiq k25 kdc mef mos mrw nef nrw orf pef raf rw2 "
     "rwl sr2 srf srw",
 }

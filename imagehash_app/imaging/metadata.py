@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import BinaryIO
 
 from PIL import Image
 from PIL.ExifTags import IFD, Base
@@ -26,12 +27,19 @@ def orientation_of(image: Image.Image) -> int:
 
 def capture_of(image: Image.Image) -> Capture:
     with suppress(Exception):
-        return capture_in(image.getexif())
+        exif = image.getexif()
+        return Capture(_taken(exif), _camera(exif))
     return Capture()
 
 
-def capture_in(exif: Image.Exif) -> Capture:
-    return Capture(_taken(exif), _camera(exif))
+def capture_in(tiff: BinaryIO) -> Capture:
+    """From anything laid out as a TIFF: most RAW files, and a bare EXIF block."""
+    with suppress(Exception):
+        tiff.seek(0)
+        exif = Image.Exif()
+        exif.load_from_fp(tiff)
+        return Capture(_taken(exif), _camera(exif))
+    return Capture()
 
 
 def _taken(exif: Image.Exif) -> datetime | None:

@@ -1,12 +1,93 @@
-"""The composite picture that Photoshop stores beside its layers."""
+"""The composite picture that Photoshop stores after its layers.
 
-from dataclasses import replace
+Pillow's plugin refuses 16-bit and large documents, and takes a saved selection for transparency.
+"""
+
+import os
+import struct
+from io import BytesIO
 from typing import BinaryIO
 
-from imagehash_app.imaging.readers.base import Frame, Request, plugin_reader
+import numpy as np
+from PIL import Image, ImageChops
+
+from imagehash_app.imaging.colour import to_8_bits
+from imagehash_app.imaging.metadata import capture_in
+from imagehash_app.imaging.readers.base import Frame, Request
+
+_HEADER = struct.Struct(">4xH6xHIIHH")
+_MODES = {0: "L", 1: "L", 2: "P", 3: "RGB", 4: "CMYK", 7: "L", 8: "L", 9: "LAB"}
+_SAMPLE_TYPES = {8: "u1", 16: ">u2", 32: ">f4"}
+_DECODERS = {0: "raw", 1: "packbits"}
+_LARGE_DOCUMENT = 2
+_ICC_PROFILE, _EXIF = 1039, 1058
 
 
 def read(file: BinaryIO, request: Request) -> Frame:
-    frame = plugin_reader("Psd")(file, request)
-    # The composite is on white already, and a fourth channel may be a saved selection.
-    return replace(frame, image=frame.image.convert("RGB")) if frame.image.mode == "RGBA" else frame
+    version, channels, height, width, depth, colour_mode = _HEADER.unpack(file.read(_HEADER.size))
+    size = width, height
+    request.admit(size)
+    widening = 2 if version == _LARGE_DOCUMENT else 1
+    palette = file.read(_number(file, 4))
+    resources = _resources(file.read(_number(file, 4)))
+    file.seek(_number(file, 4 * widening), os.SEEK_CUR)  # Past the layers.
+    decoder = _DECODERS[_number(file, 2)]
+
+    # Further channels are masks or transparency, and the composite is on white already.
+    mode = _MODES[colour_mode]
+    row_bytes = (width * depth + 7) // 8
+    lengths = [row_bytes * height] * channels
+    if decoder == "packbits":
+        row_lengths = np.frombuffer(
+            file.read(2 * widening * channels * height), f">u{2 * widening}"
+        )
+        lengths = row_lengths.reshape(channels, height).sum(axis=1).tolist()
+    planes = [
+        Image.frombytes("L", (row_bytes, height), _exactly(file, length), decoder, "L")
+        for length in lengths[: Image.getmodebands(mode)]
+    ]
+    image = _merge(mode, _bands(planes, size, depth), palette)
+    image.info["icc_profile"] = resources.get(_ICC_PROFILE)
+    return Frame(image, size, 1, "PSD", capture_in(BytesIO(resources.get(_EXIF, b""))))
+
+
+def _bands(planes: list[Image.Image], size: tuple[int, int], depth: int) -> list[Image.Image]:
+    """8-bit bands from rows of stored bytes."""
+    if depth == 8:
+        return planes
+    if depth == 1:
+        return [Image.frombytes("1", size, planes[0].tobytes(), "raw", "1;I").convert("L")]
+    samples = np.stack([np.asarray(plane).view(_SAMPLE_TYPES[depth]) for plane in planes])
+    return [Image.fromarray(band) for band in to_8_bits(samples)]
+
+
+def _merge(mode: str, bands: list[Image.Image], palette: bytes) -> Image.Image:
+    if mode == "P":
+        bands[0].putpalette(palette, "RGB;L")
+        return bands[0]
+    if mode == "CMYK":  # Stored with 0 for full ink.
+        bands = [ImageChops.invert(band) for band in bands]
+    return Image.merge(mode, bands)
+
+
+def _resources(section: bytes) -> dict[int, bytes]:
+    """Each is a signature, an id, a name and its data; the last two are padded to even lengths."""
+    resources = {}
+    stream = BytesIO(section)
+    while stream.read(4) == b"8BIM":
+        key = _number(stream, 2)
+        stream.read(_number(stream, 1) | 1)
+        length = _number(stream, 4)
+        resources[key] = stream.read(length + length % 2)[:length]
+    return resources
+
+
+def _number(file: BinaryIO, length: int) -> int:
+    return int.from_bytes(_exactly(file, length))
+
+
+def _exactly(file: BinaryIO, length: int) -> bytes:
+    data = file.read(length)
+    if len(data) < length:
+        raise EOFError
+    return data

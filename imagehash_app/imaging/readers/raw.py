@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.metadata import Capture, capture_of
+from imagehash_app.imaging.metadata import Capture, capture_in, capture_of
 from imagehash_app.imaging.readers import jpeg
 from imagehash_app.imaging.readers.base import Frame, Request
 
@@ -25,9 +25,10 @@ class UnknownRaw(UnreadableImage):
     """LibRaw does not recognise the file."""
 
 
-def read(file: BinaryIO, request: Request, capture: Capture | None = None) -> Frame:
+def read(file: BinaryIO, request: Request) -> Frame:
     import rawpy
 
+    file.seek(0)
     with rawpy.RawPy() as raw:
         try:
             raw.open_buffer(BytesIO(file.read()))
@@ -37,7 +38,9 @@ def read(file: BinaryIO, request: Request, capture: Capture | None = None) -> Fr
         orientation = _ORIENTATION_OF_FLIP[raw.sizes.flip]
         request.admit(size, held=(0, 0))
         image = _preview(raw, request)
-        capture = capture or (capture_of(image) if image else Capture())
+        capture = capture_in(file)
+        if image and capture == Capture():
+            capture = capture_of(image)
         if image is None or max(image.size) < min(request.least_side, _AMPLE_PREVIEW):
             request.admit(size)
             image = _develop(raw)

@@ -2,14 +2,14 @@
 
 from typing import BinaryIO
 
-from PIL import Image
 from PIL.ExifTags import Base
-from PIL.TiffImagePlugin import TiffImageFile
+from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
-from imagehash_app.imaging.metadata import capture_in
-from imagehash_app.imaging.readers import raw
-from imagehash_app.imaging.readers.base import Frame, Request, load
+from imagehash_app.errors import UnreadableImage
+from imagehash_app.imaging.readers import deep_tiff, raw
+from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request, load
 
+_BIG_TIFF = 43
 _REDUCED_RESOLUTION = 1
 _SENSOR_DATA = (32803, 34892)
 """The photometric interpretations "colour filter array" and "linear raw"."""
@@ -17,31 +17,40 @@ _SENSOR_DATA = (32803, 34892)
 
 def read(file: BinaryIO, request: Request) -> Frame:
     tags = _first_page_tags(file)
-    file.seek(0)
     if _may_be_raw(tags):
         try:
-            return raw.read(file, request, capture_in(tags))
+            return raw.read(file, request)
         except raw.UnknownRaw:
             if not _is_full_picture(tags):
                 raise
-        file.seek(0)
-    return load(TiffImageFile(file), request)
+    file.seek(0)
+    try:
+        image = TiffImageFile(file)
+    except SyntaxError:  # Pillow has no mode for these samples.
+        return deep_tiff.read(file, tags, request)
+    return load(image, request)
 
 
-def _first_page_tags(file: BinaryIO) -> Image.Exif:
-    tags = Image.Exif()
-    tags.load_from_fp(file)
+def _first_page_tags(file: BinaryIO) -> ImageFileDirectory_v2:
+    header = file.read(8)
+    if header[2] == _BIG_TIFF:
+        header += file.read(8)
+    tags = ImageFileDirectory_v2(header)
+    file.seek(tags.next)
+    tags.load(file)
+    if not tags:  # Many writers put the tags last.
+        raise UnreadableImage(CUT_SHORT)
     return tags
 
 
-def _may_be_raw(tags: Image.Exif) -> bool:
+def _may_be_raw(tags: ImageFileDirectory_v2) -> bool:
     """A camera's name is not enough: TIFFs exported from a RAW file keep it."""
     if Base.DNGVersion in tags:
         return True
     return Base.Make in tags and (Base.SubIFDs in tags or not _is_full_picture(tags))
 
 
-def _is_full_picture(tags: Image.Exif) -> bool:
+def _is_full_picture(tags: ImageFileDirectory_v2) -> bool:
     return (
         Base.ImageWidth in tags
         and not tags.get(Base.NewSubfileType, 0) & _REDUCED_RESOLUTION

@@ -1,0 +1,98 @@
+"""TIFFs that Pillow has no mode for: float colour (HDR merges), and deep grey with alpha."""
+
+from io import BytesIO
+from itertools import product
+from typing import BinaryIO
+
+import numpy as np
+from PIL import Image
+from PIL.ExifTags import Base
+from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
+
+from imagehash_app.imaging.colour import to_8_bits
+from imagehash_app.imaging.metadata import capture_in
+from imagehash_app.imaging.readers.base import Frame, Request
+
+_COLOUR_MODES = {1: "L", 2: "RGB"}
+_ALPHA_SUFFIXES = {1: "a", 2: "A"}
+_SAMPLE_KINDS = {1: "u", 2: "i", 3: "f"}
+_SEPARATE_PLANES = 2
+_INTEGER_PREDICTOR, _FLOAT_PREDICTOR = 2, 3
+
+
+def read(file: BinaryIO, tags: ImageFileDirectory_v2, request: Request) -> Frame:
+    size = tags[Base.ImageWidth], tags[Base.ImageLength]
+    request.admit(size)
+    mode = _COLOUR_MODES[tags[Base.PhotometricInterpretation]]
+    colours = len(mode)
+    samples = _samples(file, tags)
+    bands = [to_8_bits(samples[..., :colours])]
+    if alpha := _ALPHA_SUFFIXES.get(tags.get(Base.ExtraSamples, (0,))[0]):
+        bands.append(to_8_bits(samples[..., colours : colours + 1]))
+        mode += alpha
+    image = Image.frombytes(mode, size, np.concatenate(bands, axis=2).tobytes())
+    image.info["icc_profile"] = tags.get(Base.InterColorProfile)
+    return Frame(image, size, tags.get(Base.Orientation, 1), "TIFF", capture_in(file))
+
+
+def _samples(file: BinaryIO, tags: ImageFileDirectory_v2) -> np.ndarray:
+    """(height, width, channels), assembled from the strips or tiles."""
+    width, height = tags[Base.ImageWidth], tags[Base.ImageLength]
+    channels = tags.get(Base.SamplesPerPixel, 1)
+    block_width = tags.get(Base.TileWidth, width)
+    block_height = tags.get(Base.TileLength) or tags.get(Base.RowsPerStrip, height)
+    block_depth = 1 if tags.get(Base.PlanarConfiguration) == _SEPARATE_PLANES else channels
+    corners = product(
+        range(0, channels, block_depth),
+        range(0, height, block_height),
+        range(0, width, block_width),
+    )
+    offsets = tags.get(Base.TileOffsets) or tags[Base.StripOffsets]
+    lengths = tags.get(Base.TileByteCounts) or tags[Base.StripByteCounts]
+    samples = np.empty((height, width, channels), _sample_type(tags))
+    for (plane, top, left), offset, length in zip(corners, offsets, lengths, strict=True):
+        target = samples[top : top + block_height, left : left + block_width]
+        file.seek(offset)
+        block = _block(file.read(length), tags, (len(target), block_width, block_depth))
+        target[..., plane : plane + block_depth] = block[:, : target.shape[1]]
+    return samples
+
+
+def _sample_type(tags: ImageFileDirectory_v2) -> np.dtype:
+    order = "<" if tags.prefix == b"II" else ">"
+    kind = _SAMPLE_KINDS[tags.get(Base.SampleFormat, (1,))[0]]
+    return np.dtype(f"{order}{kind}{tags[Base.BitsPerSample][0] / 8:g}")
+
+
+def _block(data: bytes, tags: ImageFileDirectory_v2, shape: tuple[int, int, int]) -> np.ndarray:
+    rows, columns, depth = shape
+    dtype = _sample_type(tags)
+    row_bytes = columns * depth * dtype.itemsize
+    octets = _decompress(data, tags.get(Base.Compression, 1), row_bytes, rows)
+    predictor = tags.get(Base.Predictor)
+    if predictor == _FLOAT_PREDICTOR:
+        # Each row holds differences of its samples' high bytes, then of the next bytes, and so on.
+        octets = octets.reshape(rows, -1, depth).cumsum(axis=1, dtype=np.uint8)
+        octets = octets.reshape(rows, dtype.itemsize, -1).transpose(0, 2, 1).copy()
+        dtype = dtype.newbyteorder(">")
+    elif predictor == _INTEGER_PREDICTOR:
+        words = octets.view(f"{dtype.byteorder}u{dtype.itemsize}").reshape(shape)
+        octets = words.cumsum(axis=1).astype(words.dtype)
+    return octets.view(dtype).reshape(shape)
+
+
+def _decompress(data: bytes, compression: int, row_bytes: int, rows: int) -> np.ndarray:
+    """Borrow libtiff's codecs, by wrapping the block as an 8-bit grey TIFF of one strip."""
+    tags = ImageFileDirectory_v2()
+    tags[Base.ImageWidth] = row_bytes
+    tags[Base.ImageLength] = tags[Base.RowsPerStrip] = rows
+    tags[Base.BitsPerSample] = 8
+    tags[Base.PhotometricInterpretation] = 1
+    tags[Base.Compression] = compression
+    tags[Base.StripOffsets] = 0  # Pillow counts it from the end of the tags.
+    tags[Base.StripByteCounts] = len(data)
+    wrapped = BytesIO()
+    tags.save(wrapped)
+    wrapped.write(data)
+    wrapped.seek(0)
+    return np.asarray(TiffImageFile(wrapped))
