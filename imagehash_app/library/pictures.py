@@ -40,7 +40,7 @@ def is_placeholder(status: os.stat_result) -> bool:
 
 def digest_of(file: BinaryIO) -> bytes:
     file.seek(0)
-    return hashlib.file_digest(file, "sha256").digest()  # type: ignore[arg-type]
+    return hashlib.file_digest(file, "sha256").digest()  # type: ignore[call-overload]
 
 
 def reason_for(error: OSError) -> str:

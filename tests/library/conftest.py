@@ -1,0 +1,43 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from imagehash_app import Library
+from imagehash_app.library import reading
+from imagehash_app.library.workspace import Workspace
+from tests.library.photos import tinted_folder
+
+
+@pytest.fixture
+def decoded(monkeypatch):
+    """The paths that indexing decodes. Workers become threads, which start at once and can be
+    watched; tests without this fixture run the real processes."""
+    paths = []
+    describe = reading._describe
+
+    def watched(file, task, *rest):
+        paths.append(task.path)
+        return describe(file, task, *rest)
+
+    monkeypatch.setattr(reading, "_describe", watched)
+    monkeypatch.setattr(Workspace, "executor", lambda self: ThreadPoolExecutor(1))
+    monkeypatch.setattr(Workspace, "decode", lambda self, task, *arguments: task(*arguments))
+    return paths
+
+
+@pytest.fixture
+def photos(tmp_path):
+    return tinted_folder(tmp_path / "photos")
+
+
+@pytest.fixture
+def library(tmp_path, decoded):
+    with Library(tmp_path / "library.db") as library:
+        yield library
+
+
+@pytest.fixture
+def indexed(library, photos, decoded):
+    library.index(photos)
+    decoded.clear()
+    return library

@@ -1,0 +1,49 @@
+"""Small generated photos, and ways to watch what a library does with them."""
+
+import zlib
+
+import numpy as np
+from PIL import Image
+
+from imagehash_app.progress import Cancelled
+
+TINTS = {"red": (200, 60, 50), "green": (60, 180, 70), "blue": (50, 80, 210)}
+
+
+def photo(seed, tint=(128, 128, 128), size=(64, 48)):
+    blotches = np.random.default_rng(seed).normal(tint, 45, size=(6, 8, 3))
+    coarse = Image.fromarray(blotches.clip(0, 255).astype(np.uint8))
+    return coarse.resize(size, Image.Resampling.BICUBIC)
+
+
+def save_photo(path, seed=None, tint=(128, 128, 128)):
+    """Without a seed, the name decides the picture."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    seed = zlib.crc32(path.name.encode(errors="replace")) if seed is None else seed
+    photo(seed, tint).save(path, "JPEG" if path.suffix.lower() != ".png" else "PNG")
+    return path
+
+
+def tinted_folder(root, each=6):
+    for name, tint in TINTS.items():
+        for number in range(each):
+            save_photo(root / name / f"{name}-{number}.jpg", tint=tint)
+    return root
+
+
+def indexed_paths(library):
+    return {info.path for info in library.images.info(library.images.ids())}
+
+
+def stages_of(call, *arguments, **options):
+    stages = set()
+    call(*arguments, **options, progress=lambda progress: stages.add(progress.stage))
+    return stages
+
+
+def cancel_at(stage):
+    def callback(progress):
+        if progress.stage == stage:
+            raise Cancelled
+
+    return callback
