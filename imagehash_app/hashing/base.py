@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -26,8 +27,10 @@ class Hasher(TransformerMixin, BaseEstimator, ABC):
     _learned: ClassVar[tuple[str, ...]]
     """Names of the arrays that ``_learn`` returns and ``_project`` reads as ``self.<name>_``."""
 
+    # Parameters that must be whole and above zero, above zero, and zero or more.
+    _counts: ClassVar[tuple[str, ...]] = ()
     _positive: ClassVar[tuple[str, ...]] = ()
-    """Parameters that must be above zero."""
+    _non_negative: ClassVar[tuple[str, ...]] = ()
 
     mean_: np.ndarray
     scale_: np.ndarray
@@ -84,11 +87,17 @@ class Hasher(TransformerMixin, BaseEstimator, ABC):
 
     def _check_parameters(self) -> None:
         check_bits(self.n_bits)
-        for name in ("max_samples", *self._positive):
-            if not getattr(self, name) > 0:
-                raise InvalidRequest(f"{name} must be above zero, not {getattr(self, name)}.")
-        if isinstance(self.random_state, int) and self.random_state < 0:
-            raise InvalidRequest(f"The seed must be zero or more, not {self.random_state}.")
+        for name in ("max_samples", *self._counts, *self._positive, *self._non_negative):
+            value = getattr(self, name)
+            if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+                raise InvalidRequest(f"{name} must be a number, zero or more, not {value!r}.")
+            if value == 0 and name not in self._non_negative:
+                raise InvalidRequest(f"{name} must be above zero.")
+            if name in ("max_samples", *self._counts) and not isinstance(value, Integral):
+                raise InvalidRequest(f"{name} must be a whole number, not {value!r}.")
+        seed = self.random_state
+        if seed is not None and (not isinstance(seed, Integral) or seed < 0):
+            raise InvalidRequest(f"The seed must be a whole number, zero or more, not {seed!r}.")
 
     def _draw_sample(self, count: int, y: Any, rng: np.random.Generator) -> tuple[np.ndarray, Any]:
         """The rows to train on, and their labels if the method uses any."""
@@ -111,12 +120,13 @@ _ROUNDING_NOISE = 1e-10
 
 def _as_matrix(X: ArrayLike) -> np.ndarray:
     """X in its own number type: a large float16 matrix is widened only a block at a time."""
-    vectors = np.asarray(X)
+    rule = "Vectors must be a matrix of numbers with a row for each image"
+    try:
+        vectors = np.asarray(X)
+    except ValueError as error:
+        raise InvalidRequest(f"{rule}, and all rows equally long.") from error
     if vectors.ndim != 2 or vectors.dtype.kind not in "biuf":
-        raise InvalidRequest(
-            "Vectors must be a matrix of numbers with a row for each image, "
-            f"not {vectors.dtype} of shape {vectors.shape}."
-        )
+        raise InvalidRequest(f"{rule}, not {vectors.dtype} of shape {vectors.shape}.")
     return vectors
 
 

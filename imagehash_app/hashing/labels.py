@@ -1,12 +1,14 @@
 """Labels as a sparse matrix, and samples that keep the small classes."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
+
+_LABEL_FORMS = "Labels must be one value for each image, or a 0/1 matrix with a row for each."
 
 
 def label_matrix(y: Any, count: int) -> sparse.csr_array:
@@ -46,6 +48,8 @@ def draw_across_classes(
 def _is_matrix(y: Any) -> bool:
     if hasattr(y, "ndim"):
         return y.ndim != 1
+    if isinstance(y, str) or not isinstance(y, Collection):
+        raise InvalidRequest(_LABEL_FORMS)
     return not all(isinstance(label, Hashable) for label in y)
 
 
@@ -57,12 +61,11 @@ def _from_names(names: Any) -> sparse.csr_array:
 
 
 def _from_indicators(y: Any) -> sparse.csr_array:
-    message = "Labels must be one value for each image, or a 0/1 matrix with a row for each."
     try:
         labels = sparse.csr_array(y, dtype=np.float32, copy=True)
     except (TypeError, ValueError) as error:
-        raise InvalidRequest(message) from error
+        raise InvalidRequest(_LABEL_FORMS) from error
     labels.eliminate_zeros()
     if labels.ndim != 2 or (labels.data != 1).any():
-        raise InvalidRequest(message)
+        raise InvalidRequest(_LABEL_FORMS)
     return labels

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing.base import Hasher
 from imagehash_app.hashing.distances import distances_to_others, gaussian, row_blocks
 from imagehash_app.progress import Progress, ProgressCallback
@@ -29,7 +30,9 @@ class LPH(Hasher):
     """
 
     _learned = ("projection", "intercept")
-    _positive = ("seed_share", "epsilon", "ridge", "max_sweeps")
+    _counts = ("max_sweeps",)
+    _positive = ("seed_share", "epsilon", "ridge")
+    _non_negative = ("tolerance",)
 
     projection_: np.ndarray
     intercept_: np.ndarray
@@ -38,8 +41,8 @@ class LPH(Hasher):
         self,
         n_bits: int = 256,
         *,
-        seed_share: float = 0.4,
-        epsilon: float = 0.4,
+        seed_share: float = 0.6,
+        epsilon: float = 0.2,
         ridge: float = 0.3,
         max_sweeps: int = 30,
         tolerance: float = 1e-3,
@@ -54,6 +57,11 @@ class LPH(Hasher):
         self.tolerance = tolerance
         self.max_samples = max_samples
         self.random_state = random_state
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        if self.seed_share > 1:
+            raise InvalidRequest(f"seed_share must be at most 1, not {self.seed_share}.")
 
     def _learn(
         self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback
@@ -105,7 +113,7 @@ def _initial_partial_solution(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Section 2.3: z, and the set A of each bit's smallest and largest projections, as a mask."""
     count = len(projections)
-    per_end = min(count, max(1, round(seed_share * count / 2)))
+    per_end = max(1, round(seed_share * count / 2))
     ordered = np.sort(projections, axis=0)
     is_seed = (projections <= ordered[per_end - 1]) | (projections >= ordered[-per_end])
     return np.where(is_seed, projections, 0), is_seed

@@ -48,15 +48,9 @@ class STPH(Hasher):
     """
 
     _learned = ("anchors", "sigma", "feature_mean", "projection")
-    _positive = (
-        "alpha",
-        "beta",
-        "n_anchors",
-        "kernel_width",
-        "n_neighbours",
-        "ridge",
-        "n_iterations",
-    )
+    _counts = ("n_anchors", "n_neighbours", "n_iterations")
+    _positive = ("alpha", "beta", "kernel_width", "ridge")
+    _non_negative = ("gamma",)
 
     anchors_: np.ndarray
     sigma_: np.ndarray
@@ -71,7 +65,7 @@ class STPH(Hasher):
         beta: float = 0.1,
         gamma: float = 1.0,
         n_anchors: int = 1000,
-        kernel_width: float = 0.5,
+        kernel_width: float = 1.0,
         n_neighbours: int = 5,
         ridge: float = 1e-3,
         n_iterations: int = 5,
@@ -106,7 +100,7 @@ class STPH(Hasher):
         feature_mean = X.mean(axis=0, dtype=np.float64)
         X -= feature_mean
         inverse = _invert_projection_system(X, L, self.alpha, self.gamma, self.ridge, progress)
-        B = rng.choice(np.float32([-1, 1]), size=(len(X), self.n_bits))
+        B = _initial_codes(labels, self.n_bits, rng)
         return {
             "anchors": anchors,
             "sigma": np.asarray(sigma),
@@ -151,6 +145,18 @@ def _kernel_features(
         squared[block] = squared_distances(sample[block], anchors)
     sigma = kernel_width * float(squared.mean()) or 1.0
     return gaussian(squared, sigma), sigma
+
+
+def _initial_codes(Y: sparse.csr_array, n_bits: int, rng: np.random.Generator) -> np.ndarray:
+    """A random code for each class, in which every bit splits the classes in half.
+
+    With a random code for each sample instead, W fits the labels to the noise once the bits are
+    many or the samples few, and the B-step then has no reason to gather a class.
+    """
+    classes = Y.shape[1]
+    ranks = np.arange(classes) - (classes - 1) / 2
+    votes = Y @ rng.permuted(np.tile(ranks[:, None], n_bits), axis=0)
+    return np.where(votes > 0, 1, -1).astype(np.float32)
 
 
 def _solve_classifier(B: np.ndarray, Y: sparse.csr_array, beta: float) -> np.ndarray:
