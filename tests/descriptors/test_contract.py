@@ -1,0 +1,68 @@
+"""What the rest of the program relies on, for every descriptor in the table."""
+
+import io
+import pickle
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from imagehash_app.descriptors import DESCRIPTORS, descriptor_named
+from imagehash_app.errors import InvalidRequest
+from tests.descriptors.pictures import blobs
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+@pytest.fixture(params=DESCRIPTORS)
+def descriptor(request):
+    return descriptor_named(request.param)
+
+
+def assert_storable(descriptor, image):
+    vector = descriptor.describe(image)
+    assert (vector.dtype, vector.shape) == (np.float32, (descriptor.dimensions,))
+    np.testing.assert_allclose(vector.astype(np.float16), vector, atol=1e-3, equal_nan=False)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2000, 2), (2, 2000), (64, 64), (384, 256)])
+def test_any_shape_gives_a_vector_that_float16_can_hold(descriptor, size):
+    assert_storable(descriptor, blobs(0, size))
+
+
+@pytest.mark.parametrize("fill", ["black", "white", "grey", "blue", "red", "lime"])
+def test_a_flat_colour_gives_a_finite_vector(descriptor, fill):
+    assert_storable(descriptor, Image.new("RGB", (50, 40), fill))
+
+
+def test_faint_noise_on_a_blank_page_is_not_taken_for_a_picture(descriptor):
+    noise = np.random.default_rng(0).integers(199, 202, size=(256, 256, 3), dtype=np.uint8)
+    blank = Image.new("RGB", (256, 256), (200, 200, 200))
+    page, flat, picture = map(descriptor.describe, (Image.fromarray(noise), blank, blobs(0)))
+    assert np.linalg.norm(page - flat) < np.linalg.norm(page - picture)
+
+
+def test_a_vector_depends_on_its_image_alone_and_the_descriptor_pickles(descriptor):
+    image = blobs(0)
+    first = descriptor.describe(image)
+    descriptor.describe(blobs(1))
+    assert np.array_equal(pickle.loads(pickle.dumps(descriptor)).describe(image), first)
+    assert image == blobs(0)
+
+
+def test_a_smaller_compressed_copy_is_nearest_to_its_original(descriptor):
+    originals = np.array([descriptor.describe(blobs(seed)) for seed in range(8)])
+    file = io.BytesIO()
+    blobs(3).reduce(2).save(file, "JPEG", quality=50)
+    distances = np.linalg.norm(originals - descriptor.describe(Image.open(file)), axis=1)
+    assert distances[3] < 0.6 * np.delete(distances, 3).min()
+
+
+def test_keys_and_titles_are_distinct():
+    assert len({entry.key for entry in DESCRIPTORS.values()}) == len(DESCRIPTORS)
+    assert len({entry.title for entry in DESCRIPTORS.values()}) == len(DESCRIPTORS)
+
+
+def test_an_unknown_name_lists_the_choices():
+    with pytest.raises(InvalidRequest, match="gist-colour"):
+        descriptor_named("sift")
