@@ -13,6 +13,7 @@ from imagehash_app.gui.drops import Picture
 from imagehash_app.gui.log import start_logging
 from imagehash_app.gui.main_window import MainWindow
 from imagehash_app.gui.resources import app_icon
+from imagehash_app.gui.theme import prepare_style
 from imagehash_app.library import locations
 
 
@@ -23,6 +24,7 @@ def main(arguments: list[str]) -> int:
     app.setApplicationDisplayName("ImageHash")
     app.setDesktopFileName("imagehash-app")
     app.setWindowIcon(app_icon())
+    prepare_style(app)
     window = open_window(options.target, options.library)
     sys.excepthook = lambda _kind, error, _trace: window.state.report(error)
     for request_to_stop in (signal.SIGINT, signal.SIGTERM):
@@ -38,9 +40,11 @@ def open_window(target: Path | None = None, library: Path | None = None) -> Main
     window = MainWindow(settings)
     window.show()
     window.libraries.open(library or window.libraries.last_used())
-    if target and os.path.isdir(target):
+    if target is None or window.state.library is None:
+        return window
+    if os.path.isdir(target):
         window.libraries.add_folders([target])
-    elif target:
+    else:
         window.querying.search_for(Picture(target, target.name))
     return window
 

@@ -52,7 +52,7 @@ def unpack(mime: QMimeData, unnamed: str, own_tiles: bool = False) -> Picture | 
             "That is only a web address, and this app does not go online. "
             "Choose Copy Image in your browser and paste it here, or save the picture first."
         )
-    raise InvalidRequest("There is no picture or folder in that.")
+    raise InvalidRequest("That is not a picture or a folder. Drop or paste one of those.")
 
 
 def _url_in(text: str) -> QUrl:

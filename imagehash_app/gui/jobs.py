@@ -111,7 +111,9 @@ class JobQueue(_Lane):
     changed = Signal()
     """A job was added or cancelled, or it ended."""
     progressed = Signal(object)
-    ended = Signal(object)
+    stopped = Signal(object)
+    """The job that ended early because it was cancelled."""
+    ended = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -158,7 +160,10 @@ class JobQueue(_Lane):
 
     def _finish(self, job: Job, outcome: Future) -> None:
         self.pending.remove(job)
-        if not job.cancelled.is_set():
+        # A job that was cancelled too late to stop has done its work, and is reported as done.
+        if isinstance(outcome.exception(), Cancelled):
+            self.stopped.emit(job)
+        else:
             self._hand_over(outcome, job.done)
-        self.ended.emit(job)
+        self.ended.emit()
         self.changed.emit()

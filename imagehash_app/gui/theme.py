@@ -17,6 +17,7 @@ _COLOURS = {
     "raised": ("#ffffff", "#2b2b30"),
     "well": ("#ececf0", "#28282c"),
     "line": ("#dfdfe5", "#333338"),
+    "hover": ("#e6e8fc", "#3b3f63"),
     "strong_line": ("#c3c3cc", "#505058"),
     "text": ("#1c1c21", "#ececf0"),
     "muted": ("#666672", "#a0a0ab"),
@@ -46,6 +47,12 @@ _ROLES = {
 APPEARANCES = {"system": "Match the &System", "light": "&Light", "dark": "&Dark"}
 
 
+def prepare_style(app: QApplication) -> None:
+    """Call it before making any widget: headings are sized from the application's font."""
+    app.setStyle("Fusion")
+    _replace_fallback_font(app)
+
+
 def apply_theme(appearance: str) -> None:
     app = cast(QApplication, QApplication.instance())
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -56,9 +63,6 @@ def apply_theme(appearance: str) -> None:
     )
     if sheet == app.styleSheet():
         return
-    if not app.styleSheet():
-        app.setStyle("Fusion")
-        _replace_fallback_font(app)
     app.setPalette(_palette(colours))
     app.setStyleSheet(sheet)
 

@@ -21,6 +21,11 @@ def file_name(path: Path) -> str:
     return display_name(Path(path.name) if path.name else path)
 
 
+def folder_name(folder: Path) -> str:
+    home = Path.home()
+    return display_name("~" / folder.relative_to(home) if home in folder.parents else folder)
+
+
 def plain_tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is markup, so always give it markup, escaped."""
     return f"<p style='white-space:pre'>{html.escape(as_text(text))}</p>"

@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 from PIL import Image, ImageDraw
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -45,10 +45,10 @@ def urls(*addresses):
 def drop(widget, mime):
     """Send a drag's events to the native window, which must find who takes them."""
     window = widget.window()
-    point = widget.mapTo(window, QPoint(widget.width() // 2, widget.height() // 2))
+    point = QPointF(widget.mapTo(window, widget.rect().center()))
     offered = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
     rest = (offered, mime, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
-    dropped = QDropEvent(QPointF(point), *rest)
+    dropped = QDropEvent(point, *rest)
     for event in (QDragEnterEvent(point, *rest), QDragMoveEvent(point, *rest), dropped):
         QApplication.sendEvent(window.windowHandle(), event)
     return dropped

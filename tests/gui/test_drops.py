@@ -58,7 +58,7 @@ def test_bad_drops_are_explained_and_keep_the_search(qtbot, window, photos, tmp_
         "web address": urls("https://example.invalid/a.png"),
         "<b>notes.jpg": urls(tmp_path / "<b>notes.jpg"),
         "gone.jpg": urls(tmp_path / "gone.jpg"),
-        "no picture": text("hello"),
+        "not a picture": text("hello"),
     }
     for cause, mime in explanations.items():
         drop(window, mime)

@@ -46,7 +46,7 @@ def test_drop_a_folder_then_a_picture_then_switch_method(qtbot, launch, photos):
     command(window.menus.method, "Supervised Topology").trigger()
     settle(qtbot, window)
     assert window.state.results.ranking.bits == 64
-    assert all(name.startswith("discs") for name in shown_names(window)[:PER_KIND])
+    assert [name.split("-")[0] for name in shown_names(window)[:PER_KIND]] == ["discs"] * PER_KIND
     assert window.notice.isHidden()
 
 
@@ -180,8 +180,9 @@ def test_the_sample_is_kept_apart_from_the_users_photos(qtbot, launch, photos, m
 def test_a_file_that_is_no_library_is_explained_and_left_alone(launch, photos, tmp_path):
     original = photos / "bars" / "bars-0.png"
     foreign = shutil.copy(original, tmp_path / "foreign.db")
-    window = launch(library=foreign)
+    window = launch(photos, foreign)
     assert window.notice.isVisible()
     assert "Something went wrong" not in window.notice.message.text()
     assert window.pages.currentWidget() is window.welcome
     assert foreign.read_bytes() == original.read_bytes()
+    assert not locations.default_library().exists()

@@ -21,7 +21,7 @@ class Activity(QObject):
         status.cancel_button.clicked.connect(self._cancel.trigger)
         state.jobs.changed.connect(self._show_jobs)
         state.jobs.progressed.connect(status.show_progress)
-        state.jobs.ended.connect(self._confirm_cancelling)
+        state.jobs.stopped.connect(self._confirm_cancelling)
         state.overview_changed.connect(self._show_summary)
         state.informed.connect(status.show_message)
         state.warned.connect(notice.show_message)
@@ -36,7 +36,7 @@ class Activity(QObject):
         self._status.show_jobs([job.title for job in pending], stopping)
 
     def _confirm_cancelling(self, job: Job) -> None:
-        if job.cancelled.is_set() and not self._state.jobs.pending:
+        if not self._state.jobs.pending:
             self._status.show_message(f"{job.title} was cancelled.")
 
     def _show_summary(self) -> None:

@@ -76,6 +76,8 @@ class Libraries(QObject):
                 self._state.open_library(path)
             except AppError as error:
                 self._state.report(error)
+                if self._path is None:
+                    self._own = path  # Folders must not go to a library that nobody asked for.
             else:
                 self._adopt(path)
         for known, choice in self._choices.items():
@@ -97,7 +99,7 @@ class Libraries(QObject):
         if self._path == sample_library():
             self._index("Preparing the sample", _index_sample)
         else:
-            self._index("Looking for changes", lambda library, tell: library.index(progress=tell))
+            self._index("Rescanning", lambda library, tell: library.index(progress=tell))
 
     def _adopt(self, path: Path) -> None:
         self._path = path
@@ -121,8 +123,7 @@ class Libraries(QObject):
         news = [f"{counted(count, 'image')} {verb}" for verb, count in counts.items() if count]
         if report.skipped:
             news.append(f"{counted(report.skipped, 'file')} could not be read")
-        if news or not self._state.jobs.pending:
-            self._state.informed.emit(f"{', '.join(news) or 'Up to date'}.")
+        self._state.informed.emit(f"{', '.join(news) or 'No changes found'}.")
 
     def _follow_overview(self) -> None:
         overview = self._state.overview

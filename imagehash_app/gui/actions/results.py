@@ -80,7 +80,10 @@ def _heading(query: Query | None, filters: Filters, count: int) -> tuple[str, st
     if query is None:
         return scope or "All images", counted(count, "image")
     within = f" in {scope}" if scope else ""
-    return f"Similar to {query.name}", f"{counted(count, 'image')}{within}, nearest first"
+    return (
+        f"Similar to {query.name}",
+        f"{counted(count, 'image')}{within}, fewest differing bits first",
+    )
 
 
 def _placeholder(state: AppState) -> tuple[str, str]:

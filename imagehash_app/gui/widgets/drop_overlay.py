@@ -23,8 +23,8 @@ class DropOverlay(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         veil = self.palette().window().color()
-        veil.setAlphaF(0.92)
         whole = self._covers_window
+        veil.setAlphaF(0.94 if whole else 1.0)
         inset = 16 if whole else 1
         text = "Drop a picture to search, or a folder to index" if whole else "Drop to find similar"
         with QPainter(self) as painter:

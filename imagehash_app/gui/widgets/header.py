@@ -13,7 +13,6 @@ class Header(QFrame):
         self.title = ElidedText(kind="title")
         self.subtitle = ElidedText(kind="muted")
         self.method_button = button("Method")
-        self.method_button.setObjectName("method")
         self.method_button.setToolTip("How similarity is measured")
         self.method_button.setMenu(method_menu)
         self.size_slider = QSlider(Qt.Orientation.Horizontal)

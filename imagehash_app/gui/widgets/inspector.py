@@ -3,11 +3,10 @@
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtWidgets import QFormLayout, QScrollArea, QWidget
 
-from imagehash_app.gui.thumbnails import display_name
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
 from imagehash_app.gui.widgets.code_view import CodeView
 from imagehash_app.gui.widgets.picture import Preview
-from imagehash_app.gui.wording import file_name
+from imagehash_app.gui.wording import file_name, folder_name
 from imagehash_app.records import ImageInfo
 
 _FACTS = ("Dimensions", "File", "Date", "Camera", "Labels", "Status")
@@ -53,13 +52,13 @@ class Inspector(QScrollArea):
             self.similar_button, self.open_button, self.reveal_button, stretch=self.similar_button
         )
         names = column(self.name, self.folder, spacing=2)
-        parts = (self.preview, names, commands, self._form, self.code, None)
+        parts = (self.preview, names, commands, self._form, 6, self.code, None)
         column(*parts, on=details, margins=(16, 16, 16, 12), spacing=16)
         return details
 
     def show_image(self, info: ImageInfo) -> None:
         self.name.setText(file_name(info.path))
-        self.folder.setText(display_name(info.path.parent))
+        self.folder.setText(folder_name(info.path.parent))
         for label, value in zip(self.facts.values(), _describe(info), strict=True):
             label.setText(value)
             self._form.setRowVisible(label, bool(value))

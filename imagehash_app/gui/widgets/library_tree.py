@@ -1,7 +1,7 @@
 """The library's folders and labels. Choosing one narrows the grid to it."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QIcon, QPainter
+from PySide6.QtGui import QGuiApplication, QIcon, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from imagehash_app.gui.resources import icon
@@ -102,7 +102,7 @@ class LibraryTree(QTreeWidget):
     def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         # A style sheet can round each cell, but not the row as one shape.
         if self.selectionModel().isSelected(index):
-            colour = self.palette().highlight().color()
+            colour = QGuiApplication.palette().highlight().color()
             colour.setAlphaF(0.32 if self.hasFocus() else 0.16)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)

@@ -1,4 +1,4 @@
-"""A whole picture, fitted into a rounded well."""
+"""A whole picture, fitted into a widget, with rounded corners."""
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent, QTransform
@@ -10,9 +10,9 @@ RADIUS = 8
 def paint_picture(painter: QPainter, widget: QWidget, image: QImage) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(widget.palette().alternateBase())
-    painter.drawRoundedRect(widget.rect(), RADIUS, RADIUS)
     if image.isNull():
+        painter.setBrush(widget.palette().alternateBase())
+        painter.drawRoundedRect(widget.rect(), RADIUS, RADIUS)
         return
     ratio = widget.devicePixelRatioF()
     fitted = image.scaled(
@@ -26,9 +26,7 @@ def paint_picture(painter: QPainter, widget: QWidget, image: QImage) -> None:
     brush = QBrush(fitted)
     brush.setTransform(QTransform().translate(corner.x(), corner.y()).scale(1 / ratio, 1 / ratio))
     painter.setBrush(brush)
-    painter.setClipRect(QRectF(corner, size))
-    painter.drawRoundedRect(widget.rect(), RADIUS, RADIUS)
-    painter.setClipping(False)
+    painter.drawRoundedRect(QRectF(corner, size), RADIUS, RADIUS)
 
 
 class Preview(QWidget):

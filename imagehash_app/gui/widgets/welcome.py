@@ -18,9 +18,7 @@ class Welcome(QFrame):
         art.setFixedSize(440, 170)
         title = Text("Find any photo by example", "hero")
         pitch = Text(
-            "Choose a folder of photos, or drop one here.\n"
-            "Then drop in any picture to see the images most like it.",
-            "muted",
+            "Add a folder, then drop in a picture to see the photos most like it.", "muted"
         )
         promise = Text("Everything stays on this computer. Your photos are never changed.", "muted")
         for text in (title, pitch, promise):
