@@ -86,7 +86,9 @@ class Libraries(QObject):
 
     def choose_folder(self) -> None:
         start = _pictures_folder() if os.path.isdir(_pictures_folder()) else Path.home()
-        if chosen := QFileDialog.getExistingDirectory(self._window, "Add a Folder", str(start)):
+        options = QFileDialog.Option.ShowDirsOnly | QFileDialog.Option.ReadOnly
+        chosen = QFileDialog.getExistingDirectory(self._window, "Add a Folder", str(start), options)
+        if chosen:
             self.add_folders([Path(chosen)])
 
     def add_folders(self, folders: list[Path]) -> None:

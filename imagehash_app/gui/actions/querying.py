@@ -38,7 +38,8 @@ class Querying(QObject):
             "Search with an Image",
             str(self._settings.value("folders/query", str(Path.home()))),
             f"Images ({patterns});;All files (*)",
-            options=QFileDialog.Option.HideNameFilterDetails,
+            # Qt's own dialog would otherwise let a stray key delete or rename a photo.
+            options=QFileDialog.Option.ReadOnly | QFileDialog.Option.HideNameFilterDetails,
         )
         if chosen:
             path = Path(chosen)
