@@ -1,0 +1,59 @@
+"""The entry point: a command goes to the command line, and anything else opens the window."""
+
+import os
+import sys
+
+from imagehash_app.cli import COMMANDS
+from imagehash_app.library.workers import WORKER_FLAG
+
+_INTERRUPTED = 130
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    if arguments == [WORKER_FLAG]:
+        from imagehash_app.library.workers.child import serve
+
+        serve()
+    try:
+        return _open_window(arguments) if _is_for_window(arguments) else _run_command()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _is_for_window(arguments: list[str]) -> bool:
+    """At most one existing path, and ``--library``. The command line explains everything else."""
+    words = []
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument == "--library":
+            next(remaining, None)
+        elif not argument.startswith("--library="):
+            words.append(argument)
+    return len(words) <= 1 and all(word not in COMMANDS and os.path.exists(word) for word in words)
+
+
+def _open_window(arguments: list[str]) -> int:
+    # Without a display Qt aborts, blaming its plugins.
+    display_settings = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, display_settings)):
+        print(
+            "The window cannot open, because there is no display. "
+            "“imagehash-app --help” lists the commands that work without one.",
+            file=sys.stderr,
+        )
+        return 1
+
+    from imagehash_app.gui import app
+
+    return app.main(arguments)
+
+
+def _run_command() -> int:
+    from imagehash_app.cli import app
+
+    return app.main()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

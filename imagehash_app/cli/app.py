@@ -1,0 +1,57 @@
+"""Assembles the commands, and turns their errors into messages and exit statuses."""
+
+from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from imagehash_app.cli import COMMANDS, output
+from imagehash_app.errors import AppError
+
+PROGRAM = "imagehash-app"
+
+
+def main() -> int:
+    """Run the command in ``sys.argv``. Typer exits by itself, unless the command raises."""
+    output.keep_file_names_intact()
+    try:
+        _build()(prog_name=PROGRAM)
+    except (AppError, OSError) as error:
+        output.complain(error)
+        return 1
+    return 0
+
+
+def _build() -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_program)
+    for name in COMMANDS:
+        app.command(name)(import_module(f"{__package__}.{name}").run)
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        output.print_line(f"{PROGRAM} {version(PROGRAM)}")
+        raise typer.Exit
+
+
+def _program(
+    show_version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
+) -> None:
+    """Search your images by example.
+
+    Without a command, "imagehash-app [FOLDER | IMAGE] [--library FILE]" opens the window.
+    A command's options go after its name.
+    """

@@ -1,0 +1,35 @@
+"""The options that commands share, and the library that ``--library`` names."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from imagehash_app.errors import LibraryError
+from imagehash_app.library import locations
+
+if TYPE_CHECKING:
+    from imagehash_app.library.library import Library
+
+LibraryFile = Annotated[
+    str | None,
+    typer.Option("--library", metavar="FILE", help="The library to use, if not the usual one."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+
+
+class NoLibrary(LibraryError):
+    def __init__(self, path: Path, named: bool) -> None:
+        command = "imagehash-app index FOLDER" + (" --library FILE" if named else "")
+        super().__init__(f"There is no library at {path}. Make one with “{command}”.")
+
+
+def open_library(file: str | None, create: bool = False) -> "Library":
+    """Only ``create`` makes a file, so that a mistyped name is not taken for an empty library."""
+    path = locations.default_library() if file is None else locations.absolute(file)
+    if not create and not path.exists():
+        raise NoLibrary(path, named=file is not None)
+
+    from imagehash_app.library.library import Library  # Too slow to load for --help.
+
+    return Library(path)

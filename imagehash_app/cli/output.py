@@ -1,0 +1,47 @@
+"""Results go to standard output, and messages to standard error. Names stay text in both."""
+
+import io
+import json
+import os
+import re
+import sys
+from collections.abc import Mapping
+from typing import TextIO
+
+_UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def keep_file_names_intact() -> None:
+    """Write names as the file system spells them, so that another program can open them."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            encoding=sys.getfilesystemencoding(), errors=sys.getfilesystemencodeerrors()
+        )
+
+
+def print_json(record: Mapping[str, object]) -> None:
+    print_line(json.dumps(record, default=os.fspath))
+
+
+def print_line(text: str = "") -> None:
+    _write(text, sys.stdout)
+
+
+def tell(message: str) -> None:
+    _write(message, sys.stderr)
+
+
+def complain(problem: object) -> None:
+    tell(f"Error: {problem}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _write(text: str, stream: TextIO | None) -> None:
+    if stream is None:  # A windowed build has no streams.
+        return
+    if stream.isatty():  # A terminal would obey the control characters in a name.
+        text = _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+    print(text, file=stream, flush=True)

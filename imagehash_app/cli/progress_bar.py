@@ -1,0 +1,62 @@
+"""Progress on standard error: a live bar on a terminal, and one line a stage in a log."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from imagehash_app.cli import output
+from imagehash_app.progress import Progress, ProgressCallback
+
+
+@contextmanager
+def progress_bar() -> Iterator[ProgressCallback]:
+    console = Console(stderr=True)
+    if not console.is_interactive:
+        yield _stage_announcer()
+        return
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TextColumn("{task.fields[count]}"),
+        bars.TimeRemainingColumn(compact=True),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+    ) as display:
+        yield _bar_updater(display)
+
+
+def _stage_announcer() -> ProgressCallback:
+    announced = set()
+
+    def announce(progress: Progress) -> None:
+        if progress.stage not in announced:
+            announced.add(progress.stage)
+            output.tell(progress.stage)
+
+    return announce
+
+
+def _bar_updater(display: bars.Progress) -> ProgressCallback:
+    def update(progress: Progress) -> None:
+        # Each stage gets a new bar, since its time left owes nothing to the last one's speed.
+        if [task.description for task in display.tasks] != [progress.stage]:
+            for finished in display.task_ids:
+                display.remove_task(finished)
+            display.add_task(progress.stage, total=None, count="")
+        display.update(
+            display.task_ids[0],
+            completed=progress.done,
+            total=progress.total or None,
+            count=_count(progress),
+        )
+
+    return update
+
+
+def _count(progress: Progress) -> str:
+    if progress.total:
+        return f"{progress.done:,} of {progress.total:,}"
+    return f"{progress.done:,}" if progress.done else ""

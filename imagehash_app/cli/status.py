@@ -1,0 +1,41 @@
+"""``imagehash-app status``"""
+
+from dataclasses import asdict
+
+from imagehash_app.cli import output
+from imagehash_app.cli.options import AsJson, LibraryFile, NoLibrary, open_library
+from imagehash_app.records import Status
+
+_EMPTY = Status(
+    images=0, method=None, bits=None, descriptor=None, skipped=(), folders=(), offline=()
+)
+
+
+def run(library_file: LibraryFile = None, as_json: AsJson = False) -> None:
+    """Show the library's size, model, folders and skipped files."""
+    try:
+        with open_library(library_file) as library:
+            status = library.status()
+    except NoLibrary as absence:
+        if library_file is not None:
+            raise
+        output.tell(str(absence))
+        status = _EMPTY
+    if as_json:
+        output.print_json(asdict(status))
+    else:
+        _print_status(status)
+
+
+def _print_status(status: Status) -> None:
+    model = "none yet"
+    if status.method:
+        model = f"{status.method.upper()}, {status.bits} bits, on {status.descriptor}"
+    output.print_line(f"Images:   {status.images:,}")
+    output.print_line(f"Model:    {model}")
+    output.print_line(f"Folders:  {len(status.folders):,}")
+    for folder in status.folders:
+        output.print_line(f"  {folder}{' (offline)' if folder in status.offline else ''}")
+    output.print_line(f"Skipped:  {len(status.skipped):,}")
+    for file in status.skipped:
+        output.print_line(f"  {file.path}: {file.reason}")
