@@ -95,7 +95,7 @@ def declared_extras() -> "list[str]":
 
 
 def opens_window(arguments: "list[str]") -> bool:
-    return not arguments or os.path.isdir(arguments[0])
+    return not arguments or arguments[0].startswith("--library") or os.path.exists(arguments[0])
 
 
 def program(name: str) -> str:
