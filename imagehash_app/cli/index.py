@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from imagehash_app.cli import output
-from imagehash_app.cli.options import AsJson, LibraryFile, absolute, open_library
+from imagehash_app.cli.options import AsJson, LibraryFile, open_library
 from imagehash_app.cli.progress_bar import progress_bar
 
 
@@ -23,7 +23,7 @@ def run(
     Only new and changed files are read. LPH is trained if there is no model yet.
     """
     with open_library(library_file, create=bool(folders)) as library, progress_bar() as progress:
-        report = library.index(*map(absolute, folders or ()), progress=progress)
+        report = library.index(*(folders or ()), progress=progress)
         offline = library.status().offline
     if as_json:
         output.print_json(asdict(report))

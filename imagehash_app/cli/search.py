@@ -1,5 +1,6 @@
 """``imagehash-app search``"""
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 
 from imagehash_app.cli import output
-from imagehash_app.cli.options import AsJson, LibraryFile, absolute, open_library
+from imagehash_app.cli.options import AsJson, LibraryFile, open_library
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.records import Hit
 
@@ -26,7 +27,8 @@ def run(
     """
     failed = False
     with open_library(library_file) as library:
-        for query in map(absolute, images):
+        for image in images:
+            query = Path(os.path.abspath(os.path.expanduser(image)))
             try:
                 hits = library.search(query, top=top)
             except UnreadableImage as error:
