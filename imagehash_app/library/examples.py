@@ -22,17 +22,18 @@ class Examples:
         self._workspace = workspace
         self._images = Images(workspace)
 
-    def read(self, query: Query) -> Example:
+    def read(self, query: Query, name: str | None = None) -> Example:
+        """``name`` is what an error calls the picture; by default, its path."""
         if isinstance(query, Image.Image):
             return Example(normalise(query))
         if isinstance(query, bytes):
-            return Example(*self._decode(query, "That picture"))
+            return Example(*self._decode(query, name or "That picture"))
         path = locations.absolute(query)
         with self._workspace.store.read() as db:
             image_id = image_at(db, path)
         if image_id and not os.path.exists(path):  # Its drive is offline.
             return self.of(image_id)
-        return Example(*self._decode(path, str(path)), path, image_id)
+        return Example(*self._decode(path, name or str(path)), path, image_id)
 
     def of(self, image_id: int) -> Example:
         """An indexed image, online or not."""

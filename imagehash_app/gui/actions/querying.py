@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QSettings
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from imagehash_app.errors import InvalidRequest, UnreadableImage
+from imagehash_app.errors import InvalidRequest
 from imagehash_app.gui.drops import Picture
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState, Query
@@ -74,8 +74,5 @@ def _read(library: Library, picture: Picture) -> Query:
         name = file_name(example.path) if example.path else ""
         return Query(example, name, to_qimage(example.pixels))
     name = file_name(Path(picture.name))
-    try:
-        example = library.examples.read(picture.source)
-    except UnreadableImage as error:
-        raise UnreadableImage(f"Cannot search with “{name}”. {error}") from error
+    example = library.examples.read(picture.source, f"“{name}”")
     return Query(example, name, to_qimage(example.pixels))

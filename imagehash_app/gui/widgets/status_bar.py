@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, row
-from imagehash_app.gui.wording import time_left
+from imagehash_app.gui.wording import plain_tooltip, time_left
 from imagehash_app.progress import Progress
 
 _MESSAGE_MILLISECONDS = 8000
@@ -59,8 +59,9 @@ class StatusBar(QFrame):
         self.message.setText(message)
         self._fade.start()
 
-    def show_summary(self, summary: str) -> None:
+    def show_summary(self, summary: str, details: str) -> None:
         self.summary.setText(summary)
+        self.summary.setToolTip(details and plain_tooltip(details))
 
     def _estimate(self, progress: Progress) -> str:
         """The time left in this stage, at the pace since it began."""
