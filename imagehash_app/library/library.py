@@ -1,6 +1,7 @@
 """The one door to a library, for the window, the command line and scripts alike."""
 
 import os
+from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -103,8 +104,8 @@ class Library:
             return read_status(db)
 
     def rank(self, example: Example, top: int = 500, filters: Filters = NO_FILTERS) -> Ranking:
-        if top < 1:
-            raise InvalidRequest(f"The number of results must be at least 1, not {top}.")
+        if not isinstance(top, Integral) or top < 1:
+            raise InvalidRequest(f"The number of results must be at least 1 and whole, not {top}.")
         with self._store.read() as db:
             return Search(db, self._snapshots.current(db), example).rank(top, filters)
 

@@ -1,7 +1,7 @@
 """Makes a model active: reuses a stored one where it still fits, and trains one otherwise."""
 
-import operator
 from dataclasses import replace
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,8 +27,8 @@ MAX_SEED = 2**32 - 1
 def recipe_for(method: str, bits: int | None, descriptor: str, seed: int = 0) -> Recipe:
     bits = method_named(method).default_bits if bits is None else bits
     check_bits(bits)
-    if not 0 <= operator.index(seed) <= MAX_SEED:
-        raise InvalidRequest(f"The seed must be from 0 to {MAX_SEED:,}, not {seed}.")
+    if not isinstance(seed, Integral) or not 0 <= seed <= MAX_SEED:
+        raise InvalidRequest(f"The seed must be a whole number from 0 to {MAX_SEED:,}, not {seed}.")
     key = descriptor_named(descriptor).key
     return Recipe(method_named(method).name, int(bits), descriptor, key, int(seed))
 

@@ -42,8 +42,10 @@ def queue(db: Connection, folder_id: int, found: Mapping[bytes, Stamp]) -> None:
 
 
 def remove(db: Connection, folder_id: int, names: Iterable[bytes]) -> int:
-    rows = [(folder_id, name) for name in names]
-    return db.executemany("DELETE FROM files WHERE folder_id = ? AND name = ?", rows).rowcount
+    """Returns the number of images among them; a skipped file is not one."""
+    sql = """DELETE FROM files WHERE folder_id = ? AND name = ?
+        RETURNING content_id NOT NULL AND problem IS NULL"""
+    return sum(was_image for name in names for (was_image,) in db.execute(sql, (folder_id, name)))
 
 
 def any_in(db: Connection, folder_ids: Iterable[int]) -> bool:

@@ -146,3 +146,11 @@ def test_a_script_without_a_main_guard_indexes_and_searches(tmp_path, photos):
     )
     run = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
     assert (run.stdout, run.stderr) == ("red-2.jpg\n", "")
+
+
+def test_deleting_a_skipped_file_removes_no_image(indexed, photos):
+    (photos / "broken.jpg").write_text("not a picture")
+    assert indexed.index().skipped == 1
+    (photos / "broken.jpg").unlink()
+    next(photos.rglob("*.jpg")).unlink()
+    assert indexed.index().removed == 1

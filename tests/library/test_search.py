@@ -104,3 +104,10 @@ def test_the_tree_counts_the_images_below_each_folder(indexed, photos):
         ("red/2024", 1),
         ("red/2024/may", 1),
     ]
+
+
+def test_fractions_are_refused_as_wrong_arguments(indexed):
+    with pytest.raises(ValueError, match="number of results"):
+        indexed.search(photo(5, TINTS["red"]), top=2.5)
+    with pytest.raises(ValueError, match="seed"):
+        indexed.train(seed=1.5)
