@@ -3,7 +3,7 @@
 import re
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.readers import heif, jpeg, jxl, psd, raw, tiff
+from imagehash_app.imaging.readers import heif, jpeg, jpeg2000, jxl, psd, raw, tiff
 from imagehash_app.imaging.readers.base import Reader, plugin_reader
 
 # Only these decoders ever see a file. Left to choose, Pillow would hand PostScript to Ghostscript.
@@ -18,7 +18,7 @@ _SIGNATURES: tuple[tuple[str, bytes, Reader], ...] = (
     ("AVIF", rb"....ftyp(avi[fs]|m[is]f1(....)+avi[fs])", plugin_reader("Avif")),
     ("HEIF", rb"....ftyp(he[iv][cxms]|m[is]f1)", heif.read),
     ("JPEG XL", rb"\xff\x0a|\0\0\0\x0cJXL ", jxl.read),
-    ("JPEG 2000", rb"\xff\x4f\xff\x51|\0\0\0\x0cjP  ", plugin_reader("Jpeg2K")),
+    ("JPEG 2000", rb"\xff\x4f\xff\x51|\0\0\0\x0cjP  ", jpeg2000.read),
     ("PSD", rb"8BPS", psd.read),
 )
 

@@ -1,4 +1,4 @@
-"""TIFFs that Pillow has no mode for: float colour (HDR merges), and deep grey with alpha."""
+"""TIFFs that Pillow has no mode for: float colour (HDR merges), deep Lab, CMYK with alpha."""
 
 from io import BytesIO
 from itertools import product
@@ -13,26 +13,42 @@ from imagehash_app.imaging.colour import to_8_bits
 from imagehash_app.imaging.metadata import capture_in
 from imagehash_app.imaging.readers.base import Frame, Request
 
-_COLOUR_MODES = {1: "L", 2: "RGB"}
-_ALPHA_SUFFIXES = {1: "a", 2: "A"}
+_COLOUR_MODES = {1: "L", 2: "RGB", 5: "CMYK", 8: "LAB"}
+_ALPHA_KINDS = (1, 2)
 _SAMPLE_KINDS = {1: "u", 2: "i", 3: "f"}
 _SEPARATE_PLANES = 2
 _INTEGER_PREDICTOR, _FLOAT_PREDICTOR = 2, 3
+
+
+def is_misread_by_pillow(tags: ImageFileDirectory_v2) -> bool:
+    """It takes uncompressed colour planes for 8-bit ones, whatever their depth."""
+    return (
+        tags.get(Base.PlanarConfiguration) == _SEPARATE_PLANES
+        and tags.get(Base.Compression, 1) == 1
+        and tags.get(Base.SamplesPerPixel, 1) > 1
+        and tags[Base.BitsPerSample][0] > 8
+    )
 
 
 def read(file: BinaryIO, tags: ImageFileDirectory_v2, request: Request) -> Frame:
     size = tags[Base.ImageWidth], tags[Base.ImageLength]
     request.admit(size)
     mode = _COLOUR_MODES[tags[Base.PhotometricInterpretation]]
-    colours = len(mode)
+    colours = Image.getmodebands(mode)
     samples = _samples(file, tags)
-    bands = [to_8_bits(samples[..., :colours])]
-    if alpha := _ALPHA_SUFFIXES.get(tags.get(Base.ExtraSamples, (0,))[0]):
-        bands.append(to_8_bits(samples[..., colours : colours + 1]))
-        mode += alpha
-    image = Image.frombytes(mode, size, np.concatenate(bands, axis=2).tobytes())
+    image = Image.frombytes(mode, size, _narrow(samples[..., :colours]).tobytes())
+    if tags.get(Base.ExtraSamples, (0,))[0] in _ALPHA_KINDS:
+        ground = Image.new("RGB", size, "white").convert(mode)
+        image = Image.composite(image, ground, Image.fromarray(_narrow(samples[..., colours])))
     image.info["icc_profile"] = tags.get(Base.InterColorProfile)
     return Frame(image, size, tags.get(Base.Orientation, 1), "TIFF", capture_in(file))
+
+
+def _narrow(samples: np.ndarray) -> np.ndarray:
+    """Unsigned samples keep their high byte, which also keeps the signs of Lab's a and b."""
+    if samples.dtype.kind == "u":
+        return (samples >> 8 * (samples.itemsize - 1)).astype(np.uint8)
+    return to_8_bits(samples)
 
 
 def _samples(file: BinaryIO, tags: ImageFileDirectory_v2) -> np.ndarray:

@@ -16,7 +16,7 @@ _LOOK_AHEAD = bytes(8)
 
 
 def read(file: BinaryIO, request: Request) -> Frame:
-    image = JpegImageFile(file)
+    image = _open(file)
     try:
         return load(image, request)
     except OSError as error:
@@ -33,13 +33,27 @@ def read(file: BinaryIO, request: Request) -> Frame:
     return load(JpegImageFile(BytesIO(data + _END)), request)
 
 
+def _open(file: BinaryIO) -> JpegImageFile:
+    try:
+        image = JpegImageFile(file)
+    except SyntaxError:
+        if file.read(1):
+            raise
+    else:
+        if image.tile:
+            return image
+    raise UnreadableImage(CUT_SHORT)  # The file ends within its headers.
+
+
 def _has_every_scan(data: bytes, components: int) -> bool:
     """Whether progressive scans bring all 64 coefficients of each component to their last bit."""
     scans = data[data.rfind(_PROGRESSIVE_FRAME) :]
     finished = 0
     for marker in re.finditer(_SCAN, scans):
-        count = scans[marker.end() + 2]
+        count = int.from_bytes(scans[marker.end() + 2 : marker.end() + 3])
         selection = marker.end() + 3 + 2 * count
+        if selection + 3 >= len(scans):
+            return False
         first, last, bit_positions = scans[selection : selection + 3]
         if bit_positions & 0x0F == 0:
             finished += count * (last - first + 1)

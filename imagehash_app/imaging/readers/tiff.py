@@ -23,6 +23,8 @@ def read(file: BinaryIO, request: Request) -> Frame:
         except raw.UnknownRaw:
             if not _is_full_picture(tags):
                 raise
+    if deep_tiff.is_misread_by_pillow(tags):
+        return deep_tiff.read(file, tags, request)
     file.seek(0)
     try:
         image = TiffImageFile(file)
