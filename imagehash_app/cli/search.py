@@ -32,7 +32,7 @@ def run(
             try:
                 hits = library.search(query, top=top)
             except UnreadableImage as error:
-                output.complain(error if str(query) in str(error) else f"{query}: {error}")
+                output.complain(error)
                 failed = True
                 continue
             if as_json:

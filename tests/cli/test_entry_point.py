@@ -1,0 +1,103 @@
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from importlib.metadata import version
+
+import pytest
+
+from imagehash_app.cli import COMMANDS
+from tests.cli.conftest import save_photo
+
+PROGRAM = [sys.executable, "-m", "imagehash_app"]
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux terminals and signals")
+
+
+def test_help_and_version(run):
+    assert all(name in run("--help").stdout.decode() for name in COMMANDS)
+    assert all(b"--library" in run(name, "--help").stdout for name in COMMANDS)
+    assert run("--version").stdout.decode().split() == ["imagehash-app", version("imagehash-app")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "serach",
+        "--nonsense",
+        "--library a.db status",
+        "search",
+        "search a.jpg --top 0",
+        "train",
+        "train --method nonsense",
+        "train --method lph --bits 7",
+        "train --method lph --seed -1",
+        "train --method lph --descriptor nonsense",
+    ],
+)
+def test_wrong_usage_exits_with_2(run, line):
+    outcome = run(*line.split())
+    assert (outcome.status, outcome.stdout) == (2, b"")
+    assert "Usage" in outcome.stderr
+
+
+@pytest.mark.parametrize("line", ["", ".", "--library status", "--library=a.db ."])
+def test_anything_else_opens_the_window(run, line, monkeypatch):
+    received = []
+    monkeypatch.setattr("imagehash_app.gui.app.main", lambda words: received.append(words) or 7)
+    assert (run(*line.split()).status, received) == (7, [line.split()])
+
+
+def test_a_command_wins_over_a_folder_of_its_name(run, tmp_path, monkeypatch):
+    (tmp_path / "status").mkdir()
+    monkeypatch.chdir(tmp_path)
+    assert b"Images:" in run("status").stdout
+
+
+@linux_only
+def test_without_a_display_the_window_says_why_it_cannot_open(run, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    outcome = run()
+    assert outcome.status == 1
+    assert "no display" in outcome.stderr
+
+
+@linux_only
+def test_a_closed_pipe_ends_the_command_quietly(library):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*PROGRAM, "status", *library], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
+@linux_only
+def test_ctrl_c_ends_indexing_quietly_and_leaves_a_library_that_opens(run, photos):
+    with subprocess.Popen([*PROGRAM, "index", photos], stderr=subprocess.PIPE) as process:
+        process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert b"Traceback" not in process.stderr.read()
+    assert process.returncode == 130
+    assert run("status").status == 0
+
+
+def on_a_terminal(*arguments):
+    screen, device = os.openpty()
+    environment = os.environ | {"TERM": "xterm"}
+    shown = b""
+    with subprocess.Popen([*PROGRAM, *arguments], stdout=device, stderr=device, env=environment):
+        os.close(device)
+        with suppress(OSError):  # How Linux reports that the program has closed the terminal.
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+    os.close(screen)
+    return shown.decode()
+
+
+@linux_only
+def test_a_terminal_gets_a_bar_and_never_a_names_control_characters(tmp_path):
+    save_photo(tmp_path / "a.png", 1)
+    (tmp_path / "\x1b[2J\n.jpg").touch()
+    assert "━" in on_a_terminal("index", tmp_path)
+    assert r"\x1b[2J\n.jpg" in on_a_terminal("status")
