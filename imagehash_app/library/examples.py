@@ -26,8 +26,8 @@ class Examples:
         """``name`` is what an error calls the picture; by default, its path."""
         if isinstance(query, Image.Image):
             return Example(normalise(query))
-        if isinstance(query, bytes):
-            return Example(*self._decode(query, name or "That picture"))
+        if isinstance(query, bytes | bytearray | memoryview):
+            return Example(*self._decode(bytes(query), name or "That picture"))
         path = locations.absolute(query)
         with self._workspace.store.read() as db:
             image_id = image_at(db, path)

@@ -64,15 +64,14 @@ class Library:
         self._workspace.close()
 
     def index(
-        self, *folders: str | os.PathLike[str], progress: ProgressCallback = ignore_progress
+        self, *folders: str | os.PathLike[str], progress: ProgressCallback | None = None
     ) -> IndexReport:
         """Add or rescan these folders or, with none, rescan all. Trains LPH if there is no model
         yet, and retrains the active one once the library has doubled."""
-        if "" in folders:
-            raise InvalidRequest("A folder's name is empty.")
+        paths = [locations.absolute(each) for each in folders]
+        progress = progress or ignore_progress
         with job_lock(self.path, progress):
-            places = self.folders.places_to_scan([locations.absolute(each) for each in folders])
-            return Sync(self._workspace, progress).run(places)
+            return Sync(self._workspace, progress).run(self.folders.places_to_scan(paths))
 
     def train(
         self,
@@ -82,11 +81,12 @@ class Library:
         seed: int = 0,
         *,
         retrain: bool = False,
-        progress: ProgressCallback = ignore_progress,
+        progress: ProgressCallback | None = None,
     ) -> ModelInfo:
         """Make this method active. ``bits`` defaults to the method's own length, and
         ``descriptor`` to the current one. A stored model is reused, unless the library has
         doubled, the labels that it learned from have changed, or ``retrain`` is set."""
+        progress = progress or ignore_progress
         with job_lock(self.path, progress):
             descriptor = descriptor or self._current_descriptor()
             recipe = recipe_for(method, bits, descriptor, seed)

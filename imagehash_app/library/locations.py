@@ -5,6 +5,8 @@ from pathlib import Path
 
 from platformdirs import PlatformDirs
 
+from imagehash_app.errors import InvalidRequest
+
 _PLATFORM = PlatformDirs("imagehash-app", appauthor=False)
 
 
@@ -40,4 +42,6 @@ def own_folders() -> set[bytes]:
 
 def absolute(path: str | os.PathLike[str]) -> Path:
     """The one name of a path that the user gave, whether or not it exists."""
+    if not isinstance(path, str | os.PathLike) or path == "" or "\0" in str(path):
+        raise InvalidRequest(f"{path!r:.80} is not the path of a file or folder.")
     return Path(os.path.realpath(os.path.expanduser(path)))

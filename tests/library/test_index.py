@@ -154,3 +154,9 @@ def test_deleting_a_skipped_file_removes_no_image(indexed, photos):
     (photos / "broken.jpg").unlink()
     next(photos.rglob("*.jpg")).unlink()
     assert indexed.index().removed == 1
+
+
+@pytest.mark.parametrize("folder", ["", ["a", "b"], None, "a\0b"])
+def test_what_is_not_a_path_is_refused(library, folder):
+    with pytest.raises(ValueError, match="not the path"):
+        library.index(folder)
