@@ -42,6 +42,8 @@ def own_folders() -> set[bytes]:
 
 def absolute(path: str | os.PathLike[str]) -> Path:
     """The one name of a path that the user gave, whether or not it exists."""
-    if not isinstance(path, str | os.PathLike) or path == "" or "\0" in str(path):
+    if path == "":
+        raise InvalidRequest("A path is empty.")
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InvalidRequest(f"{path!r:.80} is not the path of a file or folder.")
     return Path(os.path.realpath(os.path.expanduser(path)))

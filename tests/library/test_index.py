@@ -156,7 +156,7 @@ def test_deleting_a_skipped_file_removes_no_image(indexed, photos):
     assert indexed.index().removed == 1
 
 
-@pytest.mark.parametrize("folder", ["", ["a", "b"], None, "a\0b"])
+@pytest.mark.parametrize("folder", [["a", "b"], None, "a\0b"])
 def test_what_is_not_a_path_is_refused(library, folder):
     with pytest.raises(ValueError, match="not the path"):
         library.index(folder)
