@@ -41,6 +41,17 @@ def gaussian(squared: np.ndarray, width: float) -> np.ndarray:
     return np.exp(squared, out=squared)
 
 
+def kernel_features(
+    sample: np.ndarray, anchors: np.ndarray, kernel_width: float, progress: ProgressCallback
+) -> tuple[np.ndarray, float]:
+    """exp(−‖x − anchor‖² / σ), and σ: ``kernel_width`` times the mean squared distance."""
+    squared = np.empty((len(sample), len(anchors)), dtype=sample.dtype)
+    for block in row_blocks(len(sample), progress, "Comparing with anchors"):
+        squared[block] = squared_distances(sample[block], anchors)
+    sigma = kernel_width * float(squared.mean()) or 1.0
+    return gaussian(squared, sigma), sigma
+
+
 def neighbour_laplacian(
     vectors: np.ndarray, n_neighbours: int, progress: ProgressCallback = ignore_progress
 ) -> sparse.csr_array:

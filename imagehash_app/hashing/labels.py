@@ -27,6 +27,17 @@ def label_matrix(y: Any, count: int) -> sparse.csr_array:
     return labels
 
 
+def draw_labelled(
+    y: Any, count: int, max_samples: int, rng: np.random.Generator
+) -> tuple[np.ndarray, sparse.csr_array]:
+    """The rows that a supervised method trains on, and their label matrix."""
+    if max_samples < 2:
+        raise InvalidRequest(f"max_samples must be 2 or more, not {max_samples}.")
+    labels = label_matrix(y, count)
+    rows = draw_across_classes(labels, max_samples, rng)
+    return rows, labels[rows]
+
+
 def draw_across_classes(
     labels: sparse.csr_array, size: int, rng: np.random.Generator
 ) -> np.ndarray:
