@@ -10,14 +10,17 @@ import numpy as np
 from scipy import sparse
 
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.hashing.anchors import class_centres
 from imagehash_app.hashing.base import Hasher
+from imagehash_app.hashing.class_codes import initial_codes
 from imagehash_app.hashing.distances import (
     gaussian,
+    kernel_features,
     neighbour_laplacian,
     row_blocks,
     squared_distances,
 )
-from imagehash_app.hashing.labels import draw_across_classes, label_matrix
+from imagehash_app.hashing.labels import draw_across_classes, draw_labelled
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
 
 # The paper does not say how L is scaled. At full size, its α and γ let J₄ swamp the labels.
@@ -38,7 +41,9 @@ class STPH(Hasher):
     ----------
     n_bits : Code length, from 8 to 1,024.
     alpha, beta, gamma : Weights of quantisation error, classifier size and topology.
-    n_anchors : Training samples that serve as centres of the RBF features X.
+    n_anchors : Centres of the RBF features X.
+    cluster_anchors : Place them by k-means within each class. ``False`` takes random samples,
+        as the paper's experiments do.
     kernel_width : The kernel's σ, as a share of the mean squared distance to the anchors.
     n_neighbours : Neighbours of a sample in the graph whose normalised Laplacian is L.
     ridge : Added in the P-step, as a share of the mean diagonal of αXᵀX.
@@ -65,9 +70,10 @@ class STPH(Hasher):
         beta: float = 0.1,
         gamma: float = 1.0,
         n_anchors: int = 1000,
-        kernel_width: float = 1.0,
+        cluster_anchors: bool = True,
+        kernel_width: float = 0.5,
         n_neighbours: int = 5,
-        ridge: float = 1e-3,
+        ridge: float = 3e-4,
         n_iterations: int = 5,
         max_samples: int = 5000,
         random_state: int | None = None,
@@ -77,6 +83,7 @@ class STPH(Hasher):
         self.beta = beta
         self.gamma = gamma
         self.n_anchors = n_anchors
+        self.cluster_anchors = cluster_anchors
         self.kernel_width = kernel_width
         self.n_neighbours = n_neighbours
         self.ridge = ridge
@@ -84,23 +91,28 @@ class STPH(Hasher):
         self.max_samples = max_samples
         self.random_state = random_state
 
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        if self.cluster_anchors not in (True, False):
+            raise InvalidRequest(
+                f"cluster_anchors must be True or False, not {self.cluster_anchors!r}."
+            )
+
     def _draw_sample(self, count: int, y: Any, rng: np.random.Generator) -> tuple[np.ndarray, Any]:
-        if self.max_samples < 2:
-            raise InvalidRequest(f"max_samples must be at least 2, not {self.max_samples}.")
-        labels = label_matrix(y, count)
-        rows = draw_across_classes(labels, self.max_samples, rng)
-        return rows, labels[rows]
+        return draw_labelled(y, count, self.max_samples, rng)
 
     def _learn(
         self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback
     ) -> dict[str, np.ndarray]:
         L = LAPLACIAN_SCALE * neighbour_laplacian(sample, self.n_neighbours, progress)
-        anchors = sample[draw_across_classes(labels, self.n_anchors, rng)]
-        X, sigma = _kernel_features(sample, anchors, self.kernel_width, progress)
+        rows = draw_across_classes(labels, self.n_anchors, rng)
+        clustered = self.cluster_anchors and len(rows) < len(sample)
+        anchors = class_centres(sample, labels, rows, progress) if clustered else sample[rows]
+        X, sigma = kernel_features(sample, anchors, self.kernel_width, progress)
         feature_mean = X.mean(axis=0, dtype=np.float64)
         X -= feature_mean
         inverse = _invert_projection_system(X, L, self.alpha, self.gamma, self.ridge, progress)
-        B = _initial_codes(labels, self.n_bits, rng)
+        B = initial_codes(labels, self.n_bits, rng)
         return {
             "anchors": anchors,
             "sigma": np.asarray(sigma),
@@ -134,29 +146,6 @@ class STPH(Hasher):
 def _repeating(progress: ProgressCallback, position: Progress) -> ProgressCallback:
     """Lets an inner loop be cancelled without moving the outer loop's bar."""
     return lambda _: progress(position)
-
-
-def _kernel_features(
-    sample: np.ndarray, anchors: np.ndarray, kernel_width: float, progress: ProgressCallback
-) -> tuple[np.ndarray, float]:
-    """φ(x) = exp(−‖x − anchor‖² / σ), and σ. The printed formula lacks the minus sign."""
-    squared = np.empty((len(sample), len(anchors)), dtype=sample.dtype)
-    for block in row_blocks(len(sample), progress, "Comparing with anchors"):
-        squared[block] = squared_distances(sample[block], anchors)
-    sigma = kernel_width * float(squared.mean()) or 1.0
-    return gaussian(squared, sigma), sigma
-
-
-def _initial_codes(Y: sparse.csr_array, n_bits: int, rng: np.random.Generator) -> np.ndarray:
-    """A random code for each class, in which every bit splits the classes in half.
-
-    With a random code for each sample instead, W fits the labels to the noise once the bits are
-    many or the samples few, and the B-step then has no reason to gather a class.
-    """
-    classes = Y.shape[1]
-    ranks = np.arange(classes) - (classes - 1) / 2
-    votes = Y @ rng.permuted(np.tile(ranks[:, None], n_bits), axis=0)
-    return np.where(votes > 0, 1, -1).astype(np.float32)
 
 
 def _solve_classifier(B: np.ndarray, Y: sparse.csr_array, beta: float) -> np.ndarray:

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing import stph
-from imagehash_app.hashing.distances import neighbour_laplacian
+from imagehash_app.hashing.distances import kernel_features, neighbour_laplacian
 from imagehash_app.hashing.labels import draw_across_classes, label_matrix
 from imagehash_app.hashing.stph import STPH
 from imagehash_app.progress import ignore_progress
@@ -109,7 +109,7 @@ def test_the_laplacian_is_that_of_the_symmetric_neighbour_graph():
 def test_kernel_features_fall_with_distance():
     X, _ = clusters(30)
     squared = cdist(X, X[:5], "sqeuclidean")
-    features, sigma = stph._kernel_features(X, X[:5], 0.5, ignore_progress)
+    features, sigma = kernel_features(X, X[:5], 0.5, ignore_progress)
     assert sigma == pytest.approx(0.5 * squared.mean())
     np.testing.assert_allclose(features, np.exp(-squared / sigma))
 
