@@ -44,7 +44,7 @@ class KSH(Hasher):
         n_bits: int = 32,
         *,
         n_anchors: int = 1000,
-        kernel_width: float = 1.0,
+        kernel_width: float = 0.5,
         ridge: float = 0.01,
         max_steps: int = 500,
         tolerance: float = 3e-4,
