@@ -16,7 +16,8 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux term
 
 def test_help_and_version(run):
     assert all(name in run("--help").stdout.decode() for name in COMMANDS)
-    assert all(b"--library" in run(name, "--help").stdout for name in COMMANDS)
+    on_a_library = set(COMMANDS) - {"benchmark"}
+    assert all(b"--library" in run(name, "--help").stdout for name in on_a_library)
     assert run("--version").stdout.decode().split() == ["imagehash-app", version("imagehash-app")]
 
 
