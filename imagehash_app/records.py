@@ -54,6 +54,7 @@ class Status:
     skipped: tuple[Skipped, ...]
     folders: tuple[Path, ...]
     offline: tuple[Path, ...]
+    excluded: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,10 @@ def _print_status(status: Status) -> None:
     output.print_line(f"Folders:  {len(status.folders):,}")
     for folder in status.folders:
         output.print_line(f"  {folder}{' (offline)' if folder in status.offline else ''}")
+    for folder in sorted(set(status.offline) - set(status.folders)):
+        output.print_line(f"  {folder} (offline)")
+    for folder in status.excluded:
+        output.print_line(f"  {folder} (excluded)")
     output.print_line(f"Skipped:  {len(status.skipped):,}")
     for file in status.skipped:
         output.print_line(f"  {file.path}: {file.reason}")

@@ -97,6 +97,7 @@ class Walk:
             for entry in entries:
                 name = entry.name
                 if name.startswith(b"."):
+                    _note_icloud_stub(listing, name)
                     continue
                 is_link = entry.is_symlink()
                 if is_link and not self._leads_outside(entry.path):
@@ -117,6 +118,19 @@ class Walk:
             reached_from(target, root) is None and relative_folder(root, target) is None
             for root in self._roots
         ) and all(relative_folder(target, avoided) is None for avoided in self._avoid)
+
+
+def icloud_stub(path: bytes) -> bytes:
+    """What older iCloud Drive leaves in place of a file that is not downloaded."""
+    folder, name = os.path.split(path)
+    return os.path.join(folder, b"." + name + b".icloud")
+
+
+def _note_icloud_stub(listing: Listing, name: bytes) -> None:
+    original = name[1:].removesuffix(b".icloud")
+    if name == icloud_stub(original) and original.lower().endswith(_SUFFIXES):
+        listing.files.setdefault(original, UNKNOWN_STAMP)
+        listing.is_empty = False
 
 
 def file_stamp(status: os.stat_result) -> tuple[int, int]:

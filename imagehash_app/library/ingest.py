@@ -8,7 +8,7 @@ from imagehash_app.library.encoder import Encoder
 from imagehash_app.library.reader import Reader
 from imagehash_app.library.reading import Failed, Read, Task
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.store import contents, files, models, settings
+from imagehash_app.store import contents, files, labels, models, settings
 from imagehash_app.store.connections import Connection
 
 
@@ -21,6 +21,8 @@ class Ingest:
         self._reader = reader
         self._key = descriptor_key
         self._position = 0
+        with workspace.store.read() as db:
+            self._last_old_content = contents.last_id(db)
         self.encoders: list[Encoder] = []
         self.done = 0
         self.added = 0
@@ -86,8 +88,18 @@ class Ingest:
         content_id = self._store_content(db, outcome)
         former_id = files.content_of(db, file_id)
         files.mark_read(db, file_id, content_id, outcome.stamp)
-        self.added += former_id is None
-        self.changed += former_id not in (None, content_id)
+        if former_id is None:
+            self.added += 1
+        elif former_id != content_id:
+            self.changed += 1
+            self._carry_labels(db, former_id, content_id)
+
+    def _carry_labels(self, db: Connection, former_id: int, content_id: int) -> None:
+        """An edited file keeps the user's labels. Content that was in the library just now is no
+        edit: another image has been renamed to this name, and brings its own."""
+        is_edit = content_id > self._last_old_content or contents.is_unused(db, content_id)
+        if is_edit and labels.own(db, content_id) is None:
+            labels.set_own(db, content_id, labels.own(db, former_id))
 
     def _store_content(self, db: Connection, read: Read) -> int:
         if (new := read.described) is None:

@@ -15,9 +15,9 @@ from imagehash_app.library.folders import Folders
 from imagehash_app.library.images import Images
 from imagehash_app.library.labels import Labels
 from imagehash_app.library.query import Search
+from imagehash_app.library.roots import Roots
 from imagehash_app.library.snapshot import Snapshots
 from imagehash_app.library.status import read_status
-from imagehash_app.library.sync import Sync
 from imagehash_app.library.train import Training, recipe_for
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
@@ -53,6 +53,7 @@ class Library:
         self.folders = Folders(self._workspace)
         self.images = Images(self._workspace)
         self.labels = Labels(self._workspace)
+        self.roots = Roots(self._workspace)
 
     def __enter__(self) -> Self:
         return self
@@ -69,9 +70,7 @@ class Library:
         """Add or rescan these folders or, with none, rescan all. Trains LPH if there is no model
         yet, and retrains the active one once the library has doubled."""
         paths = [locations.absolute(each) for each in folders]
-        progress = progress or ignore_progress
-        with job_lock(self.path, progress):
-            return Sync(self._workspace, progress).run(self.folders.places_to_scan(paths))
+        return self.roots.index(paths, progress or ignore_progress)
 
     def train(
         self,

@@ -11,6 +11,7 @@ from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.decode import decode
+from imagehash_app.imaging.walk import icloud_stub
 
 THUMBNAIL_QUALITY = 80
 
@@ -18,14 +19,10 @@ _WINDOWS_NOT_LOCAL = 0x1000 | 0x40000 | 0x400000  # Offline; recall on open; rec
 _MACOS_DATALESS = 0x40000000
 
 
-class NotDownloaded(OSError):
-    """Opening the file would fetch it from a cloud service."""
-
-
 def open_local(path: bytes | Path) -> BinaryIO:
-    status = os.stat(path)
-    if is_placeholder(status):
-        raise NotDownloaded(0, "It is in the cloud and has not been downloaded")
+    is_stub = not os.path.exists(path) and os.path.exists(icloud_stub(os.fsencode(path)))
+    if is_stub or is_placeholder(status := os.stat(path)):
+        raise OSError(0, "It is in the cloud and has not been downloaded")
     if not stat.S_ISREG(status.st_mode):
         raise OSError(0, "It is a folder" if stat.S_ISDIR(status.st_mode) else "It is not a file")
     return open(path, "rb")

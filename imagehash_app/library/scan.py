@@ -9,7 +9,7 @@ from imagehash_app.library import locations
 from imagehash_app.library.labels import folder_label
 from imagehash_app.library.pictures import reason_for
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.store import files, folders, settings
+from imagehash_app.store import exclusions, files, folders, settings
 from imagehash_app.store.folders import Folder, Root
 
 MISSING = "It is missing. Its drive may be unplugged."
@@ -22,7 +22,7 @@ class Scan:
         self._store = workspace.store
         with self._store.read() as db:
             roots = [root.path for root in folders.roots(db)]
-        self._walk = Walk(roots, avoid=locations.own_folders())
+            self._walk = Walk(roots, avoid={*exclusions.paths(db), *locations.own_folders()})
         self.seen = 0
         self.queued = 0
         self.removed = 0

@@ -2,7 +2,7 @@
 
 from imagehash_app.library.folders import as_path
 from imagehash_app.records import Skipped, Status
-from imagehash_app.store import files, folders, images, models
+from imagehash_app.store import exclusions, files, folders, images, models
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.folders import Folder, Root
 
@@ -26,6 +26,7 @@ def read_status(db: Connection) -> Status:
         skipped=tuple(Skipped(as_path(path), reason) for path, reason in sorted(skipped)),
         folders=tuple(as_path(root.path) for root in roots),
         offline=tuple(offline),
+        excluded=tuple(map(as_path, exclusions.paths(db))),
     )
 
 

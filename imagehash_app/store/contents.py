@@ -34,6 +34,16 @@ def id_of(db: Connection, digest: bytes) -> int | None:
     return row and row[0]
 
 
+def last_id(db: Connection) -> int:
+    return db.execute("SELECT coalesce(max(id), 0) FROM contents").fetchone()[0]
+
+
+def is_unused(db: Connection, content_id: int) -> bool:
+    """An earlier run of indexing found no file with this content."""
+    sql = "SELECT unused_since NOT NULL FROM contents WHERE id = ?"
+    return bool(db.execute(sql, (content_id,)).fetchone()[0])
+
+
 def add(
     db: Connection,
     digest: bytes,
@@ -45,7 +55,7 @@ def add(
 ) -> int:
     return db.execute(
         """INSERT INTO contents (digest, size, width, height, format, taken, camera)
-        VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET unused_since = NULL RETURNING id""",
+        VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET size = size RETURNING id""",
         (digest, size, *dimensions, format, taken and taken.isoformat(), camera),
     ).fetchone()[0]
 
@@ -97,14 +107,16 @@ def sources(db: Connection, ids: Sequence[int] | np.ndarray) -> list[Source]:
 
 
 def forget_unused(db: Connection, now: int, grace_seconds: int) -> list[bytes]:
-    """Delete what no file has held for a while, and return the digests."""
+    """Delete what no file has held for a while, unless labelled, and return the digests."""
     held = "EXISTS (SELECT 1 FROM files WHERE content_id = contents.id)"
     db.execute(f"UPDATE contents SET unused_since = NULL WHERE unused_since NOT NULL AND {held}")
     db.execute(
         f"UPDATE contents SET unused_since = ? WHERE unused_since IS NULL AND NOT {held}", (now,)
     )
     gone = db.execute(
-        "DELETE FROM contents WHERE unused_since <= ? RETURNING id, digest", (now - grace_seconds,)
+        "DELETE FROM contents WHERE unused_since <= ? AND id NOT IN own_labelled "
+        "RETURNING id, digest",
+        (now - grace_seconds,),
     ).fetchall()
     db.executemany(
         "DELETE FROM codes WHERE model_id IN (SELECT id FROM models) AND view = 0 "

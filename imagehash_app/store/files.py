@@ -53,6 +53,16 @@ def any_in(db: Connection, folder_ids: Iterable[int]) -> bool:
     return db.execute(sql, (id_list(folder_ids),)).fetchone() is not None
 
 
+def sample(db: Connection, root_id: int, limit: int) -> list[tuple[bytes, int]]:
+    """Relative paths and sizes of images spread over a root."""
+    rows = db.execute(
+        """SELECT path, name, images.size FROM images JOIN folders ON folders.id = folder_id
+        WHERE root_id = ? ORDER BY images.id * 7919 % 10007 LIMIT ?""",
+        (root_id, limit),
+    )
+    return [(folder + name, size) for folder, name, size in rows]
+
+
 def unread_count(db: Connection) -> int:
     return db.execute("SELECT count(*) FROM unread").fetchone()[0]
 

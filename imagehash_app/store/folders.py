@@ -40,13 +40,23 @@ def add_root(db: Connection, path: bytes) -> Root:
     return Root(root_id, path)
 
 
+def move_root(db: Connection, root: Root, path: bytes) -> Root:
+    db.execute("UPDATE roots SET path = ? WHERE id = ?", (path, root.id))
+    db.execute("UPDATE folders SET is_mount = 0 WHERE root_id = ?", (root.id,))
+    return Root(root.id, path)
+
+
+def remove_root(db: Connection, root: Root) -> None:
+    db.execute("DELETE FROM roots WHERE id = ?", (root.id,))
+
+
 def absorb_root(db: Connection, inner: Root, outer: Root, relative: bytes) -> None:
     """Make ``inner`` the sub-folder ``relative`` of ``outer``, with all its files."""
     db.executemany(
         "UPDATE OR REPLACE folders SET root_id = ?, path = ? WHERE id = ?",
         [(outer.id, relative + each.relative, each.id) for each in under(db, inner)],
     )
-    db.execute("DELETE FROM roots WHERE id = ?", (inner.id,))
+    remove_root(db, inner)
 
 
 def under(db: Connection, root: Root, relative: bytes = b"") -> list[Folder]:

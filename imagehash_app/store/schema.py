@@ -91,4 +91,30 @@ CREATE TABLE codes (
 ) WITHOUT ROWID;
 """
 
-VERSIONS = (_FILES_AND_MODELS,)
+_USER_CHOICES = """
+CREATE TABLE exclusions (
+    root_id INTEGER NOT NULL REFERENCES roots ON DELETE CASCADE,
+    path BLOB NOT NULL,  -- As in folders.
+    PRIMARY KEY (root_id, path)
+) WITHOUT ROWID;
+
+-- Contents whose labels the user has set, perhaps to none. They are never deleted.
+CREATE TABLE own_labelled (content_id INTEGER PRIMARY KEY REFERENCES contents);
+
+CREATE TABLE own_labels (
+    content_id INTEGER NOT NULL REFERENCES own_labelled ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    PRIMARY KEY (content_id, label)
+) WITHOUT ROWID;
+
+DROP VIEW image_labels;
+CREATE VIEW image_labels AS
+    SELECT images.id AS image_id, content_id, label, 'user' AS source
+    FROM own_labels JOIN images USING (content_id)
+    UNION ALL
+    SELECT images.id, content_id, label, 'folder'
+    FROM images JOIN folders ON folders.id = folder_id
+    WHERE label IS NOT NULL AND content_id NOT IN own_labelled;
+"""
+
+VERSIONS = (_FILES_AND_MODELS, _USER_CHOICES)

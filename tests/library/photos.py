@@ -47,3 +47,11 @@ def cancel_at(stage):
             raise Cancelled
 
     return callback
+
+
+def label(library, path, *names):
+    library.labels.assign({library.examples.read(path).image_id: names})
+
+
+def labels_at(library, path):
+    return library.images.one(library.examples.read(path).image_id).labels

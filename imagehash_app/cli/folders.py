@@ -1,0 +1,70 @@
+"""``imagehash-app folders``"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from imagehash_app.cli import output
+from imagehash_app.cli.options import AsJson, LibraryFile, open_library
+from imagehash_app.cli.progress_bar import progress_bar
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.locations import absolute
+from imagehash_app.progress import ProgressCallback
+
+if TYPE_CHECKING:
+    from imagehash_app.library.library import Library
+
+
+def _folders_option(help: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar="FOLDER", help=help)
+
+
+def run(
+    remove: Annotated[list[str] | None, _folders_option("Forget an added folder.")] = None,
+    exclude: Annotated[list[str] | None, _folders_option("Keep a sub-folder out.")] = None,
+    include: Annotated[list[str] | None, _folders_option("Lift an exclusion.")] = None,
+    relocate: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="OLD NEW", help="Say where an added folder has moved to."),
+    ] = None,
+    library_file: LibraryFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the library's folders, after any changes. No file is touched."""
+    with open_library(library_file) as library:
+        with progress_bar() as progress:
+            if relocate:
+                library.roots.relocate(absolute(relocate[0]), absolute(relocate[1]), progress)
+            _take_out(library, remove or [], progress, are_roots=True)
+            _take_out(library, exclude or [], progress, are_roots=False)
+            for folder in include or []:
+                library.roots.include(absolute(folder), progress)
+        _print_folders(library, as_json)
+
+
+def _take_out(
+    library: "Library", folders: list[str], progress: ProgressCallback, are_roots: bool
+) -> None:
+    for path in map(absolute, folders):
+        if (path in library.status().folders) != are_roots:
+            raise InvalidRequest(
+                f"{path} is not an added folder. For a sub-folder of one, use --exclude."
+                if are_roots
+                else f"{path} is an added folder. To forget it, use --remove."
+            )
+        count = output.counted(library.roots.remove(path, progress), "image")
+        output.tell(f"{count} left the library. The files are still in {path}.")
+
+
+def _print_folders(library: "Library", as_json: bool) -> None:
+    exclusions = library.status().excluded
+    for root in (each for each in library.folders.tree() if each.path == each.root):
+        excluded = [path for path in exclusions if path.is_relative_to(root.path)]
+        if as_json:
+            facts = {"images": root.images, "online": root.online, "excluded": excluded}
+            output.print_json({"path": root.path, **facts})
+            continue
+        state = "" if root.online else ", offline"
+        output.print_line(f"{root.path} ({output.counted(root.images, 'image')}{state})")
+        for path in excluded:
+            output.print_line(f"  excluded: {path}")
