@@ -6,6 +6,8 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, ImageCms
 
+from imagehash_app.imaging import nclx
+
 _RESIZABLE_MODES = {"L", "RGB", "CMYK", "LAB"}
 _STRAIGHT_ALPHA = {"La": "LA", "RGBa": "RGBA"}
 _INVISIBLE_DIFFERENCE = 2
@@ -26,8 +28,12 @@ def flatten(image: Image.Image) -> Image.Image:
     return image if image.mode in _RESIZABLE_MODES else image.convert(plain_mode)
 
 
-def to_srgb(image: Image.Image, profile: object) -> Image.Image:
+def to_srgb(image: Image.Image, info: dict) -> Image.Image:
     """A new "RGB" image from a flattened one. A profile that is broken or unfit is ignored."""
+    profile = info.get("icc_profile")
+    if not profile and (codes := info.get("nclx_profile")):
+        primaries, transfer = codes["color_primaries"], codes["transfer_characteristics"]
+        return nclx.to_srgb(image.convert("RGB"), primaries, transfer)
     transform = _transform(profile, image.mode) if isinstance(profile, bytes) else None
     return transform.apply(image) if transform else image.convert("RGB")
 

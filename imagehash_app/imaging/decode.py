@@ -9,9 +9,15 @@ from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging import colour
-from imagehash_app.imaging.metadata import orientation_of
+from imagehash_app.imaging.metadata import SIDEWAYS, orientation_of
 from imagehash_app.imaging.readers import reader_for
-from imagehash_app.imaging.readers.base import CUT_SHORT, TOO_LARGE, LargeImage, Request
+from imagehash_app.imaging.readers.base import (
+    CUT_SHORT,
+    TOO_LARGE,
+    LargeImage,
+    Request,
+    lift_pillow_limit,
+)
 
 __all__ = ["WORKING_SIZE", "LargeImage", "Picture", "decode", "normalise"]
 
@@ -28,7 +34,6 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_SIDEWAYS = {5, 6, 7, 8}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +58,9 @@ def decode(file: BinaryIO, longest_side: int = WORKING_SIZE, allow_large: bool =
     file.seek(0)
     kind, read = reader_for(file.read(32))
     file.seek(0)
+    # JPEG needs no lift, and thumbnails are all that is decoded in the process of a user's script.
+    if kind != "JPEG":
+        lift_pillow_limit()
     try:
         frame = read(file, Request(least_side, allow_large))
         pixels = _finish(frame.image, frame.orientation, longest_side)
@@ -62,7 +70,7 @@ def decode(file: BinaryIO, longest_side: int = WORKING_SIZE, allow_large: bool =
         if _is_io_error(error):
             raise
         raise UnreadableImage(_explain(error, kind)) from error
-    width, height = frame.size[::-1] if frame.orientation in _SIDEWAYS else frame.size
+    width, height = frame.size[::-1] if frame.orientation in SIDEWAYS else frame.size
     return Picture(pixels, width, height, frame.format, frame.capture.taken, frame.capture.camera)
 
 
@@ -76,7 +84,7 @@ def normalise(image: Image.Image, longest_side: int = WORKING_SIZE) -> Image.Ima
 
 def _finish(image: Image.Image, orientation: int, longest_side: int) -> Image.Image:
     small = _shrink(colour.flatten(image), longest_side)
-    pixels = colour.to_srgb(small, image.info.get("icc_profile"))
+    pixels = colour.to_srgb(small, image.info)
     pixels.info = {}  # The profile and the orientation must not be applied twice.
     return pixels.transpose(_TURNS[orientation]) if orientation in _TURNS else pixels
 

@@ -8,6 +8,9 @@ from typing import BinaryIO
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
+SIDEWAYS = {5, 6, 7, 8}
+"""The orientations that swap width and height."""
+
 
 @dataclass(frozen=True)
 class Capture:
@@ -35,11 +38,22 @@ def capture_of(image: Image.Image) -> Capture:
 def capture_in(tiff: BinaryIO) -> Capture:
     """From anything laid out as a TIFF: most RAW files, and a bare EXIF block."""
     with suppress(Exception):
-        tiff.seek(0)
-        exif = Image.Exif()
-        exif.load_from_fp(tiff)
+        exif = _exif_in(tiff)
         return Capture(_taken(exif), _camera(exif))
     return Capture()
+
+
+def orientation_in(tiff: BinaryIO) -> int:
+    with suppress(Exception):
+        return int(_exif_in(tiff).get(Base.Orientation, 1))
+    return 1
+
+
+def _exif_in(tiff: BinaryIO) -> Image.Exif:
+    tiff.seek(0)
+    exif = Image.Exif()
+    exif.load_from_fp(tiff)
+    return exif
 
 
 def _taken(exif: Image.Exif) -> datetime | None:

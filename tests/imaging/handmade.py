@@ -2,9 +2,10 @@
 
 import struct
 import zlib
+from io import BytesIO
 
 import numpy as np
-from PIL import ImageCms
+from PIL import Image, ImageCms
 from PIL.ExifTags import Base
 
 _SHORT, _LONG = 3, 4
@@ -13,6 +14,7 @@ _TAGS = {**Base.__members__, "SensorPattern": 33422}
 
 def tiff_page(samples, **tags):
     """(tags, blocks) of an uncompressed page of (height, width, channels) samples."""
+    samples = np.atleast_3d(samples)
     height, width, channels = samples.shape
     usual = {
         "ImageWidth": width,
@@ -66,23 +68,26 @@ def _entry(file, tag, value):
     return struct.pack("<HHI4s", tag, kind, count, data)
 
 
-def dng(scene, preview, **tags):
-    """A DNG whose first page is ``preview``, and whose sensor saw ``scene``."""
+def dng(scene, preview, sensor_compression=1, **tags):
+    """A DNG whose first page is ``preview`` (pixels or a JPEG). Its sensor saw ``scene``."""
     light = (np.asarray(scene) / 255) ** 2.2 * 65535
     mosaic = light[..., 1].copy()
     mosaic[::2, ::2], mosaic[1::2, 1::2] = light[::2, ::2, 0], light[1::2, 1::2, 2]
     sensor = tiff_page(
         mosaic.astype("<u2")[..., None],
         NewSubfileType=0,
+        Compression=sensor_compression,
         PhotometricInterpretation=32803,
         CFARepeatPatternDim=[2, 2],
         SensorPattern=bytes([0, 1, 1, 2]),
     )
     sensor[0].pop("SampleFormat")
-    first = tiff_page(
-        np.asarray(preview), NewSubfileType=1, DNGVersion=b"\1\4\0\0", Make="Acme", **tags
-    )
-    return tiff(first, sensor)
+    tags |= {"NewSubfileType": 1, "DNGVersion": b"\1\4\0\0", "Make": "Acme"}
+    if not isinstance(preview, bytes):
+        return tiff(tiff_page(preview, **tags), sensor)
+    blank = Image.new("RGB", Image.open(BytesIO(preview)).size)
+    tags, _ = tiff_page(blank, Compression=7, PhotometricInterpretation=6, **tags)
+    return tiff((tags, [preview]), sensor)
 
 
 def psd(planes, colour_mode, packed=False, version=1):

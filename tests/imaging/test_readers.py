@@ -67,6 +67,27 @@ def test_float_tiff_in_tiles_and_separate_planes():
     assert difference(decoded(tiff((tags, tiles))).pixels, LEVELS) == 0
 
 
+@pytest.mark.parametrize("bits", [4, 10, 12, 14])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_tiff_with_packed_samples(bits, channels):
+    levels = LEVELS[:, :95, :channels] // 68 * 17  # Dim, and exact in 4 bits; rows need padding.
+    samples = (levels / 255 * (2**bits - 1)).round().astype(int)
+    rows = np.packbits((samples[..., None] >> np.arange(bits)[::-1] & 1).reshape(64, -1), axis=1)
+    tags, _ = tiff_page(levels, BitsPerSample=[bits] * channels)
+    pixels = np.asarray(decoded(tiff((tags, [rows.tobytes()]))).pixels)
+    assert difference(pixels[..., :channels], levels) == 0
+
+
+def test_16_bit_tiff_in_which_zero_is_white():
+    data = tiff(tiff_page(np.array([[0, 0x4040, 0xFFFF]], "<u2"), PhotometricInterpretation=0))
+    assert np.asarray(decoded(data).pixels)[..., 0].tolist() == [[255, 191, 0]]
+
+
+def test_a_tiff_past_pillows_own_limit_is_read(monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    assert difference(decoded(tiff(tiff_page(LEVELS))).pixels, LEVELS) == 0
+
+
 def test_16_bit_grey_tiff_with_alpha():
     samples = np.array([[[0, 0], [0x4040, 0xFFFF]]], "<u2")
     pixels = decoded(tiff(tiff_page(samples, ExtraSamples=2))).pixels

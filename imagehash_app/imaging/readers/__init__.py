@@ -3,7 +3,7 @@
 import re
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.readers import heif, jpeg, jpeg2000, jxl, psd, raw, tiff
+from imagehash_app.imaging.readers import avif, heif, jpeg, jpeg2000, jxl, psd, raw, tiff
 from imagehash_app.imaging.readers.base import Reader, plugin_reader
 
 # Only these decoders ever see a file. Left to choose, Pillow would hand PostScript to Ghostscript.
@@ -13,9 +13,10 @@ _SIGNATURES: tuple[tuple[str, bytes, Reader], ...] = (
     ("GIF", rb"GIF8[79]a", plugin_reader("Gif")),
     ("BMP", rb"BM.{12}.\0\0\0", plugin_reader("Bmp")),
     ("WebP", rb"RIFF....WEBP", plugin_reader("WebP")),
-    ("RAW", rb"II\*\0....CR|IIR[OS]|MMOR|IIU\0|FUJIFILM|\0MRM|....ftypcrx |II....HEAP", raw.read),
+    ("RAW", rb"II\*\0....(CR\x02\0|IIII.waR)|MM\0\*....MMMMRaw", raw.read),  # CR2 and IIQ.
+    ("RAW", rb"IIR[OS]|MMOR|IIU\0|FUJIFILM|\0MRM|....ftypcrx |II....HEAP", raw.read),
     ("TIFF", rb"II[*+]\0|MM\0[*+]", tiff.read),
-    ("AVIF", rb"....ftyp(avi[fs]|m[is]f1(....)+avi[fs])", plugin_reader("Avif")),
+    ("AVIF", rb"....ftyp(avi[fs]|m[is]f1(....)+avi[fs])", avif.read),
     ("HEIF", rb"....ftyp(he[iv][cxms]|m[is]f1)", heif.read),
     ("JPEG XL", rb"\xff\x0a|\0\0\0\x0cJXL ", jxl.read),
     ("JPEG 2000", rb"\xff\x4f\xff\x51|\0\0\0\x0cjP  ", jpeg2000.read),

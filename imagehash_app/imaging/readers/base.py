@@ -16,9 +16,6 @@ LARGE_PIXELS = 50_000_000
 TOO_LARGE = f"The image is larger than the limit of {MAX_PIXELS // 10**6} megapixels."
 CUT_SHORT = "The file is cut short: part of the image is missing."
 
-# Pillow's limit is global, and would refuse a 200 MP phone photo.
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 # Odd EXIF is common, and nothing that a user can act on.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
 
@@ -54,6 +51,12 @@ class Frame:
 
 
 Reader = Callable[[BinaryIO, Request], Frame]
+
+
+def lift_pillow_limit() -> None:
+    """Pillow's own limit would refuse a 200 MP scan. It holds for the whole process."""
+    if Image.MAX_IMAGE_PIXELS is not None:
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
 def load(image: Image.Image, request: Request) -> Frame:

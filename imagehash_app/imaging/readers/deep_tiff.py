@@ -1,11 +1,11 @@
-"""TIFFs that Pillow has no mode for: float colour (HDR merges), deep Lab, CMYK with alpha."""
+"""TIFFs that Pillow has no mode for: float or packed colour, deep Lab, CMYK with alpha."""
 
 from io import BytesIO
 from itertools import product
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
@@ -13,7 +13,8 @@ from imagehash_app.imaging.colour import to_8_bits
 from imagehash_app.imaging.metadata import capture_in
 from imagehash_app.imaging.readers.base import Frame, Request
 
-_COLOUR_MODES = {1: "L", 2: "RGB", 5: "CMYK", 8: "LAB"}
+_WHITE_IS_ZERO = 0
+_COLOUR_MODES = {_WHITE_IS_ZERO: "L", 1: "L", 2: "RGB", 5: "CMYK", 8: "LAB"}
 _ALPHA_KINDS = (1, 2)
 _SAMPLE_KINDS = {1: "u", 2: "i", 3: "f"}
 _SEPARATE_PLANES = 2
@@ -21,12 +22,16 @@ _INTEGER_PREDICTOR, _FLOAT_PREDICTOR = 2, 3
 
 
 def is_misread_by_pillow(tags: ImageFileDirectory_v2) -> bool:
-    """It takes uncompressed colour planes for 8-bit ones, whatever their depth."""
+    """Past 8 bits it neither scales packed samples nor inverts negative ones, and it takes
+    uncompressed colour planes for 8-bit ones."""
+    if _bits(tags) <= 8:
+        return False
+    if _bits(tags) % 8 or tags.get(Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
+        return True
     return (
         tags.get(Base.PlanarConfiguration) == _SEPARATE_PLANES
         and tags.get(Base.Compression, 1) == 1
         and tags.get(Base.SamplesPerPixel, 1) > 1
-        and tags[Base.BitsPerSample][0] > 8
     )
 
 
@@ -37,6 +42,8 @@ def read(file: BinaryIO, tags: ImageFileDirectory_v2, request: Request) -> Frame
     colours = Image.getmodebands(mode)
     samples = _samples(file, tags)
     image = Image.frombytes(mode, size, _narrow(samples[..., :colours]).tobytes())
+    if tags[Base.PhotometricInterpretation] == _WHITE_IS_ZERO:
+        image = ImageChops.invert(image)
     if tags.get(Base.ExtraSamples, (0,))[0] in _ALPHA_KINDS:
         ground = Image.new("RGB", size, "white").convert(mode)
         image = Image.composite(image, ground, Image.fromarray(_narrow(samples[..., colours])))
@@ -74,17 +81,27 @@ def _samples(file: BinaryIO, tags: ImageFileDirectory_v2) -> np.ndarray:
     return samples
 
 
+def _bits(tags: ImageFileDirectory_v2) -> int:
+    return tags.get(Base.BitsPerSample, (1,))[0]
+
+
 def _sample_type(tags: ImageFileDirectory_v2) -> np.dtype:
+    if _bits(tags) % 8:  # Packed samples are scaled as they are unpacked.
+        return np.dtype(np.uint8)
     order = "<" if tags.prefix == b"II" else ">"
     kind = _SAMPLE_KINDS[tags.get(Base.SampleFormat, (1,))[0]]
-    return np.dtype(f"{order}{kind}{tags[Base.BitsPerSample][0] / 8:g}")
+    return np.dtype(f"{order}{kind}{_bits(tags) // 8}")
 
 
 def _block(data: bytes, tags: ImageFileDirectory_v2, shape: tuple[int, int, int]) -> np.ndarray:
     rows, columns, depth = shape
     dtype = _sample_type(tags)
-    row_bytes = columns * depth * dtype.itemsize
+    row_bytes = (columns * depth * _bits(tags) + 7) // 8
     octets = _decompress(data, tags.get(Base.Compression, 1), row_bytes, rows)
+    if _bits(tags) % 8:
+        return np.stack([_unpack(row, columns * depth, _bits(tags)) for row in octets]).reshape(
+            shape
+        )
     predictor = tags.get(Base.Predictor)
     if predictor == _FLOAT_PREDICTOR:
         # Each row holds differences of its samples' high bytes, then of the next bytes, and so on.
@@ -95,6 +112,14 @@ def _block(data: bytes, tags: ImageFileDirectory_v2, shape: tuple[int, int, int]
         words = octets.view(f"{dtype.byteorder}u{dtype.itemsize}").reshape(shape)
         octets = words.cumsum(axis=1).astype(words.dtype)
     return octets.view(dtype).reshape(shape)
+
+
+def _unpack(row: np.ndarray, count: int, bits: int) -> np.ndarray:
+    """8-bit levels from samples that run on across bytes, highest bit first."""
+    weights = 2.0 ** np.arange(bits)[::-1] * (255 / (2**bits - 1))
+    return (
+        (np.unpackbits(row, count=count * bits).reshape(count, bits) @ weights).round().astype("u1")
+    )
 
 
 def _decompress(data: bytes, compression: int, row_bytes: int, rows: int) -> np.ndarray:

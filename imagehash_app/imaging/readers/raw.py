@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
+from dataclasses import replace
 from io import BytesIO
 from typing import TYPE_CHECKING, BinaryIO
 
 from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.metadata import Capture, capture_in, capture_of
+from imagehash_app.imaging.metadata import SIDEWAYS, Capture, capture_in, orientation_in
 from imagehash_app.imaging.readers import jpeg
 from imagehash_app.imaging.readers.base import Frame, Request
 
@@ -17,8 +20,11 @@ if TYPE_CHECKING:
     from rawpy import RawPy
 
 _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
+_EXIF_MARK = b"Exif\0\0"
 _AMPLE_PREVIEW = 1024
 """A preview this long serves any request: the camera's rendering is better, and far faster."""
+_LEAST_STAND_IN = 640
+"""A smaller JPEG inside a RAW file is an icon, or one tile of a picture."""
 
 
 class UnknownRaw(UnreadableImage):
@@ -26,39 +32,109 @@ class UnknownRaw(UnreadableImage):
 
 
 def read(file: BinaryIO, request: Request) -> Frame:
+    """Cameras and compressions that are newer than LibRaw still embed an ordinary JPEG."""
+    try:
+        return read_known(file, request)
+    except UnknownRaw:
+        file.seek(0)
+        data = file.read()
+        preview = _largest_jpeg(data, request)
+        if preview is None:
+            raise
+    tags = _tags(data)
+    return _with_preview(preview, preview.size, orientation_in(tags), capture_in(tags))
+
+
+def read_known(file: BinaryIO, request: Request) -> Frame:
     import rawpy
 
     file.seek(0)
-    with rawpy.RawPy() as raw:
-        try:
-            raw.open_buffer(BytesIO(file.read()))
-        except rawpy.LibRawError as error:
-            raise UnknownRaw("The RAW file is damaged, or its camera is not supported.") from error
-        size = raw.sizes.width, raw.sizes.height
-        orientation = _ORIENTATION_OF_FLIP[raw.sizes.flip]
-        request.admit(size, held=(0, 0))
-        image = _preview(raw, request)
-        capture = capture_in(file)
-        if image and capture == Capture():
-            capture = capture_of(image)
-        if image is None or max(image.size) < min(request.least_side, _AMPLE_PREVIEW):
-            request.admit(size)
-            image = _develop(raw)
-    return Frame(image, size, orientation, "RAW", capture)
+    data = file.read()
+    try:
+        with rawpy.RawPy() as raw:
+            raw.open_buffer(BytesIO(data))
+            return _read_opened(raw, capture_in(_tags(data)), request)
+    except rawpy.LibRawError as error:
+        raise UnknownRaw("The RAW file is damaged, or its camera is not supported.") from error
 
 
-def _preview(raw: RawPy, request: Request) -> Image.Image | None:
-    """Unrotated, like the sensor. None if it is missing or damaged."""
+def _read_opened(raw: RawPy, capture: Capture, request: Request) -> Frame:
+    size = raw.sizes.width, raw.sizes.height
+    orientation = _ORIENTATION_OF_FLIP[raw.sizes.flip]
+    request.admit(size, held=(0, 0))
+    preview = _preview(raw, request)
+    if preview and max(preview.size) >= min(request.least_side, _AMPLE_PREVIEW):
+        return _with_preview(preview, size, orientation, capture)
+    request.admit(size)
+    pixels = raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
+    capture = _completed(capture, preview.capture) if preview else capture
+    return Frame(Image.fromarray(pixels.squeeze()), size, orientation, "RAW", capture)
+
+
+def _preview(raw: RawPy, request: Request) -> Frame | None:
+    """None if it is missing or damaged."""
     import rawpy
 
     with suppress(rawpy.LibRawError, OSError, SyntaxError, UnreadableImage):
         data = raw.extract_thumb().data
         if isinstance(data, bytes):
-            return jpeg.read(BytesIO(data), request).image
-        return Image.fromarray(data.squeeze())
+            return _without_invented_tags(jpeg.read(BytesIO(data), request), data)
+        image = Image.fromarray(data.squeeze())
+        return Frame(image, image.size, 1, "RAW", Capture())
     return None
 
 
-def _develop(raw: RawPy) -> Image.Image:
-    pixels = raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
-    return Image.fromarray(pixels.squeeze())
+def _without_invented_tags(preview: Frame, data: bytes) -> Frame:
+    """Unless a JPEG starts with EXIF, LibRaw puts its own first, with 1970 for an unknown date."""
+    segments = JpegImageFile(BytesIO(data)).applist
+    blocks = [block for _, block in segments if block.startswith(_EXIF_MARK)] or [b""]
+    orientation = orientation_in(BytesIO(blocks[-1].removeprefix(_EXIF_MARK)))
+    capture = preview.capture
+    if capture.taken and capture.taken.year <= 1970:
+        capture = replace(capture, taken=None)
+    return replace(preview, orientation=orientation, capture=capture)
+
+
+def _with_preview(
+    preview: Frame, size: tuple[int, int], orientation: int, capture: Capture
+) -> Frame:
+    """A preview lies like the sensor, unless its shape shows that it was stored upright."""
+    if orientation == 1:
+        orientation = preview.orientation
+    if orientation in SIDEWAYS and (size[0] - size[1]) * (preview.size[0] - preview.size[1]) < 0:
+        size, orientation = size[::-1], 1
+    capture = _completed(capture, preview.capture)
+    return replace(preview, size=size, orientation=orientation, format="RAW", capture=capture)
+
+
+def _completed(capture: Capture, other: Capture) -> Capture:
+    return Capture(capture.taken or other.taken, capture.camera or other.camera)
+
+
+def _tags(data: bytes) -> BytesIO:
+    """The part that is laid out as a TIFF. RAF has none: its preview carries the EXIF."""
+    if data[4:12] == b"ftypcrx ":
+        data = data.partition(b"CMT1")[2]
+    elif data.startswith(b"\0MRM"):
+        data = data.partition(b"\0TTW")[2][4:]
+    elif data.startswith((b"IIR", b"IIU", b"MMOR")):  # ORF and RW2 only change the magic number.
+        data = (b"II*\0" if data.startswith(b"II") else b"MM\0*") + data[4:]
+    return BytesIO(data)
+
+
+def _largest_jpeg(data: bytes, request: Request) -> Frame | None:
+    file = BytesIO(data)
+    sides = {}
+    for start in re.finditer(rb"\xff\xd8\xff[\xc0-\xc4\xdb\xdd\xe0-\xef\xfe]", data):
+        with suppress(Exception):  # Sensor data has these bytes by chance.
+            sides[start.start()] = max(_jpeg_size(file, start.start()))
+    for offset in sorted(sides, key=sides.__getitem__, reverse=True):
+        if sides[offset] >= _LEAST_STAND_IN:
+            with suppress(OSError, SyntaxError, UnreadableImage):
+                return jpeg.read(BytesIO(data[offset:]), request)
+    return None
+
+
+def _jpeg_size(file: BinaryIO, offset: int) -> tuple[int, int]:
+    file.seek(offset)
+    return JpegImageFile(file).size

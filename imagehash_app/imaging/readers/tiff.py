@@ -1,5 +1,6 @@
 """TIFF, and the camera RAW files that look like one, with a tiny thumbnail as their first page."""
 
+from contextlib import suppress
 from typing import BinaryIO
 
 from PIL.ExifTags import Base
@@ -18,11 +19,10 @@ _SENSOR_DATA = (32803, 34892)
 def read(file: BinaryIO, request: Request) -> Frame:
     tags = _first_page_tags(file)
     if _may_be_raw(tags):
-        try:
+        if not _is_full_picture(tags):
             return raw.read(file, request)
-        except raw.UnknownRaw:
-            if not _is_full_picture(tags):
-                raise
+        with suppress(raw.UnknownRaw):
+            return raw.read_known(file, request)
     if deep_tiff.is_misread_by_pillow(tags):
         return deep_tiff.read(file, tags, request)
     file.seek(0)
