@@ -77,6 +77,8 @@ def _outcome(task: Task, descriptor: str) -> Outcome:
         return TooLarge()
     except UnreadableImage as error:
         return Failed(str(error), try_again=False)
+    except MemoryError:
+        return Failed("There is not enough memory to read it.", try_again=True)
     except FileNotFoundError:
         return Failed(None, try_again=True)
     except OSError as error:

@@ -23,8 +23,12 @@ class Workspace:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.store = open_library(path)
-        with self.store.read() as db:
-            identity = settings.get(db, "identity")
+        try:
+            with self.store.read() as db:
+                identity = settings.get(db, "identity")
+        except BaseException:
+            self.store.close()
+            raise
         self.thumbnails = ThumbnailCache(locations.cache_folder() / f"thumbnails-{identity}.db")
         self.workers = min(_usable_cores(), MAX_DEFAULT_WORKERS)
         self._decoders = WorkerPool(2, low_priority=False)

@@ -1,59 +1,37 @@
-"""Transactions on one SQLite file, from any thread, with its faults put in plain words."""
+"""Transactions on one SQLite file, from any thread."""
 
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
+from urllib.parse import quote
 
-from imagehash_app.errors import LibraryBusy, LibraryDamaged, LibraryError
+from imagehash_app.errors import LibraryBusy, LibraryError
+from imagehash_app.store.faults import check_structure, explaining_faults
 
 Connection: TypeAlias = sqlite3.Connection
 
 BUSY_SECONDS = 30
 
-_FAULTS: dict[int, tuple[type[LibraryError], str]] = {
-    sqlite3.SQLITE_BUSY: (LibraryBusy, "Another program is writing to {path}. Try again later."),
-    sqlite3.SQLITE_FULL: (
-        LibraryError,
-        "The disk that holds {path} is full. Free some space and try again; nothing is lost.",
-    ),
-    sqlite3.SQLITE_IOERR: (
-        LibraryError,
-        "The disk failed to read or write {path}. It may be full, over its quota or unplugged.",
-    ),
-    sqlite3.SQLITE_READONLY: (LibraryError, "{path} is read-only, so it cannot be changed."),
-    sqlite3.SQLITE_CANTOPEN: (
-        LibraryError,
-        "{path} cannot be opened. Check its permissions, its folder's, and the disk's free space.",
-    ),
-    sqlite3.SQLITE_CORRUPT: (
-        LibraryDamaged,
-        "{path} is damaged. Restore it from a backup, or index your folders into a new library.",
-    ),
-    sqlite3.SQLITE_NOTADB: (LibraryDamaged, "{path} is not an image library, or it is damaged."),
-}
 
-
-@contextmanager
-def explaining_faults(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if primary_code not in _FAULTS:
-            raise
-        kind, message = _FAULTS[primary_code]
-        raise kind(message.format(path=path)) from error
+class _Makeshift(sqlite3.Connection):
+    """Reads a file that cannot be written now. That may pass, so it serves one transaction."""
 
 
 class Connections:
-    """Lends each transaction a connection of its own, so that searches run beside a writer."""
+    """Lends each transaction a connection of its own, so that searches run beside a writer.
 
-    def __init__(self, path: Path) -> None:
+    A file of up to ``checked_bytes`` is checked for damage before the first write.
+    """
+
+    def __init__(self, path: Path, *, read_only: bool = False, checked_bytes: int = 0) -> None:
         self.path = path
+        self._options = "mode=ro" if read_only else "mode=rwc"
+        self._checked_bytes = checked_bytes
         self._idle: list[Connection] = []
         self._lock = threading.Lock()
         self._closed = False
@@ -65,7 +43,7 @@ class Connections:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view of the file."""
-        with self.borrow() as db:
+        with self.borrow(only_to_read=True) as db:
             db.execute("BEGIN")
             yield db
 
@@ -75,19 +53,33 @@ class Connections:
         with self.borrow() as db:
             # A read that turns into a write fails at once if another writer got in between.
             db.execute("BEGIN IMMEDIATE")
+            self._check_once(db)
             yield db
             db.commit()
 
     @contextmanager
-    def borrow(self) -> Iterator[Connection]:
+    def borrow(self, only_to_read: bool = False) -> Iterator[Connection]:
         """A connection with no transaction open."""
         with explaining_faults(self.path):
-            db = self._take()
+            db = self._take() or self._connect(only_to_read)
             try:
                 yield db
             finally:
                 db.rollback()
                 self._give_back(db)
+
+    def start_log(self, page_size: int = 4096) -> None:
+        """Switch to write-ahead logging, for which SQLite does not wait its turn by itself."""
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                with self.borrow() as db:
+                    db.executescript(f"PRAGMA page_size = {page_size}; PRAGMA journal_mode = WAL")
+                return
+            except LibraryBusy:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
 
     def close(self) -> None:
         with self._lock:
@@ -95,38 +87,66 @@ class Connections:
             while self._idle:
                 self._idle.pop().close()
 
-    def _take(self) -> Connection:
+    def _check_once(self, db: Connection) -> None:
+        if self._checked_bytes:
+            sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            if db.execute(sql).fetchone()[0] <= self._checked_bytes:
+                check_structure(db, self.path)
+            self._checked_bytes = 0
+
+    def _take(self) -> Connection | None:
         with self._lock:
             if self._closed:
                 raise LibraryError("The library has been closed.")
-            if self._idle:
-                return self._idle.pop()
-        return self._connect()
+            return self._idle.pop() if self._idle else None
 
     def _give_back(self, db: Connection) -> None:
         with self._lock:
-            if self._closed:
+            if self._closed or isinstance(db, _Makeshift):
                 db.close()
             else:
                 self._idle.append(db)
 
-    def _connect(self) -> Connection:
+    def _connect(self, only_to_read: bool) -> Connection:
+        if os.path.isfile(self.path) and not is_writable(self.path):
+            # Even a reader makes side files. They cannot be made in a read-only folder, and
+            # beside a read-only file they would be read-only too, and outlast its protection.
+            return self._open("mode=ro" if has_log(self.path) else "immutable=1", _Makeshift)
+        try:
+            return self._open(self._options)
+        except sqlite3.Error as error:
+            if not only_to_read or error.sqlite_errorcode != sqlite3.SQLITE_IOERR_SHMSIZE:
+                raise
+        # The disk has no room for the log's index, so SQLite is to keep that in memory.
+        return self._open("mode=ro&readonly_shm=1", _Makeshift)
+
+    def _open(self, options: str, kind: type[Connection] = sqlite3.Connection) -> Connection:
         db = sqlite3.connect(
-            f"{self.path.as_uri()}?immutable=1" if self._is_frozen() else self.path,
+            _uri(self.path, options),
             timeout=BUSY_SECONDS,
             isolation_level=None,
             check_same_thread=False,
+            factory=kind,
             uri=True,
         )
         try:
             db.execute("PRAGMA foreign_keys = ON")
             db.execute("PRAGMA synchronous = NORMAL")
-        except sqlite3.Error:
+        except BaseException:
             db.close()
             raise
         return db
 
-    def _is_frozen(self) -> bool:
-        """In a read-only folder, SQLite cannot make the side files that even a reader needs."""
-        has_log = os.path.exists(f"{self.path}-wal")
-        return not os.access(self.path.parent, os.W_OK) and self.path.is_file() and not has_log
+
+def is_writable(path: Path) -> bool:
+    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+
+
+def has_log(path: Path) -> bool:
+    """The file is in use, or its last user did not close it."""
+    return os.path.exists(f"{path}-wal")
+
+
+def _uri(path: Path, options: str) -> str:
+    """``Path.as_uri`` would make a host of a Windows share's server, which SQLite refuses."""
+    return f"file:{quote(os.fsencode(path), safe='')}?{options}"

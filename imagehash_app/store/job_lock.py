@@ -3,7 +3,6 @@
 The lock is a transaction on an empty side file: the system frees it however its holder dies.
 """
 
-import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -12,14 +11,15 @@ from pathlib import Path
 
 from imagehash_app.errors import LibraryBusy, LibraryError
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.store.connections import Connection, explaining_faults
+from imagehash_app.store.connections import Connection, is_writable
+from imagehash_app.store.faults import explaining_faults
 
 PATIENCE_SECONDS = 10.0
 
 
 @contextmanager
 def job_lock(library: Path, progress: ProgressCallback) -> Iterator[None]:
-    if not (os.access(library, os.W_OK) and os.access(library.parent, os.W_OK)):
+    if not is_writable(library):
         raise LibraryError(f"{library} is read-only, or gone, so it cannot be changed.")
     with explaining_faults(library):
         lock = sqlite3.connect(f"{library}-lock", timeout=0.1, isolation_level=None)

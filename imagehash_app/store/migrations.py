@@ -1,31 +1,44 @@
 """Opens a library file, and brings it to the current format."""
 
+import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from imagehash_app.errors import LibraryError
-from imagehash_app.store.connections import Connection, Connections
+from imagehash_app.errors import LibraryDamaged, LibraryError
+from imagehash_app.store.connections import Connection, Connections, has_log
+from imagehash_app.store.faults import check_structure
 from imagehash_app.store.schema import VERSIONS
 
 APPLICATION_ID = int.from_bytes(b"imgh")
+# Checking a larger file would delay every command that writes. Its damage is found when read.
+CHECKED_BYTES = 128 << 20
 
 
 def open_library(path: Path, versions: Sequence[str] = VERSIONS) -> Connections:
     """Create or upgrade the file. One that is foreign, damaged or newer is refused untouched."""
-    if path.is_dir():
-        raise LibraryError(f"{path} is a folder. A library is a file, such as photos.db.")
-    connections = Connections(path)
+    if os.path.exists(path) and not os.path.isfile(path):
+        kind = "a folder" if os.path.isdir(path) else "a device or a pipe"
+        raise LibraryError(f"{path} is {kind}. A library is a file, such as photos.db.")
+    found = _peek_at_version(path, len(versions))
+    connections = Connections(path, checked_bytes=CHECKED_BYTES)
     try:
-        with connections.read() as db:
-            found = _checked_version(db, path, len(versions))
-        if found < len(versions):
+        if found == 0:
+            _apply(connections, versions)
+        elif found < len(versions):
             _upgrade(connections, versions)
     except BaseException:
         connections.close()
         raise
     return connections
+
+
+def _peek_at_version(path: Path, newest: int) -> int:
+    # On closing, a connection that may write would merge a leftover log into the file.
+    read_only = has_log(path) and os.path.exists(path)
+    with closing(Connections(path, read_only=read_only)) as peek, peek.read() as db:
+        return _checked_version(db, path, newest)
 
 
 def _checked_version(db: Connection, path: Path, newest: int) -> int:
@@ -34,7 +47,7 @@ def _checked_version(db: Connection, path: Path, newest: int) -> int:
     (tables,) = db.execute("SELECT count(*) FROM sqlite_master").fetchone()
     # SQLite takes any file of one byte for an empty database.
     is_blank = not (owner or version or tables) and path.stat().st_size != 1
-    if owner != APPLICATION_ID and not is_blank:
+    if (owner != APPLICATION_ID or version < 1) and not is_blank:
         raise LibraryError(f"{path} is not an image library. It was left as it is.")
     if version > newest:
         raise LibraryError(
@@ -45,12 +58,26 @@ def _checked_version(db: Connection, path: Path, newest: int) -> int:
 
 
 def _upgrade(connections: Connections, versions: Sequence[str]) -> None:
-    with connections.borrow() as db:
-        db.execute("PRAGMA journal_mode = WAL")
+    try:
+        _apply(connections, versions)
+    except LibraryDamaged:
+        raise
+    except (LibraryError, OSError, sqlite3.Error) as error:
+        raise LibraryError(
+            f"{connections.path} is from an older version of this app and could not be upgraded, "
+            f"so it was left as it is. The cause: {error}"
+        ) from error
+
+
+def _apply(connections: Connections, versions: Sequence[str]) -> None:
+    connections.start_log()
     # One transaction, so that a kill leaves the old format whole.
     with connections.write() as db:
         found = _checked_version(db, connections.path, len(versions))
-        if 0 < found < len(versions):
+        if found == len(versions):  # Another process got here first.
+            return
+        if found:
+            check_structure(db, connections.path)
             _back_up(connections, found)
         for script in versions[found:]:
             # executescript would commit, so the statements go one at a time.
@@ -65,6 +92,7 @@ def _back_up(connections: Connections, version: int) -> None:
     draft = Path(f"{backup}.part")
     draft.unlink(missing_ok=True)
     try:
+        draft.touch(mode=connections.path.stat().st_mode)  # As private as the library.
         with connections.borrow() as source, closing(sqlite3.connect(draft)) as copy:
             source.backup(copy)
         draft.replace(backup)

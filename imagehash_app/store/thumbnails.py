@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from imagehash_app.errors import LibraryDamaged
+from imagehash_app.errors import LibraryDamaged, LibraryError
 from imagehash_app.store.connections import Connections
 
 
@@ -23,6 +24,8 @@ class ThumbnailCache:
                 return next((jpeg for (jpeg,) in row), None)
         except LibraryDamaged:
             self._discard()
+            return None
+        except LibraryError:  # The cache is out of reach, but the image may not be.
             return None
 
     def put(self, thumbnails: Mapping[bytes, bytes]) -> None:
@@ -49,18 +52,31 @@ class ThumbnailCache:
     def _open(self) -> Connections:
         with self._lock:
             if self._connections is None:
-                connections = Connections(self._path)
-                with connections.borrow() as db:
-                    db.executescript(
-                        """PRAGMA page_size = 8192; PRAGMA journal_mode = WAL;
-                        CREATE TABLE IF NOT EXISTS thumbnails
-                            (digest BLOB NOT NULL UNIQUE, jpeg BLOB NOT NULL)"""
-                    )
-                self._connections = connections
+                self._connections = _open_or_create(self._path)
             return self._connections
 
     def _discard(self) -> None:
         """Thumbnails are made again on demand, so a damaged cache is not worth a message."""
         self.close()
         for suffix in ("", "-wal", "-shm"):
-            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+            with suppress(OSError):
+                Path(f"{self._path}{suffix}").unlink()
+
+
+def _open_or_create(path: Path) -> Connections:
+    """An existing cache is only read here, so that it still serves when its disk is full."""
+    connections = Connections(path)
+    try:
+        with connections.read() as db:
+            is_new = db.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+        if is_new:
+            connections.start_log(page_size=8192)
+            with connections.write() as db:
+                db.execute(
+                    "CREATE TABLE IF NOT EXISTS thumbnails "
+                    "(digest BLOB NOT NULL UNIQUE, jpeg BLOB NOT NULL)"
+                )
+    except BaseException:
+        connections.close()
+        raise
+    return connections

@@ -1,0 +1,55 @@
+"""SQLite's faults, put in plain words."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import BadZipFile
+
+from imagehash_app.errors import LibraryBusy, LibraryDamaged, LibraryError
+
+_FULL = "The disk that holds {path} is full. Free some space and try again; nothing is lost."
+_DAMAGED = "{path} is damaged. Restore it from a backup, or index your folders into a new library."
+
+_FAULTS: dict[int, tuple[type[LibraryError], str]] = {
+    sqlite3.SQLITE_BUSY: (LibraryBusy, "Another program is writing to {path}. Try again later."),
+    sqlite3.SQLITE_FULL: (LibraryError, _FULL),
+    sqlite3.SQLITE_IOERR_SHMSIZE: (LibraryError, _FULL),
+    sqlite3.SQLITE_IOERR: (
+        LibraryError,
+        "The disk failed to read or write {path}. It may be full, over its quota or unplugged.",
+    ),
+    sqlite3.SQLITE_READONLY: (LibraryError, "{path} is read-only, so it cannot be changed."),
+    sqlite3.SQLITE_CANTOPEN: (
+        LibraryError,
+        "{path} cannot be opened. Check its permissions, its folder's, and the disk's free space.",
+    ),
+    sqlite3.SQLITE_CORRUPT: (LibraryDamaged, _DAMAGED),
+    sqlite3.SQLITE_NOTADB: (LibraryDamaged, "{path} is not an image library, or it is damaged."),
+}
+
+
+@contextmanager
+def explaining_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BadZipFile as error:  # SQLite cannot see damage inside a model's arrays; zip can.
+        raise _damaged(path) from error
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0)
+        fault = _FAULTS.get(code) or _FAULTS.get(code & 0xFF)  # The low byte is the general cause.
+        if fault is None:
+            raise
+        kind, message = fault
+        raise kind(message.format(path=path)) from error
+
+
+def check_structure(db: sqlite3.Connection, path: Path) -> None:
+    """Reads every page, so it takes time in proportion to the file's size."""
+    (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+    if verdict != "ok":
+        raise _damaged(path)
+
+
+def _damaged(path: Path) -> LibraryDamaged:
+    return LibraryDamaged(_DAMAGED.format(path=path))
