@@ -15,7 +15,7 @@ Warn = Callable[[str], None]
 class Dataset:
     """Vectors of shape (n, d), and class numbers of shape (n,).
 
-    Only a paper's own data set, ``is_official``, gets the paper's split and its tuned parameters.
+    Only a paper's own data set, ``is_official``, gets the paper's split.
     """
 
     name: str

@@ -43,7 +43,8 @@ def _read_arrays(file: Path) -> tuple[np.ndarray, np.ndarray]:
                 arrays = [np.asarray(archive[key]) for key in ("X", "y") if key in keys]
         except (*NPZ_ERRORS, zlib.error) as error:
             raise InvalidRequest(
-                f"{file} cannot be read as arrays of numbers or text: {error}"
+                f"{file} cannot be read as arrays of numbers or text ({error}). If it holds "
+                "Python objects, as pandas' labels are, save X.astype(float) and y.astype(str)."
             ) from error
     if len(arrays) < 2:
         raise InvalidRequest(f"{file} needs the keys X and y, but has {', '.join(keys) or 'none'}.")

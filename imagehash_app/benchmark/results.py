@@ -8,6 +8,7 @@ from imagehash_app.search.metrics import Curve
 
 PAPER = "paper"
 PUBLISHED = "published"
+UNSEEN_GALLERY = "unseen_gallery"
 TRAIN_SECONDS = "train_seconds"
 DECIMALS = 3
 

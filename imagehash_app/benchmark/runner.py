@@ -9,11 +9,11 @@ from itertools import product
 
 import numpy as np
 
-from imagehash_app.benchmark import settings
 from imagehash_app.benchmark.dataset import Dataset
 from imagehash_app.benchmark.protocols import FEWER_SEEDS, METRICS, SEEDS, Parameters, Protocol
 from imagehash_app.benchmark.results import PAPER, TRAIN_SECONDS, Result
 from imagehash_app.benchmark.splits import Split, tenth_of_each_class
+from imagehash_app.benchmark.tables import dataset_title
 from imagehash_app.hashing import METHODS
 from imagehash_app.hashing.base import Hasher
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
@@ -45,7 +45,7 @@ class Experiment:
         progress: ProgressCallback = ignore_progress,
     ) -> Iterator[Result]:
         for method, bits in product(methods, lengths):
-            stage = f"{self._dataset.name}: {method.upper()}, {bits} bits"
+            stage = f"{dataset_title(self._dataset.name)}: {method.upper()}, {bits} bits"
             count = seeds or FEWER_SEEDS.get(method, SEEDS)
             scores = defaultdict(list)
             for seed in range(count):
@@ -79,8 +79,6 @@ class Experiment:
     ) -> tuple[Hasher, float]:
         protocol, dataset = self._protocol, self._dataset
         model = METHODS[method].create(bits, seed).set_params(**protocol.parameters.get(method, {}))
-        if dataset.is_official:
-            model.set_params(**settings.PARAMETERS.get((protocol.name, dataset.name, method), {}))
         model.set_params(**changes)
         split, _ = self._trial(seed)
         rows = split.gallery[: protocol.training_sizes.get(method, protocol.training_size)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from imagehash_app.benchmark.dataset import Dataset
+from imagehash_app.benchmark.results import UNSEEN_GALLERY
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing.distances import row_blocks, squared_distances
 
@@ -28,7 +29,7 @@ def stph_split(dataset: Dataset, seed: int) -> Split:
     needed = QUERIES + 2 * STPH_GALLERY
     order = _shuffled(dataset, seed, needed)
     gallery, unseen = order[QUERIES:needed].reshape(2, STPH_GALLERY)
-    return Split(order[:QUERIES], gallery, {"unseen_gallery": unseen})
+    return Split(order[:QUERIES], gallery, {UNSEEN_GALLERY: unseen})
 
 
 def lph_split(dataset: Dataset, seed: int) -> Split:

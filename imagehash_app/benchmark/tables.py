@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from imagehash_app.benchmark.official import SOURCES
-from imagehash_app.benchmark.published import PUBLISHED_ONLY
-from imagehash_app.benchmark.results import PAPER, PUBLISHED, TRAIN_SECONDS, Result
+from imagehash_app.benchmark.published import NUS_WIDE, PUBLISHED_ONLY
+from imagehash_app.benchmark.results import PAPER, PUBLISHED, TRAIN_SECONDS, UNSEEN_GALLERY, Result
 
 FIGURE_TITLES = {
     "pr_auc": "area under the precision-recall curve, %",
@@ -17,16 +17,23 @@ LEGEND = "Ours: mean ± standard deviation over the seeds. In brackets: the publ
 
 
 def dataset_title(name: str) -> str:
+    if name == NUS_WIDE:
+        return name.upper()
     return SOURCES[name].title if name in SOURCES else name
 
 
 def lines(results: Sequence[Result]) -> Iterator[str]:
     """The tables of one data set, each followed by an empty line."""
     for figure, title in FIGURE_TITLES.items():
-        if having := [result for result in results if figure in result.figures]:
+        if having := [result for result in results if _is_shown(result, figure)]:
             yield f"{dataset_title(results[0].dataset)}: {title}"
             yield from _aligned(_rows(having, figure))
             yield ""
+
+
+def _is_shown(result: Result, figure: str) -> bool:
+    """An unseen gallery is searched with the paper's model, whose time would only be repeated."""
+    return figure in result.figures and (figure, result.variant) != (TRAIN_SECONDS, UNSEEN_GALLERY)
 
 
 def _rows(results: list[Result], figure: str) -> list[list[str]]:

@@ -63,7 +63,7 @@ def run(
     names = _choices(datasets, "--datasets", plan.protocol.datasets)
     loaded = _load(plan, data, features, names)
     if out is not None:  # Before the long work, so that a bad name costs nothing.
-        locations.absolute(out).mkdir(parents=True, exist_ok=True)
+        _make_folder(out)
     results: list[Result] = []
     for dataset in loaded:
         with progress_bar() as progress:
@@ -124,6 +124,15 @@ def _load(
     finally:
         for warning in warnings:
             output.tell(warning)
+
+
+def _make_folder(name: str) -> None:
+    folder = locations.absolute(name)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        message = f"--out needs a folder, and none can be made at {folder}: {error.strerror}."
+        raise InvalidRequest(message) from error
 
 
 def _print(results: list["Result"], as_json: bool) -> list["Result"]:

@@ -37,6 +37,19 @@ def test_the_table_sets_published_figures_beside_ours(run, tmp_path):
     assert any(x.startswith("PCA-ITQ") and "±" in x and x.endswith("[41.26]") for x in lines)
     assert any(x.startswith("FastHash (published only)") and "[88.71]" in x for x in lines)
     assert any(x.startswith("IMH (published only)") and "[23.78]" in x for x in lines)
+    assert "NUS-WIDE: mAP, %" in lines
+    assert sum("unseen gallery" in x for x in lines) == 3  # Each metric, but not training time.
+
+
+def test_out_must_be_a_folder(run, features):
+    outcome = run("benchmark", "stph", *features, *QUICK, "--out", features[1])
+    assert "--out needs a folder" in outcome.stderr and not outcome.stdout
+
+
+def test_labels_saved_as_objects_get_the_remedy(run, tmp_path):
+    np.savez(tmp_path / "pandas.npz", X=np.eye(4), y=np.array(list("aabb"), dtype=object))
+    outcome = run("benchmark", "stph", "--features", tmp_path / "pandas.npz")
+    assert "y.astype(str)" in outcome.stderr
 
 
 def test_lists_seeds_and_files(run, features, tmp_path):
