@@ -1,5 +1,6 @@
 """The formats that need more than a Pillow plugin: RAW, deep TIFF, PSD, JPEG 2000 and JPEG XL."""
 
+import struct
 import zlib
 from base64 import b64decode
 from datetime import datetime
@@ -76,6 +77,21 @@ def test_tiff_with_packed_samples(bits, channels):
     tags, _ = tiff_page(levels, BitsPerSample=[bits] * channels)
     pixels = np.asarray(decoded(tiff((tags, [rows.tobytes()]))).pixels)
     assert difference(pixels[..., :channels], levels) == 0
+
+
+def test_32_bit_unsigned_grey_tiff():
+    data = tiff(tiff_page(np.array([[0, 0x40404040, 0xFFFFFFFF]], "<u4")))
+    assert np.asarray(decoded(data).pixels)[..., 0].tolist() == [[0, 64, 255]]
+
+
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
+def test_big_endian_bigtiff_of_compressed_floats():
+    strip = zlib.compress(np.array([0, 0.2, 1], ">f4").tobytes())
+    tags = {256: 3, 257: 1, 258: 32, 259: 8, 262: 1, 273: 16, 279: len(strip), 339: 3}
+    entries = b"".join(struct.pack(">HHQH6x", tag, 3, 1, value) for tag, value in tags.items())
+    header = b"MM\0+\0\x08\0\0" + (16 + len(strip)).to_bytes(8)
+    data = header + strip + len(tags).to_bytes(8) + entries + bytes(8)
+    assert np.asarray(decoded(data).pixels)[..., 0].tolist() == [[0, 51, 255]]
 
 
 def test_16_bit_tiff_in_which_zero_is_white():
@@ -156,6 +172,14 @@ def test_jpeg_xl_is_measured_by_its_header(size, in_container, monkeypatch):
     monkeypatch.setattr(pillow_jxl.JpegXLImagePlugin, "Decoder", None)
     with pytest.raises(UnreadableImage, match="megapixels"):
         decoded(data)
+
+
+def test_16_bit_grey_jpeg_xl_with_alpha():
+    clear_then_black = b64decode(
+        "AAAADEpYTCANCocKAAAAFGZ0eXBqeGwgAAAAAGp4bCAAAAAJanhsbAoAAAApanhsY/8KCBD8CH4AihYBCBAQAEAA"
+        "SxiLFcJJGuQFDgAAACNBTg=="
+    )
+    assert np.asarray(decoded(clear_then_black).pixels)[..., 0].tolist() == [[255, 0]] * 2
 
 
 def test_a_jpeg_recompressed_as_jpeg_xl_keeps_its_orientation(tmp_path):

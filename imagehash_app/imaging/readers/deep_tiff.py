@@ -22,13 +22,14 @@ _INTEGER_PREDICTOR, _FLOAT_PREDICTOR = 2, 3
 
 
 def is_misread_by_pillow(tags: ImageFileDirectory_v2) -> bool:
-    """Past 8 bits it neither scales packed samples nor inverts negative ones, and it takes
-    uncompressed colour planes for 8-bit ones."""
+    """Past 8 bits, it can be trusted only with plain 16-bit samples."""
     if _bits(tags) <= 8:
         return False
-    if _bits(tags) % 8 or tags.get(Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
-        return True
-    return (
+    if _bits(tags) != 16 or _sample_type(tags).kind != "u":
+        return True  # It leaves packed samples dark, and mistakes signs and byte orders.
+    if tags.get(Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
+        return True  # It shows a negative.
+    return (  # It takes uncompressed colour planes for 8-bit ones.
         tags.get(Base.PlanarConfiguration) == _SEPARATE_PLANES
         and tags.get(Base.Compression, 1) == 1
         and tags.get(Base.SamplesPerPixel, 1) > 1
@@ -38,11 +39,13 @@ def is_misread_by_pillow(tags: ImageFileDirectory_v2) -> bool:
 def read(file: BinaryIO, tags: ImageFileDirectory_v2, request: Request) -> Frame:
     size = tags[Base.ImageWidth], tags[Base.ImageLength]
     request.admit(size)
-    mode = _COLOUR_MODES[tags[Base.PhotometricInterpretation]]
+    interpretation = tags.get(Base.PhotometricInterpretation, 1)
+    mode = _COLOUR_MODES[interpretation]
     colours = Image.getmodebands(mode)
     samples = _samples(file, tags)
-    image = Image.frombytes(mode, size, _narrow(samples[..., :colours]).tobytes())
-    if tags[Base.PhotometricInterpretation] == _WHITE_IS_ZERO:
+    narrow = to_8_bits if mode == "L" else _narrow
+    image = Image.frombytes(mode, size, narrow(samples[..., :colours]).tobytes())
+    if interpretation == _WHITE_IS_ZERO:
         image = ImageChops.invert(image)
     if tags.get(Base.ExtraSamples, (0,))[0] in _ALPHA_KINDS:
         ground = Image.new("RGB", size, "white").convert(mode)

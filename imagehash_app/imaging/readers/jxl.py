@@ -4,6 +4,9 @@ import struct
 from io import BytesIO
 from typing import BinaryIO
 
+import numpy as np
+
+from imagehash_app.imaging.colour import to_8_bits
 from imagehash_app.imaging.readers.base import Frame, Request, load
 
 _SIGNATURE = b"\xff\x0a"
@@ -17,7 +20,19 @@ def read(file: BinaryIO, request: Request) -> Frame:
 
     from pillow_jxl.JpegXLImagePlugin import JXLImageFile
 
-    return load(JXLImageFile(BytesIO(data)), request)
+    image = JXLImageFile(BytesIO(data))
+    if image.mode == "LA":
+        image._data = _narrowed(image._data, count=2 * image.width * image.height)
+    return load(image, request)
+
+
+def _narrowed(samples: bytes, count: int) -> bytes:
+    """The plugin brings deep colour to 8 bits, but leaves deep grey with alpha as it is."""
+    if len(samples) == 2 * count:
+        return (np.frombuffer(samples, np.uint16) >> 8).astype(np.uint8).tobytes()
+    if len(samples) == 4 * count:
+        return to_8_bits(np.frombuffer(samples, np.float32)).tobytes()
+    return samples
 
 
 def _codestream_offset(data: bytes) -> int:

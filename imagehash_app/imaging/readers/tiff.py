@@ -10,7 +10,7 @@ from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.readers import deep_tiff, raw
 from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request, load
 
-_BIG_TIFF = 43
+_BIG_TIFF = b"+"
 _REDUCED_RESOLUTION = 1
 _SENSOR_DATA = (32803, 34892)
 """The photometric interpretations "colour filter array" and "linear raw"."""
@@ -26,6 +26,9 @@ def read(file: BinaryIO, request: Request) -> Frame:
     if deep_tiff.is_misread_by_pillow(tags):
         return deep_tiff.read(file, tags, request)
     file.seek(0)
+    if file.read(4) == b"MM\0+":
+        return deep_tiff.read(file, tags, request)
+    file.seek(0)
     try:
         image = TiffImageFile(file)
     except SyntaxError:  # Pillow has no mode for these samples.
@@ -35,9 +38,10 @@ def read(file: BinaryIO, request: Request) -> Frame:
 
 def _first_page_tags(file: BinaryIO) -> ImageFileDirectory_v2:
     header = file.read(8)
-    if header[2] == _BIG_TIFF:
-        header += file.read(8)
-    tags = ImageFileDirectory_v2(header)
+    byte_order = header[:2]
+    if _BIG_TIFF in header[2:4]:  # Pillow knows only the little-endian spelling of this header.
+        header = b"II+\0" + header[4:] + file.read(8)
+    tags = ImageFileDirectory_v2(header, prefix=byte_order)
     file.seek(tags.next)
     tags.load(file)
     if not tags:  # Many writers put the tags last.
