@@ -12,18 +12,20 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from imagehash_app.errors import AppError
+from imagehash_app.gui.wording import as_text
 from imagehash_app.progress import Cancelled, Progress, ProgressCallback
 
 _log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_REPORTS = 0.08
+_SECONDS_UNSEEN = 3.0
 
 
 def explain(error: BaseException) -> str:
     """Log an error in full, and return the sentence that the user sees."""
     _log.error("%s", error, exc_info=error)
     if isinstance(error, AppError):
-        return str(error)
-    cause = (str(error) or type(error).__name__).rstrip(".")
+        return as_text(str(error))
+    cause = (as_text(str(error)) or type(error).__name__).rstrip(".")
     return f"Something went wrong: {cause}. Help > Show Log has the details."
 
 
@@ -102,6 +104,7 @@ class Job:
     title: str
     work: Callable[[ProgressCallback], Any]
     done: Callable[[Any], None]
+    indexes: bool = False
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 
@@ -114,19 +117,37 @@ class JobQueue(_Lane):
     stopped = Signal(object)
     """The job that ended early because it was cancelled."""
     ended = Signal()
+    started = Signal(object)
+    """The job that the user has just asked for."""
+    interrupted = Signal(object)
+    """The job that the user has just cancelled."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.pending: list[Job] = []
         """The running job, then those that wait."""
+        self._quiet: Job | None = None
+        self._quiet_since = 0.0
         self._thread = ThreadPoolExecutor(1, "job")
         self._reported = ("", 0.0)
 
     def start(self, job: Job) -> None:
+        self._stop_quiet_job()
         self.pending.append(job)
         outcome = self._thread.submit(self._run, job)
         outcome.add_done_callback(partial(self._post, self._finish, job))
+        self.started.emit(job)
         self.changed.emit()
+
+    def start_quietly(self, job: Job, failed: Callable[[BaseException], None]) -> None:
+        """Run, when idle, a job that nobody asked for. It is shown only if it turns out to have
+        much to do, and gives way to any other: ``failed`` then gets ``Cancelled``."""
+        self._quiet, self._quiet_since = job, time.monotonic()
+        outcome = self._thread.submit(self._run, job)
+        outcome.add_done_callback(partial(self._post, self._finish_quietly, job, failed))
+
+    def is_idle(self) -> bool:
+        return not self.pending and self._quiet is None
 
     def tidy_up(self, chore: Callable[[], object]) -> None:
         """Run a chore after the pending jobs. It is not shown and cannot be cancelled."""
@@ -138,12 +159,22 @@ class JobQueue(_Lane):
         self.changed.emit()
 
     def cancel_running(self) -> None:
-        self.cancel(*self.pending[:1])
+        for job in self.pending[:1]:
+            self.interrupted.emit(job)
+            self.cancel(job)
+
+    def cancel_all(self) -> None:
+        self._stop_quiet_job()
+        self.cancel(*self.pending)
 
     def shutdown(self) -> None:
         self._closed = True
-        self.cancel(*self.pending)
+        self.cancel_all()
         self._thread.shutdown()
+
+    def _stop_quiet_job(self) -> None:
+        if self._quiet:
+            self._quiet.cancelled.set()
 
     def _run(self, job: Job) -> Any:
         self._report(job, Progress(job.title))
@@ -156,7 +187,29 @@ class JobQueue(_Lane):
         now = time.monotonic()
         if progress.stage != stage or now - when >= _SECONDS_BETWEEN_REPORTS:
             self._reported = (progress.stage, now)
-            self._post(self.progressed.emit, progress)
+            self._post(self._show_progress, job, progress)
+
+    def _show_progress(self, job: Job, progress: Progress) -> None:
+        has_much_to_do = progress.total and time.monotonic() - self._quiet_since > _SECONDS_UNSEEN
+        if job is self._quiet and has_much_to_do and not self.pending:
+            self.pending.append(job)
+            self.changed.emit()
+        if job in self.pending:
+            self.progressed.emit(progress)
+
+    def _finish_quietly(
+        self, job: Job, failed: Callable[[BaseException], None], outcome: Future
+    ) -> None:
+        self._quiet = None
+        if job in self.pending:
+            self.pending.remove(job)
+            if isinstance(outcome.exception(), Cancelled):
+                self.stopped.emit(job)
+            self.changed.emit()
+        if error := outcome.exception():
+            failed(error)
+        else:
+            job.done(outcome.result())
 
     def _finish(self, job: Job, outcome: Future) -> None:
         self.pending.remove(job)

@@ -6,8 +6,11 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from imagehash_app.gui.actions.activity import Activity
 from imagehash_app.gui.actions.dropping import Dropping
+from imagehash_app.gui.actions.folders import FolderCommands
+from imagehash_app.gui.actions.following import Following
 from imagehash_app.gui.actions.help import add_help
 from imagehash_app.gui.actions.inspecting import Inspecting
+from imagehash_app.gui.actions.left_out import LeftOut
 from imagehash_app.gui.actions.libraries import Libraries
 from imagehash_app.gui.actions.methods import Methods
 from imagehash_app.gui.actions.querying import Querying
@@ -57,6 +60,9 @@ class MainWindow(QMainWindow):
         self.results = ResultsFeed(state, workspace, self._loader)
         self.inspecting = Inspecting(state, workspace.grid, workspace.inspector)
         self.tiles = TileCommands(state, menus, workspace, self.querying)
+        self.folders = FolderCommands(self, state, menus.folder, workspace)
+        self.left_out = LeftOut(self, state, menus.folder, self.status)
+        self.following = Following(state)
         self.methods = Methods(self, state, menus.method, workspace.header)
         self.activity = Activity(state, menus, self.status, self.notice)
         self.view = View(self, menus.view, workspace, settings)
@@ -66,6 +72,7 @@ class MainWindow(QMainWindow):
         if self.isVisible():
             self.view.save()
         self.hide()  # A job may take a moment to reach the point where it can stop.
+        self.following.stop()
         self._loader.shutdown()
         self.state.close()
         event.accept()

@@ -13,6 +13,8 @@ class Menus:
         bar.setAccessibleName("Menu bar")
         self.file = add_menu(bar, "&File")
         self.edit = add_menu(bar, "&Edit")
+        self.folder = add_menu(bar, "F&older")
+        """Commands on the selected folder. It is also the folders' context menu."""
         self.image = add_menu(bar, "&Image")
         """Commands on the selection. It is also the tiles' context menu."""
         self.method = add_menu(bar, "&Method")

@@ -1,5 +1,6 @@
 """What the window knows. Controllers change it, and follow it through its signals."""
 
+import os
 from concurrent.futures import wait
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
+from imagehash_app.errors import AppError
 from imagehash_app.gui.jobs import JobQueue, Reader, explain
 from imagehash_app.library.library import Library
 from imagehash_app.records import Example, Filters, FolderInfo, ModelInfo, Ranking, Status
@@ -76,12 +78,16 @@ class AppState(QObject):
     def model(self) -> ModelInfo | None:
         return self.overview.model if self.overview else None
 
+    def is_read_only(self) -> bool:
+        paths = (self.library.path, self.library.path.parent) if self.library else ()
+        return not all(os.access(path, os.W_OK) for path in paths)
+
     def open_library(self, path: Path) -> None:
         """Switch to another library. If it cannot be opened, the present one stays."""
         library = Library(path)
         previous, self.library = self.library, library
         self.overview, self.query, self.filters = None, None, Filters()
-        self.jobs.cancel(*self.jobs.pending)
+        self.jobs.cancel_all()
         reads = self.reader.drop_all()
         self.library_changed.emit()
         self.request_changed.emit()
@@ -109,7 +115,7 @@ class AppState(QObject):
 
     def refresh(self) -> None:
         if self.library:
-            self._revision = self.library.revision()
+            self._revision = self._read_revision(self.library)
             self.reader.ask("overview", partial(_survey, self.library), self._set_overview)
 
     def close(self) -> None:
@@ -122,8 +128,17 @@ class AppState(QObject):
 
     def _refresh_if_stale(self) -> None:
         # Asking again while a read runs would supersede it, and a slow one would never show.
-        if self.library and not self.reader.is_busy() and self.library.revision() != self._revision:
+        library = self.library
+        if library and not self.reader.is_busy() and self._read_revision(library) != self._revision:
             self.refresh()
+
+    @staticmethod
+    def _read_revision(library: Library) -> int | None:
+        """None if it cannot be read. The survey then says why: once, and not at every poll."""
+        try:
+            return library.revision()
+        except AppError:
+            return None
 
     def _set_overview(self, overview: Overview) -> None:
         self.overview = overview

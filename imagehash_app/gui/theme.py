@@ -24,6 +24,7 @@ _COLOURS = {
     "faint": ("#a9a9b3", "#62626b"),
     "accent": ("#4a5ae8", "#5d6cf0"),
     "accent_hover": ("#3d4cd4", "#707ef5"),
+    "link": ("#4a5ae8", "#9aa4ff"),
     "on_accent": ("#ffffff", "#ffffff"),
     "contrast": ("#ea7a1a", "#f7a545"),
     "warning": ("#fff3e0", "#3a2c18"),

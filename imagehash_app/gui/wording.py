@@ -5,10 +5,20 @@ import math
 from pathlib import Path
 
 from imagehash_app.gui.thumbnails import display_name
+from imagehash_app.records import IndexReport
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def changes(report: IndexReport) -> str:
+    """Empty if nothing changed."""
+    counts = {"added": report.added, "changed": report.changed, "removed": report.removed}
+    news = [f"{counted(count, 'image')} {verb}" for verb, count in counts.items() if count]
+    if report.skipped:
+        news.append(f"{counted(report.skipped, 'file')} could not be read")
+    return f"{', '.join(news)}." if news else ""
 
 
 def as_text(text: str) -> str:

@@ -171,8 +171,11 @@ def test_the_sample_is_kept_apart_from_the_users_photos(qtbot, launch, photos, m
     assert window.pages.currentWidget() is window.welcome
 
     command(window.menus.file, "Sample Library").trigger()
+    started = []
+    window.state.jobs.started.connect(lambda job: started.append(job.title))
     drop(window, urls(photos / "bars"))
     settle(qtbot, window)
+    assert started == ["Indexing"]
     assert window.state.library.path == locations.default_library()
     assert window.workspace.grid.count() == PER_KIND
 

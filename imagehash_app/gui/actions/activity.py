@@ -7,10 +7,7 @@ from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.notice import Notice
 from imagehash_app.gui.widgets.status_bar import StatusBar
-from imagehash_app.gui.wording import counted, folder_name
-from imagehash_app.records import Status
-
-_PROBLEMS_LISTED = 15
+from imagehash_app.gui.wording import counted
 
 
 class Activity(QObject):
@@ -40,25 +37,11 @@ class Activity(QObject):
 
     def _confirm_cancelling(self, job: Job) -> None:
         if not self._state.jobs.pending:
-            self._status.show_message(f"{job.title} was cancelled.")
+            how_to_resume = " File > Rescan Folders continues it." if job.indexes else ""
+            self._status.show_message(f"{job.title} was cancelled.{how_to_resume}")
 
     def _show_summary(self) -> None:
         if overview := self._state.overview:
             status = overview.status
-            parts = [counted(status.images, "image")] if status.folders else []
-            if status.skipped:
-                parts.append(f"{counted(len(status.skipped), 'file')} skipped")
-            if status.offline:
-                parts.append(f"{counted(len(status.offline), 'folder')} offline")
-            self._status.show_summary("  ·  ".join(parts), _problems(status))
-
-
-def _problems(status: Status) -> str:
-    """Which folders are offline, and which files were skipped and why."""
-    lines = [f"{folder_name(path)} is offline." for path in status.offline]
-    lines += [
-        f"{folder_name(file.path)}: {file.reason}" for file in status.skipped[:_PROBLEMS_LISTED]
-    ]
-    unlisted = len(status.offline) + len(status.skipped) - _PROBLEMS_LISTED
-    rest = [f"…and {unlisted:,} more."] if unlisted > 0 else []
-    return "\n".join(lines[:_PROBLEMS_LISTED] + rest)
+            size = counted(status.images, "image") if status.folders else ""
+            self._status.show_summary(size, len(status.skipped), status.offline)

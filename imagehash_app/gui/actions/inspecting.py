@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -46,7 +47,7 @@ class Inspecting(QObject):
         info, code, thumbnail = details
         ranking = state.results.ranking
         bits = ranking.bits if ranking else state.model.bits if state.model else 0
-        self._inspector.show_image(info)
+        self._inspector.show_image(info, _offline_root(state, info))
         self._inspector.code.show_code(code, ranking.query_code if ranking else None, bits)
         if info.digest != self._previewed:
             self._previewed = info.digest
@@ -56,6 +57,13 @@ class Inspecting(QObject):
     def _sharpen(self, preview: QImage | None) -> None:
         if preview is not None:
             self._inspector.preview.set_image(preview)
+
+
+def _offline_root(state: AppState, info: ImageInfo) -> Path | None:
+    if info.online or state.overview is None:
+        return None
+    status = state.overview.status
+    return max(set(status.offline) & set(status.folders) & set(info.path.parents), default=None)
 
 
 def _details(library: Library, image_id: int) -> _Details | None:

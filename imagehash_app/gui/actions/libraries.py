@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -9,13 +10,14 @@ from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths
 from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
-from imagehash_app.errors import AppError
-from imagehash_app.gui.jobs import Job
+from imagehash_app.errors import AppError, LibraryBusy
+from imagehash_app.gui.jobs import Job, explain
 from imagehash_app.gui.menus import Menus, add_choice, add_command
 from imagehash_app.gui.state import AppState
+from imagehash_app.gui.widgets.dialogs import ask_for_folder
 from imagehash_app.gui.widgets.welcome import Welcome
 from imagehash_app.gui.widgets.workspace import Workspace
-from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.gui.wording import as_text, changes, file_name
 from imagehash_app.library import locations
 from imagehash_app.library.library import Library
 from imagehash_app.library.sample import paint_sample, sample_library
@@ -63,6 +65,7 @@ class Libraries(QObject):
             path: add_choice(menu, group, title, partial(self.open, path))
             for title, path in known.items()
         }
+        add_command(menu, "Open or Create a &Library…", self.choose_library)
 
     def last_used(self) -> Path:
         stored = self._settings.value("library")
@@ -75,7 +78,8 @@ class Libraries(QObject):
             try:
                 self._state.open_library(path)
             except AppError as error:
-                self._state.report(error)
+                way_out = "File > Open or Create a Library lets you use another."
+                self._state.warned.emit(f"{explain(error)} {way_out}")
                 if self._path is None:
                     self._own = path  # Folders must not go to a library that nobody asked for.
             else:
@@ -86,14 +90,23 @@ class Libraries(QObject):
 
     def choose_folder(self) -> None:
         start = _pictures_folder() if os.path.isdir(_pictures_folder()) else Path.home()
-        options = QFileDialog.Option.ShowDirsOnly | QFileDialog.Option.ReadOnly
-        chosen = QFileDialog.getExistingDirectory(self._window, "Add a Folder", str(start), options)
+        if chosen := ask_for_folder(self._window, "Add a Folder", start):
+            self.add_folders([chosen])
+
+    def choose_library(self) -> None:
+        """A file that exists is opened, never replaced."""
+        options = QFileDialog.Option.DontConfirmOverwrite | QFileDialog.Option.ReadOnly
+        title, start = "Open or Create a Library", as_text(str(self._own.parent))
+        chosen, _ = QFileDialog.getSaveFileName(
+            self._window, title, start, "Libraries (*.db);;All files (*)", options=options
+        )
         if chosen:
-            self.add_folders([Path(chosen)])
+            self.open(Path(chosen))
 
     def add_folders(self, folders: list[Path]) -> None:
         """Index folders in the user's own library, never among the sample's pictures."""
         self.open(self._own)
+        self._rescan_is_due = False  # The other folders are caught up with quietly, afterwards.
         if self._path == self._own:
             self._index("Indexing", lambda library, tell: library.index(*folders, progress=tell))
 
@@ -118,21 +131,31 @@ class Libraries(QObject):
 
     def _index(self, title: str, work: Callable[[Library, ProgressCallback], IndexReport]) -> None:
         if library := self._state.library:
-            self._state.jobs.start(Job(title, partial(work, library), self._announce))
+            self._state.jobs.start(Job(title, partial(work, library), self._announce, indexes=True))
 
     def _announce(self, report: IndexReport) -> None:
-        counts = {"added": report.added, "changed": report.changed, "removed": report.removed}
-        news = [f"{counted(count, 'image')} {verb}" for verb, count in counts.items() if count]
-        if report.skipped:
-            news.append(f"{counted(report.skipped, 'file')} could not be read")
-        self._state.informed.emit(f"{', '.join(news) or 'No changes found'}.")
+        self._state.informed.emit(changes(report) or "No changes found.")
+
+    def _catch_up(self, library: Library) -> None:
+        """The rescan on opening. Nobody asked for it, so it is no error if it cannot be done."""
+
+        def work(progress: ProgressCallback) -> str:
+            with suppress(LibraryBusy):
+                return changes(library.index(progress=progress))
+            return ""
+
+        state = self._state
+        if state.is_read_only():
+            state.informed.emit("This library is read-only: it can be searched, but not updated.")
+        else:
+            state.jobs.start(Job("Rescanning", work, state.informed.emit, indexes=True))
 
     def _follow_overview(self) -> None:
         overview = self._state.overview
         has_folders = bool(overview and overview.status.folders)
         self._rescan.setEnabled(has_folders or self._path == sample_library())
-        if self._rescan_is_due and has_folders:
-            self.rescan()
+        if self._rescan_is_due and has_folders and self._state.library:
+            self._catch_up(self._state.library)
         self._rescan_is_due = False
         if not self._state.jobs.pending and not has_folders and self._path != sample_library():
             self._show(self._welcome)

@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 
 from imagehash_app.gui.thumbnails import Thumbnail, display_name, fitted
 from imagehash_app.gui.widgets.grid_layout import PADDING
+from imagehash_app.gui.widgets.offline_badge import badge_size, draw_badge
 from imagehash_app.records import ImageInfo
 
 _TILE_RADIUS = 9
@@ -97,8 +98,8 @@ class TilePainter:
         if tile.info is not None:
             self._draw_name(caption.adjusted(2, 0, -2, 0), tile.info, tile.distance is None)
             if not tile.info.online:
-                badge = self._pill_rect("Offline").translated(box.left() + 5, box.top() + 5)
-                self._draw_pill(badge, "Offline", self._text, self._card)
+                badge = QRect(box.topLeft() + QPoint(5, 5), badge_size(self._pill_font))
+                draw_badge(self._painter, badge, self._pill_font)
 
     def draw_band(self, rect: QRect) -> None:
         fill = QColor(self._accent)

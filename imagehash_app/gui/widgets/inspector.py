@@ -1,7 +1,9 @@
 """The right panel: one image, large, with its facts and its code."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QLocale, Qt
-from PySide6.QtWidgets import QFormLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
 from imagehash_app.gui.widgets.code_view import CodeView
@@ -9,7 +11,7 @@ from imagehash_app.gui.widgets.picture import Preview
 from imagehash_app.gui.wording import file_name, folder_name
 from imagehash_app.records import ImageInfo
 
-_FACTS = ("Dimensions", "File", "Date", "Camera", "Labels", "Status")
+_FACTS = ("Dimensions", "File", "Date", "Camera", "Labels")
 
 
 class Inspector(QScrollArea):
@@ -21,6 +23,9 @@ class Inspector(QScrollArea):
         self.similar_button = button("Find similar", "search", primary=True)
         self.open_button = icon_button("Open in viewer", "open")
         self.reveal_button = icon_button("Show in file manager", "folder")
+        self.locate_button = button("Locate…")
+        self.offline_root: Path | None = None
+        self.offline_note = self._build_offline_note()
         self.facts = {title: ElidedText() for title in _FACTS}
         self.code = CodeView()
         self._form = self._build_form()
@@ -37,6 +42,14 @@ class Inspector(QScrollArea):
         self.setMinimumWidth(260)
         self.show_nothing()
 
+    def _build_offline_note(self) -> QFrame:
+        note = QFrame()
+        note.setObjectName("offlineNote")
+        advice = Text("Its folder cannot be reached. Connect its drive to open it.", wrap=True)
+        heading = row(Text("Offline", "strong"), None, self.locate_button)
+        column(heading, advice, on=note, margins=(12, 8, 8, 10), spacing=4)
+        return note
+
     def _build_form(self) -> QFormLayout:
         form = QFormLayout(horizontalSpacing=14, verticalSpacing=7)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -52,11 +65,17 @@ class Inspector(QScrollArea):
             self.similar_button, self.open_button, self.reveal_button, stretch=self.similar_button
         )
         names = column(self.name, self.folder, spacing=2)
-        parts = (self.preview, names, commands, self._form, 6, self.code, None)
+        parts = (self.preview, names, self.offline_note, commands, self._form, 6, self.code, None)
         column(*parts, on=details, margins=(16, 16, 16, 12), spacing=16)
         return details
 
-    def show_image(self, info: ImageInfo) -> None:
+    def show_image(self, info: ImageInfo, offline_root: Path | None) -> None:
+        """``offline_root`` is the added folder that holds it, if that is offline as a whole."""
+        self.offline_root = offline_root
+        self.offline_note.setVisible(not info.online)
+        self.locate_button.setVisible(offline_root is not None)
+        self.open_button.setEnabled(info.online)
+        self.reveal_button.setEnabled(info.online)
         self.name.setText(file_name(info.path))
         self.folder.setText(folder_name(info.path.parent))
         for label, value in zip(self.facts.values(), _describe(info), strict=True):
@@ -78,5 +97,4 @@ def _describe(info: ImageInfo) -> tuple[str, ...]:
         f"{info.date.day} {info.date:%b %Y, %H:%M}",
         info.camera,
         ", ".join(info.labels) or "None",
-        "" if info.online else "Offline",
     )

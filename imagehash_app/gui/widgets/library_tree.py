@@ -1,12 +1,13 @@
 """The library's folders and labels. Choosing one narrows the grid to it."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QIcon, QPainter
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QIcon, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.thumbnails import display_name
 from imagehash_app.gui.widgets.basics import heading_font
+from imagehash_app.gui.widgets.offline_badge import IS_OFFLINE, BadgeDelegate
 from imagehash_app.gui.wording import as_text, counted, file_name, plain_tooltip
 from imagehash_app.records import Filters, FolderInfo
 
@@ -16,6 +17,7 @@ _FILTERS = Qt.ItemDataRole.UserRole
 
 class LibraryTree(QTreeWidget):
     filters_chosen = Signal(object)
+    folder_menu_requested = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -24,6 +26,7 @@ class LibraryTree(QTreeWidget):
         self._icons = {name: icon(name) for name in ("grid", "folder", "tag", "right", "down")}
         self.setAccessibleName("Folders and labels")
         self.setColumnCount(2)
+        self.setItemDelegateForColumn(0, BadgeDelegate(self))
         self.setHeaderHidden(True)
         self.setIndentation(14)
         self.setUniformRowHeights(True)
@@ -72,11 +75,16 @@ class LibraryTree(QTreeWidget):
         item = self._add(
             self.invisibleRootItem() if parent is None else parent,
             Filters(folder=folder.path),
-            file_name(folder.path) + ("" if folder.online else " (offline)"),
+            file_name(folder.path),
             folder.images,
             self._icons["folder"],
         )
-        item.setToolTip(0, plain_tooltip(display_name(folder.path)))
+        lines = [display_name(folder.path)]
+        if not folder.online:
+            lines.append("Offline: it cannot be reached, but can still be searched.")
+            item.setData(0, Qt.ItemDataRole.AccessibleTextRole, f"{item.text(0)}, offline")
+            item.setData(0, IS_OFFLINE, True)
+        item.setToolTip(0, plain_tooltip("\n".join(lines)))
 
     def _add(
         self, parent: QTreeWidgetItem, filters: Filters, name: str, count: int, symbol: QIcon
@@ -98,6 +106,14 @@ class LibraryTree(QTreeWidget):
     def _announce(self, item: QTreeWidgetItem | None) -> None:
         if item is not None and (filters := item.data(0, _FILTERS)):
             self.filters_chosen.emit(filters)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        item = self.itemAt(event.pos()) if by_mouse else self.currentItem()
+        if item is not None and (filters := item.data(0, _FILTERS)) and filters.folder:
+            self.setCurrentItem(item)
+            below = self.viewport().mapToGlobal(self.visualItemRect(item).bottomLeft())
+            self.folder_menu_requested.emit(event.globalPos() if by_mouse else below)
 
     def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         # A style sheet can round each cell, but not the row as one shape.

@@ -1,17 +1,20 @@
 """The foot of the window: the running job or the latest news, and the library's size."""
 
 import time
+from collections.abc import Sequence
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, row
-from imagehash_app.gui.wording import plain_tooltip, time_left
+from imagehash_app.gui.wording import counted, folder_name, plain_tooltip, time_left
 from imagehash_app.progress import Progress
 
 _MESSAGE_MILLISECONDS = 8000
 _SECONDS_BEFORE_ESTIMATING = 1.5
 _BAR_STEPS = 1000
+_OFFLINE_LISTED = 15
 
 
 class StatusBar(QFrame):
@@ -21,6 +24,10 @@ class StatusBar(QFrame):
         self.detail = ElidedText(kind="muted")
         self.message = ElidedText()
         self.summary = Text(kind="muted")
+        self.offline = Text(kind="muted")
+        self.skipped_button = button("Skipped files")
+        self.skipped_button.setFlat(True)
+        self.skipped_button.setToolTip("See which files were skipped, and why")
         self.cancel_button = button("Cancel")
         self._waiting = Text(kind="muted")
         self._bar = QProgressBar(textVisible=False)
@@ -33,10 +40,10 @@ class StatusBar(QFrame):
         # Cancel comes before the text that changes, so that it stays still under the pointer.
         parts = (self._bar, self.cancel_button, self.stage, self.detail, self._waiting)
         row(*parts, on=self._job, spacing=12)
-        row(
-            self._job, self.message, None, self.summary, on=self, margins=(14, 0, 16, 0), spacing=20
-        )
+        counts = row(self.skipped_button, self.offline, self.summary, spacing=14)
+        row(self._job, self.message, None, counts, on=self, margins=(14, 0, 16, 0), spacing=20)
         self.setFixedHeight(self.fontMetrics().height() + 18)
+        self.show_summary("", 0, ())
 
     def show_jobs(self, titles: list[str], stopping: bool) -> None:
         if titles and self._job.isHidden():
@@ -59,9 +66,14 @@ class StatusBar(QFrame):
         self.message.setText(message)
         self._fade.start()
 
-    def show_summary(self, summary: str, details: str) -> None:
-        self.summary.setText(summary)
-        self.summary.setToolTip(details and plain_tooltip(details))
+    def show_summary(self, size: str, skipped: int, offline: Sequence[Path]) -> None:
+        self.summary.setText(size)
+        self.skipped_button.setText(f"{counted(skipped, 'file')} skipped")
+        self.skipped_button.setHidden(not skipped)
+        self.offline.setText(f"{counted(len(offline), 'folder')} offline")
+        names = "\n".join(map(folder_name, offline[:_OFFLINE_LISTED]))
+        self.offline.setToolTip(plain_tooltip(names))
+        self.offline.setHidden(not offline)
 
     def _estimate(self, progress: Progress) -> str:
         """The time left in this stage, at the pace since it began."""
