@@ -111,12 +111,17 @@ def _transition_matrix(
 def _initial_partial_solution(
     projections: np.ndarray, seed_share: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Section 2.3: z, and the set A of each bit's smallest and largest projections, as a mask."""
+    """Section 2.3: z, and the set A of each bit's smallest and largest projections, as a mask.
+
+    The paper starts z at 0 outside A. A burst of near-copies hears almost only from itself, so
+    it would stay at 0 and get bits that are noise. Each sample's own projection is a start that
+    leads to the same fixed point.
+    """
     count = len(projections)
     per_end = max(1, round(seed_share * count / 2))
     ordered = np.sort(projections, axis=0)
     is_seed = (projections <= ordered[per_end - 1]) | (projections >= ordered[-per_end])
-    return np.where(is_seed, projections, 0), is_seed
+    return projections, is_seed
 
 
 def _propagate(

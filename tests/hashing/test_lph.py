@@ -66,3 +66,10 @@ def test_a_model_of_two_images_still_tells_later_images_apart():
 def test_more_seeds_than_samples_are_refused():
     with pytest.raises(InvalidRequest, match="seed_share"):
         LPH(seed_share=1.5).fit(standardised(20))
+
+
+def test_near_copies_get_near_codes():
+    rng = np.random.default_rng(0)
+    bursts = np.repeat(rng.standard_normal((25, 300)), 9, axis=0)
+    codes = LPH(random_state=0).fit_transform(bursts + 0.03 * rng.standard_normal(bursts.shape))
+    assert np.unpackbits(codes[0::9] ^ codes[1::9], axis=1).sum(axis=1).mean() < 10

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 
-import pytest
 from PIL import Image, ImageOps
 from PIL.ExifTags import Base
 
@@ -35,7 +34,6 @@ def test_real_samples_all_index_and_orientations_find_one_another_first(
     assert find_one_another_first(library, turns)
 
 
-@pytest.mark.xfail(strict=True, reason="LPH puts these near-copies up to 49 of 256 bits apart")
 def test_orientation_samples_that_each_show_their_number_find_one_another_first(
     library, shared_data
 ):
