@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from imagehash_app.errors import LibraryDamaged
 from imagehash_app.store import settings
 from imagehash_app.store.arrays import id_list, integers
 from imagehash_app.store.connections import Connection
@@ -54,8 +55,11 @@ def load(db: Connection, model: Model) -> tuple[Any, dict[str, np.ndarray]]:
     parameters, packed = db.execute(
         "SELECT parameters, arrays FROM models WHERE id = ?", (model.id,)
     ).fetchone()
-    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-        return json.loads(parameters), dict(arrays)
+    try:
+        with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
+            return json.loads(parameters), dict(arrays)
+    except ValueError as error:
+        raise LibraryDamaged("The library's model is damaged. Retrain it.") from error
 
 
 def stored(db: Connection) -> list[Model]:
