@@ -37,6 +37,7 @@ class Listing:
     files: dict[bytes, tuple[int, int | None]] = field(default_factory=dict)
     """Size and mtime in nanoseconds, by name."""
     is_empty: bool = True
+    has_folders: bool = False
     is_mount: bool = False
     error: OSError | None = None
 
@@ -84,6 +85,7 @@ class Walk:
                 seen.add((status.st_dev, status.st_ino))
                 listing = Listing(relative, is_mount=_is_mount(path, status, parent_device))
                 children = self._fill(listing, path)
+                listing.has_folders = bool(children)
             except OSError as error:
                 yield Listing(relative, error=error)
                 continue
@@ -155,4 +157,9 @@ def _may_be_folder(entry: os.DirEntry[bytes], is_link: bool) -> bool:
 
 
 def _is_mount(path: bytes, status: os.stat_result, parent_device: int | None) -> bool:
-    return os.path.ismount(path) if parent_device is None else status.st_dev != parent_device
+    if parent_device == status.st_dev:
+        return False
+    # A link to a folder on another drive is no mount point: it stays when the drive goes.
+    if parent_device is None or os.path.islink(path):
+        return os.path.ismount(os.path.realpath(path))
+    return True

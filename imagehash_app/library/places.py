@@ -44,6 +44,7 @@ def outermost(places: Iterable[Place]) -> list[Place]:
 
 def admit(db: Connection, path: Path) -> Place:
     """Where to scan for a folder that the user asked to index."""
+    _catch_up_with_links(db, path)
     if place := place_of(db, path):
         root, relative = place
         _lift_exclusion(db, place, path)
@@ -81,6 +82,16 @@ def require_readable_folder(path: Path) -> None:
         raise InvalidRequest(f"{path} cannot be read: {error.strerror}.") from error
 
 
+def _catch_up_with_links(db: Connection, path: Path) -> None:
+    """A root that moved and left a link behind must not be added again under its real name."""
+    for root in folders.roots(db):
+        real = os.path.realpath(root.path)
+        if real == root.path or not os.path.isdir(real) or place_of(db, as_path(real)):
+            continue
+        if reached_from(bytes(path), real) is not None or reached_from(real, bytes(path)):
+            move_root(db, root, as_path(real))
+
+
 def _lift_exclusion(db: Connection, place: Place, path: Path) -> None:
     root, relative = place
     excluded = exclusion_over(db, place)
@@ -98,6 +109,9 @@ def _take_in_inner_roots(db: Connection, root: Root) -> Root:
             for excluded in exclusions.of(db, inner):
                 exclusions.add(db, root, relative + excluded)
             folders.absorb_root(db, inner, root, relative)
+            if _has_left(inner):
+                # As a plain sub-folder it would count as deleted, and its images would be dropped.
+                folders.put(db, root, relative, label=None, is_mount=True, problem=None)
     relabel_folders(db, root)
     settings.note_change(db)
     return root

@@ -48,9 +48,11 @@ class Scan:
         if listing.error:
             is_missing = listing.error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
             return MISSING if is_missing else reason_for(listing.error)
-        if known and listing.is_empty:
+        if known and not (listing.files or listing.has_folders):
+            # A bare mount point may hold a note or a log that was written while the drive was away.
             was_unmounted = known.is_mount and not listing.is_mount
-            if (was_unmounted or not known.relative) and self._holds_images(root, known):
+            is_emptied_root = listing.is_empty and not known.relative
+            if (was_unmounted or is_emptied_root) and self._holds_images(root, known):
                 return EMPTY
         return None
 
