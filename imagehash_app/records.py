@@ -55,6 +55,8 @@ class Status:
     folders: tuple[Path, ...]
     offline: tuple[Path, ...]
     excluded: tuple[Path, ...] = ()
+    requested_bits: int | None = None
+    """What the method was asked for. ``bits`` is more if the model joins LPH bits to its own."""
 
 
 @dataclass(frozen=True)

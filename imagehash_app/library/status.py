@@ -22,6 +22,7 @@ def read_status(db: Connection) -> Status:
         images=images.count(db),
         method=model.recipe.method if model else None,
         bits=model.bits if model else None,
+        requested_bits=model.recipe.bits if model else None,
         descriptor=model.recipe.descriptor if model else None,
         skipped=tuple(Skipped(as_path(path), reason) for path, reason in sorted(skipped)),
         folders=tuple(as_path(root.path) for root in roots),
