@@ -11,7 +11,6 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from pathlib import Path
 
 from imagehash_app.imaging.formats import EXTENSIONS
@@ -25,11 +24,6 @@ _LULL_MILLISECONDS, _LONGEST_MILLISECONDS = 300, 2000
 _Identity = tuple[int, int, int] | None
 
 
-class _Kind(Enum):
-    CHANGED = auto()
-    VANISHED = auto()
-
-
 @dataclass
 class News:
     changed: set[Path] = field(default_factory=set)
@@ -39,7 +33,7 @@ class News:
     """The folders that are there, but whose events cannot be had."""
 
 
-_heard: queue.SimpleQueue[tuple[_Kind, Path]] = queue.SimpleQueue()
+_heard: queue.SimpleQueue[News] = queue.SimpleQueue()
 _listeners: dict[Path, "_Listener"] = {}
 
 
@@ -52,10 +46,11 @@ def listen(folders: Collection[Path]) -> News:
         _listeners[folder].start()
     news = News()
     with suppress(queue.Empty):
-        kind, path = _heard.get(timeout=_PROBE_SECONDS)
+        batch = _heard.get(timeout=_PROBE_SECONDS)
         while True:
-            (news.changed if kind is _Kind.CHANGED else news.vanished).add(path)
-            kind, path = _heard.get_nowait()
+            news.changed |= batch.changed
+            news.vanished |= batch.vanished
+            batch = _heard.get_nowait()
     news.unwatched = {folder for folder, listener in _listeners.items() if listener.failed}
     return news
 
@@ -78,7 +73,7 @@ class _Listener(threading.Thread):
                 # The system's limit on watches, an unreadable sub-folder, a name not in UTF-8.
                 except (OSError, RuntimeError, UnicodeError):
                     self.failed = True
-            _heard.put((_Kind.CHANGED, self._folder))
+            _heard.put(News(changed={self._folder}))
             self._wait_for_another(identity)
 
     def _watch(self, identity: _Identity) -> None:
@@ -102,19 +97,22 @@ class _Listener(threading.Thread):
             if was_deleted or _identity(self._folder) != identity:
                 return
             if number == 0:  # Whatever happened before the watches were in place went unheard.
-                _heard.put((_Kind.CHANGED, self._folder))
-            for path in {path for _, path in changes}:
-                self._pass_on(Path(path))
-                # A folder that a link leads to as well is reported under either name.
-                self._pass_on(Path(os.path.realpath(path)))
+                _heard.put(News(changed={self._folder}))
+            self._pass_on({path for _, path in changes})
 
-    def _pass_on(self, path: Path) -> None:
-        if reached_from(bytes(path), bytes(self._folder)) is None:
-            return
-        if path.suffix.lower() in EXTENSIONS or os.path.isdir(path):
-            _heard.put((_Kind.CHANGED, path))
-        elif not os.path.exists(path):
-            _heard.put((_Kind.VANISHED, path))
+    def _pass_on(self, names: set[str]) -> None:
+        """All at once, so that both ends of a move fall into one rescan."""
+        batch = News()
+        # A folder that a link leads to as well is reported under either name.
+        for path in map(Path, names | {os.path.realpath(name) for name in names}):
+            if reached_from(bytes(path), bytes(self._folder)) is None:
+                continue
+            if path.suffix.lower() in EXTENSIONS or os.path.isdir(path):
+                batch.changed.add(path)
+            elif not os.path.exists(path):
+                batch.vanished.add(path)
+        if batch.changed or batch.vanished:
+            _heard.put(batch)
 
     def _wait_for_another(self, identity: _Identity) -> None:
         retry = time.monotonic() + _RETRY_SECONDS
