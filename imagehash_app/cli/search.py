@@ -18,6 +18,12 @@ def run(
         list[str], typer.Argument(metavar="IMAGE...", help="Each is a query of its own.")
     ],
     top: Annotated[int, typer.Option(min=1, metavar="K", help="Results for each query.")] = 20,
+    like: Annotated[
+        list[str] | None, typer.Option(metavar="IMAGE", help="A good example. May be repeated.")
+    ] = None,
+    unlike: Annotated[
+        list[str] | None, typer.Option(metavar="IMAGE", help="A bad example. May be repeated.")
+    ] = None,
     library_file: LibraryFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -27,14 +33,16 @@ def run(
     """
     failed = False
     with open_library(library_file) as library:
+        liked, unliked = (library.examples.read_all(marks or ()) for marks in (like, unlike))
         for image in images:
             query = Path(os.path.abspath(os.path.expanduser(image)))
             try:
-                hits = library.search(query, top=top)
+                example = library.examples.read(query)
             except UnreadableImage as error:
                 output.complain(error)
                 failed = True
                 continue
+            hits = library.hits(library.rank(example, top, liked=liked, unliked=unliked))
             if as_json:
                 output.print_json({"query": query, "results": [asdict(hit) for hit in hits]})
             else:

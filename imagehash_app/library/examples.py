@@ -1,6 +1,7 @@
 """Turns whatever the user offers as a query into pixels, through the library's own decoder."""
 
 import os
+from collections.abc import Iterable
 
 from PIL import Image
 
@@ -34,6 +35,11 @@ class Examples:
         if image_id and not os.path.exists(path):  # Its drive is offline.
             return self.of(image_id)
         return Example(*self._decode(path, name or str(path)), path, image_id)
+
+    def read_all(self, queries: Query | Iterable[Query]) -> list[Example]:
+        if isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
+            return [self.read(queries)]
+        return [self.read(query) for query in queries]
 
     def of(self, image_id: int) -> Example:
         """An indexed image, online or not."""

@@ -1,6 +1,7 @@
 """The one door to a library, for the window, the command line and scripts alike."""
 
 import os
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Self
 
@@ -11,13 +12,16 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library import locations
 from imagehash_app.library.examples import Examples, Query
+from imagehash_app.library.feedback import MarkedSearch
 from imagehash_app.library.folders import Folders
-from imagehash_app.library.images import Images
+from imagehash_app.library.images import Images, matching
 from imagehash_app.library.labels import Labels
 from imagehash_app.library.query import Search
+from imagehash_app.library.report_card import ReportCard
 from imagehash_app.library.roots import Roots
 from imagehash_app.library.snapshot import Snapshots
 from imagehash_app.library.status import read_status
+from imagehash_app.library.suggestions import Suggestions
 from imagehash_app.library.train import Training, recipe_for
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
@@ -54,6 +58,8 @@ class Library:
         self.images = Images(self._workspace)
         self.labels = Labels(self._workspace)
         self.roots = Roots(self._workspace)
+        self.report_card = ReportCard(self._workspace)
+        self.suggestions = Suggestions(self._workspace)
 
     def __enter__(self) -> Self:
         return self
@@ -92,9 +98,20 @@ class Library:
             model = Training(self._workspace, progress).activate(recipe, retrain)
         return ModelInfo(recipe.method, model.bits, descriptor)
 
-    def search(self, query: Query, top: int = 20) -> list[Hit]:
-        """The nearest images to a path, a file's bytes or a Pillow image; best first."""
-        ranking = self.rank(self.examples.read(query), top)
+    def search(
+        self,
+        query: Query,
+        top: int = 20,
+        *,
+        like: Query | Iterable[Query] = (),
+        unlike: Query | Iterable[Query] = (),
+    ) -> list[Hit]:
+        """The nearest images to a path, a file's bytes or a Pillow image; best first. Further
+        good and bad examples reorder the results, with no retraining."""
+        example, read_all = self.examples.read(query), self.examples.read_all
+        return self.hits(self.rank(example, top, liked=read_all(like), unliked=read_all(unlike)))
+
+    def hits(self, ranking: Ranking) -> list[Hit]:
         distances = dict(zip(ranking.ids.tolist(), ranking.distances.tolist(), strict=True))
         return [Hit(info.path, distances[info.id]) for info in self.images.info(ranking.ids)]
 
@@ -102,11 +119,24 @@ class Library:
         with self._store.read() as db:
             return read_status(db)
 
-    def rank(self, example: Example, top: int = 500, filters: Filters = NO_FILTERS) -> Ranking:
+    def rank(
+        self,
+        example: Example,
+        top: int = 500,
+        filters: Filters = NO_FILTERS,
+        *,
+        liked: Sequence[Example] = (),
+        unliked: Sequence[Example] = (),
+    ) -> Ranking:
         if not isinstance(top, Integral) or top < 1:
             raise InvalidRequest(f"The number of results must be at least 1 and whole, not {top}.")
         with self._store.read() as db:
-            return Search(db, self._snapshots.current(db), example).rank(top, filters)
+            snapshot, mask = self._snapshots.current(db), None
+            if filters != NO_FILTERS:
+                mask = np.isin(snapshot.image_ids, matching(db, filters))
+            if liked or unliked:
+                return MarkedSearch(db, snapshot, [example, *liked], unliked).rank(top, mask)
+            return Search(db, snapshot, example).rank(top, mask)
 
     def code(self, image_id: int) -> np.ndarray | None:
         """An image's packed code under the active model."""

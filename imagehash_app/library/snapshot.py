@@ -8,7 +8,7 @@ import numpy as np
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.encoder import Encoder
 from imagehash_app.search.hamming import HammingIndex
-from imagehash_app.store import images, models, settings
+from imagehash_app.store import contents, images, models, settings
 from imagehash_app.store.connections import Connection
 
 
@@ -22,6 +22,15 @@ class Snapshot:
     content_ids: np.ndarray
     index: HammingIndex
     tie_codes: np.ndarray | None
+
+    @property
+    def model(self) -> models.Model:
+        return self.encoders[0].model
+
+    def vectors(self, db: Connection, rows: np.ndarray) -> np.ndarray:
+        recipe = self.model.recipe
+        vectors = contents.vectors(db, self.content_ids[rows], recipe.descriptor_key)
+        return vectors.astype(np.float32)
 
 
 class Snapshots:

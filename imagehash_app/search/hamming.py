@@ -32,6 +32,9 @@ class HammingIndex:
     def code(self, row: int) -> np.ndarray:
         return self._words[:, row].copy().view(np.uint8)[: self._n_bytes]
 
+    def codes(self, rows: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(self._words[:, rows].T).view(np.uint8)[:, : self._n_bytes]
+
     def distances(self, code: ArrayLike) -> np.ndarray:
         """The distance to every row: int32, of shape (n,)."""
         return self._scan(code).astype(np.int32)

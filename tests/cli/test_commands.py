@@ -118,3 +118,10 @@ def test_a_foreign_library_file_is_reported_and_left_alone(run, tmp_path):
     assert (outcome.status, outcome.stdout) == (1, b"")
     assert outcome.stderr.startswith("Error: ")
     assert notes.read_text() == "my notes " * 100
+
+
+def test_search_takes_good_and_bad_examples(run, library, photos):
+    query, good, bad = (photos / "cats" / f"{number}.png" for number in (0, 2, 4))
+    [record] = run("search", query, "--like", good, "--unlike", bad, "--json", *library).records
+    paths = [result["path"] for result in record["results"]]
+    assert paths[:2] == [str(query), str(good)] and str(bad) not in paths
