@@ -34,6 +34,10 @@ def id_of(db: Connection, digest: bytes) -> int | None:
     return row and row[0]
 
 
+def exists(db: Connection, content_id: int) -> bool:
+    return db.execute("SELECT 1 FROM contents WHERE id = ?", (content_id,)).fetchone() is not None
+
+
 def last_id(db: Connection) -> int:
     return db.execute("SELECT coalesce(max(id), 0) FROM contents").fetchone()[0]
 

@@ -1,7 +1,6 @@
 """Indexed files, as searches and the window read them."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from imagehash_app.records import ImageInfo
+from imagehash_app.store import labels
 from imagehash_app.store.arrays import id_list, integers
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
@@ -50,16 +50,26 @@ def id_at(db: Connection, root_id: int, folder: bytes, name: bytes) -> int | Non
     return row and row[0]
 
 
+def names_in(db: Connection, folder_id: int) -> list[tuple[int, bytes]]:
+    return db.execute("SELECT id, name FROM images WHERE folder_id = ?", (folder_id,)).fetchall()
+
+
+def contents_of(db: Connection, ids: Iterable[int]) -> dict[int, int]:
+    """Content ids by image id, without the images that are no longer indexed."""
+    sql = "SELECT id, content_id FROM images WHERE id IN (SELECT value FROM json_each(?))"
+    return dict(db.execute(sql, (id_list(ids),)))
+
+
 def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
     """In the order asked for, without those that are no longer indexed."""
-    wanted = id_list(ids)
-    labels = _labels(db, wanted)
+    wanted = list(ids)
+    carried = labels.by_image(db, wanted)
     rows = db.execute(
         f"""SELECT images.id, digest, contents.size, width, height, format, taken, mtime_ns,
             camera, folders.problem IS NULL, {PATH_PARTS}
         FROM json_each(?) AS wanted CROSS JOIN images ON images.id = wanted.value
         JOIN contents ON contents.id = content_id {WITH_PATHS} ORDER BY wanted.key""",
-        (wanted,),
+        (id_list(wanted),),
     )
     return [
         ImageInfo(
@@ -72,22 +82,11 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
             format=format_,
             date=datetime.fromisoformat(taken) if taken else _local_time(mtime or 0),
             camera=camera,
-            labels=tuple(sorted(labels[id_])),
+            labels=tuple(sorted(carried[id_])),
             online=bool(online),
         )
         for id_, digest, size, width, height, format_, taken, mtime, camera, online, *path in rows
     ]
-
-
-def _labels(db: Connection, wanted: str) -> dict[int, set[str]]:
-    labels = defaultdict(set)
-    for image_id, label in db.execute(
-        "SELECT image_id, label FROM image_labels "
-        "WHERE image_id IN (SELECT value FROM json_each(?))",
-        (wanted,),
-    ):
-        labels[image_id].add(label)
-    return labels
 
 
 def _local_time(mtime_ns: int) -> datetime:

@@ -1,17 +1,73 @@
 """The labels that images carry."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from imagehash_app.store.arrays import id_list
 from imagehash_app.store.connections import Connection
+from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
+from imagehash_app.store.folders import full_path
 
 
 def counts(db: Connection) -> dict[str, int]:
-    return dict(db.execute("SELECT label, count(DISTINCT image_id) FROM image_labels GROUP BY 1"))
+    return dict(db.execute("SELECT label, count(*) FROM image_labels GROUP BY 1"))
 
 
 def by_content(db: Connection) -> Iterator[tuple[int, str]]:
     """Pairs of content id and label, in no order. Copies of a file repeat a pair."""
     return db.execute("SELECT content_id, label FROM image_labels")
+
+
+def by_image(db: Connection, ids: Iterable[int]) -> defaultdict[int, set[str]]:
+    labels = defaultdict(set)
+    for image_id, label in db.execute(
+        "SELECT image_id, label FROM image_labels "
+        "WHERE image_id IN (SELECT value FROM json_each(?))",
+        (id_list(ids),),
+    ):
+        labels[image_id].add(label)
+    return labels
+
+
+def by_path(db: Connection) -> Iterator[tuple[bytes, str]]:
+    """Sorted. An image whose labels the user has set to none appears with an empty one."""
+    rows = db.execute(
+        f"""SELECT carried.label, {PATH_PARTS} FROM (
+            SELECT image_id, label FROM image_labels
+            UNION ALL
+            SELECT id, '' FROM own_labelled JOIN images USING (content_id)
+            WHERE content_id NOT IN (SELECT content_id FROM own_labels)
+        ) AS carried CROSS JOIN files ON files.id = image_id {WITH_PATHS} ORDER BY 2, 3, 4, 1"""
+    )
+    return ((full_path(*path), label) for label, *path in rows)
+
+
+def stored_names(db: Connection) -> Iterator[str]:
+    """Every label on record, in use or not: the user's first, then folders', then keywords."""
+    for table in ("own_labels", "folders", "keywords"):
+        # Hops along the index from each name to the next, where DISTINCT would read every row.
+        rows = db.execute(
+            f"""WITH RECURSIVE names (name) AS (
+                SELECT min(label) FROM {table}
+                UNION ALL
+                SELECT (SELECT min(label) FROM {table} WHERE label > name)
+                FROM names WHERE name NOT NULL
+            ) SELECT name FROM names WHERE name NOT NULL"""
+        )
+        yield from (name for (name,) in rows)
+
+
+def is_in_use(db: Connection, label: str) -> bool:
+    sql = "SELECT EXISTS (SELECT 1 FROM image_labels WHERE label = ?)"
+    return bool(db.execute(sql, (label,)).fetchone()[0])
+
+
+def set_keywords(db: Connection, file_id: int, names: Iterable[str]) -> None:
+    db.execute("DELETE FROM keywords WHERE file_id = ?", (file_id,))
+    db.executemany(
+        "INSERT OR IGNORE INTO keywords SELECT id, ? FROM files WHERE id = ?",
+        [(name, file_id) for name in names],
+    )
 
 
 def own(db: Connection, content_id: int) -> set[str] | None:

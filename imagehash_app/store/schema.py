@@ -117,4 +117,41 @@ CREATE VIEW image_labels AS
     WHERE label IS NOT NULL AND content_id NOT IN own_labelled;
 """
 
-VERSIONS = (_FILES_AND_MODELS, _USER_CHOICES)
+_KEYWORDS = """
+-- The names and stamps of a file's sidecars. NULL makes the next scan read its keywords.
+ALTER TABLE files ADD COLUMN sidecars BLOB;
+ALTER TABLE unread ADD COLUMN keywords_only INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE keywords (
+    file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    PRIMARY KEY (file_id, label)
+) WITHOUT ROWID;
+CREATE INDEX keywords_by_label ON keywords (label);
+CREATE INDEX own_labels_by_label ON own_labels (label);
+CREATE INDEX folders_by_label ON folders (label);
+
+CREATE TABLE rejected_suggestions (
+    content_id INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    PRIMARY KEY (content_id, label)
+) WITHOUT ROWID;
+
+-- No pair of image and label appears twice.
+DROP VIEW image_labels;
+CREATE VIEW image_labels AS
+    SELECT images.id AS image_id, content_id, label, 'user' AS source
+    FROM own_labels JOIN images USING (content_id)
+    UNION ALL
+    SELECT images.id, content_id, label, 'folder'
+    FROM images JOIN folders ON folders.id = folder_id
+    WHERE label IS NOT NULL AND content_id NOT IN own_labelled
+    UNION ALL
+    SELECT file_id, content_id, keywords.label, 'keyword'
+    FROM keywords CROSS JOIN images ON images.id = file_id
+    CROSS JOIN folders ON folders.id = folder_id
+    WHERE keywords.label IS NOT folders.label AND content_id NOT IN own_labelled
+        AND NOT EXISTS (SELECT 1 FROM settings WHERE name = 'keyword_labels' AND NOT value);
+"""
+
+VERSIONS = (_FILES_AND_MODELS, _USER_CHOICES, _KEYWORDS)
