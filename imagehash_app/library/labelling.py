@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from itertools import chain
 from typing import Any
 
@@ -16,22 +17,33 @@ class Labelling:
     """``names`` is sorted, and ``pairs`` has a row (content id, position in ``names``)."""
 
     def __init__(self, db: Connection) -> None:
-        self.names = sorted(labels.counts(db))
-        column = {name: position for position, name in enumerate(self.names)}
-        pairs = ((content_id, column[name]) for content_id, name in labels.by_content(db))
-        flat = np.fromiter(chain.from_iterable(pairs), dtype=np.int64)
-        self.pairs = np.unique(flat.reshape(-1, 2), axis=0)
+        met: dict[str, int] = {}
+        pairs = ((id_, met.setdefault(name, len(met))) for id_, name in labels.by_content(db))
+        ids, order_met = np.fromiter(chain.from_iterable(pairs), dtype=np.int64).reshape(-1, 2).T
+        self.names = sorted(met)
+        column = np.argsort([met[name] for name in self.names])
+        # One number a pair sorts many times faster than rows do.
+        keys = np.sort(ids * len(met) + column[order_met])
+        self.pairs = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(met)))
+
+    def count(self) -> int:
+        """How many contents have a label."""
+        return int(np.count_nonzero(np.diff(self.pairs[:, 0], prepend=-1)))
+
+    def covers(self, content_ids: np.ndarray) -> np.ndarray:
+        return np.isin(content_ids, self.pairs[:, 0])
 
     def digest(self) -> str:
         return hashlib.sha256(json.dumps(self.names).encode() + self.pairs.tobytes()).hexdigest()
 
-    def require_two_labels(self, method: str) -> None:
+    def require_two_labels(self, learner: str) -> None:
         if len(self.names) < 2:
             found = f"only one, “{self.names[0]}”" if self.names else "none"
             raise NotEnoughLabels(
-                f"{method.upper()} learns from at least two labels, and this library has {found}. "
-                "Each sub-folder of an indexed folder is a label: sort some images into folders "
-                "such as Photos/Birds and Photos/Boats, then index Photos."
+                f"{learner} learns from at least two labels, and this library has {found}. "
+                "Select some images in the window and label them, or import a table with "
+                "“imagehash-app label --csv FILE”. Each sub-folder of an indexed folder is a label "
+                "too: sort some images into Photos/Birds and Photos/Boats, then index Photos."
             )
 
     def matrix(self, content_ids: np.ndarray) -> Any:
@@ -53,3 +65,15 @@ class Labelling:
         matrix = self.matrix(content_ids)
         rows = draw_across_classes(matrix, size, rng)
         return content_ids[rows], matrix[rows]
+
+    def mixed_sample(
+        self, content_ids: np.ndarray, size: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, Any]:
+        """As ``sample``, with unlabelled contents too, in the library's own proportion. Scarce
+        labels are worth more than that, so they may take up to half of the sample."""
+        unlabelled = content_ids[~self.covers(content_ids)]
+        share = min(0.5, len(unlabelled) / len(content_ids))
+        labelled, _ = self.sample(content_ids, size - math.ceil(share * size), rng)
+        others = rng.choice(unlabelled, min(len(unlabelled), size - len(labelled)), replace=False)
+        ids = content_ids[np.isin(content_ids, np.concatenate([labelled, others]))]
+        return ids, self.matrix(ids)

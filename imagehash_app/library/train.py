@@ -1,5 +1,6 @@
 """Makes a model active: reuses a stored one where it still fits, and trains one otherwise."""
 
+import math
 from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import DEFAULT_METHOD, METHODS, check_bits, method_named
 from imagehash_app.library.backfill import describe_missing, encode_missing
 from imagehash_app.library.encoder import Encoder, storable
+from imagehash_app.library.fitting import fit_model, spreads_labels
 from imagehash_app.library.labelling import Labelling
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
@@ -70,14 +72,14 @@ class Training:
             return None
         with self._store.read() as db:
             labelling = Labelling(db)
-        labelling.require_two_labels(recipe.method)
+        labelling.require_two_labels(recipe.method.upper())
         return labelling
 
     def _prepare(self, recipe: Recipe, labelling: Labelling | None, retrain: bool) -> Model:
-        labels_digest = labelling.digest() if labelling else ""
+        labels_digest = self._digest(labelling) if labelling else ""
         model = None if retrain else self._reusable(recipe, labels_digest)
         if model is None:
-            hashers = [(recipe.method, self._fit(recipe, labelling))]
+            hashers = self._fit(recipe, labelling)
             bits = sum(hasher.n_bits for _, hasher in hashers)
             draft = Model(0, recipe, bits, self._size, labels_digest, self._provisional)
             with self._store.write() as db:
@@ -96,20 +98,24 @@ class Training:
                 return model
         return None
 
-    def _fit(self, recipe: Recipe, labelling: Labelling | None) -> "Hasher":
+    def _digest(self, labelling: Labelling) -> str:
+        """Changes with the labels, and with each tenth of the library that has none."""
+        tenths = math.ceil(10 * (self._size - labelling.count()) / self._size)
+        return labelling.digest() + (f"+{tenths}" if tenths else "")
+
+    def _fit(self, recipe: Recipe, labelling: Labelling | None) -> list[tuple[str, "Hasher"]]:
         self._progress(Progress("Preparing to learn"))
-        hasher = METHODS[recipe.method].create(recipe.bits, recipe.seed)
+        size = METHODS[recipe.method].create(recipe.bits).max_samples
         key, targets = recipe.descriptor_key, None
         with self._store.read() as db:
             if labelling is None:
-                ids = contents.described(db, key, limit=hasher.max_samples)
+                ids = contents.described(db, key, limit=size)
             else:
+                draw = labelling.mixed_sample if spreads_labels(recipe.method) else labelling.sample
                 rng = np.random.default_rng(recipe.seed)
-                ids, targets = labelling.sample(
-                    contents.described(db, key), hasher.max_samples, rng
-                )
+                ids, targets = draw(contents.described(db, key), size, rng)
             vectors = contents.vectors(db, ids, key)
-        return hasher.fit(vectors, targets, progress=self._progress)
+        return fit_model(recipe.method, recipe.bits, recipe.seed, vectors, targets, self._progress)
 
     def _publish(self, chosen: list[Model]) -> None:
         with self._store.write() as db:
