@@ -55,9 +55,10 @@ def main(arguments: "list[str]") -> None:
             f"imagehash-app needs Python {OLDEST_PYTHON[0]}.{OLDEST_PYTHON[1]} or later, and this "
             f"is {sys.version.split()[0]}. Run this script with a newer one."
         )
-    command, extras, passed_on = parse(arguments)
-    testing = command == "test"
-    install_project(extras | {"dev"} if testing else extras)
+    options, passed_on = parse(arguments)
+    testing = options.command == "test"
+    extras = set(options.extras)
+    install_project(extras | {"dev"} if testing else extras, options.pin)
     if sys.platform == "linux" and (testing or opens_window(passed_on)):
         install_system_packages(missing_for_qt(testing))
     if testing:
@@ -67,7 +68,7 @@ def main(arguments: "list[str]") -> None:
         hand_over([program("imagehash-app"), *passed_on])
 
 
-def parse(arguments: "list[str]") -> "tuple[str, set[str], list[str]]":
+def parse(arguments: "list[str]") -> "tuple[argparse.Namespace, list[str]]":
     parser = argparse.ArgumentParser(
         description="Set the project up in .venv, then run the app or its tests.",
         epilog="Further arguments go to the app, or to pytest.",
@@ -80,11 +81,17 @@ def parse(arguments: "list[str]") -> "tuple[str, set[str], list[str]]":
         choices=declared_extras(),
         help="also install this extra",
     )
+    parser.add_argument(
+        "--pin",
+        action="append",
+        default=[],
+        metavar="PACKAGE==VERSION",
+        help="install this version of a dependency",
+    )
     commands = ("run", "test")
     parser.add_argument("command", choices=commands)
     end = next((at + 1 for at, word in enumerate(arguments) if word in commands), len(arguments))
-    options = parser.parse_args(arguments[:end])
-    return options.command, set(options.extras), arguments[end:]
+    return parser.parse_args(arguments[:end]), arguments[end:]
 
 
 def declared_extras() -> "list[str]":
@@ -102,7 +109,7 @@ def program(name: str) -> str:
     return str(ROOT / ".venv" / (f"Scripts/{name}.exe" if WINDOWS else f"bin/{name}"))
 
 
-def install_project(extras: "set[str]") -> None:
+def install_project(extras: "set[str]", pins: "list[str]") -> None:
     """Do nothing when the stamp says that this pyproject.toml, with these extras, is installed."""
     stamp = ROOT / ".venv" / "bootstrap.json"
     # An editable install points at this folder, so a move calls for a new one.
@@ -112,14 +119,14 @@ def install_project(extras: "set[str]") -> None:
     except (OSError, ValueError):
         installed = {"state": None, "extras": []}
     up_to_date = installed["state"] == state and extras <= set(installed["extras"])
-    if up_to_date and os.path.exists(program("python")):
+    if up_to_date and not pins and os.path.exists(program("python")):
         return
     wanted = sorted(extras.union(installed["extras"]).intersection(declared_extras()))
     say("Installing imagehash-app in .venv. The first time takes a minute or two.")
     make_environment()
     target = f".[{','.join(wanted)}]" if wanted else "."
     pip = [program("python"), "-m", "pip", "--disable-pip-version-check"]
-    if not succeeds([*pip, "install", "--editable", target]):
+    if not succeeds([*pip, "install", "--editable", target, *pins]):
         sys.exit("The installation failed, for the reason above. Run this again to resume it.")
     stamp.write_text(json.dumps({"state": state, "extras": wanted}))
 

@@ -98,6 +98,12 @@ def test_installs_again_only_for_a_new_extra_or_a_changed_pyproject(machine):
     assert machine.installs() == [".[dev,neural]"]
 
 
+def test_a_pin_is_installed_with_the_project(machine):
+    machine.run("--with", "neural", "--pin", "torch==2.13.0", "run", "status")
+    machine.run("run", "status")
+    assert machine.installs() == [".[neural] torch==2.13.0"]
+
+
 def test_a_failed_install_stops_and_is_retried(machine):
     machine.add(machine.venv / "python", status=1)
     for _ in range(2):

@@ -1,6 +1,7 @@
-"""Pixels to vectors. Worker processes import this package, so it needs numpy and Pillow only."""
+"""Pixels to vectors. Worker processes import this package, so it loads no heavy library."""
 
 from imagehash_app.descriptors.base import Descriptor
+from imagehash_app.descriptors.dinov2 import Dinov2
 from imagehash_app.descriptors.gist import Gist
 from imagehash_app.descriptors.gist_colour import GistColour
 from imagehash_app.errors import InvalidRequest
@@ -9,6 +10,7 @@ DESCRIPTORS: dict[str, Descriptor] = {
     "gist-colour": GistColour(),
     "gist-512": Gist(scales=4),
     "gist-384": Gist(scales=3),
+    "dinov2": Dinov2(),
 }
 DEFAULT_DESCRIPTOR = "gist-colour"
 

@@ -5,6 +5,8 @@ from typing import Protocol
 import numpy as np
 from PIL import Image
 
+from imagehash_app.descriptors.pretrained import Pretrained
+
 
 class Descriptor(Protocol):
     @property
@@ -18,6 +20,10 @@ class Descriptor(Protocol):
     @property
     def dimensions(self) -> int:
         """The length of a vector."""
+
+    @property
+    def pretrained(self) -> Pretrained | None:
+        """The model that must be on this machine before it can run, if there is one."""
 
     def describe(self, image: Image.Image) -> np.ndarray:
         """A float32 vector of shape (dimensions,) for an RGB image of any shape.

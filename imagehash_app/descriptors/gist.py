@@ -34,6 +34,7 @@ class Gist:
     scales: int = 4
     size: int = 64
     normalise: bool = True
+    pretrained = None
 
     def __post_init__(self) -> None:
         if self.scales not in range(1, MAX_SCALES + 1):

@@ -20,6 +20,7 @@ class GistColour:
     title = "GIST and colour"
     key = "gist-colour/1"
     dimensions = 917
+    pretrained = None
 
     def describe(self, image: Image.Image) -> np.ndarray:
         detailed = squeeze(image, 2 * _GIST.size)

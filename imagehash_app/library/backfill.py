@@ -15,10 +15,13 @@ ROWS_PER_TRANSACTION = 2048
 
 
 def describe_missing(workspace: Workspace, name: str, progress: ProgressCallback) -> None:
-    key = descriptor_named(name).key
+    descriptor = descriptor_named(name)
+    key = descriptor.key
     with workspace.store.read() as db:
         waiting = contents.undescribed(db, key)
     total = len(waiting)
+    if total and descriptor.pretrained:
+        descriptor.pretrained.require()
     digests: dict[int, bytes] = {}
     with Reader(workspace.executor(), name) as reader:
         while len(waiting) or reader.is_busy:
@@ -45,7 +48,7 @@ def _vector(
     if isinstance(outcome, Read) and outcome.described and outcome.digest == digest:
         return outcome.described.vector
     thumbnail = workspace.thumbnails.get(digest)
-    return descriptor_named(name).describe(from_thumbnail(thumbnail)) if thumbnail else None
+    return workspace.describe(name, from_thumbnail(thumbnail)) if thumbnail else None
 
 
 def encode_missing(workspace: Workspace, encoder: Encoder, progress: ProgressCallback) -> None:

@@ -5,6 +5,8 @@ from concurrent.futures import Executor, Future, wait
 from dataclasses import replace
 from typing import Self
 
+from imagehash_app.descriptors import descriptor_named
+from imagehash_app.library.model_worker import model_worker
 from imagehash_app.library.reading import Failed, Outcome, Read, Task, TooLarge, read_files
 from imagehash_app.library.workers.pool import WorkerCrashed, WorkerPool
 from imagehash_app.library.workspace import crash_reason
@@ -17,11 +19,19 @@ COLLECT_SECONDS = 0.1
 
 
 class Reader:
-    """Owns its executor. Leaving the ``with`` block stops whatever is still running."""
+    """Owns its executor. Leaving the ``with`` block stops whatever is still running.
+
+    A descriptor with a pretrained model gets one worker for all files, in place of the executor.
+    """
 
     def __init__(self, executor: Executor, descriptor: str) -> None:
         self._executor = executor
-        self._one_at_a_time = WorkerPool(1, timeout=LARGE_IMAGE_SECONDS)
+        self._has_model = descriptor_named(descriptor).pretrained is not None
+        self._one_at_a_time = (
+            model_worker(descriptor, LARGE_IMAGE_SECONDS)
+            if self._has_model
+            else WorkerPool(1, timeout=LARGE_IMAGE_SECONDS)
+        )
         self._descriptor = descriptor
         self._running: dict[Future[list[Outcome]], list[Task]] = {}
 
@@ -57,7 +67,8 @@ class Reader:
         return finished
 
     def _start(self, batch: list[Task]) -> None:
-        executor = self._one_at_a_time if batch[0].allow_large else self._executor
+        is_alone = self._has_model or batch[0].allow_large
+        executor = self._one_at_a_time if is_alone else self._executor
         self._running[executor.submit(read_files, batch, self._descriptor)] = batch
 
     def _outcomes(self, future: Future[list[Outcome]]) -> list[tuple[Task, Outcome]]:

@@ -1,14 +1,25 @@
 """What the use cases of one open library share."""
 
-import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+from PIL import Image
+
+from imagehash_app.descriptors import descriptor_named
+from imagehash_app.descriptors.pretrained import ModelUnavailable
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.library import locations
-from imagehash_app.library.workers.pool import WorkerCrashed, WorkerPool, WorkerTimedOut
+from imagehash_app.library.model_worker import model_worker
+from imagehash_app.library.workers.pool import (
+    WorkerCrashed,
+    WorkerPool,
+    WorkerTimedOut,
+    usable_cores,
+)
 from imagehash_app.store import settings
 from imagehash_app.store.migrations import open_library
 from imagehash_app.store.thumbnails import ThumbnailCache
@@ -17,6 +28,7 @@ T = TypeVar("T")
 
 # Beyond this, the disk and the single writer are the limit, and more workers only cost memory.
 MAX_DEFAULT_WORKERS = 16
+DESCRIBE_SECONDS = 60
 
 
 class Workspace:
@@ -30,8 +42,10 @@ class Workspace:
             self.store.close()
             raise
         self.thumbnails = ThumbnailCache(locations.cache_folder() / f"thumbnails-{identity}.db")
-        self.workers = min(_usable_cores(), MAX_DEFAULT_WORKERS)
+        self.workers = min(usable_cores(), MAX_DEFAULT_WORKERS)
         self._decoders = WorkerPool(2, low_priority=False)
+        self._describers: dict[str, Executor] = {}
+        self._describers_lock = threading.Lock()
 
     def executor(self) -> Executor:
         """Workers for one long job."""
@@ -44,8 +58,23 @@ class Workspace:
         except WorkerCrashed as crash:
             raise UnreadableImage(crash_reason(crash)) from crash
 
+    def describe(self, name: str, pixels: Image.Image) -> np.ndarray:
+        """One picture's vector. A pretrained model runs in a worker that stays until ``close``,
+        since importing torch here would stall every other thread, the window's included."""
+        descriptor = descriptor_named(name)
+        if descriptor.pretrained is None:
+            return descriptor.describe(pixels)
+        with self._describers_lock:
+            if name not in self._describers:
+                self._describers[name] = model_worker(name, DESCRIBE_SECONDS, low_priority=False)
+        try:
+            return self._describers[name].submit(descriptor.describe, pixels).result()
+        except WorkerCrashed as crash:
+            raise ModelUnavailable(f"{descriptor.pretrained.title} stopped. {crash}") from crash
+
     def close(self) -> None:
-        self._decoders.shutdown(cancel_futures=True)
+        for pool in (self._decoders, *self._describers.values()):
+            pool.shutdown(cancel_futures=True)
         self.thumbnails.close()
         self.store.close()
 
@@ -54,9 +83,3 @@ def crash_reason(crash: WorkerCrashed) -> str:
     if isinstance(crash, WorkerTimedOut):
         return "Reading it took too long. The file may be damaged."
     return "The decoder crashed on it. The file may be damaged."
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

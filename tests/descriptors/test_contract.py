@@ -10,13 +10,17 @@ from PIL import Image
 from imagehash_app.descriptors import DESCRIPTORS, descriptor_named
 from imagehash_app.errors import InvalidRequest
 from tests.descriptors.pictures import blobs
+from tests.neural.model import real_folder
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 @pytest.fixture(params=DESCRIPTORS)
 def descriptor(request):
-    return descriptor_named(request.param)
+    descriptor = descriptor_named(request.param)
+    if model := descriptor.pretrained:
+        model.use_folder(real_folder(model))
+    return descriptor
 
 
 def assert_storable(descriptor, image):

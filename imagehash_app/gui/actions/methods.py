@@ -7,7 +7,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
-from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
+from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS, descriptor_named
+from imagehash_app.gui.actions.model_offer import Preparation, when_available
 from imagehash_app.gui.jobs import Job
 from imagehash_app.gui.menus import add_choice, add_command, add_menu
 from imagehash_app.gui.state import AppState
@@ -69,11 +70,18 @@ class Methods(QObject):
         }
 
     def train(self, model: ModelInfo, retrain: bool = False) -> None:
+        """``model.bits`` is the number to ask the method for."""
+        needed = descriptor_named(model.descriptor).pretrained
+        when_available(self._window, self._state, needed, partial(self._start, model, retrain))
+        self._tick()
+
+    def _start(self, model: ModelInfo, retrain: bool, prepare: Preparation) -> None:
         library = self._state.library
         if library is None:
             return
 
         def work(progress: ProgressCallback) -> ModelInfo:
+            prepare(progress)
             return library.train(
                 model.method, model.bits, model.descriptor, progress=progress, retrain=retrain
             )
@@ -86,7 +94,14 @@ class Methods(QObject):
         self._tick()
 
     def _chosen(self) -> ModelInfo:
-        return self._training[1] if self._training else self._state.model or _DEFAULT
+        return self._training[1] if self._training else self._active() or _DEFAULT
+
+    def _active(self) -> ModelInfo | None:
+        """The active model as it was asked for, without any bits that were joined to it."""
+        model, overview = self._state.model, self._state.overview
+        if model and overview and overview.status.requested_bits:
+            return replace(model, bits=overview.status.requested_bits)
+        return model
 
     def _choose_method(self, name: str) -> None:
         bits = self._last_bits.get(name, METHODS[name].default_bits)
@@ -114,8 +129,8 @@ class Methods(QObject):
         state = self._state
         if self._training and self._training[0] not in state.jobs.pending:
             self._training = None
-        if state.model:
-            self._last_bits[state.model.method] = state.model.bits
+        if active := self._active():
+            self._last_bits[active.method] = active.bits
         has_images = bool(state.overview and state.overview.status.images)
         for action in self._menu.actions():
             action.setEnabled(has_images)

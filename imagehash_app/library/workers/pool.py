@@ -1,5 +1,6 @@
 """An executor whose workers may crash or hang without harming any other task."""
 
+import os
 import pickle
 import threading
 from collections import deque
@@ -9,7 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from imagehash_app.library.workers.process import WorkerCrashed, WorkerProcess, WorkerTimedOut
 
-__all__ = ["WorkerCrashed", "WorkerPool", "WorkerTimedOut"]
+__all__ = ["WorkerCrashed", "WorkerPool", "WorkerTimedOut", "usable_cores"]
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -21,15 +22,25 @@ class WorkerPool(Executor):
 
     A task's future fails with ``WorkerCrashed`` if its process dies, ``WorkerTimedOut`` after
     ``timeout`` seconds, an ``AppError`` if no process can be started, and ``CancelledError`` if
-    ``shutdown(cancel_futures=True)`` interrupts it.
+    ``shutdown(cancel_futures=True)`` interrupts it. Each process first runs ``initializer``,
+    outside any task's time, and its maths libraries may use ``threads`` threads.
     """
 
-    def __init__(self, size: int, timeout: float = 60.0, low_priority: bool = True) -> None:
+    def __init__(
+        self,
+        size: int,
+        timeout: float = 60.0,
+        low_priority: bool = True,
+        initializer: Callable[[], object] | None = None,
+        threads: int = 1,
+    ) -> None:
         if size < 1:
             raise ValueError("A pool needs at least one worker.")
         self._size = size
         self._timeout = timeout
         self._low_priority = low_priority
+        self._initializer = initializer
+        self._maths_threads = threads
         self._changed = threading.Condition()
         self._waiting: deque[_Task] = deque()
         self._unfinished = 0
@@ -109,12 +120,14 @@ class WorkerPool(Executor):
         if worker and worker.alive:
             return worker
         self._retire_worker()
-        worker = WorkerProcess(self._low_priority)
+        worker = WorkerProcess(self._low_priority, self._maths_threads)
         with self._changed:
             self._workers[thread] = worker
             if self._aborted:
                 worker.kill()
         worker.wait_until_ready()
+        if self._initializer:
+            worker.prepare(self._initializer)
         return worker
 
     def _retire_worker(self) -> None:
@@ -122,3 +135,9 @@ class WorkerPool(Executor):
             worker = self._workers.pop(threading.current_thread(), None)
         if worker:
             worker.close()
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,10 +1,11 @@
 """One worker process, seen from the parent: how it is launched, asked and ended."""
 
 import os
+import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
@@ -14,6 +15,7 @@ from imagehash_app.errors import AppError
 from imagehash_app.library.workers import WORKER_FLAG, wire
 
 _START_TIMEOUT = 120.0
+_PREPARE_TIMEOUT = 600.0
 _NICENESS = 10
 _THREAD_SETTINGS = (
     "OMP_NUM_THREADS",
@@ -45,9 +47,9 @@ class WorkerUnavailable(AppError):
 class WorkerProcess:
     """Create it in a thread that outlives it: Linux kills it when that thread ends."""
 
-    def __init__(self, low_priority: bool) -> None:
+    def __init__(self, low_priority: bool, threads: int) -> None:
         try:
-            self._process = _launch(low_priority)
+            self._process = _launch(low_priority, threads)
         except OSError as error:
             raise WorkerUnavailable(error) from error
         self._requests = cast(IO[bytes], self._process.stdin)
@@ -67,6 +69,16 @@ class WorkerProcess:
                 last_words = line.decode(errors="replace").strip() or last_words
         self.close()
         raise WorkerUnavailable(last_words or f"it ended with status {self._process.returncode}.")
+
+    def prepare(self, initializer: Callable[[], object]) -> None:
+        """Run what must precede any task. If it fails, the process is ended."""
+        try:
+            _, error = pickle.loads(self.ask(pickle.dumps((initializer, (), {})), _PREPARE_TIMEOUT))
+        except WorkerCrashed as crash:
+            raise WorkerUnavailable(crash) from crash
+        if error is not None:
+            self.close()
+            raise error
 
     def ask(self, task: bytes, timeout: float) -> bytes:
         with self._killed_after(timeout) as expired, suppress(EOFError, OSError):
@@ -107,7 +119,7 @@ class WorkerProcess:
             timer.cancel()
 
 
-def _launch(low_priority: bool) -> subprocess.Popen[bytes]:
+def _launch(low_priority: bool, threads: int) -> subprocess.Popen[bytes]:
     """Start a worker in its own process group, which the terminal's Ctrl+C does not reach."""
     flags, group = 0, None
     if sys.platform == "win32":
@@ -120,7 +132,7 @@ def _launch(low_priority: bool) -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        env=os.environ | dict.fromkeys(_THREAD_SETTINGS, "1"),
+        env=os.environ | dict.fromkeys(_THREAD_SETTINGS, str(threads)),
         creationflags=flags,
         process_group=group,
     )
