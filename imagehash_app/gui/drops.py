@@ -1,7 +1,8 @@
-"""What a drop or a paste holds: folders to index, or a picture to search with."""
+"""What a drop or a paste holds: folders to index, or pictures to search with."""
 
 import os
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
@@ -12,6 +13,7 @@ from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtGui import QImage
 
 from imagehash_app.errors import InvalidRequest, UnreadableImage
+from imagehash_app.gui.marks import check_count
 from imagehash_app.gui.widgets.grid import IMAGE_IDS_MIME
 
 _BROWSER_FORMATS = {"text/html", "text/x-moz-url", "chromium/x-renderer-taint"}
@@ -31,16 +33,30 @@ def may_be_usable(mime: QMimeData) -> bool:
     return mime.hasUrls() or mime.hasImage() or mime.hasText() or mime.hasFormat(IMAGE_IDS_MIME)
 
 
-def unpack(mime: QMimeData, unnamed: str, own_tiles: bool = False) -> Picture | list[Path]:
-    """The first picture, or else the folders. Tile ids mean something only in their own window."""
+@dataclass(frozen=True)
+class Dropped:
+    """Either pictures or folders."""
+
+    pictures: Sequence[Picture] = ()
+    folders: Sequence[Path] = ()
+
+
+def unpack(mime: QMimeData, unnamed: str, own_tiles: bool = False) -> Dropped:
+    """The folders, or else the pictures. Tile ids mean something only in their own window."""
     if own_tiles and mime.hasFormat(IMAGE_IDS_MIME):
-        return Picture(int(bytes(mime.data(IMAGE_IDS_MIME).data()).split(b",")[0]))
+        ids = bytes(mime.data(IMAGE_IDS_MIME).data()).split(b",")
+        return Dropped([Picture(int(image_id)) for image_id in ids])
     urls = mime.urls() or [_url_in(mime.text())]
     paths = [_local_path(url) for url in urls if url.isLocalFile()]
     if folders := [path for path in paths if os.path.isdir(path)]:
-        return folders
+        return Dropped(folders=folders)
     if files := [path for path in paths if os.path.isfile(path)]:
-        return Picture(_secure(files[0], mime), files[0].name)
+        check_count(len(files))
+        return Dropped([Picture(_secure(file, mime), file.name) for file in files])
+    return Dropped([_lone_picture(mime, urls, paths, unnamed)])
+
+
+def _lone_picture(mime: QMimeData, urls: list[QUrl], paths: list[Path], unnamed: str) -> Picture:
     if mime.hasImage() and not (pixels := QImage(mime.imageData())).isNull():
         return Picture(_to_pillow(pixels), unnamed)
     if paths:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QImage
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui.jobs import JobQueue, Reader, explain
+from imagehash_app.gui.marks import Marks, Query
 from imagehash_app.library.library import Library
-from imagehash_app.records import Example, Filters, FolderInfo, ModelInfo, Ranking, Status
+from imagehash_app.records import Filters, FolderInfo, ModelInfo, Ranking, Status
 
 _POLL_MILLISECONDS = 1000
 
@@ -33,13 +33,6 @@ class Overview:
 
 
 @dataclass(frozen=True, eq=False)
-class Query:
-    example: Example
-    name: str
-    picture: QImage
-
-
-@dataclass(frozen=True, eq=False)
 class Results:
     """What the grid shows. There is no ranking when it browses."""
 
@@ -51,7 +44,7 @@ class AppState(QObject):
     library_changed = Signal()
     overview_changed = Signal()
     request_changed = Signal()
-    """The query or the filters changed."""
+    """The query, its marks or the filters changed."""
     results_changed = Signal()
     warned = Signal(str)
     """A problem, which stays in view until it is dismissed."""
@@ -63,6 +56,9 @@ class AppState(QObject):
         self.library: Library | None = None
         self.overview: Overview | None = None
         self.query: Query | None = None
+        self.marks: Marks = ()
+        self.held: int | None = None
+        """The image just marked. It keeps its place in the grid, so a slip is easily undone."""
         self.filters = Filters()
         self.results = Results(np.empty(0, np.int64))
         self.jobs = JobQueue(self)
@@ -87,6 +83,7 @@ class AppState(QObject):
         library = Library(path)
         previous, self.library = self.library, library
         self.overview, self.query, self.filters = None, None, Filters()
+        self.marks, self.held = (), None
         self.jobs.cancel_all()
         reads = self.reader.drop_all()
         self.library_changed.emit()
@@ -97,8 +94,12 @@ class AppState(QObject):
         self.refresh()
         self._poll.start()
 
-    def set_query(self, query: Query | None) -> None:
+    def set_query(self, query: Query | None, marks: Marks = ()) -> None:
         self.query = query
+        self.set_marks(marks)
+
+    def set_marks(self, marks: Marks, held: int | None = None) -> None:
+        self.marks, self.held = marks, held
         self.request_changed.emit()
 
     def set_filters(self, filters: Filters) -> None:

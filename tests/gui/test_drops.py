@@ -45,7 +45,7 @@ def test_a_temporary_file_is_read_before_the_drop_returns(photos, tmp_path):
     temporary = shutil.copy(photos / "bars" / "bars-0.png", tmp_path / "download.png")
     mime = urls(temporary)
     mime.setHtml("<img>")
-    assert unpack(mime, "") == Picture(temporary.read_bytes(), "download.png")
+    assert unpack(mime, "").pictures == [Picture(temporary.read_bytes(), "download.png")]
 
 
 def test_bad_drops_are_explained_and_keep_the_search(qtbot, window, photos, tmp_path):
@@ -73,18 +73,18 @@ def test_bad_drops_are_explained_and_keep_the_search(qtbot, window, photos, tmp_
 def test_an_odd_name_keeps_its_bytes(tmp_path):
     folder = tmp_path / os.fsdecode(b"caf\xe9 100%41 #1?")
     folder.mkdir()
-    assert unpack(urls(folder), "") == [folder]
+    assert unpack(urls(folder), "").folders == [folder]
 
 
 def test_a_pasted_path_names_its_folder(tmp_path):
-    assert unpack(text(f"{tmp_path}\n"), "") == [tmp_path]
+    assert unpack(text(f"{tmp_path}\n"), "").folders == [tmp_path]
 
 
 def test_tile_ids_count_only_in_their_own_window(tmp_path):
     mime = urls(tmp_path / "a.png")
     mime.setData(IMAGE_IDS_MIME, b"7,9")
-    assert unpack(mime, "", own_tiles=True) == Picture(7)
-    assert unpack(mime, "") == Picture(tmp_path / "a.png", "a.png")
+    assert unpack(mime, "", own_tiles=True).pictures == [Picture(7), Picture(9)]
+    assert unpack(mime, "").pictures == [Picture(tmp_path / "a.png", "a.png")]
 
 
 def test_a_damaged_data_address_is_explained():

@@ -78,7 +78,7 @@ def test_the_inspector_draws_the_bits_that_make_the_distance(qtbot, window):
 
 def test_a_label_or_a_folder_narrows_the_search(qtbot, window, photos, monkeypatch):
     chosen = str(photos / "discs" / "discs-0.png")
-    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (chosen, ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_, **__: ([chosen], ""))
     command(window.menus.file, "Open Image").trigger()
     tree = window.workspace.sidebar.tree
     tree.expandAll()

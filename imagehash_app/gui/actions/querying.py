@@ -1,5 +1,7 @@
-"""Choosing the picture to search with."""
+"""Choosing the pictures to search with."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -7,15 +9,25 @@ from PySide6.QtCore import QObject, QSettings
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from imagehash_app.errors import InvalidRequest
+from imagehash_app.errors import AppError, InvalidRequest
+from imagehash_app.gui import marks
 from imagehash_app.gui.drops import Picture
+from imagehash_app.gui.marks import Query
 from imagehash_app.gui.menus import Menus, add_command
-from imagehash_app.gui.state import AppState, Query
+from imagehash_app.gui.state import AppState
 from imagehash_app.gui.thumbnails import to_qimage
 from imagehash_app.gui.widgets.query_card import QueryCard
 from imagehash_app.gui.wording import file_name
 from imagehash_app.imaging.formats import EXTENSIONS
 from imagehash_app.library.library import Library
+
+
+@dataclass(frozen=True)
+class Readings:
+    """The pictures that could be read, and what kept the others out."""
+
+    pictures: list[Query]
+    problem: Exception | None
 
 
 class Querying(QObject):
@@ -32,23 +44,27 @@ class Querying(QObject):
         state.request_changed.connect(self._show_query)
 
     def choose_image(self) -> None:
+        if pictures := self.ask_for_pictures("Search with Images"):
+            self.search_for(*pictures)
+
+    def ask_for_pictures(self, title: str) -> list[Picture]:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(EXTENSIONS))
-        chosen, _ = QFileDialog.getOpenFileName(
+        chosen, _ = QFileDialog.getOpenFileNames(
             self._window,
-            "Search with an Image",
+            title,
             str(self._settings.value("folders/query", str(Path.home()))),
             f"Images ({patterns});;All files (*)",
             # Qt's own dialog would otherwise let a stray key delete or rename a photo.
             options=QFileDialog.Option.ReadOnly | QFileDialog.Option.HideNameFilterDetails,
         )
         if chosen:
-            path = Path(chosen)
-            self._settings.setValue("folders/query", str(path.parent))
-            self.search_for(Picture(path, path.name))
+            self._settings.setValue("folders/query", str(Path(chosen[0]).parent))
+        return [Picture(path, path.name) for path in map(Path, chosen)]
 
-    def search_for(self, picture: Picture) -> None:
+    def search_for(self, *pictures: Picture) -> None:
+        """The first is the query, and the others are good examples."""
         if library := self._state.library:
-            self._state.reader.ask("query", partial(_read, library, picture), self._adopt)
+            self._state.reader.ask("query", partial(read_pictures, library, pictures), self._adopt)
         else:
             self._state.report(InvalidRequest("There is no library open to search in."))
 
@@ -56,9 +72,15 @@ class Querying(QObject):
         self._state.reader.drop("query")
         self._state.set_query(None)
 
-    def _adopt(self, query: Query) -> None:
+    def _adopt(self, readings: Readings) -> None:
+        if readings.pictures:
+            self._start(*readings.pictures)
+        if readings.problem:
+            self._state.report(readings.problem)
+
+    def _start(self, query: Query, *others: Query) -> None:
         state = self._state
-        state.set_query(query)
+        state.set_query(query, marks.without(marks.added((), others, good=True), [query]))
         if state.overview and not state.overview.status.folders and not state.jobs.pending:
             state.warned.emit("There is nothing to search yet. Choose a folder of photos first.")
 
@@ -66,6 +88,25 @@ class Querying(QObject):
         query = self._state.query
         self._clear.setEnabled(query is not None)
         self.card.show_query(query.picture if query else None, query.name if query else "")
+
+
+def read_pictures(library: Library, pictures: Sequence[Picture]) -> Readings:
+    """One bad file among several does not spoil the search."""
+    read: list[Query] = []
+    problems: list[AppError] = []
+    try:
+        marks.check_count(len(pictures))
+    except InvalidRequest as error:
+        return Readings([], error)
+    for picture in pictures:
+        try:
+            read.append(_read(library, picture))
+        except AppError as error:
+            problems.append(error)
+    if len(problems) > 1:
+        summary = f"{len(problems)} of the {len(pictures)} pictures were left out. {problems[0]}"
+        return Readings(read, InvalidRequest(summary))
+    return Readings(read, problems[0] if problems else None)
 
 
 def _read(library: Library, picture: Picture) -> Query:

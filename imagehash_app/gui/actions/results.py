@@ -1,12 +1,16 @@
 """Keeping the grid in step with the query, the filters and the library."""
 
+from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject
 
-from imagehash_app.gui.state import AppState, Query, Results
+from imagehash_app.gui.marks import Marks, Query
+from imagehash_app.gui.state import AppState, Results
 from imagehash_app.gui.thumbnails import TileLoader
+from imagehash_app.gui.widgets.grid_selection import row_of
 from imagehash_app.gui.widgets.workspace import Workspace
 from imagehash_app.gui.wording import counted, file_name
 from imagehash_app.library.library import Library
@@ -22,6 +26,7 @@ class ResultsFeed(QObject):
         self._grid, self._header = workspace.grid, workspace.header
         self._tree = workspace.sidebar.tree
         self._shown: object = None
+        self._shown_marks: Marks = ()
         self._tree.filters_chosen.connect(state.set_filters)
         state.library_changed.connect(self._switch_library)
         state.overview_changed.connect(self._follow_overview)
@@ -45,7 +50,7 @@ class ResultsFeed(QObject):
     def _fetch(self) -> None:
         state = self._state
         if state.library and state.overview and (state.model or not state.query):
-            work = partial(_find, state.library, state.query, state.filters)
+            work = partial(_find, state.library, state.query, state.marks, state.filters)
             state.reader.ask("results", work, self._show)
         else:
             state.reader.drop("results")
@@ -56,11 +61,17 @@ class ResultsFeed(QObject):
         # More images for the same question must not move the grid under the user's eyes.
         question = (state.library, state.query, state.filters, state.query and state.model)
         is_update, self._shown = question == self._shown, question
+        is_reranked, self._shown_marks = state.marks != self._shown_marks, state.marks
+        self._header.show_heading(*_heading(state, len(results.ids)))
+        if is_update and state.held is not None:
+            results = _holding(state.held, state.results, results)
         distances = results.ranking.distances if results.ranking else None
-        grid.show_images(results.ids, distances, keep_position=is_update)
+        if is_update and is_reranked:
+            grid.show_reranked(results.ids, distances)
+        else:
+            grid.show_images(results.ids, distances, keep_position=is_update)
         if not is_update and results.ranking and len(results.ids):
             grid.select_id(int(results.ids[0]))
-        self._header.show_heading(*_heading(state.query, state.filters, len(results.ids)))
         self._explain_emptiness()
         state.set_results(results)
 
@@ -68,22 +79,43 @@ class ResultsFeed(QObject):
         self._grid.set_placeholder(*_placeholder(self._state))
 
 
-def _find(library: Library, query: Query | None, filters: Filters) -> Results:
+def _find(library: Library, query: Query | None, marks: Marks, filters: Filters) -> Results:
     if query is None:
         return Results(library.images.ids(filters))
-    ranking = library.rank(query.example, filters=filters)
+    liked = [mark.query.example for mark in marks if mark.good]
+    unliked = [mark.query.example for mark in marks if not mark.good]
+    ranking = library.rank(query.example, filters=filters, liked=liked, unliked=unliked)
     return Results(ranking.ids, ranking)
 
 
-def _heading(query: Query | None, filters: Filters, count: int) -> tuple[str, str]:
+def _holding(image_id: int, before: Results, after: Results) -> Results:
+    """``after``, with one image where it stood ``before``, even if it is now left out."""
+    row = row_of(image_id, before.ids)
+    if row is None or before.ranking is None or after.ranking is None:
+        return after
+    others = after.ids != image_id
+    distance = before.ranking.distances[row] if others.all() else after.ranking.distances[~others]
+    row = min(row, int(others.sum()))
+    ids = np.insert(after.ids[others], row, image_id)
+    distances = np.insert(after.ranking.distances[others], row, distance)
+    return Results(ids, replace(after.ranking, ids=ids, distances=distances))
+
+
+def _heading(state: AppState, count: int) -> tuple[str, str]:
+    query, filters = state.query, state.filters
     scope = file_name(filters.folder) if filters.folder else filters.label
     if query is None:
         return scope or "All images", counted(count, "image")
     within = f" in {scope}" if scope else ""
-    return (
-        f"Similar to {query.name}",
-        f"{counted(count, 'image')}{within}, fewest differing bits first",
-    )
+    return f"Similar to {query.name}", f"{counted(count, 'image')}{within}, {_order(state.marks)}"
+
+
+def _order(marks: Marks) -> str:
+    if not marks:
+        return "fewest differing bits first"
+    counts = Counter("good" if mark.good else "bad" for mark in marks)
+    kinds = " and ".join(f"{counts[kind]} {kind}" for kind in ("good", "bad") if counts[kind])
+    return f"refined by {kinds} example{'s' if len(marks) > 1 else ''}"
 
 
 def _placeholder(state: AppState) -> tuple[str, str]:

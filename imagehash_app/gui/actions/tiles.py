@@ -46,7 +46,9 @@ class TileCommands(QObject):
 
     def find_similar(self) -> None:
         if (image_id := self._grid.current_id()) is not None:
-            self._querying.search_for(Picture(image_id))
+            selected = self._grid.selected_ids()
+            others = [each for each in selected if each != image_id]
+            self._querying.search_for(*map(Picture, [image_id, *others]))
 
     def open_in_viewer(self) -> None:
         self._with_current_file(partial(files.open_path, self._state))

@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 from imagehash_app.gui.thumbnails import Thumbnail, display_name, fitted
 from imagehash_app.gui.widgets.grid_layout import PADDING
 from imagehash_app.gui.widgets.offline_badge import badge_size, draw_badge
+from imagehash_app.gui.wording import counted
 from imagehash_app.records import ImageInfo
 
 _TILE_RADIUS = 9
@@ -51,7 +52,7 @@ def tooltip(info: ImageInfo, distance: int | None) -> str:
     """Rich text in which the user's own text is escaped."""
     lines = [display_name(info.path.parent), f"{info.width:,} × {info.height:,} pixels"]
     if distance is not None:
-        lines.append(f"Differs from the query in {distance} bit{'' if distance == 1 else 's'}")
+        lines.append(f"{counted(distance, 'bit')} from the nearest picture searched with")
     if not info.online:
         lines.append("Offline: its folder cannot be reached")
     details = "<br>".join(map(html.escape, lines))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.widgets.basics import Text, column, icon_button, row
+from imagehash_app.gui.widgets.marks_panel import MarksPanel
 from imagehash_app.gui.widgets.picture import RADIUS, paint_picture
 
 
@@ -13,10 +14,11 @@ class QueryCard(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.well = _Well()
+        self.marks = MarksPanel()
         self.clear_button = icon_button("Clear the search", "close")
         heading = Text("SEARCH", "section")
         heading.setMinimumHeight(28)
-        column(row(heading, None, self.clear_button), self.well, on=self, spacing=4)
+        column(row(heading, None, self.clear_button), self.well, self.marks, on=self, spacing=4)
         self.show_query(None, "")
 
     def show_query(self, picture: QImage | None, name: str) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from imagehash_app.gui.thumbnails import TileLoader
 from imagehash_app.gui.widgets.basics import column
-from imagehash_app.gui.widgets.grid import ThumbnailGrid
+from imagehash_app.gui.widgets.grid_marks import MarkingGrid
 from imagehash_app.gui.widgets.header import Header
 from imagehash_app.gui.widgets.inspector import Inspector
 from imagehash_app.gui.widgets.sidebar import Sidebar
@@ -15,7 +15,7 @@ class Workspace(QSplitter):
         super().__init__()
         self.sidebar = Sidebar()
         self.header = Header(method_menu)
-        self.grid = ThumbnailGrid(loader)
+        self.grid = MarkingGrid(loader)
         self.inspector = Inspector()
         centre = QWidget()
         column(self.header, self.grid, on=centre, stretch=self.grid)

@@ -1,0 +1,57 @@
+"""The good and bad examples that refine a search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtGui import QImage
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.records import Example
+
+MAX_MARKS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    example: Example
+    name: str
+    picture: QImage
+
+    @property
+    def identity(self) -> object:
+        """Copies of a file are one picture. Pasted pixels are like nothing else."""
+        return self.example.digest or self
+
+
+@dataclass(frozen=True)
+class Mark:
+    query: Query
+    good: bool
+
+
+Marks = tuple[Mark, ...]
+
+
+def check_count(count: int) -> None:
+    if count > MAX_MARKS:
+        raise InvalidRequest(
+            f"A search takes up to {MAX_MARKS} examples, and that would make {count:,}."
+        )
+
+
+def without(marks: Marks, pictures: Sequence[Query]) -> Marks:
+    gone = {picture.identity for picture in pictures}
+    return tuple(mark for mark in marks if mark.query.identity not in gone)
+
+
+def added(marks: Marks, pictures: Sequence[Query], good: bool) -> Marks:
+    new = {picture.identity: Mark(picture, good) for picture in pictures}
+    return (*without(marks, pictures), *new.values())
+
+
+def toggled(marks: Marks, pictures: Sequence[Query], good: bool) -> Marks:
+    """Marks them all so, or unmarks them if they all were."""
+    already = {mark.query.identity for mark in marks if mark.good == good}
+    if all(picture.identity in already for picture in pictures):
+        return without(marks, pictures)
+    return added(marks, pictures, good)
