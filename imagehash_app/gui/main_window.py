@@ -5,21 +5,28 @@ from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from imagehash_app.gui.actions.activity import Activity
+from imagehash_app.gui.actions.comparing import Comparing
 from imagehash_app.gui.actions.dropping import Dropping
 from imagehash_app.gui.actions.folders import FolderCommands
 from imagehash_app.gui.actions.following import Following
 from imagehash_app.gui.actions.help import add_help
 from imagehash_app.gui.actions.inspecting import Inspecting
+from imagehash_app.gui.actions.label_sources import SourceCommands
+from imagehash_app.gui.actions.labelling import Labelling
 from imagehash_app.gui.actions.left_out import LeftOut
 from imagehash_app.gui.actions.libraries import Libraries
+from imagehash_app.gui.actions.marking import Marking
 from imagehash_app.gui.actions.methods import Methods
 from imagehash_app.gui.actions.querying import Querying
 from imagehash_app.gui.actions.results import ResultsFeed
+from imagehash_app.gui.actions.suggesting import Suggesting
 from imagehash_app.gui.actions.tiles import TileCommands
 from imagehash_app.gui.actions.view import View
+from imagehash_app.gui.edits import Edits
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.thumbnails import TileLoader
+from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.widgets.basics import column
 from imagehash_app.gui.widgets.notice import Notice
 from imagehash_app.gui.widgets.status_bar import StatusBar
@@ -32,6 +39,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.state = AppState(self)
         self.menus = Menus(self.menuBar())
+        self.edits = Edits(self.state)
+        self.undo_stack = UndoStack(self.state, self.edits, self.menus.edit)
         self._loader = TileLoader(self)
         self._add_widgets()
         self._add_controllers(settings)
@@ -64,6 +73,11 @@ class MainWindow(QMainWindow):
         self.left_out = LeftOut(self, state, menus.folder, self.status)
         self.following = Following(state)
         self.methods = Methods(self, state, menus.method, workspace.header)
+        self.marking = Marking(self)
+        self.labelling = Labelling(self)
+        self.suggesting = Suggesting(self)
+        self.label_sources = SourceCommands(self)
+        self.comparing = Comparing(self)
         self.activity = Activity(state, menus, self.status, self.notice)
         self.view = View(self, menus.view, workspace, settings)
         add_help(self, menus.help)
@@ -73,6 +87,8 @@ class MainWindow(QMainWindow):
             self.view.save()
         self.hide()  # A job may take a moment to reach the point where it can stop.
         self.following.stop()
+        self.suggesting.stop()
+        self.edits.shutdown()
         self._loader.shutdown()
         self.state.close()
         event.accept()

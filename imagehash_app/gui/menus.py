@@ -5,6 +5,8 @@ from collections.abc import Callable
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
+from imagehash_app.gui.wording import as_text
+
 Shortcut = str | QKeySequence.StandardKey
 
 
@@ -17,9 +19,15 @@ class Menus:
         """Commands on the selected folder. It is also the folders' context menu."""
         self.image = add_menu(bar, "&Image")
         """Commands on the selection. It is also the tiles' context menu."""
+        self.labels = add_menu(bar, "&Labels")
         self.method = add_menu(bar, "&Method")
         self.view = add_menu(bar, "&View")
         self.help = add_menu(bar, "&Help")
+
+
+def menu_text(text: str) -> str:
+    """The user's text, for a menu: there "&" would mark a mnemonic and a tab start a shortcut."""
+    return " ".join(as_text(text).split()).replace("&", "&&")
 
 
 def add_menu(parent: QMenu | QMenuBar, title: str) -> QMenu:

@@ -165,7 +165,9 @@ class Libraries(QObject):
     def _turn_page(self) -> None:
         state = self._state
         if state.jobs.pending or (state.overview and state.overview.status.folders):
-            self._show(self._workspace)
+            # A page that the user opened, such as the review, stays until they leave it.
+            if self._pages.currentIndex() < self._pages.indexOf(self._workspace):
+                self._show(self._workspace)
         elif state.library is None:
             self._show(self._welcome)
 

@@ -23,6 +23,7 @@ class Inspector(QScrollArea):
         self.similar_button = button("Find similar", "search", primary=True)
         self.open_button = icon_button("Open in viewer", "open")
         self.reveal_button = icon_button("Show in file manager", "folder")
+        self.label_button = icon_button("Edit labels", "tag")
         self.locate_button = button("Locate…")
         self.offline_root: Path | None = None
         self.offline_note = self._build_offline_note()
@@ -59,11 +60,10 @@ class Inspector(QScrollArea):
 
     def _build_details(self) -> QWidget:
         details = QWidget()
-        for tool in (self.open_button, self.reveal_button):
+        tools = (self.open_button, self.reveal_button, self.label_button)
+        for tool in tools:
             tool.setProperty("framed", True)
-        commands = row(
-            self.similar_button, self.open_button, self.reveal_button, stretch=self.similar_button
-        )
+        commands = row(self.similar_button, *tools, spacing=6, stretch=self.similar_button)
         names = column(self.name, self.folder, spacing=2)
         parts = (self.preview, names, self.offline_note, commands, self._form, 6, self.code, None)
         column(*parts, on=details, margins=(16, 16, 16, 12), spacing=16)

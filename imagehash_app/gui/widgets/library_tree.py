@@ -2,11 +2,17 @@
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QIcon, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.thumbnails import display_name
-from imagehash_app.gui.widgets.basics import heading_font
+from imagehash_app.gui.widgets.basics import button, heading_font, row
 from imagehash_app.gui.widgets.offline_badge import IS_OFFLINE, BadgeDelegate
 from imagehash_app.gui.wording import as_text, counted, file_name, plain_tooltip
 from imagehash_app.records import Filters, FolderInfo
@@ -18,6 +24,7 @@ _FILTERS = Qt.ItemDataRole.UserRole
 class LibraryTree(QTreeWidget):
     filters_chosen = Signal(object)
     folder_menu_requested = Signal(object)
+    review_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -65,7 +72,7 @@ class LibraryTree(QTreeWidget):
         for folder in folders:
             self._add_folder(folder)
         if labels:
-            self._add_heading("LABELS")
+            self._offer_review(self._add_heading("LABELS"))
         for label in sorted(labels, key=str.casefold):
             self._add(top, Filters(label=label), as_text(label), labels[label], self._icons["tag"])
 
@@ -97,11 +104,21 @@ class LibraryTree(QTreeWidget):
         item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         return item
 
-    def _add_heading(self, text: str) -> None:
+    def _add_heading(self, text: str) -> QTreeWidgetItem:
         heading = QTreeWidgetItem(self, [text])
         heading.setFlags(Qt.ItemFlag.NoItemFlags)
         heading.setFont(0, heading_font(self.font(), "section"))
         heading.setTextAlignment(0, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
+        return heading
+
+    def _offer_review(self, heading: QTreeWidgetItem) -> None:
+        review, holder = button("Suggestions"), QWidget()
+        review.setToolTip("Review proposed labels, and labels that look wrong")
+        review.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The Labels menu serves the keyboard.
+        review.clicked.connect(self.review_requested)
+        row(None, review, on=holder, margins=(0, 4, 0, 0))
+        heading.setFirstColumnSpanned(True)
+        self.setItemWidget(heading, 0, holder)
 
     def _announce(self, item: QTreeWidgetItem | None) -> None:
         if item is not None and (filters := item.data(0, _FILTERS)):

@@ -45,7 +45,8 @@ class _Rows(QAbstractTableModel):
             return None
         entry = self.rows[index.row()]
         path = self.path_of(entry)
-        texts = (file_name(path), folder_name(path.parent), as_text(self.note_of(entry)))
+        folder = folder_name(path.parent) if path.parent.parts else ""
+        texts = (file_name(path) if path.parts else "", folder, as_text(self.note_of(entry)))
         text = texts[index.column()]
         return text if role == _Role.DisplayRole else plain_tooltip(text)
 

@@ -1,0 +1,102 @@
+"""One suggestion: the picture, the question, examples of the label, and the answers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QSizePolicy, QWidget
+
+from imagehash_app.gui.widgets.basics import ElidedText, Text, column, row
+from imagehash_app.gui.widgets.controls import key_button
+from imagehash_app.gui.widgets.picture import paint_picture
+from imagehash_app.gui.wording import file_name, folder_name
+from imagehash_app.library.suggestions import Suggestion
+
+EXAMPLES = 4
+
+
+class _Picture(QWidget):
+    """It takes whatever room there is. With ``fills``, it is cropped to leave none over."""
+
+    def __init__(self, name: str, fills: bool = False) -> None:
+        super().__init__()
+        self.image, self._fills = QImage(), fills
+        self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def set_image(self, image: QImage) -> None:
+        self.image = image
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        image = self.image
+        if self._fills and not image.isNull():
+            crop = self.rect()
+            crop.setSize(self.size().scaled(image.size(), Qt.AspectRatioMode.KeepAspectRatio))
+            crop.moveCenter(image.rect().center())
+            image = image.copy(crop & image.rect())
+        with QPainter(self) as painter:
+            paint_picture(painter, self, image)
+
+
+class SuggestionCard(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.picture = _Picture("Image under review")
+        self.examples = [_Picture(f"Example {n + 1}", fills=True) for n in range(EXAMPLES)]
+        self.name, self._folder = ElidedText(kind="strong"), ElidedText(kind="muted")
+        self.label, self.context = ElidedText(kind="hero"), ElidedText(kind="muted")
+        self._confidence_bar = QProgressBar(textVisible=False)
+        self._confidence_bar.setAccessibleName("Confidence")
+        self._confidence_bar.setFixedHeight(6)
+        self._confidence = Text(kind="muted")
+        self.accept_button = key_button("Accept", "Y", primary=True)
+        self.reject_button = key_button("Reject", "N")
+        self.skip_button = key_button("Skip", "S")
+        caption = row(None, self.name, self._folder, None, spacing=10)
+        stage = column(
+            self.picture, caption, margins=(28, 24, 28, 16), spacing=14, stretch=self.picture
+        )
+        row(stage, self._build_panel(), on=self, spacing=0, stretch=stage)
+
+    def _build_panel(self) -> QFrame:
+        panel = QFrame()
+        panel.setObjectName("question")
+        panel.setFixedWidth(372)
+        sheet = QWidget()
+        sheet.setMaximumHeight(264)
+        grid = QGridLayout(sheet)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(8)
+        for number, example in enumerate(self.examples):
+            grid.addWidget(example, *divmod(number, 2))
+        confidence = row(self._confidence_bar, self._confidence, spacing=12)
+        parts = column(
+            *(self.context, 2, self.label, 10, confidence, 26),
+            *(Text("OTHERS WITH THIS LABEL", "section"), 10, sheet, 16, None),
+            *(self.accept_button, 8, row(self.reject_button, self.skip_button)),
+            on=panel,
+            margins=(24, 24, 24, 20),
+        )
+        parts.setStretchFactor(sheet, 100)
+        return panel
+
+    def show_suggestion(
+        self, suggestion: Suggestion, path: Path, picture: QImage, examples: Sequence[QImage]
+    ) -> None:
+        self.picture.set_image(picture)
+        self.name.setText(file_name(path))
+        self._folder.setText(folder_name(path.parent))
+        former = suggestion.replaces
+        self.context.setText(f"Labelled “{former}”, but looks like" if former else "Looks like")
+        self.label.setText(suggestion.label)
+        percent = min(99, round(100 * suggestion.confidence))  # A guess is never certain.
+        self._confidence_bar.setValue(percent)
+        self._confidence.setText(f"{percent}% confidence")
+        self.accept_button.setText("Change the label" if former else "Add the label")
+        self.reject_button.setText("Keep as it is" if former else "Reject")
+        for pushed in (self.accept_button, self.reject_button):
+            pushed.setAccessibleName(pushed.text())
+        for number, example in enumerate(self.examples):
+            example.set_image(examples[number] if number < len(examples) else QImage())
