@@ -59,7 +59,9 @@ def test_a_smaller_compressed_copy_is_nearest_to_its_original(descriptor):
     file = io.BytesIO()
     blobs(3).reduce(2).save(file, "JPEG", quality=50)
     distances = np.linalg.norm(originals - descriptor.describe(Image.open(file)), axis=1)
-    assert distances[3] < 0.6 * np.delete(distances, 3).min()
+    # To a model of subjects, all of these abstract pictures show much the same thing.
+    margin = 1 if descriptor.pretrained else 0.6
+    assert distances[3] < margin * np.delete(distances, 3).min()
 
 
 def test_keys_and_titles_are_distinct():

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from concurrent.futures import CancelledError, wait
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,15 @@ def pool():
     pool = WorkerPool(1)
     yield pool
     pool.shutdown(cancel_futures=True)
+
+
+@pytest.mark.parametrize(
+    ("initializer", "error"), [(partial(os._exit, 3), AppError), (partial(int, "x"), ValueError)]
+)
+def test_a_failed_initializer_is_never_taken_for_a_crash_of_the_task(initializer, error):
+    with WorkerPool(1, initializer=initializer) as pool:
+        for _ in range(2):
+            assert isinstance(pool.submit(int).exception(), error)
 
 
 def wait_until(condition):

@@ -1,0 +1,21 @@
+from dataclasses import replace
+
+from tests.gui.driver import command, settle
+
+
+def test_joined_bits_are_neither_ticked_nor_asked_for_again(qtbot, window, monkeypatch):
+    library, asked = window.state.library, []
+    joined = replace(library.status(), method="stph", bits=320, requested_bits=64)
+    monkeypatch.setattr(library, "status", lambda: joined)
+    window.state.refresh()
+    settle(qtbot, window)
+    assert command(window.menuBar(), "64 bits").isChecked()
+
+    def train(method, bits, descriptor, **_):
+        asked.append((method, bits))
+        return window.state.model
+
+    monkeypatch.setattr(library, "train", train)
+    command(window.menuBar(), "Retrain").trigger()
+    settle(qtbot, window)
+    assert asked == [("stph", 64)]
