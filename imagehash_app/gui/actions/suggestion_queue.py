@@ -37,7 +37,10 @@ KINDS = (
         "Ctrl+R",
         lambda suggestions, limit, progress: suggestions.proposals(limit, progress),
         "Comparing the images that have no label with those that have one.",
-        ("Nothing to propose", "Every image has a label, or you have answered for it already."),
+        (
+            "Nothing to propose",
+            "Every image has a label already, or is unlike those that have one.",
+        ),
     ),
     Kind(
         "Labels that look wrong",

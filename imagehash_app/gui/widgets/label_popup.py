@@ -70,10 +70,10 @@ class LabelPopup(QFrame):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         is_press = event.type() == QEvent.Type.KeyPress
-        return is_press and isinstance(event, QKeyEvent) and self._use_key(event.key())
+        return is_press and isinstance(event, QKeyEvent) and self._use_key(event)
 
-    def _use_key(self, key: int) -> bool:
-        choice = self.choices.current()
+    def _use_key(self, event: QKeyEvent) -> bool:
+        key, choice = event.key(), self.choices.current()
         if key in (_Key.Key_Up, _Key.Key_Down):
             self.choices.step(1 if key == _Key.Key_Down else -1)
         elif key in (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Tab):
@@ -81,15 +81,17 @@ class LabelPopup(QFrame):
                 self._set(choice.label, present=True)
             if key != _Key.Key_Tab:
                 self.close()
-        elif key == _Key.Key_Delete and choice and choice.held and not self._deletes_text():
+        elif key == _Key.Key_Delete and choice and choice.held and not self._deletes_text(event):
             self._set(choice.label, present=False)
         else:
             return False
         return True
 
-    def _deletes_text(self) -> bool:
+    def _deletes_text(self, event: QKeyEvent) -> bool:
+        """A key that is held down to clear the field must not go on to remove a label."""
         field = self.field
-        return field.hasSelectedText() or field.cursorPosition() < len(field.text())
+        has_text_ahead = field.hasSelectedText() or field.cursorPosition() < len(field.text())
+        return has_text_ahead or event.isAutoRepeat()
 
     def _toggle(self, choice: Choice) -> None:
         self._set(choice.label, present=choice.held < self._selected)

@@ -116,7 +116,7 @@ class LibraryTree(QTreeWidget):
         review.setToolTip("Review proposed labels, and labels that look wrong")
         review.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The Labels menu serves the keyboard.
         review.clicked.connect(self.review_requested)
-        row(None, review, on=holder, margins=(0, 4, 0, 0))
+        row(None, review, on=holder)
         heading.setFirstColumnSpanned(True)
         self.setItemWidget(heading, 0, holder)
 
