@@ -8,13 +8,13 @@ import numpy as np
 
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing.distances import row_blocks
-from imagehash_app.hashing.predictor import LabelPredictor, confidence
+from imagehash_app.hashing.predictor import MAX_EXAMPLES, LabelPredictor, confidence
+from imagehash_app.hashing.whitening import Whitening
 from imagehash_app.library.labelling import Labelling
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.store import contents, models, suggestions
 from imagehash_app.store.connections import Connection
 
-MAX_LEARNED = 3000
 MAX_EXAMINED = 20_000
 MIN_EXAMPLES_TO_DOUBT = 3  # Leave out one of fewer, and too little remains to vouch for it.
 
@@ -41,7 +41,7 @@ class Review:
         self._rejected = _rejected_columns(db, self._names)
         # Each change of labels brings up another part of a library too large to examine whole.
         self._rng = np.random.default_rng(int(self._labelling.digest(), 16))
-        self._learned, self._targets = self._labelling.sample(self._ids, MAX_LEARNED, self._rng)
+        self._learned, self._targets = self._labelling.sample(self._ids, MAX_EXAMPLES, self._rng)
         if len(self._learned) < 2:
             raise NotEnoughLabels("Suggestions need two or more labelled images. Label some more.")
 
@@ -81,20 +81,20 @@ class Review:
         best = int(scores.argmax())
         if scores[best] <= max(own_score, 0):
             return None
-        scores[weakest] = own_score
-        return Finding(
-            content_id, self._names[best], self._names[weakest], confidence(scores, best)
-        )
+        lead = confidence(np.array([scores[best], own_score]), 0)
+        return Finding(content_id, self._names[best], self._names[weakest], lead)
 
     def _some_of(self, ids: np.ndarray) -> np.ndarray:
         return ids[np.sort(self._rng.permutation(len(ids))[:MAX_EXAMINED])]
 
     def _scores(self, ids: np.ndarray) -> Iterator[np.ndarray]:
         """A row for each content, which its own labels have no part in."""
-        predictor = LabelPredictor(self._vectors(self._learned), self._targets, self._progress)
+        whiten = Whitening(self._vectors(self._ids[:MAX_EXAMPLES]), self._progress)
+        examples = whiten(self._vectors(self._learned))
+        predictor = LabelPredictor(examples, self._targets, self._progress)
         left_out = dict(zip(self._learned.tolist(), predictor.left_out_scores(), strict=True))
         for block in row_blocks(len(ids), self._progress, "Looking for suggestions"):
-            predicted = predictor.scores(self._vectors(ids[block]))
+            predicted = predictor.scores(whiten(self._vectors(ids[block])))
             yield from map(left_out.get, ids[block].tolist(), predicted)
 
     def _vectors(self, ids: np.ndarray) -> np.ndarray:

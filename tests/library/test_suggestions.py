@@ -106,7 +106,7 @@ def test_a_label_with_one_example_is_not_doubted(indexed, photos):
 
 
 def test_a_large_library_is_learned_and_examined_in_part(loose, monkeypatch):
-    monkeypatch.setattr(review, "MAX_LEARNED", 9)
+    monkeypatch.setattr(review, "MAX_EXAMPLES", 9)
     monkeypatch.setattr(review, "MAX_EXAMINED", 5)
     found = loose.suggestions.proposals()
     assert len(found) == 5
@@ -116,7 +116,7 @@ def test_a_large_library_is_learned_and_examined_in_part(loose, monkeypatch):
 @pytest.mark.parametrize("kind", ["proposals", "suspects"])
 def test_too_few_labels_bring_advice(library, tmp_path, kind):
     library.index(save_photo(tmp_path / "flat" / "one.jpg").parent)
-    with pytest.raises(NotEnoughLabels, match="in the window.*label --csv"):
+    with pytest.raises(NotEnoughLabels, match=r"in the window.*label --csv"):
         getattr(library.suggestions, kind)()
 
 
