@@ -26,7 +26,7 @@ class Labelling(QObject):
         """What the pop-up was opened on. An edit may take these out of a filtered grid."""
         self._last_added: list[str] = []
         menu = window.menus.labels
-        self._edit = add_command(menu, "&Label Selection…", self.show_popup, "L")
+        self._edit = add_command(menu, "La&bel Selection…", self.show_popup, "L")
         self._repeat = add_command(menu, "", self.repeat, "Shift+L")
         self._reset = add_command(menu, "&Reset to Derived Labels", self.reset)
         self._reset.setToolTip("Drop your own labels from the selection, for folders and keywords")
@@ -110,7 +110,7 @@ class Labelling(QObject):
         self._edit.setEnabled(has_selection)
         self._reset.setEnabled(has_selection)
         self._repeat.setEnabled(has_selection and bool(self._last_added))
-        self._repeat.setText(f"&Add {menu_text(quoted(self._last_added)) or 'Last Label'} Again")
+        self._repeat.setText(f"Add {menu_text(quoted(self._last_added)) or 'Last Label'} A&gain")
 
 
 def _tally(library: Library, ids: list[int], await_edits: Callable[[], None]) -> Counter[str]:
