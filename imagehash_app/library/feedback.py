@@ -54,9 +54,10 @@ class MarkedSearch:
         near = [centre.nearest(count, allowed)[0] for centre in centres]
         return np.unique(np.concatenate([*near, np.flatnonzero(marked & allowed)]))
 
-    def _places_among_good(self, rows: np.ndarray) -> list[int]:
+    def _places_among_good(self, rows: np.ndarray) -> np.ndarray:
         places = {each.content_id: place for place, each in reversed(list(enumerate(self._good)))}
-        return [places.get(each, len(self._good)) for each in self._snapshot.content_ids[rows]]
+        content_ids = self._snapshot.content_ids[rows]
+        return np.array([places.get(each, len(self._good)) for each in content_ids])
 
     def _scores(self, rows: np.ndarray) -> np.ndarray:
         snapshot, marks = self._snapshot, [*self._good, *self._bad]

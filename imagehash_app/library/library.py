@@ -52,7 +52,7 @@ class Library:
         self.path = locations.absolute(locations.default_library() if path is None else path)
         self._workspace = Workspace(self.path)
         self._store = self._workspace.store
-        self._snapshots = Snapshots()
+        self._snapshots = Snapshots(self._workspace.describe)
         self.examples = Examples(self._workspace)
         self.folders = Folders(self._workspace)
         self.images = Images(self._workspace)

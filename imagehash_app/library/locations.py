@@ -3,32 +3,24 @@
 import os
 from pathlib import Path
 
-from platformdirs import PlatformDirs
-
 from imagehash_app.errors import InvalidRequest
-
-_PLATFORM = PlatformDirs("imagehash-app", appauthor=False)
-
-
-def _folder(kind: str, usual: Path) -> Path:
-    home = os.environ.get("IMAGEHASH_APP_HOME")
-    return Path(home, kind) if home else usual
+from imagehash_app.user_folders import user_folder
 
 
 def data_folder() -> Path:
-    return _folder("data", _PLATFORM.user_data_path)
+    return user_folder("data")
 
 
 def cache_folder() -> Path:
-    return _folder("cache", _PLATFORM.user_cache_path)
+    return user_folder("cache")
 
 
 def config_folder() -> Path:
-    return _folder("config", _PLATFORM.user_config_path)
+    return user_folder("config")
 
 
 def log_folder() -> Path:
-    return _folder("log", _PLATFORM.user_log_path)
+    return user_folder("log")
 
 
 def default_library() -> Path:

@@ -46,10 +46,10 @@ class Search:
     def _vector_of(self, example: Example) -> np.ndarray:
         if self.content_id and contents.is_described(self._db, self.content_id, self._key):
             return contents.vectors(self._db, [self.content_id], self._key)[0]
-        descriptor = descriptor_named(self._snapshot.model.recipe.descriptor)
-        if descriptor.key != self._key:
+        name = self._snapshot.model.recipe.descriptor
+        if descriptor_named(name).key != self._key:
             raise InvalidRequest("Another version of the app made this index. Rescan to update it.")
-        return descriptor.describe(example.pixels).astype(contents.VECTOR_TYPE)
+        return self._snapshot.describe(name, example.pixels).astype(contents.VECTOR_TYPE)
 
     def _code(self, encoder: Encoder) -> np.ndarray:
         stored = models.code(self._db, encoder.model, self.content_id or 0)

@@ -1,15 +1,19 @@
 """The published model's codes, held in memory for searching."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.encoder import Encoder
 from imagehash_app.search.hamming import HammingIndex
 from imagehash_app.store import contents, images, models, settings
 from imagehash_app.store.connections import Connection
+
+Describe = Callable[[str, Image.Image], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,7 @@ class Snapshot:
     content_ids: np.ndarray
     index: HammingIndex
     tie_codes: np.ndarray | None
+    describe: Describe
 
     @property
     def model(self) -> models.Model:
@@ -34,7 +39,8 @@ class Snapshot:
 
 
 class Snapshots:
-    def __init__(self) -> None:
+    def __init__(self, describe: Describe) -> None:
+        self._describe = describe
         self._lock = threading.Lock()
         self._latest: Snapshot | None = None
 
@@ -62,4 +68,7 @@ class Snapshots:
         content_ids, image_ids = table.T
         codes, *ties = (codes[np.searchsorted(ids, content_ids)] for ids, codes in coded)
         tie_codes = ties[0] if ties else None
-        return Snapshot(revision, encoders, image_ids, content_ids, HammingIndex(codes), tie_codes)
+        index = HammingIndex(codes)
+        return Snapshot(
+            revision, encoders, image_ids, content_ids, index, tie_codes, self._describe
+        )

@@ -44,6 +44,8 @@ def test_status_reports_the_model_and_the_skipped_files(run, library, photos):
             "skipped": [{"path": str(photos / "empty.jpg"), "reason": "The file is empty."}],
             "folders": [str(photos)],
             "offline": [],
+            "excluded": [],
+            "requested_bits": 256,
         }
     ]
     text = run("status", *library).stdout.decode()

@@ -52,7 +52,7 @@ def test_drop_a_folder_then_a_picture_then_switch_method(qtbot, launch, photos):
 
 def test_the_menu_sets_code_length_and_descriptor(qtbot, window):
     command(window.menus.method, "32 bits").trigger()
-    command(window.menus.method, "Descriptor").menu().actions()[-1].trigger()
+    command(window.menus.method, "Grey GIST (384").trigger()
     settle(qtbot, window)
     assert window.state.model == ModelInfo("lph", 32, "gist-384")
     assert command(window.menus.method, "32 bits").isChecked()
