@@ -19,8 +19,9 @@ from imagehash_app.progress import Progress, ProgressCallback
 SWEEPS = 10
 RIDGE = 1.0
 SHARPNESS = 15.0
-FIRST_GUESS_SHARE = 0.3
+FIRST_GUESS_SHARE = 0.2
 MAX_SPREAD_LABELS = 500
+STANDARD_ERRORS = 3  # A few labels may lie close together by chance.
 MIN_NEW_CLASSES, MAX_NEW_CLASSES = 8, 100
 MIN_NEW_CLASS_SIZE = 5
 
@@ -71,14 +72,13 @@ def _propagate(
     regression: LeftOutRegression,
     progress: ProgressCallback,
 ) -> np.ndarray:
-    """The scores after the last sweep. They are centred, or one class would swallow the rest."""
-    scores = first_guess - first_guess.mean(axis=0)
+    """The scores after the last sweep. Overwrites the unknown rows of ``beliefs``."""
+    scores = first_guess
     for sweep in range(SWEEPS):
         progress(Progress("Spreading labels", sweep, SWEEPS))
         beliefs[~is_known] = softmax(SHARPNESS * scores[~is_known], axis=1)
         heard = regression.predict(beliefs)
         scores = FIRST_GUESS_SHARE * first_guess + (1 - FIRST_GUESS_SHARE) * heard
-        scores -= scores.mean(axis=0)
     return scores
 
 
@@ -91,7 +91,7 @@ def _strangers(is_known: np.ndarray, regression: LeftOutRegression) -> np.ndarra
     overall = is_known.mean()
     density = overall + regression.predict((is_known - overall)[:, None])[:, 0]
     known = density[is_known]
-    at_least = known.mean() - 2 * known.std() / np.sqrt(len(known))
+    at_least = known.mean() - STANDARD_ERRORS * known.std() / np.sqrt(len(known))
     covered = overall / max(at_least, overall)
     unknown = np.flatnonzero(~is_known)
     return unknown[np.argsort(density[unknown])[: round(len(density) * (1 - covered))]]

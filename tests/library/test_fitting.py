@@ -1,0 +1,79 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from imagehash_app import STPH
+from imagehash_app.errors import NotEnoughLabels
+from imagehash_app.library.encoder import joined_codes
+from imagehash_app.library.fitting import fit_model
+from imagehash_app.library.labelling import Labelling
+from tests.benchmarks import teaching
+from tests.hashing.clusters import clusters
+from tests.hashing.test_spreading import indicators
+from tests.library.photos import save_photo
+
+
+@pytest.mark.parametrize(
+    ("method", "bits", "known", "parts"),
+    [
+        ("stph", 64, 8, [("stph", 64), ("lph", 256)]),
+        ("stph", 12, 8, [("stph", 12), ("lph", 256)]),
+        ("stph", 300, 8, [("stph", 300), ("lph", 1024)]),
+        ("stph", 64, 118, [("stph", 64), ("lph", 64)]),
+        ("cca-itq", 16, 8, [("cca-itq", 16)]),
+        ("lph", 16, 8, [("lph", 16)]),
+    ],
+)
+def test_only_partly_labelled_stph_gains_bits(method, bits, known, parts):
+    vectors, classes = clusters()
+    model = fit_model(method, bits, 0, vectors, indicators(classes, np.arange(120) < known))
+    assert [(name, hasher.n_bits) for name, hasher in model] == parts
+
+
+def test_a_fully_labelled_sample_gives_plain_stph():
+    vectors, classes = clusters()
+    model = fit_model("stph", 24, 3, vectors, indicators(classes, classes >= 0))
+    plain = STPH(24, random_state=3).fit(vectors, classes).transform(vectors)
+    np.testing.assert_array_equal(joined_codes([each for _, each in model], vectors), plain)
+
+
+def test_stph_without_labels_is_refused():
+    with pytest.raises(NotEnoughLabels):
+        fit_model("stph", 64, 0, clusters()[0], None)
+
+
+def test_new_unlabelled_images_train_again_and_stay_findable(indexed, photos):
+    assert indexed.train("stph").bits == 64
+    yellow = {save_photo(photos / f"{n}.jpg", tint=(220, 210, 40)) for n in range(6)}
+    indexed.index()
+    assert indexed.train("stph").bits == 64 + 256
+    assert {hit.path for hit in indexed.search(photos / "0.jpg", top=6)} == yellow
+
+
+@pytest.mark.parametrize(
+    ("labelled", "size", "expected"), [(2, 8, 2), (8, 8, 4), (14, 9, 7), (17, 6, 5), (18, 8, 8)]
+)
+def test_a_sample_keeps_scarce_labels_and_the_unlabelled(indexed, labelled, size, expected):
+    classes = teaching.classes_of(indexed)
+    teaching.keep_labels(indexed, classes, set(list(classes)[:labelled]))
+    with indexed._store.read() as db:
+        ids, labels = Labelling(db).mixed_sample(np.arange(1, 19), size, np.random.default_rng(0))
+    assert (len(set(ids)), labels.shape[0], labels.nnz) == (size, size, expected)
+
+
+def test_five_labels_a_class_help_and_swaps_are_found_on_real_photos(
+    library, shared_data, tmp_path
+):
+    paths = sorted((shared_data / "photos" / "corel1000").glob("*/*.jpg"))
+    for path in paths[::4]:
+        (tmp_path / "corel" / path.parent.name).mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, tmp_path / "corel" / path.parent.name / path.name)
+    library.index(tmp_path / "corel")
+    classes, rng = teaching.classes_of(library), np.random.default_rng(0)
+    examples = [(library.examples.read(path), path.parent.name) for path in paths[1::20]]
+    lph = teaching.precisions(library, classes, examples).mean()
+    teaching.keep_labels(library, classes, teaching.some_of_each(classes, 5, rng))
+    library.train("stph")
+    assert teaching.precisions(library, classes, examples).mean() >= lph + 5
+    assert teaching.swaps_found(library, rng) >= 90
