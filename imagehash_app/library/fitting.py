@@ -34,7 +34,7 @@ def fit_model(
     if not spreads_labels(method):
         return [(method, hasher.fit(vectors, labels, progress))]
     labels = label_matrix(labels, len(vectors))
-    unlabelled = np.count_nonzero(np.diff(labels.indptr) == 0)
+    unlabelled = int(np.count_nonzero(np.diff(labels.indptr) == 0))
     if not unlabelled:
         return [(method, hasher.fit(vectors, labels, progress))]
     spread = spread_labels(vectors, labels, np.random.default_rng(seed), progress)

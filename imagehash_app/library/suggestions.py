@@ -74,6 +74,6 @@ def _review(db: Connection, limit: int, progress: ProgressCallback) -> "Review":
 
 def _for_images(db: Connection, findings: Iterable["Finding"]) -> list[Suggestion]:
     return [
-        Suggestion(suggestions.first_image(db, content_id), *advice)
-        for content_id, *advice in findings
+        Suggestion(suggestions.first_image(db, content_id), label, replaces, confidence)
+        for content_id, label, replaces, confidence in findings
     ]

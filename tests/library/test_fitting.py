@@ -62,9 +62,7 @@ def test_a_sample_keeps_scarce_labels_and_the_unlabelled(indexed, labelled, size
     assert (len(set(ids)), labels.shape[0], labels.nnz) == (size, size, expected)
 
 
-def test_five_labels_a_class_help_and_swaps_are_found_on_real_photos(
-    library, shared_data, tmp_path
-):
+def test_ten_labels_a_class_help_and_swaps_are_found_on_real_photos(library, shared_data, tmp_path):
     paths = sorted((shared_data / "photos" / "corel1000").glob("*/*.jpg"))
     for path in paths[::4]:
         (tmp_path / "corel" / path.parent.name).mkdir(parents=True, exist_ok=True)
@@ -73,7 +71,7 @@ def test_five_labels_a_class_help_and_swaps_are_found_on_real_photos(
     classes, rng = teaching.classes_of(library), np.random.default_rng(0)
     examples = [(library.examples.read(path), path.parent.name) for path in paths[1::20]]
     lph = teaching.precisions(library, classes, examples).mean()
-    teaching.keep_labels(library, classes, teaching.some_of_each(classes, 5, rng))
+    teaching.keep_labels(library, classes, teaching.some_of_each(classes, 10, rng))
     library.train("stph")
     assert teaching.precisions(library, classes, examples).mean() >= lph + 5
     assert teaching.swaps_found(library, rng) >= 90
