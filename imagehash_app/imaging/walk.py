@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from imagehash_app.imaging.formats import EXTENSIONS
+from imagehash_app.imaging.sidecars import Sidecars, is_sidecar
 
 UNKNOWN_STAMP = (0, None)
 
@@ -36,6 +37,7 @@ class Listing:
     relative: bytes
     files: dict[bytes, tuple[int, int | None]] = field(default_factory=dict)
     """Size and mtime in nanoseconds, by name."""
+    sidecars: Sidecars = field(default_factory=Sidecars)
     is_empty: bool = True
     has_folders: bool = False
     is_mount: bool = False
@@ -107,6 +109,8 @@ class Walk:
                     continue
                 if name.lower().endswith(_SUFFIXES) and (stamp := _file_stamp(entry)):
                     listing.files[name] = stamp
+                elif is_sidecar(name) and (stamp := _file_stamp(entry)):
+                    listing.sidecars.add(name, stamp)
                 elif is_ignored_folder(name):
                     continue
                 elif _may_be_folder(entry, is_link) and entry.path not in self._avoid:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from imagehash_app.library.encoder import Encoder
+from imagehash_app.library.keywords import store_keywords
 from imagehash_app.library.reader import Reader
 from imagehash_app.library.reading import Failed, Read, Task
 from imagehash_app.library.workspace import Workspace
@@ -36,7 +37,7 @@ class Ingest:
         if unread:
             self._position = unread[-1].position
             self._reader.submit(
-                Task(each.file_id, each.path, each.size, digest_only=each.size_is_known)
+                Task(each.file_id, each.path, each.size, each.size_is_known, sidecars=each.sidecars)
                 for each in unread
             )
         return self._reader.is_busy
@@ -56,6 +57,7 @@ class Ingest:
         with self._workspace.store.write() as db:
             for task, outcome in outcomes:
                 self._store_file(db, task.key, outcome)
+            store_keywords(db, {t.key: o.keywords for t, o in outcomes if isinstance(o, Read)})
             ids = [contents.id_of(db, digest) or 0 for digest in described]
             for model, packed in codes:
                 models.add_codes(db, model, ids, packed)

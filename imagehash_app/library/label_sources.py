@@ -39,7 +39,7 @@ def write_sources(db: Connection, sources: LabelSources) -> None:
         relabel_folders(db, root)
 
 
-def folder_label(relative: bytes, depth: int = 1) -> str | None:
+def folder_label(relative: bytes, depth: int) -> str | None:
     """The label of the images in this folder. One that is not as deep as ``depth`` gives none."""
     names = relative.split(b"/")[:-1]
     if not 0 < abs(depth) <= len(names):

@@ -16,7 +16,6 @@ from imagehash_app.library.label_names import MAX_LABEL_LENGTH, Spelling, folded
 from imagehash_app.library.label_paths import ImageFinder, NoMatch
 from imagehash_app.library.label_sources import (
     LabelSources,
-    folder_label,
     read_sources,
     relabel_folders,
     write_sources,
@@ -32,7 +31,6 @@ __all__ = [
     "Labels",
     "Undo",
     "UnmatchedRow",
-    "folder_label",
     "relabel_folders",
     "tidy_label",
 ]

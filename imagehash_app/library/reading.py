@@ -11,6 +11,7 @@ from imagehash_app.descriptors import DESCRIPTORS
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.decode import LargeImage, decode
 from imagehash_app.imaging.walk import file_stamp
+from imagehash_app.library.keywords import Keywords, read_keywords
 from imagehash_app.library.pictures import as_thumbnail, digest_of, open_local, reason_for
 
 
@@ -24,6 +25,7 @@ class Task:
     digest_only: bool = False
     allow_large: bool = False
     is_suspect: bool = False
+    sidecars: bytes = b""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,7 @@ class Read:
     digest: bytes
     stamp: tuple[int, int]
     described: Described | None
+    keywords: Keywords
 
 
 @dataclass(frozen=True)
@@ -70,9 +73,10 @@ def _outcome(task: Task, descriptor: str) -> Outcome:
             stamp = file_stamp(os.fstat(file.fileno()))
             described = None if task.digest_only else _describe(file, task, descriptor)
             digest = digest_of(file)
+            keywords = read_keywords(file, task.path, task.sidecars)
             if file_stamp(os.fstat(file.fileno())) != stamp:
                 return Failed(None, try_again=True)
-            return Read(digest, stamp, described)
+            return Read(digest, stamp, described, keywords)
     except LargeImage:
         return TooLarge()
     except UnreadableImage as error:

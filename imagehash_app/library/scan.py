@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from imagehash_app.imaging.walk import UNKNOWN_STAMP, Listing, Walk
 from imagehash_app.library import locations
-from imagehash_app.library.labels import folder_label
+from imagehash_app.library.label_sources import folder_label, read_sources
 from imagehash_app.library.pictures import reason_for
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import exclusions, files, folders, settings
@@ -68,22 +68,28 @@ class Scan:
             return known.id
         with self._store.write() as db:
             settings.note_change(db, to_index=False)
-            return folders.put(db, root, relative, folder_label(relative), is_mount, problem)
+            label = folder_label(relative, read_sources(db).folder_depth)
+            return folders.put(db, root, relative, label, is_mount, problem)
 
     def _compare(self, folder_id: int, listing: Listing) -> Iterator[None]:
         found = listing.files
         with self._store.read() as db:
             stored = files.stamps(db, folder_id)
+            sidecars = files.sidecars(db, folder_id)
         self.seen += len(found)
         if gone := stored.keys() - found.keys():
             with self._store.write() as db:
                 self.removed += files.remove(db, folder_id, gone)
                 settings.note_change(db)
-        fresh = sorted(name for name, stamp in found.items() if _differs(stored.get(name), stamp))
-        for first in range(0, len(fresh), FILES_PER_TRANSACTION):
-            some = {name: found[name] for name in fresh[first : first + FILES_PER_TRANSACTION]}
+        fresh = {name for name, stamp in found.items() if _differs(stored.get(name), stamp)}
+        signature = listing.sidecars.signature
+        due = sorted(fresh.union(name for name in found if sidecars.get(name) != signature(name)))
+        for first in range(0, len(due), FILES_PER_TRANSACTION):
+            names = due[first : first + FILES_PER_TRANSACTION]
+            some = {name: found[name] for name in names if name in fresh}
             with self._store.write() as db:
                 files.queue(db, folder_id, some)
+                files.note_sidecars(db, folder_id, {name: signature(name) for name in names})
             self.queued += len(some)
             yield
 

@@ -10,6 +10,7 @@ from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library.backfill import describe_missing, encode_missing
 from imagehash_app.library.encoder import published_encoders
 from imagehash_app.library.ingest import Ingest
+from imagehash_app.library.keywords import refresh_keywords
 from imagehash_app.library.reader import COLLECT_SECONDS, Reader
 from imagehash_app.library.scan import Scan
 from imagehash_app.library.train import Training, is_outgrown, recipe_for, renewed
@@ -47,6 +48,7 @@ class Sync:
                 ingest.encoders = self._encoders
             self._scan_while_reading(places, reader, ingest)
             self._read_the_rest(reader, ingest)
+        refresh_keywords(self._workspace, self._progress)
         self._update_model()
         if self._scan.removed or ingest.done:
             forget_unused(self._workspace, UNUSED_GRACE_SECONDS)

@@ -22,6 +22,7 @@ class Unread:
     size: int
     size_is_known: bool
     """Some stored content has this size, so the file may only have been moved or copied."""
+    sidecars: bytes
 
 
 def stamps(db: Connection, folder_id: int) -> dict[bytes, Stamp]:
@@ -38,7 +39,28 @@ def queue(db: Connection, folder_id: int, found: Mapping[bytes, Stamp]) -> None:
             RETURNING id""",
             (folder_id, name, *found[name]),
         ).fetchone()
+        db.execute("DELETE FROM unread WHERE file_id = ? AND keywords_only", (file_id,))
         db.execute("INSERT OR IGNORE INTO unread (file_id) VALUES (?)", (file_id,))
+
+
+def sidecars(db: Connection, folder_id: int) -> dict[bytes, bytes | None]:
+    """Their signature by file name, or None where the keywords are still to be read."""
+    return dict(db.execute("SELECT name, sidecars FROM files WHERE folder_id = ?", (folder_id,)))
+
+
+def note_sidecars(db: Connection, folder_id: int, signatures: Mapping[bytes, bytes]) -> None:
+    """Files that are not queued already are queued for their keywords alone."""
+    rows = [(folder_id, name, signature) for name, signature in signatures.items()]
+    db.executemany("UPDATE files SET sidecars = ?3 WHERE folder_id = ?1 AND name = ?2", rows)
+    db.executemany(
+        """INSERT OR IGNORE INTO unread (file_id, keywords_only)
+        SELECT id, TRUE FROM files WHERE folder_id = ? AND name = ?""",
+        [row[:2] for row in rows],
+    )
+
+
+def forget_sidecars(db: Connection, file_id: int) -> None:
+    db.execute("UPDATE files SET sidecars = NULL WHERE id = ?", (file_id,))
 
 
 def remove(db: Connection, folder_id: int, names: Iterable[bytes]) -> int:
@@ -63,21 +85,22 @@ def sample(db: Connection, root_id: int, limit: int) -> list[tuple[bytes, int]]:
     return [(folder + name, size) for folder, name, size in rows]
 
 
-def unread_count(db: Connection) -> int:
-    return db.execute("SELECT count(*) FROM unread").fetchone()[0]
+def unread_count(db: Connection, keywords_only: bool = False) -> int:
+    sql = "SELECT count(*) FROM unread WHERE keywords_only = ?"
+    return db.execute(sql, (keywords_only,)).fetchone()[0]
 
 
-def unread(db: Connection, after: int, limit: int) -> list[Unread]:
+def unread(db: Connection, after: int, limit: int, keywords_only: bool = False) -> list[Unread]:
     rows = db.execute(
-        f"""SELECT position, file_id, size,
+        f"""SELECT position, file_id, size, sidecars,
             EXISTS (SELECT 1 FROM contents WHERE contents.size = files.size), {PATH_PARTS}
         FROM unread CROSS JOIN files ON files.id = file_id {WITH_PATHS}
-        WHERE position > ? ORDER BY position LIMIT ?""",
-        (after, limit),
+        WHERE position > ? AND keywords_only = ? ORDER BY position LIMIT ?""",
+        (after, keywords_only, limit),
     )
     return [
-        Unread(position, file_id, full_path(*path), size, bool(known))
-        for position, file_id, size, known, *path in rows
+        Unread(position, file_id, full_path(*path), size, bool(known), signature or b"")
+        for position, file_id, size, signature, known, *path in rows
     ]
 
 
@@ -91,7 +114,7 @@ def mark_read(db: Connection, file_id: int, content_id: int, stamp: Stamp) -> No
         "UPDATE files SET content_id = ?, size = ?, mtime_ns = ?, problem = NULL WHERE id = ?",
         (content_id, *stamp, file_id),
     )
-    _leave_queue(db, file_id)
+    leave_queue(db, file_id)
 
 
 def mark_failed(db: Connection, file_id: int, problem: str | None, try_again: bool) -> None:
@@ -101,7 +124,7 @@ def mark_failed(db: Connection, file_id: int, problem: str | None, try_again: bo
         WHERE id = ?""",
         (problem, try_again, file_id),
     )
-    _leave_queue(db, file_id)
+    leave_queue(db, file_id)
 
 
 def skipped(db: Connection) -> list[tuple[bytes, str]]:
@@ -111,5 +134,5 @@ def skipped(db: Connection) -> list[tuple[bytes, str]]:
     return [(full_path(*path), problem) for problem, *path in rows]
 
 
-def _leave_queue(db: Connection, file_id: int) -> None:
+def leave_queue(db: Connection, file_id: int) -> None:
     db.execute("DELETE FROM unread WHERE file_id = ?", (file_id,))

@@ -62,6 +62,11 @@ def is_in_use(db: Connection, label: str) -> bool:
     return bool(db.execute(sql, (label,)).fetchone()[0])
 
 
+def keywords(db: Connection, file_id: int) -> set[str]:
+    rows = db.execute("SELECT label FROM keywords WHERE file_id = ?", (file_id,))
+    return {label for (label,) in rows}
+
+
 def set_keywords(db: Connection, file_id: int, names: Iterable[str]) -> None:
     db.execute("DELETE FROM keywords WHERE file_id = ?", (file_id,))
     db.executemany(

@@ -1,0 +1,75 @@
+"""Keywords in an XMP packet."""
+
+from contextlib import suppress
+from typing import NoReturn
+from xml.parsers import expat
+
+_ITEM = "http://www.w3.org/1999/02/22-rdf-syntax-ns# li"
+_FLAT = "http://purl.org/dc/elements/1.1/ subject"
+_SEPARATORS = {
+    "http://ns.adobe.com/lightroom/1.0/ hierarchicalSubject": "|",
+    "http://www.digikam.org/ns/1.0/ TagsList": "/",
+}
+_MARKS = (b"subject", b"Subject", b"TagsList")
+# Within xmpmeta, RDF and Description. Deeper ones describe other documents, such as the photos
+# that were pasted into this one.
+_DEEPEST_PROPERTY = 4
+# digiKam keeps its picks, colours and versions as tags under this one.
+_INTERNAL = "_Digikam_Internal_Tags_"
+
+
+def keywords(packet: bytes) -> list[str]:
+    """The flat keywords, and the last name of each hierarchical one."""
+    if not any(mark in packet for mark in _MARKS):
+        return []
+    items = [(name, text) for name, text in _Items(packet).found if _INTERNAL not in text]
+    flat = [text for name, text in items if name == _FLAT]
+    # A keyword such as "AC/DC" is one name, which the flat list shows.
+    whole = set(flat)
+    return flat + [_leaf(text, _SEPARATORS[name], whole) for name, text in items if name != _FLAT]
+
+
+def _leaf(path: str, separator: str, whole: set[str]) -> str:
+    names = path.strip(separator).rsplit(separator, 3)
+    endings = (separator.join(names[first:]) for first in range(len(names)))
+    return next((ending for ending in endings if ending in whole), names[-1])
+
+
+class _Items:
+    """``found`` holds a property's name and a text for each item that was whole before any fault,
+    so the padding that some writers leave after a packet does no harm."""
+
+    def __init__(self, packet: bytes) -> None:
+        self.found: list[tuple[str, str]] = []
+        self._depth = 0
+        self._property = ""
+        self._text: list[str] = []
+        parser = expat.ParserCreate(namespace_separator=" ")
+        parser.buffer_text = True
+        parser.StartDoctypeDeclHandler = self._refuse
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self._text.append
+        with suppress(expat.ExpatError, ValueError, LookupError):
+            parser.Parse(packet.lstrip(), True)
+
+    def _refuse(self, *declaration: object) -> NoReturn:
+        raise ValueError("XMP has no document type, whose entities could expand without end.")
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        self._text.clear()
+        if (name == _FLAT or name in _SEPARATORS) and self._depth <= _DEEPEST_PROPERTY:
+            self._property = name
+        elif _FLAT in attributes and self._depth < _DEEPEST_PROPERTY:
+            self.found.append((_FLAT, attributes[_FLAT]))
+
+    def _end(self, name: str) -> None:
+        self._depth -= 1
+        # Some writers put a lone keyword straight into the property, with no list around it.
+        is_item = self._property and name in (_ITEM, self._property)
+        if is_item and (text := "".join(self._text).strip()):
+            self.found.append((self._property, text))
+        if name == self._property:
+            self._property = ""
+        self._text.clear()

@@ -1,0 +1,8 @@
+def test_import_list_and_export(run, library, tmp_path):
+    (file := tmp_path / "labels.csv").write_text("path,label\ncats/0.png,mine\ngone.png,x\n")
+    outcome = run("label", *library, "--csv", file, "--json")
+    (report,) = outcome.records
+    assert (outcome.status, report["images"], report["unmatched"][0]["line"]) == (0, 1, 3)
+    listed = run("label", *library, "--folder-depth", "0", "--no-keywords", "--json")
+    assert listed.records == [{"label": "mine", "images": 1}]
+    assert run("label", *library, "--export", file, "--json").records[0]["rows"] == 1

@@ -1,0 +1,34 @@
+import io
+import random
+
+import pytest
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from imagehash_app.imaging.keywords import embedded_keywords, sidecar_keywords
+
+
+def packet(*names):
+    items = "".join(f"<r:li>{name}</r:li>" for name in names)
+    return f"""<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description>
+        <subject xmlns="http://purl.org/dc/elements/1.1/"><r:Bag>{items}</r:Bag></subject>
+        </r:Description></r:RDF>""".encode()
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
+def test_keywords_are_found_and_damage_raises_nothing(kind):
+    xmp, text, file = packet("Möwe"), PngInfo(), io.BytesIO()
+    text.add_itxt("XML:com.adobe.xmp", xmp.decode(), zip=True)
+    text.add_text("Raw profile type iptc", "\nIPTC profile\n 8\n1c02190003736561\n", zip=True)
+    tags = {700: xmp, 33723: b"\x1c\x02\x19\x00\x03sea"}
+    Image.new("RGB", (16, 16)).save(file, kind, xmp=xmp, pnginfo=text, tiffinfo=tags)
+    assert embedded_keywords(file) == (["Möwe", "sea"] if kind in ("PNG", "TIFF") else ["Möwe"])
+    rng = random.Random(0)
+    for _ in range(200):
+        damaged = bytearray(file.getvalue())
+        damaged[rng.randrange(len(damaged))] = rng.randrange(256)
+        assert len(embedded_keywords(io.BytesIO(damaged))) <= 2
+
+
+def test_entities_are_not_expanded():
+    assert sidecar_keywords(io.BytesIO(b'<!DOCTYPE a [<!ENTITY e "x">]>' + packet("&e;"))) == []
