@@ -36,11 +36,6 @@ class LabelPredictor:
         """The scores that each example would get had it not been learned from."""
         return self._labels.toarray() - self._weights / self._inverse_diagonal[:, None]
 
-    def accuracy(self) -> float:
-        """The share of the examples whose best left-out score is for a label of their own."""
-        best = self.left_out_scores().argmax(axis=1)
-        return float(self._labels[np.arange(len(best)), best].mean())
-
 
 def confidence(scores: np.ndarray, column: int) -> float:
     """From 0 to 1: how clearly this label leads an image's scores."""

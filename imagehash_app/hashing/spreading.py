@@ -4,8 +4,6 @@ A predictor gives each unlabelled image a first guess. Then, as with LPH's seeds
 stay clamped while every other image takes on what the rest of the sample says about it.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
@@ -26,13 +24,6 @@ MAX_SPREAD_LABELS = 500
 STANDARD_ERRORS = 3  # A few labels may lie close together by chance.
 MIN_NEW_CLASSES, MAX_NEW_CLASSES = 8, 100
 MIN_NEW_CLASS_SIZE = 5
-MIN_RELIABLE_ACCURACY = 0.7
-
-
-class Spread(NamedTuple):
-    labels: sparse.csr_array
-    is_reliable: bool
-    """The given labels predict one another well, and no kind of image seems to lack one."""
 
 
 def spread_labels(
@@ -40,7 +31,7 @@ def spread_labels(
     labels: sparse.csr_array,
     rng: np.random.Generator,
     progress: ProgressCallback,
-) -> Spread:
+) -> sparse.csr_array:
     """``labels`` (n, classes) with one class in each row that was empty. Kinds of image that
     have no label get classes of their own, in further columns."""
     sample = Whitening(vectors, progress)(vectors)
@@ -50,13 +41,12 @@ def spread_labels(
     new = _new_classes(sample, _strangers(is_known, regression), len(commonest), rng)
     seeds = sparse.hstack([labels[:, commonest], new], format="csr")
     rows = draw_across_classes(seeds, MAX_EXAMPLES, rng)
-    predictor = LabelPredictor(sample[rows], seeds[rows], progress)
-    scores = _propagate(seeds.toarray(), is_known, predictor.scores(sample), regression, progress)
+    first_guess = LabelPredictor(sample[rows], seeds[rows], progress).scores(sample)
+    scores = _propagate(seeds.toarray(), is_known, first_guess, regression, progress)
     columns = np.append(commonest, labels.shape[1] + np.arange(new.shape[1]))
     unknown = np.flatnonzero(~is_known)
     spread = sparse.hstack([labels, sparse.csr_array(new.shape, dtype=new.dtype)], format="csr")
-    spread += _indicators(unknown, columns[scores[unknown].argmax(axis=1)], spread.shape)
-    return Spread(spread, not new.shape[1] and predictor.accuracy() >= MIN_RELIABLE_ACCURACY)
+    return spread + _indicators(unknown, columns[scores[unknown].argmax(axis=1)], spread.shape)
 
 
 class LeftOutRegression:

@@ -38,10 +38,10 @@ def fit_model(
     if not unlabelled:
         return [(method, hasher.fit(vectors, labels, progress))]
     spread = spread_labels(vectors, labels, np.random.default_rng(seed), progress)
-    is_trusted = spread.is_reliable or unlabelled <= min(MAX_STRAYS, MAX_STRAY_SHARE * len(vectors))
-    looks = method_named(DEFAULT_METHOD).create(_joined_bits(bits, is_trusted), seed)
+    is_covered = unlabelled <= min(MAX_STRAYS, MAX_STRAY_SHARE * len(vectors))
+    looks = method_named(DEFAULT_METHOD).create(_joined_bits(bits, is_covered), seed)
     return [
-        (method, hasher.fit(vectors, spread.labels, progress)),
+        (method, hasher.fit(vectors, spread, progress)),
         (DEFAULT_METHOD, looks.fit(vectors, None, progress)),
     ]
 
@@ -51,7 +51,7 @@ def spreads_labels(method: str) -> bool:
     return method_named(method).supervised and not method_named(method).baseline
 
 
-def _joined_bits(bits: int, is_trusted: bool) -> int:
+def _joined_bits(bits: int, is_covered: bool) -> int:
     """Spread labels are often wrong, so the bits that follow looks alone must be able to outvote
-    them, unless they are reliable or reach only a few strays."""
-    return min(max(bits, MIN_JOINED_BITS) * (1 if is_trusted else JOINED_PER_BIT), MAX_BITS)
+    them, unless real labels cover all but a few strays."""
+    return min(max(bits, MIN_JOINED_BITS) * (1 if is_covered else JOINED_PER_BIT), MAX_BITS)

@@ -16,7 +16,7 @@ def indicators(classes, known):
 
 def spread(vectors, labels):
     rng = np.random.default_rng(0)
-    return spreading.spread_labels(vectors, labels, rng, ignore_progress).labels.toarray()
+    return spreading.spread_labels(vectors, labels, rng, ignore_progress).toarray()
 
 
 @pytest.fixture

@@ -17,10 +17,9 @@ from tests.library.photos import save_photo
 @pytest.mark.parametrize(
     ("method", "bits", "known", "parts"),
     [
-        ("stph", 64, 4, [("stph", 64), ("lph", 256)]),
-        ("stph", 64, 20, [("stph", 64), ("lph", 64)]),
-        ("stph", 12, 4, [("stph", 12), ("lph", 256)]),
-        ("stph", 300, 4, [("stph", 300), ("lph", 1024)]),
+        ("stph", 64, 8, [("stph", 64), ("lph", 256)]),
+        ("stph", 12, 8, [("stph", 12), ("lph", 256)]),
+        ("stph", 300, 8, [("stph", 300), ("lph", 1024)]),
         ("stph", 64, 118, [("stph", 64), ("lph", 64)]),
         ("cca-itq", 16, 8, [("cca-itq", 16)]),
         ("lph", 16, 8, [("lph", 16)]),
@@ -30,12 +29,6 @@ def test_only_partly_labelled_stph_gains_bits(method, bits, known, parts):
     vectors, classes = clusters()
     model = fit_model(method, bits, 0, vectors, indicators(classes, np.arange(120) < known))
     assert [(name, hasher.n_bits) for name, hasher in model] == parts
-
-
-@pytest.mark.parametrize(("known", "joined"), [(100, 256), (118, 64)])
-def test_labels_that_predict_nothing_are_outvoted_unless_nearly_complete(known, joined):
-    labels = indicators(np.arange(120) % 5, np.arange(120) < known)
-    assert fit_model("stph", 64, 0, clusters()[0], labels)[1][1].n_bits == joined
 
 
 def test_a_fully_labelled_sample_gives_plain_stph():
@@ -54,7 +47,7 @@ def test_new_unlabelled_images_train_again_and_stay_findable(indexed, photos):
     assert indexed.train("stph").bits == 64
     yellow = {save_photo(photos / f"{n}.jpg", tint=(220, 210, 40)) for n in range(6)}
     indexed.index()
-    assert indexed.train("stph").bits > 64
+    assert indexed.train("stph").bits == 64 + 256
     assert {hit.path for hit in indexed.search(photos / "0.jpg", top=6)} == yellow
 
 
