@@ -17,7 +17,6 @@ from imagehash_app.library.label_paths import ImageFinder, NoMatch
 from imagehash_app.library.label_sources import (
     LabelSources,
     read_sources,
-    relabel_folders,
     write_sources,
 )
 from imagehash_app.library.workspace import Workspace
@@ -31,7 +30,6 @@ __all__ = [
     "Labels",
     "Undo",
     "UnmatchedRow",
-    "relabel_folders",
     "tidy_label",
 ]
 

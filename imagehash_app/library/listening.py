@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from imagehash_app.imaging.formats import EXTENSIONS
+from imagehash_app.imaging.sidecars import is_sidecar
 from imagehash_app.imaging.walk import reached_from
 
 _PROBE_SECONDS = 1.0
@@ -107,7 +108,7 @@ class _Listener(threading.Thread):
         for path in map(Path, names | {os.path.realpath(name) for name in names}):
             if reached_from(bytes(path), bytes(self._folder)) is None:
                 continue
-            if path.suffix.lower() in EXTENSIONS or os.path.isdir(path):
+            if path.suffix.lower() in EXTENSIONS or is_sidecar(bytes(path)) or os.path.isdir(path):
                 batch.changed.add(path)
             elif not os.path.exists(path):
                 batch.vanished.add(path)

@@ -7,7 +7,7 @@ from pathlib import Path
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.walk import reached_from
 from imagehash_app.library.folders import as_path
-from imagehash_app.library.labels import relabel_folders
+from imagehash_app.library.label_sources import relabel_folders
 from imagehash_app.store import exclusions, files, folders, settings
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.folders import Root

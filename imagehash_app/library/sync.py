@@ -19,6 +19,7 @@ from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import IndexReport
 from imagehash_app.store import contents, files
 from imagehash_app.store.folders import Root
+from imagehash_app.store.succession import hand_on_labels
 
 FIRST_MODEL_AFTER_SECONDS = 2.0
 # A file that comes back within this time, from the trash or another drive, is not decoded again.
@@ -48,6 +49,8 @@ class Sync:
                 ingest.encoders = self._encoders
             self._scan_while_reading(places, reader, ingest)
             self._read_the_rest(reader, ingest)
+        with self._workspace.store.write() as db:
+            hand_on_labels(db)
         refresh_keywords(self._workspace, self._progress)
         self._update_model()
         if self._scan.removed or ingest.done:

@@ -154,4 +154,23 @@ CREATE VIEW image_labels AS
         AND NOT EXISTS (SELECT 1 FROM settings WHERE name = 'keyword_labels' AND NOT value);
 """
 
-VERSIONS = (_FILES_AND_MODELS, _USER_CHOICES, _KEYWORDS)
+_VACATED_NAMES = """
+-- Names that a labelled content has just left. An editor may be saving a new version there.
+CREATE TABLE vacated (
+    folder_id INTEGER NOT NULL,
+    name BLOB NOT NULL,
+    content_id INTEGER NOT NULL,
+    since INTEGER NOT NULL DEFAULT (strftime('%s', 'now'))
+);
+
+CREATE TRIGGER labelled_file_deleted AFTER DELETE ON files WHEN old.content_id IN own_labelled
+BEGIN INSERT INTO vacated (folder_id, name, content_id)
+    VALUES (old.folder_id, old.name, old.content_id); END;
+
+CREATE TRIGGER labelled_file_replaced AFTER UPDATE OF content_id ON files
+WHEN old.content_id != new.content_id AND old.content_id IN own_labelled
+BEGIN INSERT INTO vacated (folder_id, name, content_id)
+    VALUES (old.folder_id, old.name, old.content_id); END;
+"""
+
+VERSIONS = (_FILES_AND_MODELS, _USER_CHOICES, _KEYWORDS, _VACATED_NAMES)

@@ -106,6 +106,31 @@ def test_an_edit_is_noticed_and_keeps_the_labels(indexed, photos, mtime_shift):
     assert labels_at(indexed, path) == ("mine",)
 
 
+def test_labels_survive_a_save_that_goes_through_another_name(indexed, photos):
+    path, draft = photos / "red" / "red-0.jpg", photos / "red" / "draft.jpg"
+    label(indexed, path, "mine")
+    save_photo(draft)
+    indexed.index()
+    draft.replace(path)
+    indexed.index()
+    assert labels_at(indexed, path) == ("mine",)
+
+
+def test_labels_survive_a_save_that_deletes_first_and_a_return_to_the_original(indexed, photos):
+    path = photos / "red" / "red-0.jpg"
+    original = path.read_bytes()
+    label(indexed, path, "mine")
+    path.unlink()
+    indexed.index()
+    save_photo(path, seed=77)
+    indexed.index()
+    assert labels_at(indexed, path) == ("mine",)
+    label(indexed, path, "later", "mine")
+    path.write_bytes(original)
+    indexed.index()
+    assert labels_at(indexed, path) == ("later", "mine")
+
+
 def test_links_never_index_a_file_twice(library, photos, tmp_path):
     outside = save_photo(tmp_path / "outside" / "o.jpg").parent
     links = {
