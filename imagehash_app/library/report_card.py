@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -56,6 +57,8 @@ class Report:
     by_labels: bool
     queries: int
     gallery: int
+    ceiling: float
+    """The highest possible precision: under 100 where a label has too few images to find."""
 
     @property
     def best(self) -> Score:
@@ -66,7 +69,9 @@ class Report:
         """What was measured, in words."""
         search = f"{self.queries:,} held-out images each searched among {self.gallery:,}."
         if self.by_labels:
-            return f"{search} A result is right if it shares a label with the query."
+            limit = f" Some labels are scarce, so the most possible is {self.ceiling:.0f}%."
+            rule = f"{search} A result is right if it shares a label with the query."
+            return rule + limit if self.ceiling < 99.5 else rule
         return (
             f"{search} There are too few labels to judge by, so a result is right if exact search "
             "finds it too, and the methods that learn from labels are left out."
@@ -100,6 +105,7 @@ class ReportCard:
             by_labels=holdout.labels is not None,
             queries=len(holdout.queries),
             gallery=trial.results_each,
+            ceiling=trial.ceiling(),
         )
 
 
@@ -116,6 +122,12 @@ class _Trial:
         self._is_itself = queries[:, None] == gallery
         self.results_each = len(gallery) - int(self._is_itself.any())
         self._exact_order = self._order(np.zeros_like(self._gaps))
+
+    def ceiling(self) -> float:
+        if self._holdout.labels is None:
+            return 100.0
+        findable = np.minimum(self._shares_a_label.sum(axis=1), JUDGED_RESULTS)
+        return 100 * float(findable.mean()) / JUDGED_RESULTS
 
     def exact(self) -> Score:
         index_bytes = self._size * self._holdout.vectors[0].nbytes
@@ -140,6 +152,12 @@ class _Trial:
             model, bits, self._curve(order), learning + encoding, self._size * len(codes[0])
         )
 
+    @cached_property
+    def _shares_a_label(self) -> np.ndarray:
+        holdout = self._holdout
+        shared = holdout.labels[holdout.queries] @ holdout.labels[holdout.gallery].T
+        return (shared.toarray() > 0) & ~self._is_itself
+
     def _order(self, distances: np.ndarray) -> np.ndarray:
         """As in a real search, the descriptor orders the ties."""
         order = np.lexsort((self._gaps, distances, self._is_itself))
@@ -150,8 +168,7 @@ class _Trial:
         if holdout.labels is None:
             right = _agreement(order, self._exact_order)
         else:
-            shared = holdout.labels[holdout.queries] @ holdout.labels[holdout.gallery].T
-            right = np.take_along_axis(shared.toarray() > 0, order, axis=1).sum(axis=0).cumsum()
+            right = np.take_along_axis(self._shares_a_label, order, axis=1).sum(axis=0).cumsum()
         return tuple((100 * right / (counts * len(order))).tolist())
 
 

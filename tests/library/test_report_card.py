@@ -96,6 +96,8 @@ def test_scarce_labels_are_judged_on_results_that_were_not_learned(library, watc
     assert (report.queries, report.gallery, labels.sum(), labels.shape[0]) == (12, 11, 12, 48)
     assert set(split.training).isdisjoint(split.gallery)
     assert report.best.precision == pytest.approx(plain_precision(split, hashers))
+    assert report.ceiling == pytest.approx(30)
+    assert "most possible is 30%" in report.basis
     assert report.best.bits > report.best.model.bits
 
 

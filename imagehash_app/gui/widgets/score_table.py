@@ -97,7 +97,7 @@ class _Cells(QStyledItemDelegate):
             tint.setAlphaF(0.2 if option.widget.hasFocus() else 0.12)
             _fill(
                 painter,
-                QRect(0, area.top(), option.widget.viewport().width(), area.height()),
+                QRect(0, area.top(), painter.device().width(), area.height()),
                 tint,
                 8,
             )
