@@ -173,4 +173,20 @@ BEGIN INSERT INTO vacated (folder_id, name, content_id)
     VALUES (old.folder_id, old.name, old.content_id); END;
 """
 
-VERSIONS = (_FILES_AND_MODELS, _USER_CHOICES, _KEYWORDS, _VACATED_NAMES)
+_DUPLICATES = """
+-- By digest, the smaller first, so that the decision outlasts both files.
+CREATE TABLE not_duplicates (
+    first BLOB NOT NULL,
+    second BLOB NOT NULL,
+    PRIMARY KEY (first, second)
+) WITHOUT ROWID;
+
+-- Nothing in or below these folders goes to the trash.
+CREATE TABLE protections (
+    root_id INTEGER NOT NULL REFERENCES roots ON DELETE CASCADE,
+    path BLOB NOT NULL,  -- As in folders.
+    PRIMARY KEY (root_id, path)
+) WITHOUT ROWID;
+"""
+
+VERSIONS = (_FILES_AND_MODELS, _USER_CHOICES, _KEYWORDS, _VACATED_NAMES, _DUPLICATES)
