@@ -59,9 +59,14 @@ def _rows(text: TextIO, file: Path) -> Iterator[Row]:
     if any(header.count(column) > 1 for column in COLUMNS):
         raise fault(file, header_line, "A column appears twice. Use one row for each label.")
     columns = [header.index(column) for column in COLUMNS]
+    # A spreadsheet pads the header with empty cells to the width of its longest row.
+    width = max(at for at, heading in enumerate(header, start=1) if heading)
     for line, cells in _records(text, delimiter, header_line + 1, file):
-        if any(cell.strip() for cell in cells[len(header) :]):
-            cause = f"It has more cells than the header. Quote any cell that holds {delimiter!r}."
+        if any(cell.strip() for cell in cells[width:]):
+            cause = (
+                "It has more cells than the header. Use one row for each label, give any other "
+                f"column a heading, and quote any cell that holds {delimiter!r}."
+            )
             raise fault(file, line, cause)
         path, label = (_GUARD.sub("", cells[at]) if at < len(cells) else "" for at in columns)
         if _NOT_TEXT.search(label):

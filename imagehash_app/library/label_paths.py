@@ -70,4 +70,6 @@ def _why_not(written: str) -> str:
         return "The path is empty."
     if any("\udc80" <= character <= "\udcff" for character in written):
         return "The path is not UTF-8 text. Save the file as “CSV UTF-8”."
+    if not os.path.isabs(os.path.expanduser(written.strip())):
+        return "No indexed image has this path. A relative path starts inside an added folder."
     return "No indexed image has this path."

@@ -74,3 +74,18 @@ def test_an_export_round_trips_without_formulas(indexed, photos, tmp_path):
     assert everything(indexed) == before
     with pytest.raises(InvalidRequest, match="not a CSV"):
         indexed.labels.export_csv(photos / "red" / "red-0.jpg")
+
+
+def test_a_second_label_in_a_column_without_a_heading_is_not_dropped(indexed, tmp_path):
+    (file := tmp_path / "in.csv").write_text(",path,label,\n0,red/red-0.jpg,gull,sea\n")
+    with pytest.raises(InvalidRequest, match=r"line 2.*one row for each label"):
+        indexed.labels.import_csv(file)
+    file.write_text(",path,label,\n0,red/red-0.jpg,gull,\n")
+    indexed.labels.import_csv(file)
+    assert everything(indexed)["red-0.jpg"] == ("gull",)
+
+
+def test_an_unmatched_relative_path_is_told_where_it_starts(indexed, tmp_path):
+    (file := tmp_path / "in.csv").write_text(f"path,label\nup/red/red-0.jpg,x\n{file},x\n")
+    reasons = [row.reason for row in indexed.labels.import_csv(file).unmatched]
+    assert ["inside an added folder" in reason for reason in reasons] == [True, False]
