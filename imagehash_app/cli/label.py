@@ -7,6 +7,7 @@ import typer
 
 from imagehash_app.cli import output
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
+from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.locations import absolute
 
 if TYPE_CHECKING:
@@ -36,12 +37,17 @@ def run(
     """List, import or export labels, and choose where they come from."""
     with open_library(library_file) as library:
         labels = library.labels
+        former = labels.sources()
         if folder_depth is not None:
             labels.set_sources(replace(labels.sources(), folder_depth=folder_depth))
         if keywords is not None:
             labels.set_sources(replace(labels.sources(), keywords=keywords))
         if csv is not None:
-            _import(labels, csv, as_json)
+            try:
+                _import(labels, csv, as_json)
+            except InvalidRequest:
+                labels.set_sources(former)  # A refused file leaves every label as it was.
+                raise
         if export is not None:
             _export(labels, export, as_json)
         if csv is None and export is None:

@@ -6,3 +6,9 @@ def test_import_list_and_export(run, library, tmp_path):
     listed = run("label", *library, "--folder-depth", "0", "--no-keywords", "--json")
     assert listed.records == [{"label": "mine", "images": 1}]
     assert run("label", *library, "--export", file, "--json").records[0]["rows"] == 1
+
+
+def test_a_refused_file_leaves_the_settings_alone(run, library, tmp_path):
+    (file := tmp_path / "labels.csv").write_text("no header\n")
+    assert run("label", *library, "--folder-depth", "0", "--csv", file).status == 1
+    assert [row["label"] for row in run("label", *library, "--json").records] == ["cats", "dogs"]
