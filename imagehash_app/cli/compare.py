@@ -41,7 +41,10 @@ def run(
                 output.print_json(_record(report, score))
         else:
             _print_table(report)
-        if use_best and (best := report.best.model):
+        active = method_named(report.active.method)
+        if use_best and active.supervised and not report.by_labels:
+            output.tell(f"Searches still use {active.name.upper()}, which could not be judged.")
+        elif use_best and (best := report.best.model):
             with progress_bar() as progress:
                 library.train(best.method, best.bits, best.descriptor, progress=progress)
             output.tell(f"Searches now use {report.best.name}.")

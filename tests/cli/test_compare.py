@@ -22,3 +22,11 @@ def test_compare_explains_what_it_cannot_do(run, library):
     assert (unknown.status, small.status) == (2, 1)
     assert "“nope”" in unknown.stderr
     assert "at least 50 different images" in small.stderr
+
+
+def test_use_best_keeps_a_taught_model_that_it_cannot_judge(run, tmp_path_factory, tmp_path):
+    library = "--library", sixty_photos(tmp_path_factory, tmp_path)
+    run("train", "--method", "cca-itq", *library)
+    run("label", "--folder-depth", "0", *library)
+    assert "could not be judged" in run("compare", "--methods=lsh", "--use-best", *library).stderr
+    assert run("status", "--json", *library).records[0]["method"] == "cca-itq"

@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt
 
 from imagehash_app.gui.actions import comparing
+from imagehash_app.library.labels import LabelSources
+from imagehash_app.library.library import Library
 from tests.gui.driver import command, hold_the_job_lane, settle
 from tests.sixty_photos import sixty_photos
 
@@ -47,3 +49,16 @@ def test_cancelling_or_failing_closes_the_card(qtbot, window):
     settle(qtbot, window)
     assert "at least 50" in window.notice.message.text()
     assert dialog.isHidden()
+
+
+def test_the_card_says_that_a_taught_model_was_not_judged(
+    qtbot, launch, tmp_path_factory, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(comparing, "QUICK_METHODS", ("lsh",))
+    with Library(file := sixty_photos(tmp_path_factory, tmp_path)) as library:
+        library.train("cca-itq")
+        library.labels.set_sources(LabelSources(folder_depth=0))
+    window = launch(library=file)
+    window.comparing.compare()
+    settle(qtbot, window)
+    assert "CCA-ITQ, which you use now, could not be judged" in window.comparing.dialog.basis.text()

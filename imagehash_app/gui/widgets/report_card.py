@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QStackedWidget, QWidget
 from imagehash_app.gui.widgets.basics import Text, button, column, row
 from imagehash_app.gui.widgets.precision_plot import PrecisionPlot
 from imagehash_app.gui.widgets.score_table import ScoreTable
+from imagehash_app.hashing import METHODS
 from imagehash_app.library.report_card import JUDGED_RESULTS, SLOW_METHODS, Report, Score
 from imagehash_app.library.report_text import ESTIMATES
 from imagehash_app.progress import Progress
@@ -115,6 +116,9 @@ def _verdict(report: Report) -> str:
 def _gain(report: Report) -> str:
     best = report.best
     right = f"{best.precision:.0f}% of its first {JUDGED_RESULTS} results are right"
+    if METHODS[report.active.method].supervised and not report.by_labels:
+        name = report.active.method.upper()
+        return f"{right}. {name}, which you use now, could not be judged and may be better.\n"
     present = next((score for score in report.methods if score.model == report.active), best)
     if present is best:
         return f"{right}.\n"
