@@ -27,3 +27,7 @@ class LibraryBusy(LibraryError):
 
 class LibraryDamaged(LibraryError):
     """The file is not a sound SQLite database."""
+
+
+class TrashRefused(AppError):
+    """A file was left where it is, because moving it might have lost something."""

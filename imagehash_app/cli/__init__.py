@@ -1,4 +1,15 @@
 """The command line. Its table loads without Typer, so that the window does not wait for it."""
 
-COMMANDS = ("index", "train", "search", "status", "folders", "label", "compare", "benchmark")
+COMMANDS = (
+    "index",
+    "train",
+    "search",
+    "status",
+    "folders",
+    "label",
+    "compare",
+    "copies",
+    "duplicates",
+    "benchmark",
+)
 """Each names a module of this package, whose ``run`` function is the command."""

@@ -17,3 +17,4 @@ _SUFFIXES = {
 }
 
 EXTENSIONS = frozenset(f".{suffix}" for names in _SUFFIXES.values() for suffix in names.split())
+RAW_EXTENSIONS = frozenset(f".{suffix}" for suffix in _SUFFIXES["RAW"].split())

@@ -11,11 +11,14 @@ from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library import locations
+from imagehash_app.library.copies import Copies
+from imagehash_app.library.duplicates import Duplicates
 from imagehash_app.library.examples import Examples, Query
 from imagehash_app.library.feedback import MarkedSearch
 from imagehash_app.library.folders import Folders
 from imagehash_app.library.images import Images, matching
 from imagehash_app.library.labels import Labels
+from imagehash_app.library.protections import Protections
 from imagehash_app.library.query import Search
 from imagehash_app.library.report_card import ReportCard
 from imagehash_app.library.roots import Roots
@@ -23,6 +26,7 @@ from imagehash_app.library.snapshot import Snapshots
 from imagehash_app.library.status import read_status
 from imagehash_app.library.suggestions import Suggestions
 from imagehash_app.library.train import Training, recipe_for
+from imagehash_app.library.trash import Trash
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import (
@@ -58,6 +62,10 @@ class Library:
         self.images = Images(self._workspace)
         self.labels = Labels(self._workspace)
         self.roots = Roots(self._workspace)
+        self.protections = Protections(self._workspace)
+        self.trash = Trash(self._workspace)
+        self.duplicates = Duplicates(self._workspace)
+        self.copies = Copies(self._workspace)
         self.report_card = ReportCard(self._workspace)
         self.suggestions = Suggestions(self._workspace)
 

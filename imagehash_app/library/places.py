@@ -8,7 +8,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.walk import reached_from
 from imagehash_app.library.folders import as_path
 from imagehash_app.library.label_sources import relabel_folders
-from imagehash_app.store import exclusions, files, folders, settings
+from imagehash_app.store import exclusions, files, folders, protections, settings
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.folders import Root
 
@@ -25,6 +25,12 @@ def place_of(db: Connection, path: Path) -> Place | None:
         if relative is not None:
             return root, relative
     return None
+
+
+def require_place(db: Connection, path: Path) -> Place:
+    if place := place_of(db, path):
+        return place
+    raise InvalidRequest(f"{path} is not a folder of this library.")
 
 
 def exclusion_over(db: Connection, place: Place) -> bytes | None:
@@ -108,6 +114,7 @@ def _take_in_inner_roots(db: Connection, root: Root) -> Root:
         if relative := reached_from(inner.path, root.path):
             for excluded in exclusions.of(db, inner):
                 exclusions.add(db, root, relative + excluded)
+            protections.hand_over(db, inner, root, relative)
             folders.absorb_root(db, inner, root, relative)
             if _has_left(inner):
                 # As a plain sub-folder it would count as deleted, and its images would be dropped.

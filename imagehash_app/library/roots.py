@@ -11,7 +11,7 @@ from imagehash_app.library.sync import Sync, forget_unused
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import IndexReport
-from imagehash_app.store import exclusions, files, folders, settings
+from imagehash_app.store import exclusions, files, folders, protections, settings
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.folders import Root
 from imagehash_app.store.job_lock import job_lock
@@ -48,7 +48,7 @@ class Roots:
         library. The labels that the user gave them are kept, and return with them."""
         with job_lock(self._store.path, progress):
             with self._store.write() as db:
-                root, relative = _require_place(db, path)
+                root, relative = places.require_place(db, path)
                 if relative and not (os.path.isdir(path) or folders.under(db, root, relative)):
                     places.require_readable_folder(path)
                 removed = folders.remove(
@@ -65,12 +65,12 @@ class Roots:
     def include(self, path: Path, progress: ProgressCallback = ignore_progress) -> IndexReport:
         """Lift an exclusion, and index the folder."""
         with self._store.read() as db:
-            if not places.exclusion_over(db, _require_place(db, path)):
+            if not places.exclusion_over(db, places.require_place(db, path)):
                 raise InvalidRequest(f"{path} is not excluded.")
         if os.path.isdir(path):
             return self.index([path], progress)
         with self._store.write() as db:
-            exclusions.remove(db, *_require_place(db, path))
+            exclusions.remove(db, *places.require_place(db, path))
             settings.note_change(db, to_index=False)
         return IndexReport(added=0, changed=0, removed=0, skipped=0)
 
@@ -81,7 +81,7 @@ class Roots:
         places.require_readable_folder(new)
         with job_lock(self._store.path, progress):
             with self._store.write() as db:
-                root, relative = _require_place(db, old)
+                root, relative = places.require_place(db, old)
                 if relative:
                     raise InvalidRequest(f"{old} lies in an added folder. Relocate that instead.")
                 place = _move(db, root, old, new)
@@ -96,15 +96,10 @@ def _move(db: Connection, root: Root, old: Path, new: Path) -> Place:
     covered = places.place_of(db, new)
     if covered is None or covered[0] == root:
         return places.move_root(db, root, new), b""
+    protections.hand_over(db, root, *covered)
     folders.remove_root(db, root)  # The new place is in the library already.
     settings.note_change(db)
     return places.admit(db, new)
-
-
-def _require_place(db: Connection, path: Path) -> Place:
-    if place := places.place_of(db, path):
-        return place
-    raise InvalidRequest(f"{path} is not a folder of this library.")
 
 
 def _nearest_folder(path: Path) -> Path:

@@ -70,6 +70,20 @@ def remove(db: Connection, folder_id: int, names: Iterable[bytes]) -> int:
     return sum(was_image for name in names for (was_image,) in db.execute(sql, (folder_id, name)))
 
 
+def remove_by_id(db: Connection, file_id: int) -> None:
+    db.execute("DELETE FROM files WHERE id = ?", (file_id,))
+
+
+def put(db: Connection, folder_id: int, name: bytes, size: int, content_id: int) -> int:
+    """Record a file whose content is known. It has no mtime, so the next scan checks it."""
+    return db.execute(
+        """INSERT INTO files (folder_id, name, size, content_id) VALUES (?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET content_id = excluded.content_id, mtime_ns = NULL, problem = NULL
+        RETURNING id""",
+        (folder_id, name, size, content_id),
+    ).fetchone()[0]
+
+
 def any_in(db: Connection, folder_ids: Iterable[int]) -> bool:
     sql = "SELECT 1 FROM files WHERE folder_id IN (SELECT value FROM json_each(?))"
     return db.execute(sql, (id_list(folder_ids),)).fetchone() is not None

@@ -29,6 +29,11 @@ def by_image(db: Connection, ids: Iterable[int]) -> defaultdict[int, set[str]]:
     return labels
 
 
+def not_from_folders(db: Connection, image_id: int) -> set[str]:
+    sql = "SELECT label FROM image_labels WHERE image_id = ? AND source != 'folder'"
+    return {label for (label,) in db.execute(sql, (image_id,))}
+
+
 def by_path(db: Connection) -> Iterator[tuple[bytes, str]]:
     """Sorted. An image whose labels the user has set to none appears with an empty one."""
     rows = db.execute(

@@ -1,0 +1,142 @@
+import os
+import shutil
+
+import pytest
+from PIL import Image
+
+from imagehash_app.errors import AppError, TrashRefused
+from imagehash_app.library.companions import attachments
+from tests.library.photos import indexed_paths, label, labels_at, save_photo
+
+
+class Pair:
+    """An indexed photo, a smaller copy of it, and a trash for the copy."""
+
+    def __init__(self, library, photos):
+        self.library, self.bin = library, photos.parent / "bin"
+        self.keeper, self.copy = photos / "red" / "red-0.jpg", photos / "Downloads" / "copy.jpg"
+        self.copy.parent.mkdir()
+        self.bin.mkdir()
+        with Image.open(self.keeper) as image:
+            image.reduce(2).save(self.copy)
+        self.review()
+
+    def review(self):
+        self.library.index()
+        by_path = {info.path: info for info in self.library.images.info(self.library.images.ids())}
+        self.compared = by_path[self.copy], by_path[self.keeper]
+
+    def mover(self, path):
+        return path.rename(self.bin / path.name)
+
+    def trash(self, mover=None):
+        return self.library.trash.move(*self.compared, mover or self.mover)
+
+    def assert_refused(self, cause, mover=None):
+        before = self.copy.read_bytes(), indexed_paths(self.library), self.library.labels.counts()
+        with pytest.raises(AppError, match=cause):
+            self.trash(mover)
+        after = self.copy.read_bytes(), indexed_paths(self.library), self.library.labels.counts()
+        assert after == before and not list(self.bin.iterdir())
+
+
+@pytest.fixture
+def pair(indexed, photos):
+    return Pair(indexed, photos)
+
+
+def test_the_keeper_inherits_the_labels_and_undo_takes_all_back(pair, indexed):
+    label(indexed, pair.copy, "favourite")
+    data = pair.copy.read_bytes()
+    trashed = pair.trash()
+    assert not pair.copy.exists() and pair.copy not in indexed_paths(indexed)
+    assert labels_at(indexed, pair.keeper) == ("favourite", "red")
+    pair.copy.parent.rmdir()
+    indexed.index()
+    assert indexed.trash.restore(trashed).labels == ("favourite",)
+    assert (pair.copy.read_bytes(), labels_at(indexed, pair.keeper)) == (data, ("red",))
+    assert indexed.search(pair.copy)[0].path == pair.copy
+    pair.trash()
+    assert not pair.copy.exists()
+
+
+def test_a_folders_name_is_not_inherited_by_a_labelled_keeper(pair, indexed):
+    pair.trash()
+    assert labels_at(indexed, pair.keeper) == ("red",)
+
+
+def test_nothing_goes_if_the_keeper_has_vanished(pair):
+    pair.keeper.unlink()
+    pair.assert_refused(r"keeper.*gone, or its drive is offline")
+
+
+@pytest.mark.parametrize("which", ["keeper", "copy"])
+def test_nothing_goes_if_a_file_changed_after_the_review(pair, which):
+    path = getattr(pair, which)
+    status, data = path.stat(), bytearray(path.read_bytes())
+    data[-10] ^= 1
+    path.write_bytes(data)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    pair.assert_refused("has changed since it was compared")
+
+
+def test_the_last_copy_never_goes(pair, indexed):
+    pair.trash()
+    with pytest.raises(TrashRefused, match="gone"):
+        indexed.trash.move(*reversed(pair.compared), pair.mover)
+    assert pair.keeper.exists()
+
+
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_one_file_under_two_names_stays(pair, link):
+    shutil.copy(pair.keeper, pair.copy)
+    pair.review()
+    pair.keeper.unlink()
+    link(pair.copy, pair.keeper)
+    pair.assert_refused("are one file")
+
+
+def test_a_file_comes_straight_back_if_its_keeper_went_with_it(pair):
+    def mover_on_a_share_mounted_twice(path):
+        pair.keeper.unlink()
+        return pair.mover(path)
+
+    pair.assert_refused("are one file", mover_on_a_share_mounted_twice)
+
+
+def test_nothing_is_lost_when_the_trash_fails(pair, indexed):
+    def no_trash(path):
+        raise AppError("There is no trash on this drive.")
+
+    label(indexed, pair.copy, "favourite")
+    pair.assert_refused("no trash", no_trash)
+
+
+def test_a_protected_folder_keeps_its_files_even_under_a_new_root(pair, indexed, photos):
+    indexed.protections.add(pair.copy.parent)
+    indexed.index(photos.parent)
+    pair.assert_refused("protected folder")
+    indexed.protections.remove(pair.copy.parent)
+    pair.trash()
+    assert not pair.copy.exists()
+
+
+def test_a_raw_files_jpeg_is_its_companion(pair):
+    pair.copy = pair.copy.rename(pair.keeper.with_suffix(".NEF"))
+    pair.review()
+    pair.assert_refused("RAW pair")
+    beside = {pair.copy, pair.keeper.with_suffix(".MOV"), pair.keeper.with_suffix(".jpg.xmp")}
+    for path in beside:
+        path.touch()
+    assert set(attachments(pair.keeper)) == beside
+
+
+def test_undo_never_overwrites_and_notices_an_emptied_trash(pair, indexed):
+    trashed = pair.trash()
+    newcomer = save_photo(pair.copy).read_bytes()
+    with pytest.raises(TrashRefused, match="Another file"):
+        indexed.trash.restore(trashed)
+    assert pair.copy.read_bytes() == newcomer and trashed.in_trash.exists()
+    trashed.in_trash.unlink()
+    with pytest.raises(TrashRefused, match="no longer in the trash"):
+        indexed.trash.restore(trashed)
