@@ -1,0 +1,96 @@
+"""Codes for many windows of a picture, which survive the edits that a copy goes through.
+
+Each bit is the sign of a slow cosine wave across a window, in a map of brightness or of edges.
+Nothing is learned, so a code means the same in every library. To change anything that is stored,
+add a schema script that empties the table of fingerprints.
+"""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from imagehash_app.imaging.borders import WHOLE, Box, inside_border
+
+MAP_SIDE = 96
+WAVES = 5  # Along each axis. Faster ones lose their sign when a window is a little off.
+CODE_BYTES = 24
+FAINT = 1e-3
+TRUSTED_SHARE = 0.6
+
+
+def grid(columns: Sequence[tuple[float, float]], rows: Sequence[tuple[float, float]]) -> list[Box]:
+    return [(left, top, right, bottom) for (left, right), (top, bottom) in product(columns, rows)]
+
+
+def spans(length: float, count: int = 3) -> list[tuple[float, float]]:
+    return [(start, start + length) for start in np.linspace(0, 1 - length, count).tolist()]
+
+
+_FULL = [(0.0, 1.0)]
+FIXED_WINDOWS = (
+    *grid(_FULL + spans(0.76), _FULL + spans(0.76)),
+    *grid(spans(0.56), [(0.03, 0.97)]),
+    *grid([(0.03, 0.97)], spans(0.56)),
+    *grid(spans(0.54), spans(0.54)),
+)
+WINDOWS = len(FIXED_WINDOWS) + 1
+WHOLE_WINDOWS = (FIXED_WINDOWS.index(WHOLE), WINDOWS - 1)
+
+
+def window(picture: Image.Image, number: int) -> Box:
+    """The last window is the picture without its border."""
+    return FIXED_WINDOWS[number] if number < len(FIXED_WINDOWS) else inside_border(picture)
+
+
+def fingerprint(picture: Image.Image) -> np.ndarray:
+    """Packed codes, of shape (WINDOWS, CODE_BYTES)."""
+    grey = picture.convert("L")
+    boxes = [window(grey, number) for number in range(WINDOWS)]
+    return np.packbits(_amplitudes(grey, boxes) > FAINT, axis=1)
+
+
+def probes(grey: Image.Image, boxes: Sequence[Box]) -> tuple[np.ndarray, np.ndarray]:
+    """A query's packed code for each box, and a mask of the bits least likely to have flipped."""
+    amplitudes = _amplitudes(grey, boxes)
+    by_map = np.abs(amplitudes).reshape(len(boxes), -1, WAVES**2 - 1)
+    strength = (by_map / (by_map.mean(axis=2, keepdims=True) + FAINT)).reshape(len(boxes), -1)
+    ranks = np.argsort(np.argsort(-strength, axis=1, kind="stable"), axis=1)
+    is_trusted = ranks < TRUSTED_SHARE * ranks.shape[1]
+    return np.packbits(amplitudes > FAINT, axis=1), np.packbits(is_trusted, axis=1)
+
+
+def _amplitudes(grey: Image.Image, boxes: Sequence[Box]) -> np.ndarray:
+    maps = _maps(grey)
+    left, top, right, bottom = np.array(boxes, dtype=np.float32).T
+    down, across = _waves(top, bottom, maps.shape[1]), _waves(left, right, maps.shape[2])
+    amplitudes = down[:, None] @ maps @ across.swapaxes(1, 2)[:, None]
+    amplitudes *= 1 + np.hypot(*np.indices((WAVES, WAVES))) / 2  # Faster waves are weaker.
+    return amplitudes.reshape(len(boxes), len(maps), -1)[:, :, 1:].reshape(len(boxes), -1)
+
+
+def _waves(starts: np.ndarray, ends: np.ndarray, length: int) -> np.ndarray:
+    """Shape (boxes, WAVES, length). They fade towards a box's edges, where crops disagree."""
+    centres = (np.arange(length, dtype=np.float32) + 0.5) / length
+    position = ((centres - starts[:, None]) / (ends - starts)[:, None]).clip(0, 1)[:, None]
+    taper = np.sqrt(4 * position * (1 - position))
+    taper /= taper.sum(axis=2, keepdims=True) + 1e-6
+    waves = np.cos(np.pi * np.arange(WAVES, dtype=np.float32)[:, None] * position)
+    waves[:, 1:] -= (waves * taper).sum(axis=2, keepdims=True)[:, 1:]  # Blind to a constant.
+    return waves * taper
+
+
+def _maps(grey: Image.Image) -> np.ndarray:
+    """Brightness, edge strength, and three harmonics of the edges' direction."""
+    aspect = np.clip(grey.width / grey.height, 1 / 16, 16) ** 0.5
+    size = round(MAP_SIDE * aspect), round(MAP_SIDE / aspect)
+    pixels = np.asarray(grey.resize(size, Image.Resampling.BILINEAR), dtype=np.float32)
+    down, across = np.gradient(ndimage.gaussian_filter(pixels, 0.6))
+    slope = np.hypot(across, down)
+    direction = (across + 1j * down) / (slope + 1e-6)
+    strength = slope / (slope + slope.mean() + 0.5)
+    harmonics = [strength * direction**order for order in (2, 3, 4)]
+    parts = [part for each in harmonics for part in (each.real, each.imag)]
+    return np.array([pixels / 255, strength, *parts], dtype=np.float32)

@@ -1,0 +1,171 @@
+"""Lays a library image over a query, coarse to fine (Lucas-Kanade), and measures their agreement.
+
+A warp is a 3x3 matrix from the query's pixels to the image's, with (0, 0) at the top left corner.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from imagehash_app.imaging.borders import Box
+
+
+@dataclass(frozen=True)
+class Level:
+    side: int  # Of a square with as many samples as the overlap gets.
+    steps: int
+    least_correlation: float  # Below this, a finer look is a waste of time.
+    may_stretch: bool
+
+
+LEVELS = (Level(18, 7, 0.55, False), Level(40, 6, 0.5, True), Level(96, 3, 0.0, True))
+NEIGHBOURHOOD = 2.5  # Samples over which brightness and contrast are evened out.
+NOISE = 2.0  # Grey levels.
+SETTLED = 0.06  # Samples.
+SMALLEST_OVERLAP = 0.1
+AGREEING_CORRELATION = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Overlay:
+    """Both pictures sampled on one grid, of shape (2, rows, columns), and where both exist."""
+
+    pair: np.ndarray
+    inside: np.ndarray
+
+
+class Grid:
+    """Samples over the part of the query that the image covers."""
+
+    def __init__(self, query: Image.Image, image: Image.Image, warp: np.ndarray, side: int) -> None:
+        corners = np.linalg.solve(warp, corners_of(image))[:2]
+        low = corners.min(axis=1).clip(0, np.array(query.size) - 1)
+        high = corners.max(axis=1).clip(low + 1, query.size)
+        scale = scale_of(warp)
+        step = max(np.sqrt(np.prod(high - low)) / side, 1, 1 / scale)
+        columns, rows = np.rint((high - low) / step).astype(int).clip(4, 4 * side).tolist()
+        smooth = Image.Resampling.BILINEAR
+        self._query = np.asarray(query.resize((columns, rows), smooth, (*low, *high)), np.float32)
+        # Twice the grid's density, then a blur, so that sampling between pixels loses nothing.
+        dense = np.rint(np.array(image.size) / max(step * scale / 2, 1)).astype(int).clip(2)
+        self._to_dense = (dense / image.size)[:, None]
+        blur = max(0.0, (step * scale * self._to_dense.mean()) ** 2 / 6 - 1 / 3) ** 0.5
+        pixels = np.asarray(image.resize(tuple(dense.tolist()), smooth), np.float32)
+        self._image = _blurred(pixels, round(blur, 1)) if blur > 0.3 else pixels
+        self._limits = dense[:, None]
+        down, across = np.indices((rows, columns)).reshape(2, -1)
+        self.points = np.array([across - (columns - 1) / 2, down - (rows - 1) / 2, 0 * down + 1])
+        (x, y), (width, height) = (low + high) / 2, (high - low) / (columns, rows)
+        self.to_query = np.array([[width, 0, x], [0, height, y], [0, 0, 1]])
+
+    def overlay(self, warp: np.ndarray) -> Overlay:
+        at = (warp @ self.to_query)[:2] * self._to_dense @ self.points
+        inside = ((at > 0) & (at < self._limits)).all(axis=0).reshape(self._query.shape)
+        image = ndimage.map_coordinates(self._image, at[::-1] - 0.5, order=1, mode="nearest")
+        return Overlay(np.array([self._query, image.reshape(inside.shape)]), inside)
+
+
+def corners_of(picture: Image.Image) -> np.ndarray:
+    width, height = picture.size
+    return np.array([[0, width, width, 0], [0, 0, height, height], [1, 1, 1, 1]], dtype=float)
+
+
+def scale_of(warp: np.ndarray) -> float:
+    return float(abs(warp[0, 0] * warp[1, 1] - warp[0, 1] * warp[1, 0]) ** 0.5)
+
+
+def box_warp(
+    query: Image.Image, query_box: Box, image: Image.Image, image_box: Box, stretch: bool
+) -> np.ndarray:
+    """The warp that lays one box on the other."""
+    source = np.reshape(query_box, (2, 2)) * query.size
+    target = np.reshape(image_box, (2, 2)) * image.size
+    scales = (target[1] - target[0]) / (source[1] - source[0])
+    if not stretch:
+        scales[:] = np.sqrt(scales.prod())
+    x, y = target.mean(axis=0) - scales * source.mean(axis=0)
+    return np.array([[scales[0], 0, x], [0, scales[1], y], [0, 0, 1]])
+
+
+def align(
+    query: Image.Image, image: Image.Image, warp: np.ndarray
+) -> tuple[np.ndarray, float] | None:
+    """For grey pictures: the refined warp and the agreement under it, or None if they part."""
+    first_scale = scale_of(warp)
+    for level in LEVELS:
+        grid = Grid(query, image, warp, level.side)
+        for _ in range(level.steps):
+            overlay = grid.overlay(warp)
+            if overlay.inside.mean() < SMALLEST_OVERLAP:
+                return None
+            detail = _normalised(overlay)[0]
+            update = _update(detail, overlay.inside, grid.points, level.may_stretch)
+            warp = warp @ grid.to_query @ (np.eye(3) + update) @ np.linalg.inv(grid.to_query)
+            if not 0.5 < scale_of(warp) / first_scale < 2:
+                return None
+            if np.abs(update @ grid.points).max() < SETTLED:
+                break
+        if _correlation(detail) < level.least_correlation:
+            return None
+    return warp, agreement(grid.overlay(warp))
+
+
+def agreement(overlay: Overlay) -> float:
+    """Of the area where either picture has detail, the share where both have the same."""
+    detail, contrast = _normalised(overlay)
+    weight = ((contrast.max(axis=0) - NOISE) / (2 * NOISE)).clip(0, 1) * overlay.inside
+    agrees = _local_correlation(detail) > AGREEING_CORRELATION
+    # The allowance keeps one stray edge from counting as a whole picture.
+    return float((weight * agrees).sum() / (weight.sum() + 0.01 * weight.size))
+
+
+def _normalised(overlay: Overlay) -> tuple[np.ndarray, np.ndarray]:
+    """Detail with its local contrast evened out, which no change of tone disturbs; the contrast."""
+    inside = overlay.inside.astype(np.float32)
+    cover = _blurred(inside) + 1e-6
+    detail = (overlay.pair - _blurred(overlay.pair * inside) / cover) * inside
+    contrast = np.sqrt(_blurred(detail * detail) / cover)
+    return detail / (contrast + NOISE), contrast
+
+
+def _correlation(detail: np.ndarray) -> float:
+    first, second = detail.reshape(2, -1)
+    return float(first @ second / (np.sqrt((first @ first) * (second @ second)) + 1e-6))
+
+
+def _local_correlation(detail: np.ndarray) -> np.ndarray:
+    first, second, shared = _blurred(detail[[0, 1, 0]] * detail[[0, 1, 1]])
+    return shared / (np.sqrt(first * second) + 1e-4)
+
+
+def _update(
+    detail: np.ndarray, inside: np.ndarray, points: np.ndarray, may_stretch: bool
+) -> np.ndarray:
+    """One Gauss-Newton step. Parts that disagree, such as a caption, get little say."""
+    mean, slopes = detail[0] + detail[1], np.zeros_like(detail)
+    slopes[0, :, 1:-1] = mean[:, 2:] - mean[:, :-2]
+    slopes[1, 1:-1] = mean[2:] - mean[:-2]
+    (across, down), (x, y, _) = slopes.reshape(2, -1) / 4, points
+    motions = [across, down, across * x + down * y, down * x - across * y]
+    if may_stretch:
+        motions.append(across * x - down * y)
+    jacobian = np.array(motions)
+    weighted = jacobian * ((_local_correlation(detail).clip(0) ** 2 + 0.1) * inside).ravel()
+    hessian = weighted @ jacobian.T
+    hessian += np.diag(0.01 * hessian.diagonal() + 1e-3)
+    solved = np.linalg.solve(hessian, weighted @ (detail[0] - detail[1]).ravel())
+    right, lower, zoom, turn, stretch = (*solved, 0.0)[:5]
+    return np.array([[zoom + stretch, -turn, right], [turn, zoom - stretch, lower], [0, 0, 0]])
+
+
+def _blurred(pixels: np.ndarray, sigma: float = NEIGHBOURHOOD) -> np.ndarray:
+    return _blur(pixels.shape[-2], sigma) @ pixels @ _blur(pixels.shape[-1], sigma).T
+
+
+@lru_cache(maxsize=256)
+def _blur(length: int, sigma: float) -> np.ndarray:
+    """As a matrix, which at these sizes is several times faster than a filter."""
+    return ndimage.gaussian_filter1d(np.eye(length, dtype=np.float32), sigma, axis=0)
