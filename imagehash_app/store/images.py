@@ -80,7 +80,7 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
             width=width,
             height=height,
             format=format_,
-            date=datetime.fromisoformat(taken) if taken else _local_time(mtime or 0),
+            date=datetime.fromisoformat(taken) if taken else local_time(mtime or 0),
             camera=camera,
             labels=tuple(sorted(carried[id_])),
             online=bool(online),
@@ -89,7 +89,7 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
     ]
 
 
-def _local_time(mtime_ns: int) -> datetime:
+def local_time(mtime_ns: int) -> datetime:
     # Windows converts no time before 1970, so those count back from a day that it does convert.
     seconds = mtime_ns // 10**9
     convertible = max(seconds, 2 * 86_400)

@@ -1,7 +1,7 @@
 """JPEG, including the whole pictures that some phones write without an end marker."""
 
 import re
-from io import BytesIO
+from io import SEEK_END, BytesIO
 from typing import BinaryIO
 
 from PIL.JpegImagePlugin import JpegImageFile
@@ -31,6 +31,19 @@ def read(file: BinaryIO, request: Request) -> Frame:
     if not (_has_every_scan(data, len(image.getbands())) and _last_scan_is_whole(data)):
         raise UnreadableImage(CUT_SHORT)
     return load(JpegImageFile(BytesIO(data + _END)), request)
+
+
+def has_end_marker(file: BinaryIO) -> bool:
+    """Other data may follow it, such as a motion photo's video."""
+    file.seek(-len(_END), SEEK_END)
+    if file.read() == _END:
+        return True
+    file.seek(0)
+    try:
+        JpegImageFile(file)  # Passes over the headers, whose thumbnail has a marker of its own.
+    except SyntaxError:
+        return False
+    return _END in file.read()
 
 
 def _open(file: BinaryIO) -> JpegImageFile:

@@ -1,0 +1,55 @@
+"""What the search for duplicates reads, and the pairs that the user called distinct."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+import numpy as np
+
+from imagehash_app.store.arrays import id_list, integers
+from imagehash_app.store.connections import Connection
+
+
+def dimensions(db: Connection, descriptor_key: str) -> np.ndarray:
+    """A row (content id, width, height) for each described content that an image holds, in order
+    of digest, which is the same whatever order the files were read in."""
+    return integers(
+        db,
+        """SELECT id, width, height FROM contents
+        WHERE EXISTS (SELECT 1 FROM images WHERE content_id = contents.id)
+        AND EXISTS (SELECT 1 FROM vectors WHERE content_id = contents.id AND descriptor_key = ?)
+        ORDER BY digest""",
+        (descriptor_key,),
+    ).reshape(-1, 3)
+
+
+def repeated(db: Connection) -> np.ndarray:
+    """Ids of the contents that several images hold."""
+    return integers(db, "SELECT content_id FROM images GROUP BY content_id HAVING count(*) > 1")
+
+
+def holders(db: Connection, content_ids: Iterable[int]) -> dict[int, tuple[int, datetime | None]]:
+    """The images that hold these contents, each with its content id and its time of capture."""
+    rows = db.execute(
+        """SELECT images.id, content_id, taken FROM json_each(?) AS wanted
+        CROSS JOIN contents ON contents.id = wanted.value
+        CROSS JOIN images ON content_id = contents.id""",
+        (id_list(content_ids),),
+    )
+    return {id_: (content, taken and datetime.fromisoformat(taken)) for id_, content, taken in rows}
+
+
+def distinct_from(db: Connection) -> dict[bytes, set[bytes]]:
+    """For each digest, those that it is no duplicate of. These may include itself."""
+    others: dict[bytes, set[bytes]] = {}
+    for first, second in db.execute("SELECT first, second FROM not_duplicates"):
+        others.setdefault(first, set()).add(second)
+        others.setdefault(second, set()).add(first)
+    return others
+
+
+def mark_distinct(db: Connection, pairs: Iterable[tuple[bytes, bytes]]) -> None:
+    db.executemany("INSERT OR IGNORE INTO not_duplicates VALUES (?, ?)", map(sorted, pairs))
+
+
+def unmark_distinct(db: Connection, pairs: Iterable[tuple[bytes, bytes]]) -> None:
+    db.executemany("DELETE FROM not_duplicates WHERE first = ? AND second = ?", map(sorted, pairs))

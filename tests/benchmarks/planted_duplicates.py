@@ -1,0 +1,73 @@
+"""Recall and precision of duplicate groups, for copies planted among real photos.
+
+    python -m tests.benchmarks.planted_duplicates PHOTOS LIBRARY [--tuning]
+
+LIBRARY is a scratch library, which the run creates or reuses. The thresholds were chosen with
+``--tuning``, which has its own seed and draws its sources from the other half of the photos.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from imagehash_app import Library
+
+COPIES = 600
+FILTERS = [Image.Resampling.LANCZOS, Image.Resampling.BICUBIC, Image.Resampling.BILINEAR]
+
+
+def plant(photos, folder, tuning):
+    """Returns each copy's source. A third are resized, a third recompressed, a third both."""
+    random = np.random.default_rng(1 if tuning else 2)
+    half = sorted(photos.rglob("*.jpg"))[tuning::2]
+    sources = {}
+    for number, at in enumerate(random.choice(len(half), COPIES, replace=False)):
+        picture = Image.open(half[at]).convert("RGB")
+        scale, quality = random.uniform(0.3, 0.95), int(random.integers(30, 91))
+        resized, recompressed = number % 3 != 0, number % 3 != 1
+        if resized:
+            size = round(picture.width * scale), round(picture.height * scale)
+            picture = picture.resize(size, FILTERS[random.integers(3)])
+        suffix = random.choice([".jpg", ".jpg", ".webp" if recompressed else ".png"])
+        quality = quality if recompressed else 92
+        path = folder / f"{number}-{picture.width}-q{quality}{suffix}"
+        picture.save(path, quality=quality)
+        sources[path] = half[at]
+    return sources
+
+
+def report(groups, sources):
+    groups = [[image.path for image in group.images] for group in groups]
+    together = {path: group for group in groups for path in group}
+    missed = [copy for copy, source in sources.items() if source not in together.get(copy, ())]
+    pairs = [(keeper, path) for keeper, *others in groups for path in others]
+    unplanted = [(a, b) for a, b in pairs if sources.get(a, a) != sources.get(b, b)]
+    for copy in missed:
+        print("missed", copy.name, sources[copy])
+    for pair in unplanted:
+        print("not planted", *(sources.get(path, path) for path in pair))
+    print(f"Recall: {len(sources) - len(missed)} of {len(sources)}")
+    print(f"Pairs with a keeper: {len(pairs)}, of which {len(unplanted)} were not planted")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("library", type=Path)
+    parser.add_argument("--tuning", action="store_true")
+    options = parser.parse_args()
+    with Library(options.library) as library, tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve()
+        sources = plant(options.photos.resolve(), folder, options.tuning)
+        library.index(options.photos, folder)
+        try:
+            report(library.duplicates.find(), sources)
+        finally:
+            library.roots.remove(folder)
+
+
+if __name__ == "__main__":
+    main()
