@@ -51,9 +51,11 @@ class Review:
             return []
         found = []
         for content_id, scores in zip(ids.tolist(), self._scores(ids), strict=True):
-            scores[self._rejected.get(content_id, [])] = -np.inf
-            best = int(scores.argmax())
-            if scores[best] > 0:
+            # A rejected label stays a rival: the runner-up is no surer for its going.
+            offered = scores.copy()
+            offered[self._rejected.get(content_id, [])] = -np.inf
+            best = int(offered.argmax())
+            if offered[best] > 0:
                 found.append(Finding(content_id, self._names[best], None, confidence(scores, best)))
         return _surest_first(_in_turns(found)[:limit])
 

@@ -68,6 +68,18 @@ def test_a_rejection_outlasts_a_move_and_a_restart_until_taken_back(loose, photo
     assert loose.suggestions.proposals()[0] == again
 
 
+def test_the_runner_up_to_a_rejected_label_is_a_long_shot(loose, photos):
+    tint = tuple((3 * a + 2 * b) // 5 for a, b in zip(TINTS["red"], TINTS["blue"], strict=True))
+    between = save_photo(photos / "between.jpg", tint=tint)
+    loose.index()
+    (first,) = [each for each in loose.suggestions.proposals() if path_of(loose, each) == between]
+    loose.suggestions.reject(first)
+    last = loose.suggestions.proposals()[-1]
+    assert last.image_id == first.image_id
+    assert last.label != first.label
+    assert last.confidence < min(first.confidence, 0.5)
+
+
 def test_exact_copies_get_one_suggestion(loose, photos):
     shutil.copyfile(photos / "red-loose-0.jpg", photos / "copy.jpg")
     loose.index()
