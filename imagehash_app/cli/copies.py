@@ -30,6 +30,8 @@ def run(
     failed = False
     with open_library(library_file) as library:
         with progress_bar() as progress:
+            if library.copies.awaits_indexing():
+                library.index(progress=progress)
             library.copies.prepare(progress)
         for image in images:
             query = Path(os.path.abspath(os.path.expanduser(image)))

@@ -1,30 +1,35 @@
 """Finds the library's images of which a picture is an edited copy."""
 
-import io
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from operator import itemgetter
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from imagehash_app.descriptors.fingerprint import CODE_BYTES, WINDOWS
 from imagehash_app.errors import InvalidRequest, UnreadableImage
+from imagehash_app.imaging.decode import decode
 from imagehash_app.library.copy_query import CopyQuery
 from imagehash_app.library.fingerprinting import fingerprint_missing
 from imagehash_app.library.images import Images, matching
+from imagehash_app.library.pictures import from_thumbnail, open_local
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import NO_FILTERS, Example, Filters, ImageInfo
 from imagehash_app.search.changes import Match
-from imagehash_app.search.shortlist import Candidate, shortlist
-from imagehash_app.store import contents, fingerprints, images, settings
+from imagehash_app.search.shortlist import GUESSES, Candidate, shortlist
+from imagehash_app.store import contents, files, fingerprints, images, settings
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.job_lock import job_lock
 
-PATIENCE = 50
+PATIENCE = 30
 """How many guesses in a row may fail before the rest of the shortlist is given up."""
 LEAST_RESIZE = 1.1
+NEVER_REDUCED_BELOW = 256  # Pixels; see the decoder.
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,16 @@ class Copies:
                 self._ready_at = revision
             return self._ready_at == revision
 
+    def awaits_indexing(self) -> bool:
+        """Whether an interrupted run of indexing left files unread."""
+        with self._workspace.store.read() as db:
+            return files.unread_count(db) > 0
+
     def prepare(self, progress: ProgressCallback = ignore_progress) -> None:
+        """With nothing to do it takes no lock, so a busy or read-only library can be searched."""
+        with self._workspace.store.read() as db:
+            if not len(fingerprints.missing(db)):
+                return
         with job_lock(self._workspace.path, progress):
             fingerprint_missing(self._workspace, progress)
 
@@ -62,12 +76,12 @@ class Copies:
         query = CopyQuery(example.pixels)
         with self._workspace.store.read() as db:
             allowed = None if filters == NO_FILTERS else matching(db, filters)
-            candidates = shortlist(_blocks(db, allowed), query.probes, 3 * top + PATIENCE)
-            own = contents.id_of(db, example.digest) if example.digest else None
-            if own:  # The same bytes need no verifying, and must not be crowded out.
-                candidates.insert(0, Candidate(own, 0, 0, 0))
+            count = GUESSES * max(top, PATIENCE)
+            candidates = shortlist(_blocks(db, allowed), query.probes, count)
+            if own := contents.id_of(db, example.digest or b""):
+                candidates.insert(0, Candidate(own, 0, 0, 0))  # It must not be crowded out.
             holders = {each.id: _holders(db, each.id, allowed) for each in candidates}
-        ranked = sorted(self._verified(example, query, candidates, holders), key=lambda x: -x[0])
+        ranked = sorted(self._verified(example, query, candidates, holders), key=itemgetter(0))
         return [copy for _, copy in ranked[:top]]
 
     def _verified(
@@ -77,37 +91,66 @@ class Copies:
         candidates: list[Candidate],
         holders: dict[int, list[int]],
     ) -> Iterator[tuple[float, Copy]]:
-        """Each match, with how likely it is to be the original."""
-        failures, zoom = 0, 1.0
+        """Each match, with a key that sorts the likeliest original first."""
+        failures, zoom = 0, self._zoom(example)
         for candidate in candidates:
-            infos = self._images.info(holders[candidate.id][:1])
-            if not infos or failures >= PATIENCE:
+            infos = self._images.info(holders.get(candidate.id, [])[:1])
+            if not infos:
                 continue
             if infos[0].digest == example.digest:
-                zoom = max(infos[0].width, infos[0].height) / max(example.pixels.size)
-                match: Match | None = Match(1.0, zoom, 1.0, ())
+                match: Match | None = Match(1.0, _zoom(infos[0], example.pixels), 1.0, ())
             else:
                 match = self._match(query, candidate, infos[0], zoom)
             failures = 0 if match else failures + 1
+            if failures == PATIENCE:
+                return
             if match:
-                for image_id in holders[candidate.id]:
-                    yield _originality(match), Copy(image_id, candidate.distance, match.changes)
-                holders[candidate.id] = []
+                for image_id in holders.pop(candidate.id):
+                    yield -_originality(match), Copy(image_id, candidate.distance, match.changes)
 
     def _match(
-        self, query: CopyQuery, candidate: Candidate, info: ImageInfo, zoom: float
+        self, query: CopyQuery, candidate: Candidate, info: ImageInfo, zoom: float | None
     ) -> Match | None:
+        """Its scale is in pixels of the image's file, not of its thumbnail."""
         try:
-            # The cache holds only our own upright sRGB JPEGs, which need none of the decoder.
-            pixels = Image.open(io.BytesIO(self._images.thumbnail(info.id))).convert("RGB")
+            pixels = from_thumbnail(self._images.thumbnail(info.id))
         except (UnreadableImage, InvalidRequest):  # Out of reach, or just removed.
             return None
         match = query.verify(candidate, pixels)
         if match is None:
             return None
-        scale = match.scale * max(info.width, info.height) / max(pixels.size)
-        resized = ("smaller",) * (match.scale > LEAST_RESIZE)
-        return Match(match.agreement, scale, match.explained, match.changes + resized)
+        scale = match.scale * _zoom(info, pixels)
+        resized = () if zoom is None else _resized(scale / zoom)
+        return replace(match, scale=scale, changes=match.changes + resized)
+
+    def _zoom(self, example: Example) -> float | None:
+        """Pixels of the query's file to one of the example's, if that can be known."""
+        if example.digest is None:  # A boxed part, or a picture in memory.
+            return None
+        for info in self._images.info([example.image_id or 0]):
+            return _zoom(info, example.pixels)
+        if max(example.pixels.size) < NEVER_REDUCED_BELOW:
+            return 1.0
+        if example.path:
+            with suppress(UnreadableImage, OSError):
+                return self._workspace.decode(_longest_side, example.path) / max(example.pixels.size)
+        return None
+
+
+def _longest_side(path: Path) -> int:
+    with open_local(path) as file:
+        picture = decode(file)
+    return max(picture.width, picture.height)
+
+
+def _zoom(info: ImageInfo, pixels: Image.Image) -> float:
+    return max(info.width, info.height) / max(pixels.size)
+
+
+def _resized(scale: float) -> tuple[str, ...]:
+    if scale > LEAST_RESIZE:
+        return ("smaller",)
+    return ("larger",) if scale < 1 / LEAST_RESIZE else ()
 
 
 def _originality(match: Match) -> float:

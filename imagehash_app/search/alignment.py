@@ -24,6 +24,7 @@ class Level:
 LEVELS = (Level(18, 7, 0.55, False), Level(40, 6, 0.5, True), Level(96, 3, 0.0, True))
 NEIGHBOURHOOD = 2.5  # Samples over which brightness and contrast are evened out.
 NOISE = 2.0  # Grey levels.
+RIM = 1.0  # Samples.
 SETTLED = 0.06  # Samples.
 SMALLEST_OVERLAP = 0.1
 AGREEING_CORRELATION = 0.75
@@ -55,7 +56,9 @@ class Grid:
         blur = max(0.0, (step * scale * self._to_dense.mean()) ** 2 / 6 - 1 / 3) ** 0.5
         pixels = np.asarray(image.resize(tuple(dense.tolist()), smooth), np.float32)
         self._image = _blurred(pixels, round(blur, 1)) if blur > 0.3 else pixels
-        self._limits = dense[:, None]
+        # A sample on the image's rim is mixed with whatever surrounds it in the query.
+        self._low = np.minimum(RIM * step * scale * self._to_dense, dense[:, None] / 4)
+        self._high = dense[:, None] - self._low
         down, across = np.indices((rows, columns)).reshape(2, -1)
         self.points = np.array([across - (columns - 1) / 2, down - (rows - 1) / 2, 0 * down + 1])
         (x, y), (width, height) = (low + high) / 2, (high - low) / (columns, rows)
@@ -63,7 +66,7 @@ class Grid:
 
     def overlay(self, warp: np.ndarray) -> Overlay:
         at = (warp @ self.to_query)[:2] * self._to_dense @ self.points
-        inside = ((at > 0) & (at < self._limits)).all(axis=0).reshape(self._query.shape)
+        inside = ((at > self._low) & (at < self._high)).all(axis=0).reshape(self._query.shape)
         image = ndimage.map_coordinates(self._image, at[::-1] - 0.5, order=1, mode="nearest")
         return Overlay(np.array([self._query, image.reshape(inside.shape)]), inside)
 

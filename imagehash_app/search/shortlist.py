@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+GUESSES = 3  # For each image, since a symmetrical one fits in several ways.
+
 
 @dataclass(frozen=True, eq=False)
 class Probe:
@@ -26,7 +28,7 @@ class Candidate:
 def shortlist(
     blocks: Iterable[tuple[np.ndarray, np.ndarray]], probes: Sequence[Probe], count: int
 ) -> list[Candidate]:
-    """Nearest first, with up to three guesses an image, since a symmetrical one fits many ways.
+    """The ``count`` best guesses, nearest first.
 
     A block is ids and codes of shape (n, windows, bytes). Only one is in memory at a time.
     """
@@ -42,7 +44,7 @@ def _nearest(ids: np.ndarray, codes: np.ndarray, probes: Sequence[Probe], count:
     nearest = np.array([_distances(words, probe).min(axis=0) for probe in probes])
     rows = np.argsort(nearest.min(axis=0), kind="stable")[:count]
     found = []
-    for numbers in np.argsort(nearest[:, rows], axis=0, kind="stable")[:3]:
+    for numbers in np.argsort(nearest[:, rows], axis=0, kind="stable")[:GUESSES]:
         found.append(np.column_stack([rows, nearest[numbers, rows], numbers]))
     guesses = np.concatenate(found)
     guesses = guesses[np.argsort(guesses[:, 1], kind="stable")[:count]]
