@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import minimum_spanning_tree
 
-BANDS = 48
+BANDS = 32
 BAND_BITS = 32
 WINDOW = 6
 NEIGHBOURS = 4
@@ -17,14 +19,13 @@ def close_pairs(
     on_band: Callable[[int, int], None],
 ) -> np.ndarray:
     """Pairs of rows (n, 2), the smaller first, that lie within ``radius`` and are ``allowed``.
+    There must be two rows or more.
 
     Each band sorts the rows by a code, and compares a row with the next few only. So a bucket of
     thousands of equal codes costs no more than other rows do, and its rows are still linked, each
     to its nearest few.
     """
     count = len(vectors)
-    if count < 2:
-        return np.empty((0, 2), np.int64)
     random = np.random.default_rng(0)
     keys, distances = np.empty(0, np.int64), np.empty(0, np.float32)
     for band in range(BANDS):
@@ -35,8 +36,7 @@ def close_pairs(
         keys, unique = np.unique(np.r_[keys, (first * count + second)[kept]], return_index=True)
         distances = np.r_[distances, apart[kept]][unique]
         if len(keys) > 2 * NEIGHBOURS * count or band == BANDS - 1:
-            nearest = _among_nearest(*np.divmod(keys, count), distances)
-            keys, distances = keys[nearest], distances[nearest]
+            keys, distances = _thinned(keys, distances, count)
     return np.column_stack(np.divmod(keys, count))
 
 
@@ -59,6 +59,15 @@ def _within_window(
         found.append((order[at], order[at + step], apart[at]))
     one, other, apart = map(np.concatenate, zip(*found, strict=True))
     return np.minimum(one, other), np.maximum(one, other), apart
+
+
+def _thinned(keys: np.ndarray, distances: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest pairs, and a spanning tree so that no cluster falls apart."""
+    first, second = np.divmod(keys, count)
+    graph = coo_array((distances + 1, (first, second)), (count, count))  # Zero would be no edge.
+    ends = np.sort(minimum_spanning_tree(graph).nonzero(), axis=0).astype(np.int64)
+    kept = _among_nearest(first, second, distances) | np.isin(keys, ends[0] * count + ends[1])
+    return keys[kept], distances[kept]
 
 
 def _among_nearest(first: np.ndarray, second: np.ndarray, distances: np.ndarray) -> np.ndarray:

@@ -16,7 +16,10 @@ from imagehash_app.store import contents, duplicates
 from imagehash_app.store.connections import Connection
 
 DESCRIPTOR_KEY = DESCRIPTORS[DEFAULT_DESCRIPTOR].key
-RADIUS = 0.25
+COARSE_STRUCTURE = slice(384, 512)
+COLOUR_LAYOUT = slice(-27, None)
+LAYOUT_WEIGHT = 20
+RADIUS = 0.1
 ROWS_AT_ONCE = 4096
 
 
@@ -41,7 +44,10 @@ def shortlist(db: Connection, visitors: Visitors, progress: ProgressCallback) ->
 
 
 def sketch(vectors: np.ndarray) -> np.ndarray:
-    return vectors[:, 256:512].astype(np.float32)
+    """The parts that resizing and compression hardly move: GIST's coarsest scale, and the mean
+    colours of a grid."""
+    parts = vectors[:, COARSE_STRUCTURE], LAYOUT_WEIGHT * vectors[:, COLOUR_LAYOUT]
+    return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
 def _stored_vectors(

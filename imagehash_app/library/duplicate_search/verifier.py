@@ -2,43 +2,77 @@
 
 from contextlib import suppress
 from datetime import timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from PIL import Image
 
-from imagehash_app.errors import UnreadableImage
+from imagehash_app.errors import LibraryError, UnreadableImage
+from imagehash_app.imaging.decode import WORKING_SIZE
 from imagehash_app.library.duplicate_search.keepers import File
 from imagehash_app.library.duplicate_search.visitors import Visitors
-from imagehash_app.library.images import Images
-from imagehash_app.library.pictures import from_thumbnail
+from imagehash_app.library.pictures import as_thumbnail, from_thumbnail, read_picture
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.search.sameness import same_picture, same_shape
+from imagehash_app.search.sameness import difference, same_shape
 
 # Time zones differ by a quarter of an hour or more, so a smaller gap is no corrected clock.
 LEAST_CLOCK_CORRECTION = timedelta(minutes=15)
+LEAST_DECODED_SIZE = 256
+JPEG_BLOCK = 8
+CLOSE_SIZE = 2048
+DOCUMENT_BLANK_SHARE = 0.25
 
 
 class Verifier:
     def __init__(self, workspace: Workspace, visitors: Visitors) -> None:
         self._workspace = workspace
         self._visitors = visitors
-        self._thumbnail = lru_cache(maxsize=32)(self._read_thumbnail)
+        self._thumbnail = lru_cache(maxsize=64)(self._read_thumbnail)
+        self._close_up = lru_cache(maxsize=2)(partial(self._read, longest_side=CLOSE_SIZE))
 
     def matches(self, keeper: File, other: File) -> bool:
         """A file whose pixels cannot be had matches nothing."""
-        if _are_two_exposures(keeper, other):
+        pair = keeper, other
+        if _are_two_exposures(*pair) or not same_shape(*(np.array(f.dimensions) for f in pair)):
             return False
-        if not same_shape(np.array(keeper.dimensions), np.array(other.dimensions)):
+        first, second = map(self._thumbnail, pair)
+        if first is None or second is None:
             return False
-        first, second = self._thumbnail(keeper), self._thumbnail(other)
-        return first is not None and second is not None and same_picture(first, second)
+        seen = difference(first, second, _slack(pair, LEAST_DECODED_SIZE))
+        if not seen.is_only_noise:
+            return False
+        may_hide_text = seen.blank >= DOCUMENT_BLANK_SHARE and not keeper.info.camera
+        return not may_hide_text or self._match_closely(pair)
+
+    def _match_closely(self, pair: tuple[File, File]) -> bool:
+        """A thumbnail cannot show one changed word of a screenshot. Its verdict stands for small
+        files, and for those that cannot be read now."""
+        if any(max(file.dimensions) < 2 * LEAST_DECODED_SIZE for file in pair):
+            return True
+        first, second = map(self._close_up, pair)
+        if first is None or second is None:
+            return True
+        return difference(first, second, _slack(pair, CLOSE_SIZE)).is_only_noise
 
     def _read_thumbnail(self, file: File) -> Image.Image | None:
         cache = self._visitors.thumbnails if file.info.id < 0 else self._workspace.thumbnails
+        jpeg = cache.get(file.info.digest)
+        if jpeg is None:
+            if (pixels := self._read(file, WORKING_SIZE)) is None:
+                return None
+            jpeg = as_thumbnail(pixels)
+            with suppress(LibraryError):  # A full disk only makes the next search slower.
+                cache.put({file.info.digest: jpeg})
+        return from_thumbnail(jpeg)
+
+    def _read(self, file: File, longest_side: int) -> Image.Image | None:
+        """None unless the file still holds what was indexed."""
+        if file.status is None:
+            return None
         with suppress(UnreadableImage):
-            jpeg = cache.get(file.info.digest) or Images(self._workspace).thumbnail(file.info.id)
-            return from_thumbnail(jpeg)
+            pixels, digest = self._workspace.decode(read_picture, file.info.path, longest_side)
+            if digest == file.info.digest:
+                return pixels
         return None
 
 
@@ -47,3 +81,14 @@ def _are_two_exposures(one: File, other: File) -> bool:
     if not (one.taken and other.taken):
         return False
     return timedelta(0) < abs(one.taken - other.taken) < LEAST_CLOCK_CORRECTION
+
+
+def _slack(pair: tuple[File, File], least_size: int) -> float:
+    """A JPEG that is decoded at a reduced scale is padded to a whole pixel of that scale."""
+    is_padded = any(
+        max(file.dimensions) >= 2 * least_size
+        and any(side % JPEG_BLOCK for side in file.dimensions)
+        for file in pair
+        if file.info.format in ("JPEG", "RAW")
+    )
+    return is_padded / least_size

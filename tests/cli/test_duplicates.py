@@ -1,0 +1,30 @@
+import shutil
+
+from tests.cli.conftest import save_photo
+
+
+def test_it_rescans_reports_and_deletes_nothing(run, library, photos, tmp_path):
+    assert run("duplicates", *library, "--json").records == []
+    original, card = photos / "cats" / "0.png", tmp_path / "card"
+    save_photo(card / "new.png", 99)
+    copy = shutil.copy(original, card / "café.png")
+    assert run("duplicates", *library, "--against", card, "--json").records == [
+        {
+            "kind": "exact",
+            "paths": [str(original), str(copy)],
+            "keep": str(original),
+            "reason": "outside the compared folder",
+        }
+    ]
+    run("index", card, *library)
+    late = shutil.copy(original, card / "late.png")
+    text = run("duplicates", *library).stdout.decode()
+    assert f"keep  {original}" in text
+    assert str(late) in text
+    assert len(list(card.iterdir())) == 3
+
+
+def test_a_missing_folder_fails(run, library, tmp_path):
+    outcome = run("duplicates", *library, "--against", tmp_path / "typo")
+    assert outcome.status == 1
+    assert "no folder" in outcome.stderr

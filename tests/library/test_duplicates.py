@@ -1,0 +1,263 @@
+import os
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.imaging.decode import decode
+from imagehash_app.progress import Cancelled
+from tests.library.look_alikes import line_of_text, page, screenshot, shaken, stirred
+from tests.library.photos import cancel_at, indexed_paths
+
+
+def scene(seed, size=(320, 240)):
+    blotches = np.random.default_rng(seed).integers(0, 256, (24, 32, 3), np.uint8)
+    grey = Image.fromarray(blotches).convert("L").convert("RGB")
+    return Image.blend(Image.fromarray(blotches), grey, 0.7).resize(size, Image.Resampling.BICUBIC)
+
+
+def taken_at(time):
+    exif = Image.Exif()
+    exif[0x0110], exif[0x0132] = "Camera", f"2020:05:01 {time}"
+    return exif
+
+
+@pytest.fixture
+def root(tmp_path):
+    return tmp_path / "archive"
+
+
+@pytest.fixture
+def save(root):
+    def save(name, picture, **options):
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        picture.save(path, **options)
+        return path
+
+    return save
+
+
+def names(groups):
+    return [[image.path.name for image in group.images] for group in groups]
+
+
+@pytest.fixture
+def find(library, root):
+    def find(against=None):
+        library.index(root)
+        return library.duplicates.find(against)
+
+    return find
+
+
+def test_groups_come_with_their_keeper_and_the_largest_gain_first(save, find, root):
+    save("full.jpg", scene(1), quality=95)
+    others = [
+        save("small.png", scene(1).resize((160, 120))),
+        save("poor.jpg", scene(1), quality=30),
+        save("web.webp", scene(1).resize((107, 80))),
+    ]
+    shutil.copy2(save("b.jpg", scene(2, (64, 48))), root / "b copy.jpg")
+    save("other.jpg", scene(3))
+    near, exact = groups = find()
+    assert names(groups) == [
+        ["full.jpg", "poor.jpg", "small.png", "web.webp"],
+        ["b.jpg", "b copy.jpg"],
+    ]
+    assert (near.kind, near.reason) == ("near", "least compressed")
+    assert (exact.kind, exact.reason) == ("exact", "shortest name")
+    assert near.savings == sum(path.stat().st_size for path in others)
+
+
+def test_a_library_of_no_images_or_one_has_no_groups(library, save, find):
+    assert library.duplicates.find() == []
+    save("one.png", Image.new("RGB", (1, 1)))
+    assert find() == []
+
+
+def test_look_alikes_are_not_duplicates(save, find):
+    lines = [line_of_text(number) for number in range(20)]
+    pictures = [
+        *(scene(1), shaken(scene(1), 0.01), stirred(scene(1))),
+        *(page(1), page(2)),
+        *(screenshot([*lines, last]) for last in ("Total: 1,280", "Total: 1,730", lines[0])),
+        *(Image.new("RGB", (90, 60), colour) for colour in ("blue", "white", (240, 240, 240))),
+        scene(1, (320, 200)),
+    ]
+    for number, picture in enumerate(pictures):
+        save(f"{number}.png", picture)
+    save("copy.jpg", pictures[5].resize((960, 540)), quality=60)
+    save("white.jpg", Image.new("RGB", (45, 30), "white"))
+    assert names(find()) == [["5.png", "copy.jpg"], ["9.png", "white.jpg"]]
+
+
+def test_frames_from_a_tripod_differ_by_their_times_but_a_corrected_clock_does_not(save, find):
+    for name, seed, time in (
+        ["a1", 1, "10:00:00"],
+        ["a2", 1, "10:00:01"],
+        ["b1", 2, "10:00:00"],
+        ["b2", 2, "11:00:00"],
+    ):
+        save(f"{name}.jpg", scene(seed), exif=taken_at(time))
+    assert [sorted(group) for group in names(find())] == [["b1.jpg", "b2.jpg"]]
+
+
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_a_jpeg_of_an_odd_size_matches_although_its_thumbnail_is_padded(save, find, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    detail = np.random.default_rng(0).integers(0, 256, (60, 90), np.uint8)
+    large = save("large.jpg", Image.fromarray(detail).resize((2049, 1361)), exif=exif)
+    with large.open("rb") as file:
+        save(
+            "small.png",
+            decode(file, 2049).pixels.resize((450, 299) if orientation == 1 else (299, 450)),
+        )
+    assert names(find()) == [["large.jpg", "small.png"]]
+
+
+def test_no_chain_forms_through_a_look_alike(save, find):
+    for step in (1, 2):
+        save(f"{step}.png", Image.new("RGB", (90 - step, 60), (100 + 2 * step,) * 3))
+    assert names(find()) == [["1.png", "2.png"]]
+    save("0.png", Image.new("RGB", (90, 60), (100,) * 3))
+    assert names(find()) == [["0.png", "1.png"]]
+
+
+def test_many_versions_of_one_picture_make_one_group(save, find):
+    for number in range(8):
+        save(f"{number}.png", scene(1).resize((320 - 4 * number, 240 - 3 * number)))
+        save(f"{number}.jpg", scene(1).resize((100, 75)), quality=40 + number)
+    assert [len(group.images) for group in find()] == [16]
+
+
+def test_a_file_under_several_names_is_not_its_own_duplicate(save, find, root, tmp_path):
+    os.link(save("a.jpg", scene(1)), root / "hard.jpg")
+    scene(2).save(tmp_path / "outside.jpg")
+    for name in ("link1.jpg", "link2.jpg"):
+        (root / name).symlink_to(tmp_path / "outside.jpg")
+    assert find() == []
+    shutil.copy2(root / "a.jpg", root / "copy.jpg")
+    assert names(find()) == [["a.jpg", "copy.jpg"]]
+
+
+def test_companions_stay_apart_even_when_copied_together(save, find, root):
+    save("day/shot.jpg", scene(1))
+    save("day/shot.dng", scene(1), format="PNG")  # The name alone makes a companion.
+    assert find() == []
+    shutil.copytree(root / "day", root / "backup")
+    assert sorted(names(find())) == [["shot.dng"] * 2, ["shot.jpg"] * 2]
+
+
+def test_each_merit_outweighs_the_lesser_ones(library, save, find, root):
+    def verdict():
+        (group,) = find()
+        return group.images[0].path.name, group.reason
+
+    save("plain.jpg", scene(1), quality=95)
+    save("lossless.png", scene(1))
+    assert verdict() == ("lossless.png", "original format")
+    (root / "plain.xmp").write_text("")
+    assert verdict() == ("plain.jpg", "has its sidecars")
+    save("camera.jpg", scene(1), exif=taken_at("10:00:00"))
+    assert verdict() == ("camera.jpg", "has its metadata")
+    large = save("large.jpg", scene(1, (400, 300)))
+    large.write_bytes(large.read_bytes() + b"a motion photo's video")
+    assert verdict() == ("large.jpg", "most pixels")
+    cut = save("cut.jpg", scene(1, (480, 360)))
+    cut.write_bytes(cut.read_bytes()[:-2])
+    assert [group.images[-1].path for group in find()] == [cut]
+    for name in ("one", "two"):
+        save(f"safe/{name}.jpg", scene(1, (100, 75)), comment=name)
+    library.index(root)
+    library.protections.add(root / "safe")
+    (group,) = find()
+    assert group.protected == {image.id for image in group.images[:2]}
+    assert group.savings == sum(image.size for image in group.images[2:])
+
+
+def test_an_offline_file_is_compared_but_not_kept(library, save, find, tmp_path):
+    save("small.jpg", scene(1, (160, 120)))
+    (drive := tmp_path / "drive").mkdir()
+    scene(1).save(drive / "large.jpg")
+    library.index(drive)
+    drive.rename(tmp_path / "unplugged")
+    library.index()
+    (group,) = find()
+    assert (names([group]), group.reason) == ([["small.jpg", "large.jpg"]], "online")
+
+
+def test_a_lost_thumbnail_is_read_from_the_file_unless_that_has_changed(library, save, find):
+    save("a.png", scene(1))
+    save("b.jpg", scene(1))
+    (group,) = find()
+    digests = [image.digest for image in group.images]
+    library._workspace.thumbnails.remove(digests)
+    assert library.duplicates.find() == [group]
+    library._workspace.thumbnails.remove(digests)
+    save("b.jpg", scene(1), quality=90)
+    assert library.duplicates.find() == []
+
+
+@pytest.mark.parametrize("quality", [75, 50], ids=["exact", "near"])
+def test_not_duplicates_is_remembered_by_content(library, save, find, root, quality):
+    save("a.jpg", scene(1), quality=75)
+    save("b.jpg", scene(1), quality=quality)
+    (group,) = find()
+    library.duplicates.mark_distinct(group.images)
+    (root / "b.jpg").rename(root / "moved.jpg")
+    assert find() == []
+    library.duplicates.unmark_distinct(group.images[::-1])
+    assert names(find()) == [["a.jpg", "moved.jpg"]]
+
+
+@pytest.mark.parametrize("card", ["card", "../card"], ids=["indexed", "new"])
+def test_against_keeps_what_is_outside(library, save, find, root, card):
+    save("old.jpg", scene(1, (160, 120)))
+    save(f"{card}/larger.jpg", scene(1))
+    shutil.copy(save("kept.jpg", scene(2, (64, 48))), root / card / "same.jpg")
+    os.link(save("linked.jpg", scene(5)), root / card / "link.jpg")
+    for name in ("x.jpg", "y.jpg"):
+        save(name, scene(3))
+        save(f"{card}/{name}", scene(4))
+    (root / card / "broken.jpg").touch()
+    library.index(root)
+    before = library.revision(), library.status(), indexed_paths(library)
+    groups = library.duplicates.find(root / card)
+    assert names(groups) == [["old.jpg", "larger.jpg"], ["kept.jpg", "same.jpg"]]
+    assert [group.kind for group in groups] == ["near", "exact"]
+    assert {group.images[1].id < 0 for group in groups} == {card != "card"}
+    assert (library.revision(), library.status(), indexed_paths(library)) == before
+
+
+def test_against_a_folder_that_holds_a_root_counts_each_file_once(library, save, find, tmp_path):
+    save("a.jpg", scene(1))
+    for path in (tmp_path / "drive" / "root" / "b.jpg", tmp_path / "drive" / "loose.jpg"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scene(1).save(path)
+    library.index(tmp_path / "drive" / "root")
+    (group,) = find(tmp_path / "drive")
+    assert {i.path.name: i.id > 0 for i in group.images} == {
+        "a.jpg": True,
+        "b.jpg": True,
+        "loose.jpg": False,
+    }
+
+
+def test_a_missing_folder_is_named(indexed, photos):
+    with pytest.raises(InvalidRequest, match=r"no folder at .*typo"):
+        indexed.duplicates.find(photos / "typo")
+
+
+def test_the_method_and_descriptor_make_no_difference(library, save, find):
+    save("a.png", scene(1))
+    save("other.png", scene(2))
+    find()
+    library.train("lsh", bits=8, descriptor="gist-384")
+    save("b.jpg", scene(1, (160, 120)))
+    assert names(find()) == [["a.png", "b.jpg"]]
+    with pytest.raises(Cancelled):
+        library.duplicates.find(progress=cancel_at("Comparing images"))
