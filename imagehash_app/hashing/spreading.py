@@ -4,9 +4,12 @@ A predictor gives each unlabelled image a first guess. Then, as with LPH's seeds
 stay clamped while every other image takes on what the rest of the sample says about it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
+from sklearn.preprocessing import normalize
 
 from imagehash_app.hashing.anchors import class_centres
 from imagehash_app.hashing.distances import squared_distances
@@ -19,6 +22,7 @@ from imagehash_app.progress import Progress, ProgressCallback
 SWEEPS = 10
 RIDGE = 1.0
 SHARPNESS = 15.0
+BELIEF_SHARPNESS = 8.0  # Softer than in the sweeps, so that doubt shows in the codes.
 FIRST_GUESS_SHARE = 0.2
 MAX_SPREAD_LABELS = 500
 STANDARD_ERRORS = 3  # A few labels may lie close together by chance.
@@ -26,15 +30,26 @@ MIN_NEW_CLASSES, MAX_NEW_CLASSES = 8, 100
 MIN_NEW_CLASS_SIZE = 5
 
 
+class Spread(NamedTuple):
+    """Both of shape (n, classes). Kinds of image that have no label get classes of their own, in
+    further columns."""
+
+    labels: sparse.csr_array
+    """The given labels, and the likeliest class in each row that was empty."""
+    beliefs: sparse.csr_array
+    """How likely each class is. Each row sums to 1."""
+
+
 def spread_labels(
     vectors: np.ndarray,
     labels: sparse.csr_array,
     rng: np.random.Generator,
     progress: ProgressCallback,
-) -> sparse.csr_array:
-    """``labels`` (n, classes) with one class in each row that was empty. Kinds of image that
-    have no label get classes of their own, in further columns."""
-    sample = Whitening(vectors, progress)(vectors)
+) -> Spread:
+    """``labels`` is a 0/1 matrix (n, classes) whose empty rows are unlabelled."""
+    # Square roots keep a descriptor's few large values from drowning its many small ones.
+    roots = np.sign(vectors) * np.sqrt(np.abs(vectors), dtype=np.float32)
+    sample = Whitening(roots, progress)(roots)
     regression = LeftOutRegression(sample, progress)
     is_known = np.diff(labels.indptr) > 0
     commonest = np.argsort(-labels.sum(axis=0), kind="stable")[:MAX_SPREAD_LABELS]
@@ -45,8 +60,12 @@ def spread_labels(
     scores = _propagate(seeds.toarray(), is_known, first_guess, regression, progress)
     columns = np.append(commonest, labels.shape[1] + np.arange(new.shape[1]))
     unknown = np.flatnonzero(~is_known)
-    spread = sparse.hstack([labels, sparse.csr_array(new.shape, dtype=new.dtype)], format="csr")
-    return spread + _indicators(unknown, columns[scores[unknown].argmax(axis=1)], spread.shape)
+    given = sparse.hstack([labels, sparse.csr_array(new.shape, dtype=new.dtype)], format="csr")
+    guesses = _indicators(unknown, columns[scores[unknown].argmax(axis=1)], given.shape)
+    chances = softmax(BELIEF_SHARPNESS * scores[unknown], axis=1).ravel()
+    places = (np.repeat(unknown, len(columns)), np.tile(columns, len(unknown)))
+    beliefs = normalize(given, "l1") + sparse.csr_array((chances, places), shape=given.shape)
+    return Spread(given + guesses, beliefs)
 
 
 class LeftOutRegression:

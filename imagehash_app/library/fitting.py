@@ -1,6 +1,6 @@
 """The one place that turns a training sample into the hashers of a model."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from imagehash_app.progress import ProgressCallback, ignore_progress
 
 if TYPE_CHECKING:
     from imagehash_app.hashing.base import Hasher
+    from imagehash_app.hashing.stph import STPH
 
 MAX_STRAYS, MAX_STRAY_SHARE = 5, 0.1
-JOINED_PER_BIT = 4
+LOOKS_PER_BIT, BELIEFS_PER_BIT = 4, 2
 MIN_JOINED_BITS = 64
 
 
@@ -27,7 +28,8 @@ def fit_model(
 
     ``labels`` is None, or a sparse 0/1 matrix (n, classes) whose empty rows are unlabelled.
     """
-    from imagehash_app.hashing.labels import label_matrix  # These are slow to import.
+    from imagehash_app.hashing.belief_bits import add_belief_bits  # These are slow to import.
+    from imagehash_app.hashing.labels import label_matrix
     from imagehash_app.hashing.spreading import spread_labels
 
     hasher = method_named(method).create(bits, seed)
@@ -37,13 +39,15 @@ def fit_model(
     unlabelled = int(np.count_nonzero(np.diff(labels.indptr) == 0))
     if not unlabelled:
         return [(method, hasher.fit(vectors, labels, progress))]
-    spread = spread_labels(vectors, labels, np.random.default_rng(seed), progress)
+    rng = np.random.default_rng(seed)
+    spread = spread_labels(vectors, labels, rng, progress)
+    hasher.fit(vectors, spread.labels, progress)
     is_covered = unlabelled <= min(MAX_STRAYS, MAX_STRAY_SHARE * len(vectors))
-    looks = method_named(DEFAULT_METHOD).create(_joined_bits(bits, is_covered), seed)
-    return [
-        (method, hasher.fit(vectors, spread, progress)),
-        (DEFAULT_METHOD, looks.fit(vectors, None, progress)),
-    ]
+    belief_bits, looks_bits = _joined_bits(bits, is_covered)
+    if belief_bits:
+        add_belief_bits(cast("STPH", hasher), vectors, spread.beliefs, belief_bits, rng, progress)
+    looks = method_named(DEFAULT_METHOD).create(looks_bits, seed)
+    return [(method, hasher), (DEFAULT_METHOD, looks.fit(vectors, None, progress))]
 
 
 def spreads_labels(method: str) -> bool:
@@ -51,7 +55,10 @@ def spreads_labels(method: str) -> bool:
     return method_named(method).supervised and not method_named(method).baseline
 
 
-def _joined_bits(bits: int, is_covered: bool) -> int:
-    """Spread labels are often wrong, so the bits that follow looks alone must be able to outvote
-    them, unless real labels cover all but a few strays."""
-    return min(max(bits, MIN_JOINED_BITS) * (1 if is_covered else JOINED_PER_BIT), MAX_BITS)
+def _joined_bits(bits: int, is_covered: bool) -> tuple[int, int]:
+    """How many bits follow beliefs, and how many looks alone. Spread labels are often wrong, so
+    looks must be able to outvote them, unless real labels cover all but a few strays."""
+    unit = max(bits, MIN_JOINED_BITS)
+    if is_covered:
+        return 0, unit
+    return min(BELIEFS_PER_BIT * unit, MAX_BITS - bits), min(LOOKS_PER_BIT * unit, MAX_BITS)

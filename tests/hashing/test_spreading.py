@@ -16,7 +16,7 @@ def indicators(classes, known):
 
 def spread(vectors, labels):
     rng = np.random.default_rng(0)
-    return spreading.spread_labels(vectors, labels, rng, ignore_progress).toarray()
+    return spreading.spread_labels(vectors, labels, rng, ignore_progress).labels.toarray()
 
 
 @pytest.fixture
@@ -77,6 +77,19 @@ def test_known_labels_stay_even_when_several_or_too_rare_to_spread(monkeypatch):
     labels = spread(vectors, sparse.csr_array(given))
     np.testing.assert_array_equal(labels[:12], given[:12])
     np.testing.assert_array_equal(labels[12:, 1:], np.eye(4)[classes[12:]])
+
+
+def test_beliefs_share_out_given_labels_and_lead_with_the_guess(monkeypatch):
+    monkeypatch.setattr(spreading, "MAX_SPREAD_LABELS", 4)
+    vectors, classes = clusters()
+    given = np.column_stack([np.arange(120) == 0, np.eye(4)[classes]]).astype(np.float32)
+    given[12:] = 0
+    rng = np.random.default_rng(0)
+    found = spreading.spread_labels(vectors, sparse.csr_array(given), rng, ignore_progress)
+    beliefs = found.beliefs.toarray()
+    np.testing.assert_allclose(beliefs.sum(axis=1), 1, atol=1e-5)
+    np.testing.assert_array_equal(beliefs[:12], given[:12] / given[:12].sum(axis=1)[:, None])
+    np.testing.assert_array_equal(beliefs[12:].argmax(axis=1), classes[12:] + 1)
 
 
 @pytest.mark.filterwarnings("error")

@@ -17,9 +17,10 @@ from tests.library.photos import save_photo
 @pytest.mark.parametrize(
     ("method", "bits", "known", "parts"),
     [
-        ("stph", 64, 8, [("stph", 64), ("lph", 256)]),
-        ("stph", 12, 8, [("stph", 12), ("lph", 256)]),
-        ("stph", 300, 8, [("stph", 300), ("lph", 1024)]),
+        ("stph", 64, 8, [("stph", 192), ("lph", 256)]),
+        ("stph", 12, 8, [("stph", 140), ("lph", 256)]),
+        ("stph", 300, 8, [("stph", 900), ("lph", 1024)]),
+        ("stph", 1024, 8, [("stph", 1024), ("lph", 1024)]),
         ("stph", 64, 118, [("stph", 64), ("lph", 64)]),
         ("cca-itq", 16, 8, [("cca-itq", 16)]),
         ("lph", 16, 8, [("lph", 16)]),
@@ -47,7 +48,7 @@ def test_new_unlabelled_images_train_again_and_stay_findable(indexed, photos):
     assert indexed.train("stph").bits == 64
     yellow = {save_photo(photos / f"{n}.jpg", tint=(220, 210, 40)) for n in range(6)}
     indexed.index()
-    assert indexed.train("stph").bits == 64 + 256
+    assert indexed.train("stph").bits == 64 + 128 + 256
     assert {hit.path for hit in indexed.search(photos / "0.jpg", top=6)} == yellow
 
 
