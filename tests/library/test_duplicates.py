@@ -121,7 +121,7 @@ def test_a_jpeg_of_an_odd_size_matches_although_its_thumbnail_is_padded(save, fi
 
 def test_no_chain_forms_through_a_look_alike(save, find):
     for step in (1, 2):
-        save(f"{step}.png", Image.new("RGB", (90 - step, 60), (100 + 2 * step,) * 3))
+        save(f"{step}.png", Image.new("RGB", (90 - step, 60), (100 + step,) * 3))
     assert names(find()) == [["1.png", "2.png"]]
     save("0.png", Image.new("RGB", (90, 60), (100,) * 3))
     assert names(find()) == [["0.png", "1.png"]]
