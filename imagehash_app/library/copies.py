@@ -20,7 +20,7 @@ from imagehash_app.library.pictures import from_thumbnail, open_local
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import NO_FILTERS, Example, Filters, ImageInfo
-from imagehash_app.search.changes import Match
+from imagehash_app.search.changes import Match, unchanged
 from imagehash_app.search.shortlist import GUESSES, Candidate, shortlist
 from imagehash_app.store import contents, files, fingerprints, images, settings
 from imagehash_app.store.connections import Connection
@@ -98,7 +98,9 @@ class Copies:
             if not infos:
                 continue
             if infos[0].digest == example.digest:
-                match: Match | None = Match(1.0, _zoom(infos[0], example.pixels), 1.0, ())
+                match: Match | None = _at_full_size(
+                    unchanged(example.pixels), _zoom(infos[0], example.pixels)
+                )
             else:
                 match = self._match(query, candidate, infos[0], zoom)
             failures = 0 if match else failures + 1
@@ -111,7 +113,6 @@ class Copies:
     def _match(
         self, query: CopyQuery, candidate: Candidate, info: ImageInfo, zoom: float | None
     ) -> Match | None:
-        """Its scale is in pixels of the image's file, not of its thumbnail."""
         try:
             pixels = from_thumbnail(self._images.thumbnail(info.id))
         except (UnreadableImage, InvalidRequest):  # Out of reach, or just removed.
@@ -119,9 +120,9 @@ class Copies:
         match = query.verify(candidate, pixels)
         if match is None:
             return None
-        scale = match.scale * _zoom(info, pixels)
-        resized = () if zoom is None else _resized(scale / zoom)
-        return replace(match, scale=scale, changes=match.changes + resized)
+        match = _at_full_size(match, _zoom(info, pixels))
+        resized = () if zoom is None else _resized(match.scale / zoom)
+        return replace(match, changes=match.changes + resized)
 
     def _zoom(self, example: Example) -> float | None:
         """Pixels of the query's file to one of the example's, if that can be known."""
@@ -133,7 +134,9 @@ class Copies:
             return 1.0
         if example.path:
             with suppress(UnreadableImage, OSError):
-                return self._workspace.decode(_longest_side, example.path) / max(example.pixels.size)
+                return self._workspace.decode(_longest_side, example.path) / max(
+                    example.pixels.size
+                )
         return None
 
 
@@ -147,6 +150,11 @@ def _zoom(info: ImageInfo, pixels: Image.Image) -> float:
     return max(info.width, info.height) / max(pixels.size)
 
 
+def _at_full_size(match: Match, zoom: float) -> Match:
+    """In pixels of the image's file, not of its thumbnail."""
+    return replace(match, scale=match.scale * zoom, extent=match.extent * zoom**2)
+
+
 def _resized(scale: float) -> tuple[str, ...]:
     if scale > LEAST_RESIZE:
         return ("smaller",)
@@ -156,7 +164,7 @@ def _resized(scale: float) -> tuple[str, ...]:
 def _originality(match: Match) -> float:
     """An original agrees with the query, accounts for all of it, and has the most pixels."""
     edits = len(set(match.changes) - {"smaller", "greyed", "retouched"})
-    return match.agreement + 0.5 * match.explained + 0.2 * math.log2(match.scale) - 0.02 * edits
+    return match.agreement + 0.5 * match.explained + 0.075 * math.log2(match.extent) - 0.03 * edits
 
 
 def _blocks(db: Connection, allowed: np.ndarray | None) -> Iterator[tuple[np.ndarray, np.ndarray]]:

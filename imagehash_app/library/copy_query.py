@@ -31,9 +31,8 @@ PARTS = (
     *grid([(0, 1)], spans(0.5, 2)),
 )
 MIDDLE: Box = (0.08, 0.08, 0.92, 0.92)
-LEAST_AGREEMENT = 0.6
-PLAIN_DETAIL = 2.5  # Grey levels between neighbouring samples.
-PLAIN_GAP = 6
+LEAST_AGREEMENT = 0.58
+PLAIN_GAP = 6  # Levels of 255.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +49,9 @@ class CopyQuery:
         self._views: list[View] = []
         for turn, changes in POSES.items():
             self._add_pose(pixels if turn is None else pixels.transpose(turn), changes)
-        self._is_plain = _is_plain(pixels)
 
     def verify(self, candidate: Candidate, image: Image.Image) -> Match | None:
         view, grey = self._views[candidate.probe], image.convert("L")
-        if self._is_plain and (match := _plain_match(view, image)):
-            return match
         boxes = view.grey, view.box, grey, fingerprint.window(grey, candidate.window)
         warps = [alignment.box_warp(*boxes, stretch=False)]
         if view.box == WHOLE and candidate.window in fingerprint.WHOLE_WINDOWS:
@@ -64,7 +60,7 @@ class CopyQuery:
             aligned = alignment.align(view.grey, grey, warp)
             if aligned and aligned[1] >= LEAST_AGREEMENT:
                 return _posed(compare(view.pixels, image, *aligned), view)
-        return None
+        return _plain_match(view, image) if view.box == WHOLE else None
 
     def _add_pose(self, pixels: Image.Image, changes: tuple[str, ...]) -> None:
         grey = pixels.convert("L")
@@ -85,13 +81,8 @@ def _samples(picture: Image.Image) -> np.ndarray:
     return np.asarray(picture.resize((64, 64), Image.Resampling.BOX), dtype=np.float32)
 
 
-def _is_plain(picture: Image.Image) -> bool:
-    """One colour or a gentle gradient: there is no detail to align."""
-    return bool(np.abs(np.gradient(_samples(picture.convert("L")))).max() < 2 * PLAIN_DETAIL)
-
-
 def _plain_match(view: View, image: Image.Image) -> Match | None:
-    """Without detail, only the same colours in the same places make a copy."""
+    """Without detail to align, only the same colours in the same places make a copy."""
     if np.abs(_samples(view.pixels) - _samples(image)).max() > PLAIN_GAP:
         return None
     warp = alignment.box_warp(view.pixels, WHOLE, image, WHOLE, stretch=True)

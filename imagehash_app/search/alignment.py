@@ -21,13 +21,16 @@ class Level:
     may_stretch: bool
 
 
-LEVELS = (Level(18, 7, 0.55, False), Level(40, 6, 0.5, True), Level(96, 3, 0.0, True))
+LEVELS = (Level(18, 7, 0.5, False), Level(48, 6, 0.5, True), Level(140, 3, 0.0, True))
 NEIGHBOURHOOD = 2.5  # Samples over which brightness and contrast are evened out.
 NOISE = 2.0  # Grey levels.
 RIM = 1.0  # Samples.
 SETTLED = 0.06  # Samples.
 SMALLEST_OVERLAP = 0.1
-AGREEING_CORRELATION = 0.75
+AGREEING_CORRELATION = 0.85
+FOREIGN_CORRELATION = 0.6
+LITTLE_DETAIL = 0.04
+ONE_SIDED_WEIGHT = 0.15  # Detail that only one picture has is often a caption or a border.
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,16 +116,27 @@ def align(
                 break
         if _correlation(detail) < level.least_correlation:
             return None
-    return warp, agreement(grid.overlay(warp))
+    share, detailed = _agreement(grid.overlay(warp))
+    if detailed < LITTLE_DETAIL:  # A soft picture shows its detail only from further away.
+        share = max(share, _agreement(Grid(query, image, warp, LEVELS[1].side).overlay(warp))[0])
+    return warp, share
 
 
-def agreement(overlay: Overlay) -> float:
-    """Of the area where either picture has detail, the share where both have the same."""
+def foreign_share(overlay: Overlay) -> float:
+    """The share of the area where the query has strong detail that is not the image's."""
     detail, contrast = _normalised(overlay)
-    weight = ((contrast.max(axis=0) - NOISE) / (2 * NOISE)).clip(0, 1) * overlay.inside
+    is_foreign = (contrast[0] > 4 * NOISE) & (_local_correlation(detail) < FOREIGN_CORRELATION)
+    return float((is_foreign & overlay.inside).mean())
+
+
+def _agreement(overlay: Overlay) -> tuple[float, float]:
+    """Of the area that has detail, the share where both pictures have the same; and that area."""
+    detail, contrast = _normalised(overlay)
+    presence = ((contrast - NOISE) / (2 * NOISE)).clip(0, 1) * overlay.inside
+    weight = presence.min(axis=0) + ONE_SIDED_WEIGHT * np.ptp(presence, axis=0)
     agrees = _local_correlation(detail) > AGREEING_CORRELATION
     # The allowance keeps one stray edge from counting as a whole picture.
-    return float((weight * agrees).sum() / (weight.sum() + 0.01 * weight.size))
+    return float((weight * agrees).mean() / (weight.mean() + 0.01)), float(weight.mean())
 
 
 def _normalised(overlay: Overlay) -> tuple[np.ndarray, np.ndarray]:

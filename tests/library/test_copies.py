@@ -1,0 +1,177 @@
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.library import fingerprinting
+from imagehash_app.progress import Cancelled
+from imagehash_app.records import Filters
+from imagehash_app.store import fingerprints
+from tests.benchmarks.edits import EDITS, as_jpeg
+from tests.library.photos import photo
+
+
+def scene(seed, size=(320, 240)):
+    rng = np.random.default_rng(seed)
+    picture = photo(seed, size=size)
+    for _ in range(60):
+        corner = rng.random(2) * size
+        box = [*corner, *(corner + rng.uniform(0.03, 0.2, 2) * size)]
+        ImageDraw.Draw(picture).ellipse(box, tuple(rng.integers(0, 256, 3).tolist()))
+    return picture
+
+
+def shape(sides):
+    picture = Image.new("RGB", (240, 200), "white")
+    ImageDraw.Draw(picture).regular_polygon((110, 95, 70), sides, fill="navy")
+    return picture
+
+
+def prepare(library, folder, **pictures):
+    folder.mkdir(exist_ok=True)
+    for name, picture in pictures.items():
+        picture.save(folder / f"{name}.png", compress_level=1)
+    library.index(folder)
+    library.copies.prepare()
+
+
+def found(library, query, **options):
+    copies = library.copies.find(library.examples.read(query), **options)
+    return [(library.images.one(copy.image_id).path.stem, copy.changes) for copy in copies]
+
+
+def names(library, query, **options):
+    return [name for name, _ in found(library, query, **options)]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "pictures"
+
+
+def test_each_edit_is_found_and_named(library, folder):
+    original = scene(0)
+    prepare(library, folder, original=original, other=scene(1))
+    marked = original.copy()
+    ImageDraw.Draw(marked).rectangle((0, 190, 320, 240), "black")
+    copies = {
+        ("mirrored", "cropped"): ImageOps.mirror(original.crop((80, 0, 320, 170))),
+        ("turned",): original.rotate(90, expand=True),
+        ("flipped",): ImageOps.flip(original),
+        ("tilted",): original.rotate(4, Image.BICUBIC),
+        ("bordered",): ImageOps.expand(original, 25, "white"),
+        ("cropped", "bordered"): ImageOps.expand(original.crop((50, 30, 290, 210)), 20),
+        ("greyed",): original.convert("L"),
+        ("toned",): original.point(lambda level: level * 0.6),
+        ("smaller",): original.resize((120, 90)),
+        ("stretched", "smaller"): original.resize((200, 240)),
+        ("retouched",): marked,
+    }
+    for changes, copy in copies.items():
+        assert found(library, as_jpeg(copy)) == [("original", changes)]
+    assert found(library, folder / "original.png") == [("original", ())]
+    assert found(library, scene(2)) == []
+
+
+def test_a_part_finds_the_whole_and_the_whole_a_part(library, folder):
+    prepare(library, folder, only=scene(0))
+    assert found(library, scene(0).crop((150, 20, 310, 140))) == [("only", ("cropped",))]
+    page = scene(5, (480, 360))
+    page.paste(scene(0), (130, 30))
+    assert found(library, page) == [("only", ("extended",))]
+
+
+def test_the_fullest_and_largest_version_comes_first(library, folder, tmp_path):
+    original = scene(0, (900, 600))
+    half, part = original.resize((450, 300)), original.crop((0, 0, 640, 450))
+    prepare(library, folder, half=half, part=part, original=original)
+    for query in ("half", "part"):
+        assert names(library, folder / f"{query}.png")[0] == "original"
+    assert names(library, half, top=1) == ["original"]
+    original.resize((600, 400)).save(tmp_path / "query.png")
+    changes = dict(found(library, tmp_path / "query.png"))
+    assert (changes["original"], changes["half"]) == (("smaller",), ("larger",))
+
+
+def test_flat_and_simple_graphics(library, folder):
+    red, ramp = Image.new("RGB", (90, 60), "red"), Image.linear_gradient("L")
+    prepare(library, folder, red=red, ramp=ramp, three=shape(3), five=shape(5))
+    assert names(library, as_jpeg(red.resize((45, 30)))) == ["red"]
+    assert names(library, as_jpeg(ramp.resize((99, 99)))) == ["ramp"]
+    assert names(library, as_jpeg(shape(5).resize((120, 100)), 50)) == ["five"]
+    assert names(library, shape(3).crop((20, 10, 200, 170))) == ["three"]
+    assert names(library, Image.new("RGB", (90, 60), "green")) == []
+    assert names(library, shape(4)) == names(library, shape(6)) == []
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 3), (300, 1), (3, 380)])
+def test_tiny_and_thin_pictures(library, folder, size):
+    prepare(library, folder, tiny=scene(3).resize(size), other=scene(1))
+    assert names(library, folder / "tiny.png") == ["tiny"]
+    assert "other" not in names(library, scene(4).resize(size))
+
+
+def test_filters_and_removed_files(library, folder):
+    prepare(library, folder, first=scene(0))
+    prepare(library, folder / "inner", second=scene(0))
+    assert names(library, scene(0)) == ["first", "second"]
+    assert names(library, scene(0), filters=Filters(folder=folder / "inner")) == ["second"]
+    assert names(library, scene(0), filters=Filters(label="none")) == []
+    (folder / "first.png").unlink()
+    library.index()
+    assert names(library, scene(0)) == ["second"]
+
+
+def test_an_empty_library_has_no_copy(library):
+    assert library.copies.is_ready()
+    assert names(library, scene(0)) == []
+    with pytest.raises(InvalidRequest):
+        names(library, scene(0), top=0)
+
+
+def test_preparing_resumes_and_needs_no_files(indexed, photos, monkeypatch):
+    def stop_part_way(progress):
+        if progress.done:
+            raise Cancelled
+
+    query = (photos / "red" / "red-0.jpg").read_bytes()
+    shutil.rmtree(photos)
+    monkeypatch.setattr(fingerprinting, "BATCH_THUMBNAILS", 4)
+    monkeypatch.setattr(fingerprints, "BLOCK_ROWS", 5)
+    with pytest.raises(Cancelled):
+        indexed.copies.prepare(stop_part_way)
+    assert not indexed.copies.is_ready()
+    totals = set()
+    indexed.copies.prepare(lambda progress: totals.add(progress.total))
+    assert totals == {14}
+    assert indexed.copies.is_ready()
+    assert names(indexed, query + b"\0") == ["red-0"]
+
+
+def test_without_a_thumbnail_the_file_is_read_once_it_is_back(library, folder, tmp_path):
+    prepare(library, folder, first=scene(0))
+    scene(1).save(folder / "late.png")
+    library.index()
+    assert not library.copies.is_ready()
+    library._workspace.thumbnails.remove([library.examples.read(folder / "late.png").digest])
+    folder.rename(tmp_path / "away")
+    library.copies.prepare()
+    assert library.copies.is_ready()
+    assert names(library, scene(1)) == []
+    (tmp_path / "away").rename(folder)
+    library.copies.prepare()
+    assert names(library, scene(1)) == ["late"]
+
+
+def test_real_photos(library, folder, shared_data):
+    paths = sorted((shared_data / "photos" / "corel1000").glob("*/*.jpg"))[::25]
+    folder.mkdir()
+    for path in paths[::2]:
+        shutil.copy(path, folder)
+    prepare(library, folder)
+    rng = np.random.default_rng(7)
+    for path, edit in zip(paths[::2], EDITS.values(), strict=False):
+        assert names(library, as_jpeg(edit(Image.open(path), rng)), top=1) == [path.stem]
+    assert not any(names(library, path) for path in paths[1::8])
