@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 
 from imagehash_app.gui.actions.duplicate_decisions import Decisions
 from imagehash_app.gui.duplicate_review import Review
@@ -54,6 +54,7 @@ class Deduplicating(QObject):
         self._in_folder.setToolTip("Find this folder's pictures that are also elsewhere")
         self.button = button("Find duplicates", "duplicates")
         self.button.setObjectName("findDuplicates")
+        self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The File menu serves the keyboard.
         self.button.setToolTip("Review files that are in the library more than once (Ctrl+D)")
         self.button.clicked.connect(self._everywhere.trigger)
         if sidebar := self._window.workspace.sidebar.layout():

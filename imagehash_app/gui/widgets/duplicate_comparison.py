@@ -41,7 +41,10 @@ class Comparison(QWidget):
 
     def _build_heading(self) -> QWidget:
         self.title, self.position = ElidedText(kind="strong"), Text(kind="muted")
-        self._turners = [icon_button("Previous file", "left"), icon_button("Next file", "right")]
+        self._turners = [
+            icon_button("Previous file", "previous"),
+            icon_button("Next file", "right"),
+        ]
         for turner, step in zip(self._turners, (-1, 1), strict=True):
             turner.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             turner.clicked.connect(lambda _=False, step=step: self.step(step))

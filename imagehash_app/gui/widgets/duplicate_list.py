@@ -104,7 +104,6 @@ class DuplicateList(QTableView):
         self.verticalHeader().hide()
         height = max(_THUMBNAIL, 2 * self.fontMetrics().height()) + 14
         self.verticalHeader().setDefaultSectionSize(height)
-        self.setViewportMargins(0, 8, 0, 0)
         self.selectionModel().currentRowChanged.connect(lambda index: self.chosen.emit(index.row()))
         loader.loaded.connect(self.viewport().update)
 
