@@ -51,7 +51,7 @@ class Copies:
     def is_ready(self) -> bool:
         """Whether ``prepare`` has seen every image. ``find`` searches only those that it has."""
         with self._workspace.store.read() as db:
-            revision = settings.revision(db)
+            revision = settings.index_revision(db)
             if self._ready_at != revision and not fingerprints.has_untried(db):
                 self._ready_at = revision
             return self._ready_at == revision

@@ -73,7 +73,7 @@ def _without_covering_border(
     border, beneath = overlay.pair.reshape(2, -1)[:, in_border]
     if not in_border.any() or np.median(np.abs(border - beneath)) < BORDER_LEVELS:
         return query, warp, False
-    if beneath.std() < TONE_LEVELS:  # The image's own plain ground, toned.
+    if np.ptp(np.percentile(beneath, [15, 85])) < BORDER_LEVELS:  # The image's own ground, toned.
         return query, warp, False
     shift = np.array([[1, 0, left], [0, 1, top], [0, 0, 1]])
     return query.crop((left, top, right, bottom)), warp @ shift, True
