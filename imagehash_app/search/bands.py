@@ -76,4 +76,4 @@ def _among_nearest(first: np.ndarray, second: np.ndarray, distances: np.ndarray)
     order = np.lexsort((np.r_[distances, distances], rows))
     places = np.empty(len(rows), np.int64)
     places[order] = np.arange(len(rows)) - np.searchsorted(rows[order], rows[order])
-    return (places.reshape(2, -1) < NEIGHBOURS).any(axis=0)
+    return places.reshape(2, -1).min(axis=0) < NEIGHBOURS

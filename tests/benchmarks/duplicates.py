@@ -7,11 +7,12 @@ scenes, so they are clustered and correlated. A twentieth of its images are iden
 twentieth are in pairs: half of those are a picture and a smaller copy, and half are look-alikes
 that only their pixels tell apart. Only the pairs have thumbnails. No image file exists, so what a
 keeper's choice reads from the disk is not measured. Each search has a process of its own.
+It runs on Linux.
 """
 
 import hashlib
 import os
-import resource
+import re
 import subprocess
 import sys
 import tempfile
@@ -96,7 +97,8 @@ def measure(path, size):
     with Library(path) as library:
         groups = library.duplicates.find()
     seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts in KiB.
+    # Not ru_maxrss, which starts from the peak of the process that built the library.
+    peak = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
     exact = [len(group.images) for group in groups if group.kind == "exact"]
     print(
         f"{size:,} images: {seconds:.1f} s ({cpu_seconds:.1f} s of CPU), {peak:.0f} MB; exact "

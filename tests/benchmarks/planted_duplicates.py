@@ -14,18 +14,19 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app import Library
+from tests.library.look_alikes import shaken, stirred
 
 COPIES = 600
+FRAMES = 100
+BURSTS = {"shaken": lambda picture: shaken(picture, 0.01), "stirred": stirred}
 FILTERS = [Image.Resampling.LANCZOS, Image.Resampling.BICUBIC, Image.Resampling.BILINEAR]
 
 
-def plant(photos, folder, tuning):
+def plant_copies(photos, folder, random):
     """Returns each copy's source. A third are resized, a third recompressed, a third both."""
-    random = np.random.default_rng(1 if tuning else 2)
-    half = sorted(photos.rglob("*.jpg"))[tuning::2]
     sources = {}
-    for number, at in enumerate(random.choice(len(half), COPIES, replace=False)):
-        picture = Image.open(half[at]).convert("RGB")
+    for number, source in enumerate(photos):
+        picture = Image.open(source).convert("RGB")
         scale, quality = random.uniform(0.3, 0.95), int(random.integers(30, 91))
         resized, recompressed = number % 3 != 0, number % 3 != 1
         if resized:
@@ -35,8 +36,16 @@ def plant(photos, folder, tuning):
         quality = quality if recompressed else 92
         path = folder / f"{number}-{picture.width}-q{quality}{suffix}"
         picture.save(path, quality=quality)
-        sources[path] = half[at]
+        sources[path] = source
     return sources
+
+
+def plant_bursts(photos, folder):
+    """Next frames, with no time of capture to tell them by. None should be grouped."""
+    for number, source in enumerate(photos):
+        name = list(BURSTS)[number % len(BURSTS)]
+        frame = BURSTS[name](Image.open(source).convert("RGB"))
+        frame.save(folder / f"{name}-{number}.jpg", quality=90)
 
 
 def report(groups, sources):
@@ -48,9 +57,9 @@ def report(groups, sources):
     for copy in missed:
         print("missed", copy.name, sources[copy])
     for pair in unplanted:
-        print("not planted", *(sources.get(path, path) for path in pair))
+        print("no planted copy", *(sources.get(path, path) for path in pair))
     print(f"Recall: {len(sources) - len(missed)} of {len(sources)}")
-    print(f"Pairs with a keeper: {len(pairs)}, of which {len(unplanted)} were not planted")
+    print(f"Pairs with a keeper: {len(pairs)}, of which {len(unplanted)} are no planted copy")
 
 
 def main():
@@ -61,7 +70,11 @@ def main():
     options = parser.parse_args()
     with Library(options.library) as library, tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
-        sources = plant(options.photos.resolve(), folder, options.tuning)
+        random = np.random.default_rng(1 if options.tuning else 2)
+        half = sorted(options.photos.resolve().rglob("*.jpg"))[options.tuning :: 2]
+        chosen = random.choice(half, COPIES + FRAMES * len(BURSTS), replace=False)
+        sources = plant_copies(chosen[:COPIES], folder, random)
+        plant_bursts(chosen[COPIES:], folder)
         library.index(options.photos, folder)
         try:
             report(library.duplicates.find(), sources)

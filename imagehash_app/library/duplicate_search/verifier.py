@@ -13,7 +13,7 @@ from imagehash_app.library.duplicate_search.keepers import File
 from imagehash_app.library.duplicate_search.visitors import Visitors
 from imagehash_app.library.pictures import as_thumbnail, from_thumbnail, read_picture
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.search.sameness import difference, same_shape
+from imagehash_app.search.sameness import MOST_ALLOWED, Difference, difference, same_shape
 
 # Time zones differ by a quarter of an hour or more, so a smaller gap is no corrected clock.
 LEAST_CLOCK_CORRECTION = timedelta(minutes=15)
@@ -39,20 +39,20 @@ class Verifier:
         if first is None or second is None:
             return False
         seen = difference(first, second, _slack(pair, LEAST_DECODED_SIZE))
-        if not seen.is_only_noise:
-            return False
-        may_hide_text = seen.blank >= DOCUMENT_BLANK_SHARE and not keeper.info.camera
-        return not may_hide_text or self._match_closely(pair)
+        may_hold_text = seen.blank >= DOCUMENT_BLANK_SHARE and not keeper.info.camera
+        if may_hold_text and seen.worst <= MOST_ALLOWED:
+            seen = self._seen_closely(pair) or seen
+        return seen.is_only_noise
 
-    def _match_closely(self, pair: tuple[File, File]) -> bool:
-        """A thumbnail cannot show one changed word of a screenshot. Its verdict stands for small
-        files, and for those that cannot be read now."""
+    def _seen_closely(self, pair: tuple[File, File]) -> Difference | None:
+        """A thumbnail cannot show one changed word of a screenshot, and turns small print into
+        moiré. None for small files, and for those that cannot be read now."""
         if any(max(file.dimensions) < 2 * LEAST_DECODED_SIZE for file in pair):
-            return True
+            return None
         first, second = map(self._close_up, pair)
         if first is None or second is None:
-            return True
-        return difference(first, second, _slack(pair, CLOSE_SIZE)).is_only_noise
+            return None
+        return difference(first, second, _slack(pair, CLOSE_SIZE))
 
     def _read_thumbnail(self, file: File) -> Image.Image | None:
         cache = self._visitors.thumbnails if file.info.id < 0 else self._workspace.thumbnails
