@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,18 +46,20 @@ class Trash:
         states = _verified_state(keeper, "The keeper"), _verified_state(image, "The file")
         _require_two_pictures(image.path, keeper.path)
         # The write lock keeps two windows from each trashing the other's keeper.
-        with self._store.write() as db:
-            _require_unprotected(db, image.path)
-            if states != (_state(keeper.path), _state(image.path)):
-                raise TrashRefused(f"{image.path.name} or its keeper has just changed. It stays.")
-            image_id, keeper_id = _indexed(db, image), _indexed(db, keeper)
-            inheritance = _inherit_labels(db, image_id, keeper_id)
-            files.remove_by_id(db, image_id)
-            settings.note_change(db)
-            in_trash = mover(image.path)
-            if not os.path.exists(keeper.path):  # Two mounts of one share look like two disks.
-                _move_back(in_trash, image.path)
-                raise TrashRefused(f"{image.path} and {keeper.path} are one file. It stays.")
+        with ExitStack() as on_failure:
+            with self._store.write() as db:
+                _require_unprotected(db, image.path)
+                if states != (_state(keeper.path), _state(image.path)):
+                    raise TrashRefused(f"{image.path.name} or its keeper has just changed.")
+                image_id, keeper_id = _indexed(db, image), _indexed(db, keeper)
+                inheritance = _inherit_labels(db, image_id, keeper_id)
+                files.remove_by_id(db, image_id)
+                settings.note_change(db)
+                in_trash = mover(image.path)
+                on_failure.callback(_move_back, in_trash, image.path)
+                if not os.path.exists(keeper.path):  # Two mounts of a share look like two disks.
+                    raise TrashRefused(f"{image.path} and {keeper.path} are one file. It stays.")
+            on_failure.pop_all()
         return Trashed(image, in_trash, inheritance)
 
     def restore(self, trashed: Trashed) -> ImageInfo:

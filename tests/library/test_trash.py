@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from PIL import Image
@@ -102,6 +103,19 @@ def test_a_file_comes_straight_back_if_its_keeper_went_with_it(pair):
         return pair.mover(path)
 
     pair.assert_refused("are one file", mover_on_a_share_mounted_twice)
+
+
+def test_a_file_comes_back_if_the_library_cannot_record_the_move(pair, indexed, monkeypatch):
+    write = indexed._store.write
+
+    @contextmanager
+    def write_to_a_full_disk():
+        with write() as db:
+            yield db
+            raise AppError("The disk is full.")
+
+    monkeypatch.setattr(indexed._store, "write", write_to_a_full_disk)
+    pair.assert_refused("disk is full")
 
 
 def test_nothing_is_lost_when_the_trash_fails(pair, indexed):

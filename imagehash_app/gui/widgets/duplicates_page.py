@@ -11,7 +11,7 @@ from imagehash_app.gui.thumbnails import TileLoader
 from imagehash_app.gui.widgets.basics import ElidedText, button, column, row
 from imagehash_app.gui.widgets.duplicate_comparison import Comparison
 from imagehash_app.gui.widgets.duplicate_list import DuplicateList
-from imagehash_app.gui.widgets.review_page import Interlude, _is_plain
+from imagehash_app.gui.widgets.review_page import Interlude, is_plain
 from imagehash_app.gui.widgets.zoom_picture import ZOOM_STEP
 
 _Key = Qt.Key
@@ -107,14 +107,14 @@ class DuplicatesPage(QFrame):
 
     def event(self, event: QEvent) -> bool:
         # Plain keys are this page's own: the grid's shortcuts must not act on tiles out of sight.
-        if event.type() == QEvent.Type.ShortcutOverride and _is_plain(event):
+        if event.type() == QEvent.Type.ShortcutOverride and is_plain(event):
             event.accept()
             return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, is_shifted = event.key(), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if not _is_plain(event):
+        if not is_plain(event):
             event.ignore()
         elif key == _Key.Key_Escape:
             self.back_button.click()

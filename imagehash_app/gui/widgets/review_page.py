@@ -110,7 +110,7 @@ class ReviewPage(QFrame):
 
     def event(self, event: QEvent) -> bool:
         # Plain keys are this page's own: the grid's shortcuts must not act on tiles out of sight.
-        if event.type() == QEvent.Type.ShortcutOverride and _is_plain(event):
+        if event.type() == QEvent.Type.ShortcutOverride and is_plain(event):
             event.accept()
             return True
         return super().event(event)
@@ -118,7 +118,7 @@ class ReviewPage(QFrame):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         pushed = self._buttons_by_key().get(event.key())
         # A key that is held down must not answer for pictures that nobody has seen.
-        if not _is_plain(event) or event.isAutoRepeat():
+        if not is_plain(event) or event.isAutoRepeat():
             event.ignore()
         elif event.key() == _Key.Key_Left:
             self.unskipped.emit()
@@ -142,7 +142,7 @@ class ReviewPage(QFrame):
         }
 
 
-def _is_plain(event: QEvent) -> bool:
+def is_plain(event: QEvent) -> bool:
     modifiers = Qt.KeyboardModifier
     chord = modifiers.ControlModifier | modifiers.AltModifier | modifiers.MetaModifier
     if not isinstance(event, QKeyEvent) or event.modifiers() & chord:
