@@ -30,13 +30,16 @@ def spans(length: float, count: int = 3) -> list[tuple[float, float]]:
 
 
 _FULL = [(0.0, 1.0)]
+SMALL_WINDOWS = grid(spans(0.38, 5), spans(0.38, 5))
 FIXED_WINDOWS = (
+    *SMALL_WINDOWS,
     *grid(_FULL + spans(0.76), _FULL + spans(0.76)),
     *grid(spans(0.56), [(0.03, 0.97)]),
     *grid([(0.03, 0.97)], spans(0.56)),
     *grid(spans(0.54), spans(0.54)),
 )
 WINDOWS = len(FIXED_WINDOWS) + 1
+LARGE_WINDOWS = range(len(SMALL_WINDOWS), WINDOWS)
 WHOLE_WINDOWS = (FIXED_WINDOWS.index(WHOLE), WINDOWS - 1)
 
 

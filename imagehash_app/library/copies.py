@@ -73,7 +73,7 @@ class Copies:
         """Verified matches, the likeliest original first."""
         if top < 1:
             raise InvalidRequest(f"The number of results must be at least 1, not {top}.")
-        query = CopyQuery(example.pixels)
+        query = CopyQuery(example.pixels, may_be_part=example.digest is None)
         with self._workspace.store.read() as db:
             allowed = None if filters == NO_FILTERS else matching(db, filters)
             count = GUESSES * max(top, PATIENCE)

@@ -44,11 +44,15 @@ class View:
 
 
 class CopyQuery:
-    def __init__(self, pixels: Image.Image) -> None:
+    """``may_be_part`` compares every box of the upright query with every window, which finds much
+    smaller parts of an image and takes longer."""
+
+    def __init__(self, pixels: Image.Image, may_be_part: bool) -> None:
         self.probes: list[Probe] = []
         self._views: list[View] = []
         for turn, changes in POSES.items():
-            self._add_pose(pixels if turn is None else pixels.transpose(turn), changes)
+            posed = pixels if turn is None else pixels.transpose(turn)
+            self._add_pose(posed, changes, is_thorough=may_be_part and turn is None)
 
     def verify(self, candidate: Candidate, image: Image.Image) -> Match | None:
         view, grey = self._views[candidate.probe], image.convert("L")
@@ -62,14 +66,16 @@ class CopyQuery:
                 return _posed(compare(view.pixels, image, *aligned), view)
         return _plain_match(view, image) if view.box == WHOLE else None
 
-    def _add_pose(self, pixels: Image.Image, changes: tuple[str, ...]) -> None:
+    def _add_pose(self, pixels: Image.Image, changes: tuple[str, ...], is_thorough: bool) -> None:
         grey = pixels.convert("L")
         inner = inside_border(grey)
         wholes = [WHOLE, within(inner, MIDDLE), *([inner] if area(inner) < 0.97 else [])]
         boxes = [*wholes, *PARTS]
         for number, (code, mask) in enumerate(zip(*fingerprint.probes(grey, boxes), strict=True)):
-            windows = None if number < len(wholes) else fingerprint.WHOLE_WINDOWS
-            self.probes.append(Probe(code, mask, windows))
+            windows = (
+                fingerprint.LARGE_WINDOWS if number < len(wholes) else fingerprint.WHOLE_WINDOWS
+            )
+            self.probes.append(Probe(code, mask, None if is_thorough else windows))
             self._views.append(View(pixels, grey, boxes[number], changes))
 
 

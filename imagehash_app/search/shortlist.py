@@ -59,7 +59,9 @@ def _window(words: np.ndarray, probe: Probe) -> int:
 
 def _distances(words: np.ndarray, probe: Probe) -> np.ndarray:
     """From words of shape (words, windows, n), distances of shape (windows, n)."""
-    if probe.windows is not None:
+    if isinstance(probe.windows, range):  # A slice copies nothing.
+        words = words[:, probe.windows.start : probe.windows.stop : probe.windows.step]
+    elif probe.windows is not None:
         words = words[:, list(probe.windows)]
     total = np.zeros(words.shape[1:], dtype=np.uint8)
     code, mask = probe.code.view(np.uint64), probe.mask.view(np.uint64)

@@ -78,6 +78,7 @@ def test_each_edit_is_found_and_named(library, folder):
 def test_a_part_finds_the_whole_and_the_whole_a_part(library, folder):
     prepare(library, folder, only=scene(0))
     assert found(library, scene(0).crop((150, 20, 310, 140))) == [("only", ("cropped",))]
+    assert names(library, scene(0).crop((45, 110, 175, 200))) == ["only"]
     page = scene(5, (480, 360))
     page.paste(scene(0), (130, 30))
     assert found(library, page) == [("only", ("extended",))]

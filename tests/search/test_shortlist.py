@@ -8,7 +8,7 @@ def test_blocks_give_the_distances_of_a_plain_search():
     codes = rng.integers(0, 256, (50, 4, 24), np.uint8)
     probes = [
         Probe(*rng.integers(0, 256, (2, 24), np.uint8), windows)
-        for windows in (None, (3, 1), None, (2,), None)
+        for windows in (None, (3, 1), range(1, 3), (2,), None)
     ]
 
     def distance(row, probe, window):
