@@ -89,6 +89,11 @@ def _secure(path: Path, mime: QMimeData) -> Path | bytes:
     from_browser = not _BROWSER_FORMATS.isdisjoint(mime.formats())
     if not from_browser and not path.is_relative_to(tempfile.gettempdir()):
         return path
+    return held_in_memory(path)
+
+
+def held_in_memory(path: Path) -> Path | bytes:
+    """The file's bytes or, if it is large or cannot be read, still its path."""
     try:
         return path.read_bytes() if path.stat().st_size <= _LARGEST_READ_AT_ONCE else path
     except OSError:

@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from imagehash_app.gui.actions.activity import Activity
 from imagehash_app.gui.actions.comparing import Comparing
+from imagehash_app.gui.actions.copy_finding import CopyFinding
+from imagehash_app.gui.actions.deduplicating import Deduplicating
 from imagehash_app.gui.actions.dropping import Dropping
 from imagehash_app.gui.actions.folders import FolderCommands
 from imagehash_app.gui.actions.following import Following
@@ -17,6 +19,7 @@ from imagehash_app.gui.actions.left_out import LeftOut
 from imagehash_app.gui.actions.libraries import Libraries
 from imagehash_app.gui.actions.marking import Marking
 from imagehash_app.gui.actions.methods import Methods
+from imagehash_app.gui.actions.parts import Parts
 from imagehash_app.gui.actions.querying import Querying
 from imagehash_app.gui.actions.results import ResultsFeed
 from imagehash_app.gui.actions.suggesting import Suggesting
@@ -78,6 +81,9 @@ class MainWindow(QMainWindow):
         self.suggesting = Suggesting(self)
         self.label_sources = SourceCommands(self)
         self.comparing = Comparing(self)
+        self.copy_finding = CopyFinding(self)
+        self.parts = Parts(self)
+        self.deduplicating = Deduplicating(self)
         self.activity = Activity(state, menus, self.status, self.notice)
         self.view = View(self, menus.view, workspace, settings)
         add_help(self, menus.help)
@@ -88,6 +94,7 @@ class MainWindow(QMainWindow):
         self.hide()  # A job may take a moment to reach the point where it can stop.
         self.following.stop()
         self.suggesting.stop()
+        self.deduplicating.shutdown()
         self.edits.shutdown()
         self._loader.shutdown()
         self.state.close()

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.examples import Source
 from imagehash_app.records import Example
 
 MAX_MARKS = 100
@@ -16,6 +18,11 @@ class Query:
     example: Example
     name: str
     picture: QImage
+    """All of it, even when ``example`` is a part."""
+    source: Source | None = None
+    """What parts are cut from, unless that is the example's own file."""
+    cut_from: "Query | None" = None
+    part: QRectF | None = None
 
     @property
     def identity(self) -> object:

@@ -2,7 +2,7 @@
 
 import os
 from concurrent.futures import wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -34,17 +34,19 @@ class Overview:
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """What the grid shows. There is no ranking when it browses."""
+    """What the grid shows. There is no ranking when it browses or shows copies."""
 
     ids: np.ndarray
     ranking: Ranking | None = None
+    changes: dict[int, str] = field(default_factory=dict)
+    """How the query differs from each copy, by image id."""
 
 
 class AppState(QObject):
     library_changed = Signal()
     overview_changed = Signal()
     request_changed = Signal()
-    """The query, its marks or the filters changed."""
+    """The query, its marks, the mode or the filters changed."""
     results_changed = Signal()
     warned = Signal(str)
     """A problem, which stays in view until it is dismissed."""
@@ -57,6 +59,7 @@ class AppState(QObject):
         self.overview: Overview | None = None
         self.query: Query | None = None
         self.marks: Marks = ()
+        self.wants_copies = False
         self.held: int | None = None
         """The image just marked. It keeps its place in the grid, so a slip is easily undone."""
         self.filters = Filters()
@@ -73,6 +76,10 @@ class AppState(QObject):
     @property
     def model(self) -> ModelInfo | None:
         return self.overview.model if self.overview else None
+
+    @property
+    def is_finding_copies(self) -> bool:
+        return self.wants_copies and self.query is not None
 
     def is_read_only(self) -> bool:
         paths = (self.library.path, self.library.path.parent) if self.library else ()
@@ -101,6 +108,11 @@ class AppState(QObject):
     def set_marks(self, marks: Marks, held: int | None = None) -> None:
         self.marks, self.held = marks, held
         self.request_changed.emit()
+
+    def set_wants_copies(self, wants_copies: bool) -> None:
+        if wants_copies != self.wants_copies:
+            self.wants_copies, self.held = wants_copies, None
+            self.request_changed.emit()
 
     def set_filters(self, filters: Filters) -> None:
         if filters != self.filters:

@@ -1,8 +1,12 @@
 """Turns whatever the user offers as a query into pixels, through the library's own decoder."""
 
+import math
 import os
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
@@ -16,6 +20,9 @@ from imagehash_app.records import Example
 
 Query = str | os.PathLike[str] | bytes | Image.Image
 """A file's path, a file's bytes, or a picture in memory."""
+Source = Path | bytes | Image.Image
+
+DETAIL_SIZE = 4096
 
 
 class Examples:
@@ -47,8 +54,30 @@ class Examples:
         pixels = from_thumbnail(self._images.thumbnail(image_id))
         return Example(pixels, info.digest, info.path, image_id)
 
+    def in_detail(self, example: Example, source: Source | None) -> Image.Image:
+        """The example, large enough to cut parts from. ``source`` is what it was read from.
+
+        If the file is gone or now holds another picture, the working copy has to do.
+        """
+        source = example.path if source is None else source
+        if isinstance(source, Image.Image):
+            return normalise(source, DETAIL_SIZE)
+        if source is not None:
+            with suppress(UnreadableImage):
+                pixels, digest = self._workspace.decode(read_picture, source, DETAIL_SIZE)
+                if digest == example.digest:
+                    return pixels
+        return example.pixels
+
     def _decode(self, source: os.PathLike[str] | bytes, name: str) -> tuple[Image.Image, bytes]:
         try:
             return self._workspace.decode(read_picture, source, WORKING_SIZE)
         except UnreadableImage as error:
             raise UnreadableImage(f"{name} cannot be read. {error}") from error
+
+
+def part_of(picture: Image.Image, box: tuple[float, float, float, float]) -> Example:
+    """``box`` is the left, top, right and bottom edges, in fractions of the picture."""
+    left, top, right, bottom = np.multiply(box, picture.size * 2).round(3)
+    edges = math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)
+    return Example(normalise(picture.crop(edges)))

@@ -48,6 +48,8 @@ class Inspecting(QObject):
         ranking = state.results.ranking
         bits = ranking.bits if ranking else state.model.bits if state.model else 0
         self._inspector.show_image(info, _offline_root(state, info))
+        self._inspector.show_changes(state.results.changes.get(info.id, ""))
+        code = None if state.is_finding_copies else code
         self._inspector.code.show_code(code, ranking.query_code if ranking else None, bits)
         if info.digest != self._previewed:
             self._previewed = info.digest

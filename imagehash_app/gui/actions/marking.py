@@ -55,7 +55,7 @@ class Marking(QObject):
             self._mark(self._grid.selected_ids() or [current], good)
 
     def add(self, pictures: Sequence[Picture]) -> None:
-        if self._state.query is None:
+        if not self._can_mark():
             self._querying.search_for(*pictures)
         else:
             self._request(_Change(pictures, partial(marks.added, good=True)))
@@ -63,6 +63,9 @@ class Marking(QObject):
     def clear(self) -> None:
         self._forget_waiting()
         self._state.set_marks(())
+
+    def _can_mark(self) -> bool:
+        return self._state.query is not None and not self._state.wants_copies
 
     def _choose(self) -> None:
         if pictures := self._querying.ask_for_pictures("Add Pictures to the Search"):
@@ -113,17 +116,18 @@ class Marking(QObject):
             self._query = state.query
             self._forget_waiting()
         verdicts = {mark.query.identity: mark.good for mark in state.marks}
-        self._grid.show_marks(state.query and state.query.identity, verdicts)
+        query = state.query if self._can_mark() else None
+        self._grid.show_marks(query and query.identity, verdicts)
         self._panel.show_marks(state.marks)
-        self._panel.setVisible(state.query is not None)
+        self._panel.setVisible(query is not None)
         self._enable()
 
     def _enable(self) -> None:
-        is_searching = self._state.query is not None
+        is_searching = self._can_mark()
         for verdict in self._verdicts:
             verdict.setEnabled(is_searching and self._grid.current_id() is not None)
         self._add.setEnabled(is_searching)
-        self._clear.setEnabled(bool(self._state.marks))
+        self._clear.setEnabled(is_searching and bool(self._state.marks))
 
 
 def _read(library: Library, changes: list[_Change]) -> list[Readings]:

@@ -1,7 +1,7 @@
 """Choosing the pictures to search with."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from imagehash_app.errors import AppError, InvalidRequest
 from imagehash_app.gui import marks
-from imagehash_app.gui.drops import Picture
+from imagehash_app.gui.drops import Picture, held_in_memory
 from imagehash_app.gui.marks import Query
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
@@ -38,7 +38,7 @@ class Querying(QObject):
         self._window, self._state, self._settings = window, state, settings
         self.card = card
         add_command(menus.file, "&Open Image…", self.choose_image, QKeySequence.StandardKey.Open)
-        self._clear = add_command(menus.edit, "C&lear Search", self.clear, "Esc")
+        self._clear = add_command(menus.edit, "C&lear Search", self._step_back, "Esc")
         card.well.clicked.connect(self.choose_image)
         card.clear_button.clicked.connect(self.clear)
         state.request_changed.connect(self._show_query)
@@ -61,10 +61,11 @@ class Querying(QObject):
             self._settings.setValue("folders/query", str(Path(chosen[0]).parent))
         return [Picture(path, path.name) for path in map(Path, chosen)]
 
-    def search_for(self, *pictures: Picture) -> None:
-        """The first is the query, and the others are good examples."""
+    def search_for(self, *pictures: Picture, copies: bool | None = None) -> None:
+        """The first is the query, and the others are good examples. ``copies`` sets the mode."""
         if library := self._state.library:
-            self._state.reader.ask("query", partial(read_pictures, library, pictures), self._adopt)
+            read = partial(_read_search, library, pictures)
+            self._state.reader.ask("query", read, partial(self._adopt, copies))
         else:
             self._state.report(InvalidRequest("There is no library open to search in."))
 
@@ -72,8 +73,16 @@ class Querying(QObject):
         self._state.reader.drop("query")
         self._state.set_query(None)
 
-    def _adopt(self, readings: Readings) -> None:
+    def _step_back(self) -> None:
+        if self.card.well.part is None:
+            self.clear()
+        else:
+            self.card.well.picked.emit(None)
+
+    def _adopt(self, copies: bool | None, readings: Readings) -> None:
         if readings.pictures:
+            if copies is not None:
+                self._state.wants_copies = copies  # Announced together with the query.
             self._start(*readings.pictures)
         if readings.problem:
             self._state.report(readings.problem)
@@ -87,7 +96,16 @@ class Querying(QObject):
     def _show_query(self) -> None:
         query = self._state.query
         self._clear.setEnabled(query is not None)
-        self.card.show_query(query.picture if query else None, query.name if query else "")
+        self.card.show_query(query)
+
+
+def _read_search(library: Library, pictures: Sequence[Picture]) -> Readings:
+    """The query's file may be gone by the time that a part of it is wanted."""
+    readings = read_pictures(library, pictures)
+    for query in readings.pictures[:1]:
+        if isinstance(query.source, Path) and query.example.image_id is None:
+            readings.pictures[0] = replace(query, source=held_in_memory(query.source))
+    return readings
 
 
 def read_pictures(library: Library, pictures: Sequence[Picture]) -> Readings:
@@ -116,4 +134,4 @@ def _read(library: Library, picture: Picture) -> Query:
         return Query(example, name, to_qimage(example.pixels))
     name = file_name(Path(picture.name))
     example = library.examples.read(picture.source, f"“{name}”")
-    return Query(example, name, to_qimage(example.pixels))
+    return Query(example, name, to_qimage(example.pixels), picture.source)

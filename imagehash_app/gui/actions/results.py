@@ -49,7 +49,10 @@ class ResultsFeed(QObject):
 
     def _fetch(self) -> None:
         state = self._state
-        if state.library and state.overview and (state.model or not state.query):
+        if state.is_finding_copies:  # ``CopyFinding`` has the grid.
+            state.reader.drop("results")
+            self._shown = None
+        elif state.library and state.overview and (state.model or not state.query):
             work = partial(_find, state.library, state.query, state.marks, state.filters)
             state.reader.ask("results", work, self._show)
         else:
@@ -65,6 +68,7 @@ class ResultsFeed(QObject):
         self._header.show_heading(*_heading(state, len(results.ids)))
         if is_update and state.held is not None:
             results = _holding(state.held, state.results, results)
+        grid.show_notes({})
         distances = results.ranking.distances if results.ranking else None
         if is_update and is_reranked:
             grid.show_reranked(results.ids, distances)
@@ -76,7 +80,8 @@ class ResultsFeed(QObject):
         state.set_results(results)
 
     def _explain_emptiness(self) -> None:
-        self._grid.set_placeholder(*_placeholder(self._state))
+        if not self._state.is_finding_copies:
+            self._grid.set_placeholder(*_placeholder(self._state))
 
 
 def _find(library: Library, query: Query | None, marks: Marks, filters: Filters) -> Results:

@@ -29,6 +29,7 @@ class TileCommands(QObject):
         menu = menus.image
         self._commands = [
             add_command(menu, "&Find Similar", self.find_similar, _Key.Find),
+            add_command(menu, "Find Co&pies", self.find_copies, "Ctrl+Shift+F"),
             menu.addSeparator(),
             add_command(menu, "&Open in Viewer", self.open_in_viewer, "Ctrl+Return"),
             add_command(menu, "&Show in File Manager", self.reveal, "Ctrl+Shift+E"),
@@ -48,7 +49,11 @@ class TileCommands(QObject):
         if (image_id := self._grid.current_id()) is not None:
             selected = self._grid.selected_ids()
             others = [each for each in selected if each != image_id]
-            self._querying.search_for(*map(Picture, [image_id, *others]))
+            self._querying.search_for(*map(Picture, [image_id, *others]), copies=False)
+
+    def find_copies(self) -> None:
+        if (image_id := self._grid.current_id()) is not None:
+            self._querying.search_for(Picture(image_id), copies=True)
 
     def open_in_viewer(self) -> None:
         self._with_current_file(partial(files.open_path, self._state))

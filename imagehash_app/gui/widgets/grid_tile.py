@@ -42,17 +42,20 @@ class Tile:
     selected: bool
     hovered: bool
     focused: bool
+    note: str = ""
 
 
 def caption_height(font: QFont) -> int:
     return QFontMetrics(font).height() + 2 * PADDING
 
 
-def tooltip(info: ImageInfo, distance: int | None) -> str:
+def tooltip(info: ImageInfo, distance: int | None, note: str = "") -> str:
     """Rich text in which the user's own text is escaped."""
     lines = [display_name(info.path.parent), f"{info.width:,} × {info.height:,} pixels"]
     if distance is not None:
         lines.append(f"{counted(distance, 'bit')} from the nearest picture searched with")
+    if note:
+        lines.append(f"Your picture against this one: {note}")
     if not info.online:
         lines.append("Offline: its folder cannot be reached")
     details = "<br>".join(map(html.escape, lines))
@@ -92,8 +95,11 @@ class TilePainter:
         box = QRect(rect.topLeft() + QPoint(PADDING, PADDING), self._box)
         caption = QRect(box.left(), box.bottom() + 1, box.width(), rect.bottom() - box.bottom())
         self._draw_card(rect, tile)
+        room = box
         if tile.thumbnail is not None:
             box = self._draw_thumbnail(box, tile.thumbnail)
+        if tile.note:
+            self._draw_note(room.adjusted(4, 4, -4, -4), tile.note)
         if tile.distance is not None:
             caption.setRight(self._draw_distance(caption, tile).left() - 4)
         if tile.info is not None:
@@ -151,6 +157,17 @@ class TilePainter:
         fill, ink = (self._accent, self._on_accent) if stands_out else (self._pill, self._text)
         self._draw_pill(pill, text, fill, ink)
         return pill
+
+    def _draw_note(self, room: QRect, note: str) -> None:
+        flags = _CENTRED | Qt.TextFlag.TextWordWrap
+        inside = room.adjusted(_PILL_PADDING, 0, -_PILL_PADDING, 0)
+        tag = self._pill_metrics.boundingRect(inside, flags, note)
+        tag.adjust(-_PILL_PADDING, -2, _PILL_PADDING, 2)
+        tag.moveBottom(room.bottom())
+        tag = tag.intersected(room)
+        self._draw_shape(QRectF(tag), _TILE_RADIUS, self._accent)
+        words = tag.adjusted(_PILL_PADDING - 1, 0, 1 - _PILL_PADDING, 0)
+        self._draw_text(words, flags, note, self._pill_font, self._on_accent)
 
     def _draw_name(self, area: QRect, info: ImageInfo, centred: bool) -> None:
         if not centred and self._box.width() < _NAME_AND_PILL * self._metrics.averageCharWidth():

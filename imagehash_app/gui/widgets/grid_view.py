@@ -34,6 +34,7 @@ class GridView(QAbstractScrollArea):
         self._loader = loader
         self._ids: np.ndarray = np.empty(0, np.int64)
         self._distances: np.ndarray | None = None
+        self._notes: dict[int, str] = {}
         self._selection = Selection.empty(0)
         self._layout = GridLayout(0, 0, DEFAULT_TILE, caption_height(self.font()))
         self._painted = TileCache()
@@ -64,6 +65,11 @@ class GridView(QAbstractScrollArea):
             self._selection = Selection.empty(self.count())
             self._lay_out(self.tile_size(), None, 0)
         self._announce(old_current, not np.array_equal(old_selected, self._selected()))
+
+    def show_notes(self, notes: dict[int, str]) -> None:
+        """Tags to lay over the pictures, by image id."""
+        self._notes = notes
+        self._repaint()
 
     def count(self) -> int:
         return len(self._ids)
@@ -171,7 +177,8 @@ class GridView(QAbstractScrollArea):
         thumbnail = None if info is None else self._loader.thumbnail(info)
         focused = row == self._selection.current and self.hasFocus()
         selected = bool(self._selection.mask[row])
-        return Tile(info, thumbnail, self._distance(row), selected, hovered, focused)
+        note = self._notes.get(int(self._ids[row]), "")
+        return Tile(info, thumbnail, self._distance(row), selected, hovered, focused, note)
 
     def _request_around(self, visible: range) -> None:
         """Ask for the tiles on screen, then for half a screen below and above."""
@@ -186,7 +193,7 @@ class GridView(QAbstractScrollArea):
         if row is None or (info := self._tile(row).info) is None:
             QToolTip.hideText()
         else:
-            text = tooltip(info, self._distance(row))
+            text = tooltip(info, self._distance(row), self._tile(row).note)
             QToolTip.showText(event.globalPos(), text, self.viewport(), self.tile_rect(row))
 
     def _select(self, selection: Selection) -> None:

@@ -29,6 +29,8 @@ class Inspector(QScrollArea):
         self.offline_note = self._build_offline_note()
         self.facts = {title: ElidedText() for title in _FACTS}
         self.code = CodeView()
+        self.changes = Text(wrap=True)
+        self._changes_note = self._build_changes_note()
         self._form = self._build_form()
         self._details = self._build_details()
         self._hint = Text("Select an image\nto see its details", "muted")
@@ -51,6 +53,13 @@ class Inspector(QScrollArea):
         column(heading, advice, on=note, margins=(12, 8, 8, 10), spacing=4)
         return note
 
+    def _build_changes_note(self) -> QFrame:
+        note = QFrame()
+        note.setObjectName("changesNote")
+        heading = Text("Your picture against this one", "muted")
+        column(heading, self.changes, on=note, margins=(12, 8, 8, 10), spacing=2)
+        return note
+
     def _build_form(self) -> QFormLayout:
         form = QFormLayout(horizontalSpacing=14, verticalSpacing=7)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -65,7 +74,8 @@ class Inspector(QScrollArea):
             tool.setProperty("framed", True)
         commands = row(self.similar_button, *tools, spacing=6, stretch=self.similar_button)
         names = column(self.name, self.folder, spacing=2)
-        parts = (self.preview, names, self.offline_note, commands, self._form, 6, self.code, None)
+        notes = (self._changes_note, self.offline_note)
+        parts = (self.preview, names, *notes, commands, self._form, 6, self.code, None)
         column(*parts, on=details, margins=(16, 16, 16, 12), spacing=16)
         return details
 
@@ -83,6 +93,10 @@ class Inspector(QScrollArea):
             self._form.setRowVisible(label, bool(value))
         self._hint.hide()
         self._details.show()
+
+    def show_changes(self, changes: str) -> None:
+        self.changes.setText(changes.capitalize())
+        self._changes_note.setVisible(bool(changes))
 
     def show_nothing(self) -> None:
         self._details.hide()

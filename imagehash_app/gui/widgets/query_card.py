@@ -1,13 +1,18 @@
 """The picture being searched for, or an invitation to give one."""
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPalette, QPen
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen
+from PySide6.QtWidgets import QWidget
 
+from imagehash_app.gui.marks import Query
 from imagehash_app.gui.resources import icon
-from imagehash_app.gui.widgets.basics import Text, column, icon_button, row
+from imagehash_app.gui.widgets.basics import Text, button, column, icon_button, row
 from imagehash_app.gui.widgets.marks_panel import MarksPanel
-from imagehash_app.gui.widgets.picture import RADIUS, paint_picture
+from imagehash_app.gui.widgets.part_picker import KEYS_HINT, PartPicker
+from imagehash_app.gui.widgets.picture import RADIUS
+
+_CHOOSE = "Choose a picture to search with"
+_PICK = f"Drag to search for a part, or click to choose another picture.\n{KEYS_HINT}"
 
 
 class QueryCard(QWidget):
@@ -18,29 +23,34 @@ class QueryCard(QWidget):
         self.clear_button = icon_button("Clear the search", "close")
         heading = Text("SEARCH", "section")
         heading.setMinimumHeight(28)
-        column(row(heading, None, self.clear_button), self.well, self.marks, on=self, spacing=4)
-        self.show_query(None, "")
+        self.part_button = icon_button("Choose a part in a larger view", "crop")
+        self.whole_button = button("Use the whole picture")
+        self.whole_button.setToolTip("Esc")
+        top = row(heading, None, self.part_button, self.clear_button, spacing=2)
+        column(top, self.well, self.whole_button, self.marks, on=self, spacing=4)
+        self.show_query(None)
 
-    def show_query(self, picture: QImage | None, name: str) -> None:
-        self.well.image = picture
-        self.well.setAccessibleDescription(name)
-        self.well.update()
-        self.clear_button.setVisible(picture is not None)
+    def show_query(self, query: Query | None) -> None:
+        part = query.part if query else None
+        self.well.show_picture(query.picture if query else None, part)
+        self.well.setAccessibleDescription(query.name if query else "")
+        self.well.setToolTip(_PICK if query else _CHOOSE)
+        self.clear_button.setVisible(query is not None)
+        self.part_button.setVisible(query is not None)
+        self.whole_button.setVisible(part is not None)
 
 
-class _Well(QAbstractButton):
+class _Well(PartPicker):
     def __init__(self) -> None:
         super().__init__()
-        self.image: QImage | None = None
         self._icon = icon("image", QPalette.ColorRole.Highlight)
-        self.setAccessibleName("Choose a picture to search with")
-        self.setToolTip("Choose a picture to search with")
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAccessibleName(_CHOOSE)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setFixedHeight(156)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
         palette, is_active = self.palette(), self.hasFocus() or self.underMouse()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -48,8 +58,6 @@ class _Well(QAbstractButton):
             if self.image is None:
                 self._paint_invitation(painter)
                 outline.setDashPattern([3, 3])
-            else:
-                paint_picture(painter, self, self.image)
             if self.image is None or is_active:
                 painter.setPen(outline)
                 painter.setBrush(Qt.BrushStyle.NoBrush)
