@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+# Tests run side by side, and maths libraries that spin for idle cores slow each other tenfold.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"

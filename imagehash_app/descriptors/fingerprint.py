@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy import ndimage
 
 from imagehash_app.imaging.borders import WHOLE, Box, inside_border
 
@@ -90,7 +90,7 @@ def _maps(grey: Image.Image) -> np.ndarray:
     aspect = np.clip(grey.width / grey.height, 1 / 16, 16) ** 0.5
     size = round(MAP_SIDE * aspect), round(MAP_SIDE / aspect)
     pixels = np.asarray(grey.resize(size, Image.Resampling.BILINEAR), dtype=np.float32)
-    down, across = np.gradient(ndimage.gaussian_filter(pixels, 0.6))
+    down, across = np.gradient(scipy.ndimage.gaussian_filter(pixels, 0.6))
     slope = np.hypot(across, down)
     direction = (across + 1j * down) / (slope + 1e-6)
     strength = slope / (slope + slope.mean() + 0.5)

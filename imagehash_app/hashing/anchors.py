@@ -20,12 +20,15 @@ def class_centres(
     centres = sample[rows]
     classes = labels.indices[labels.indptr[:-1]]
     members = np.flatnonzero(np.isin(classes, classes[rows]))
+    members = members[np.argsort(classes[members], kind="stable")]  # A block then has few classes.
     nearest = np.empty_like(members)
     for _ in range(STEPS):
         for block in row_blocks(len(members), progress, "Choosing anchors"):
-            squared = squared_distances(sample[members[block]], centres)
-            squared[classes[members[block], None] != classes[rows]] = np.inf
-            nearest[block] = squared.argmin(axis=1)
+            own = classes[members[block]]
+            rivals = np.flatnonzero(np.isin(classes[rows], own))
+            squared = squared_distances(sample[members[block]], centres[rivals])
+            squared[own[:, None] != classes[rows[rivals]]] = np.inf
+            nearest[block] = rivals[squared.argmin(axis=1)]
         sizes = np.bincount(nearest, minlength=len(rows))
         shares = sparse.csr_array(
             (1 / sizes[nearest], (nearest, members)), (len(rows), len(sample)), sample.dtype

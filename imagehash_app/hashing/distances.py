@@ -61,7 +61,9 @@ def neighbour_laplacian(
     nearest = np.empty((count, n_neighbours), dtype=np.intp)
     for block in row_blocks(count, progress, "Finding neighbours"):
         squared = distances_to_others(vectors, block)
-        nearest[block] = np.argpartition(squared, n_neighbours - 1)[:, :n_neighbours]
+        for found in nearest[block].T:  # For a few neighbours, far quicker than partitioning.
+            found[:] = squared.argmin(axis=1)
+            squared[np.arange(len(found)), found] = np.inf
     edges = (np.repeat(np.arange(count), n_neighbours), nearest.ravel())
     directed = sparse.csr_array((np.ones(nearest.size), edges), shape=(count, count))
     adjacency = directed.maximum(directed.T)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy import ndimage
 
 from imagehash_app.imaging.borders import Box
 
@@ -70,7 +70,7 @@ class Grid:
     def overlay(self, warp: np.ndarray) -> Overlay:
         at = (warp @ self.to_query)[:2] * self._to_dense @ self.points
         inside = ((at > self._low) & (at < self._high)).all(axis=0).reshape(self._query.shape)
-        image = ndimage.map_coordinates(self._image, at[::-1] - 0.5, order=1, mode="nearest")
+        image = scipy.ndimage.map_coordinates(self._image, at[::-1] - 0.5, order=1, mode="nearest")
         return Overlay(np.array([self._query, image.reshape(inside.shape)]), inside)
 
 
@@ -185,4 +185,4 @@ def _blurred(pixels: np.ndarray, sigma: float = NEIGHBOURHOOD) -> np.ndarray:
 @lru_cache(maxsize=256)
 def _blur(length: int, sigma: float) -> np.ndarray:
     """As a matrix, which at these sizes is several times faster than a filter."""
-    return ndimage.gaussian_filter1d(np.eye(length, dtype=np.float32), sigma, axis=0)
+    return scipy.ndimage.gaussian_filter1d(np.eye(length, dtype=np.float32), sigma, axis=0)

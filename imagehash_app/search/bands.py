@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import minimum_spanning_tree
+import scipy
 
 BANDS = 32
 BAND_BITS = 32
@@ -64,8 +63,12 @@ def _within_window(
 def _thinned(keys: np.ndarray, distances: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's nearest pairs, and a spanning tree so that no cluster falls apart."""
     first, second = np.divmod(keys, count)
-    graph = coo_array((distances + 1, (first, second)), (count, count))  # Zero would be no edge.
-    ends = np.sort(minimum_spanning_tree(graph).nonzero(), axis=0).astype(np.int64)
+    graph = scipy.sparse.coo_array(
+        (distances + 1, (first, second)), (count, count)
+    )  # Zero would be no edge.
+    ends = np.sort(scipy.sparse.csgraph.minimum_spanning_tree(graph).nonzero(), axis=0).astype(
+        np.int64
+    )
     kept = _among_nearest(first, second, distances) | np.isin(keys, ends[0] * count + ends[1])
     return keys[kept], distances[kept]
 

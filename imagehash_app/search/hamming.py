@@ -1,11 +1,16 @@
 """Exact nearest neighbours by Hamming distance."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from imagehash_app.errors import InvalidRequest
 
-BLOCK_ROWS = 32768  # A block's scratch arrays stay in the processor's cache.
+BLOCK_ROWS = 65536  # A block's scratch arrays stay in the processor's cache.
+WORDS_PER_THREAD = 1_500_000  # With less to do, starting a thread costs what it saves.
 WORDS_PER_BYTE_SUM = 3  # 192 differing bits fit a uint8, and 256 do not.
 SAMPLE_STRIDE = 32
 
@@ -84,11 +89,24 @@ class HammingIndex:
             )
         words = _as_words(query.reshape(1, -1))[0]
         distances = np.empty(len(self), dtype=np.min_scalar_type(8 * self._n_bytes))
-        scratch = np.empty(min(len(self), BLOCK_ROWS), dtype=np.uint64)
-        for start in range(0, len(self), BLOCK_ROWS):
-            block = slice(start, start + BLOCK_ROWS)
-            _scan_block(self._words[:, block], words, scratch, distances[block])
+        scan = partial(self._scan_blocks, words, distances)
+        starts = range(0, len(self), BLOCK_ROWS)
+        threads = min(self._words.size // WORDS_PER_THREAD, os.cpu_count() or 1)
+        if threads < 2:
+            scan(starts)
+            return distances
+        with ThreadPoolExecutor(threads - 1) as pool:
+            others = [pool.submit(scan, starts[first::threads]) for first in range(1, threads)]
+            scan(starts[::threads])
+        for share in others:
+            share.result()
         return distances
+
+    def _scan_blocks(self, query: np.ndarray, out: np.ndarray, starts: range) -> None:
+        scratch = np.empty(min(len(self), BLOCK_ROWS), dtype=np.uint64)
+        for start in starts:
+            block = slice(start, start + BLOCK_ROWS)
+            _scan_block(self._words[:, block], query, scratch, out[block])
 
 
 def _scan_block(

@@ -69,3 +69,12 @@ def test_bad_codes_are_refused(codes):
 def test_bad_queries_are_refused(arguments, cause):
     with pytest.raises(InvalidRequest, match=cause):
         HammingIndex(CODES).nearest(*arguments)
+
+
+def test_a_scan_shared_between_threads_equals_a_naive_one(monkeypatch):
+    monkeypatch.setattr("imagehash_app.search.hamming.BLOCK_ROWS", 16)
+    monkeypatch.setattr("imagehash_app.search.hamming.WORDS_PER_THREAD", 10)
+    monkeypatch.setattr("os.cpu_count", lambda: 3)
+    codes = np.random.default_rng(0).integers(0, 256, (200, 32), dtype=np.uint8)
+    naive = np.unpackbits(codes ^ codes[0], axis=1).sum(axis=1)
+    np.testing.assert_array_equal(HammingIndex(codes).distances(codes[0]), naive)
