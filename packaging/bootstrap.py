@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 OLDEST_PYTHON = (3, 11)
 WINDOWS = os.name == "nt"
 FONT_FOLDER = Path("/usr/share/fonts")
+WHOLE_SUITE = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 
 INSTALLERS = {
     "apt-get": [["apt-get", "update"], ["apt-get", "install", "-y", "--no-install-recommends"]],
@@ -63,7 +64,7 @@ def main(arguments: "list[str]") -> None:
         install_system_packages(missing_for_qt(testing))
     if testing:
         os.chdir(ROOT)
-        hand_over([program("python"), "-m", "pytest", *passed_on])
+        hand_over([program("python"), "-m", "pytest", *(passed_on or WHOLE_SUITE)])
     else:
         hand_over([program("imagehash-app"), *passed_on])
 
