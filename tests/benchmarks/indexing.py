@@ -1,0 +1,162 @@
+"""How fast folders are indexed, beside the decoder alone, ImageHash's pHash and a bare walk.
+
+    python -m tests.benchmarks.indexing --data DATA --cifar DIR [--only NAME...] [--quick]
+
+It runs on Linux, with the files in the page cache. "Reading" lasts until every file is stored: it
+includes the scan, the start of the workers and the provisional model, but not the final training.
+``--scratch`` keeps the generated inputs, about 2.5 GB, which take some minutes to make.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from imagehash_app.library.workers.pool import usable_cores
+from tests.benchmarks import indexing_peers as peers
+from tests.benchmarks.indexing_inputs import camera_files, cifar_files
+
+PHASH_CAMERA_FILES = 72
+RESCANS = 3
+
+
+def run(home, *arguments):
+    command = [sys.executable, "-m", *map(str, arguments)]
+    environment = os.environ | {"IMAGEHASH_APP_HOME": str(home)}
+    return subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
+
+
+def probe(job, home, folder):
+    return json.loads(run(home, "tests.benchmarks.indexing_probe", job, folder))
+
+
+def cached_files(folder):
+    paths = sorted(path for path in folder.rglob("*") if path.suffix in (".jpg", ".png"))
+    for path in paths:
+        path.read_bytes()
+    return paths
+
+
+def row(work, ours, peer="", ratio="", target=""):
+    print(f"| {work} | {ours} | {peer} | {ratio} | {target} |", flush=True)
+
+
+def rate_row(work, ours, peer_name, peer, target=""):
+    row(work, f"{ours:,.0f} images/s", f"{peer_name}: {peer:,.0f}", f"{ours / peer:.2f}×", target)
+
+
+def index_and_prepare(folder, options):
+    with tempfile.TemporaryDirectory(dir=options.scratch) as home:
+        return probe("first_index", home, folder), probe("prepare_copies", home, folder)
+
+
+def cost_rows(name, index, copies):
+    def kilobytes(size):
+        return f"{size / index['images'] / 1000:.1f} kB"
+
+    row(f"{name}: searchable after", f"{index['searchable']:.1f} s", target="seconds")
+    row(f"{name}: workers' CPU an image", f"{1000 * index['worker_cpu'] / index['images']:.2f} ms")
+    row(f"{name}: fingerprints for copies", f"{index['images'] / copies['seconds']:,.0f} images/s")
+    row(
+        f"{name}: disk an image",
+        f"library and model {kilobytes(index['library_bytes'])}, "
+        f"thumbnail {kilobytes(index['thumbnail_bytes'])}, "
+        f"fingerprints {kilobytes(copies['library_bytes'] - index['library_bytes'])}",
+    )
+
+
+def camera(options):
+    folder = camera_files(options.data, options.scratch, 24 if options.quick else 600)
+    paths = cached_files(folder)
+    decode = peers.rate(peers.decode, paths)
+    phash = peers.rate(peers.phash, paths[:PHASH_CAMERA_FILES])
+    index, copies = index_and_prepare(folder, options)
+    with tempfile.TemporaryDirectory(dir=options.scratch) as home:
+        started = time.perf_counter()
+        run(home, "imagehash_app", "index", folder)
+        whole = len(paths) / (time.perf_counter() - started)
+    name, reading = f"{len(paths)} camera JPEGs", index["images"] / index["read"]
+    rate_row(f"{name}: reading", reading, "decoding at ⅛ scale", decode, "≥ 0.75×")
+    rate_row(f"{name}: reading", reading, "pHash", phash, "≥ 3.5×")
+    rate_row(f"{name}: the whole command", whole, "decoding at ⅛ scale", decode, "≥ 0.65×")
+    cost_rows(name, index, copies)
+
+
+def small(options):
+    folder = options.data / "photos"
+    if options.quick:
+        folder = next(folder.rglob("*.jpg")).parent
+    phash = peers.rate(peers.phash, cached_files(folder))
+    index, copies = index_and_prepare(folder, options)
+    name = f"{index['images']:,} small photos"
+    rate_row(f"{name}: reading", index["images"] / index["read"], "pHash", phash, "≥ 0.4×")
+    rate_row(f"{name}: with training", index["images"] / index["seconds"], "pHash", phash)
+    cost_rows(name, index, copies)
+
+
+def rescan(options):
+    count = 2000 if options.quick else 100_000
+    folder, home = cifar_files(options.cifar, options.scratch, count), f"rescan-{count}"
+    run(options.scratch / home, "imagehash_app", "index", folder)
+    pairs = [
+        (probe("rescan", options.scratch / home, folder), peers.walk_seconds(folder))
+        for _ in range(RESCANS)
+    ]
+    if any(scan["read"] for scan, _ in pairs):
+        raise SystemExit("A rescan read files that had not changed.")
+    ours, walk = median(scan["seconds"] for scan, _ in pairs), median(walk for _, walk in pairs)
+    name = f"Rescan of {count:,} unchanged files"
+    row(name, f"{ours:.2f} s", f"a bare walk: {walk:.2f} s", f"{ours / walk:.2f}×", "≤ 3×")
+
+
+def growth(options):
+    runs = []
+    for count in (200, 2000) if options.quick else (6000, 60_000):
+        folder = cifar_files(options.cifar, options.scratch, count)
+        cached_files(folder)
+        with tempfile.TemporaryDirectory(dir=options.scratch) as home:
+            runs.append(probe("first_index", home, folder))
+    few, many = runs
+    name = f"{many['images']:,} CIFAR-10 files"
+    for title, key, unit, scale, target in (
+        ("time", "seconds", "s", 1, "≤ 11×"),
+        ("peak memory, without workers", "memory", "MB", 1e6, "flat"),
+        ("searchable after", "searchable", "s", 1, "seconds"),
+    ):
+        ours, fewer = (f"{each[key] / scale:.1f} {unit}" for each in (many, few))
+        ratio = f"{many[key] / few[key]:.2f}×"
+        row(f"{name}: {title}", ours, f"{few['images']:,} files: {fewer}", ratio, target)
+    # The difference leaves out start-up and training, which cost the same in both runs.
+    writer = (many["writer_cpu"] - few["writer_cpu"]) / (many["images"] - few["images"])
+    row("The writer's CPU for each further image", f"{1000 * writer:.2f} ms")
+
+
+BENCHMARKS = {each.__name__: each for each in (camera, small, rescan, growth)}
+
+
+def main(arguments=None):
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--data", type=Path, required=True, help="holds camera/ and photos/")
+    parser.add_argument("--cifar", type=Path, help="holds CIFAR-10's binary batches")
+    parser.add_argument("--scratch", type=Path, help="keeps the generated inputs for reuse")
+    parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
+    parser.add_argument("--quick", action="store_true", help="tiny inputs: a check, not a measure")
+    options = parser.parse_args(arguments)
+    if {"rescan", "growth"} & set(options.only) and not options.cifar:
+        parser.error("rescan and growth need --cifar")
+    print(f"| Work, on {usable_cores()} cores | Ours | Beside | Ratio | Target |")
+    print("|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as temporary:
+        options.scratch = options.scratch or Path(temporary)
+        options.scratch.mkdir(parents=True, exist_ok=True)
+        for name in options.only:
+            BENCHMARKS[name](options)
+
+
+if __name__ == "__main__":
+    main()
