@@ -1,6 +1,7 @@
 """Starting the window."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -16,15 +17,13 @@ from imagehash_app.gui.resources import app_icon
 from imagehash_app.gui.theme import prepare_style
 from imagehash_app.library import locations
 
+_SWITCH_SECONDS = 0.0005
+
 
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
     start_logging()
-    app = QApplication(["imagehash-app"])
-    app.setApplicationDisplayName("ImageHash")
-    app.setDesktopFileName("imagehash-app")
-    app.setWindowIcon(app_icon())
-    prepare_style(app)
+    app = start_application()
     window = open_window(options.target, options.library)
     sys.excepthook = lambda _kind, error, _trace: window.state.report(error)
     for request_to_stop in (signal.SIGINT, signal.SIGTERM):
@@ -32,6 +31,18 @@ def main(arguments: list[str]) -> int:
     status = app.exec()
     window.close()
     return status
+
+
+def start_application() -> QApplication:
+    # Painting gives up the interpreter's lock many times, and waits this long for it each time.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # A full collection stops every thread. Let it skip all that has been imported.
+    app = QApplication(["imagehash-app"])
+    app.setApplicationDisplayName("ImageHash")
+    app.setDesktopFileName("imagehash-app")
+    app.setWindowIcon(app_icon())
+    prepare_style(app)
+    return app
 
 
 def open_window(target: Path | None = None, library: Path | None = None) -> MainWindow:

@@ -67,10 +67,13 @@ class Reader(_Lane):
         if self._closed:
             return
         self.drop(topic)
-        if topic not in self._threads:
-            self._threads[topic] = ThreadPoolExecutor(1, f"read-{topic}")
-        self._latest[topic] = answer = self._threads[topic].submit(work)
+        self._latest[topic] = answer = self._thread_for(topic).submit(work)
         answer.add_done_callback(partial(self._post, self._deliver, topic, done))
+
+    def prepare(self, work: Callable[[], object]) -> None:
+        """Do ahead what a later read would wait for. If it fails, that read will say why."""
+        if not self._closed:
+            self._thread_for(work.__name__).submit(work)
 
     def drop(self, topic: str) -> None:
         if answer := self._latest.pop(topic, None):
@@ -90,6 +93,11 @@ class Reader(_Lane):
         self.drop_all()
         for thread in self._threads.values():
             thread.shutdown()
+
+    def _thread_for(self, topic: str) -> ThreadPoolExecutor:
+        if topic not in self._threads:
+            self._threads[topic] = ThreadPoolExecutor(1, f"read-{topic}")
+        return self._threads[topic]
 
     def _deliver(self, topic: str, done: Callable[[Any], None], answer: Future) -> None:
         if self._latest.get(topic) is answer:

@@ -154,6 +154,9 @@ class AppState(QObject):
             return None
 
     def _set_overview(self, overview: Overview) -> None:
+        if self.library and overview.model and overview.model != self.model:
+            for load in (self.library.load_codes, self.library.load_model):
+                self.reader.prepare(load)
         self.overview = overview
         self.overview_changed.emit()
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,14 +16,13 @@ class Labelling:
     """``names`` is sorted, and ``pairs`` has a row (content id, position in ``names``)."""
 
     def __init__(self, db: Connection) -> None:
-        met: dict[str, int] = {}
-        pairs = ((id_, met.setdefault(name, len(met))) for id_, name in labels.by_content(db))
-        ids, order_met = np.fromiter(chain.from_iterable(pairs), dtype=np.int64).reshape(-1, 2).T
-        self.names = sorted(met)
-        column = np.argsort([met[name] for name in self.names])
+        carriers = labels.carriers(db)
+        self.names = sorted(carriers)
+        width = len(self.names)
         # One number a pair sorts many times faster than rows do.
-        keys = np.sort(ids * len(met) + column[order_met])
-        self.pairs = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(met)))
+        by_name = [carriers[name] * width + column for column, name in enumerate(self.names)]
+        keys = np.sort(np.concatenate([np.empty(0, np.int64), *by_name]))
+        self.pairs = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], width))
 
     def count(self) -> int:
         """How many contents have a label."""

@@ -6,10 +6,12 @@ from numbers import Integral
 from typing import Self
 
 import numpy as np
+from PIL import Image
 
-from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
+from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, descriptor_named
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.hashing import DEFAULT_METHOD
+from imagehash_app.hashing import DEFAULT_METHOD, method_named
+from imagehash_app.imaging.decode import WORKING_SIZE
 from imagehash_app.library import locations
 from imagehash_app.library.copies import Copies
 from imagehash_app.library.duplicates import Duplicates
@@ -145,6 +147,21 @@ class Library:
             if liked or unliked:
                 return MarkedSearch(db, snapshot, [example, *liked], unliked).rank(top, mask)
             return Search(db, snapshot, example).rank(top, mask)
+
+    def load_codes(self) -> None:
+        """Do now the reading that the next search would wait for."""
+        with self._store.read() as db:
+            if models.published(db):
+                self._snapshots.current(db)
+
+    def load_model(self) -> None:
+        """Do now the imports and tables that the first picture from outside would wait for."""
+        with self._store.read() as db:
+            recipes = [model.recipe for model in models.published(db)]
+        for recipe in recipes:
+            method_named(recipe.method).create()
+            if not (descriptor := descriptor_named(recipe.descriptor)).pretrained:
+                descriptor.describe(Image.new("RGB", (WORKING_SIZE, WORKING_SIZE)))
 
     def code(self, image_id: int) -> np.ndarray | None:
         """An image's packed code under the active model."""

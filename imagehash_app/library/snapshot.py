@@ -21,6 +21,7 @@ class Snapshot:
     """The arrays and the index have a row for each image, sorted by content."""
 
     revision: int
+    departures: int
     encoders: list[Encoder]
     image_ids: np.ndarray
     content_ids: np.ndarray
@@ -61,14 +62,30 @@ class Snapshots:
             )
         loaded = {each.model: each for each in self._latest.encoders} if self._latest else {}
         encoders = [loaded.get(model) or Encoder(db, model) for model in published]
-        table = images.table(db)
-        coded = [models.codes(db, model) for model in published]
-        for ids, _ in coded:
-            table = table[np.isin(table[:, 0], ids)]
-        content_ids, image_ids = table.T
-        codes, *ties = (codes[np.searchsorted(ids, content_ids)] for ids, codes in coded)
-        tie_codes = ties[0] if ties else None
-        index = HammingIndex(codes)
+        departures, latest = images.departures(db), self._latest
+        can_grow = latest and (latest.departures, latest.encoders) == (departures, encoders)
+        columns = _grown(db, latest) if latest and can_grow else None
+        content_ids, image_ids, codes, *ties = columns or _columns(db, published)
+        index, tie_codes = HammingIndex(codes), ties[0] if ties else None
         return Snapshot(
-            revision, encoders, image_ids, content_ids, index, tie_codes, self._describe
+            revision, departures, encoders, image_ids, content_ids, index, tie_codes, self._describe
         )
+
+
+def _columns(db: Connection, published: list[models.Model], after: int = 0) -> list[np.ndarray]:
+    """Content ids above ``after``, image ids and each model's codes, where all have a code."""
+    content_ids, image_ids = images.table(db, after).T
+    codes, found = zip(*(models.codes(db, model, content_ids) for model in published), strict=True)
+    is_coded = np.all(found, axis=0)
+    columns = [content_ids, image_ids, *codes]
+    return columns if is_coded.all() else [each[is_coded] for each in columns]
+
+
+def _grown(db: Connection, old: Snapshot) -> list[np.ndarray] | None:
+    """The old rows and those of newer contents, unless some image is neither."""
+    published = [each.model for each in old.encoders]
+    added = _columns(db, published, after=int(old.content_ids.max(initial=0)))
+    if len(old.index) + len(added[0]) != images.count(db):
+        return None
+    held = [old.content_ids, old.image_ids, old.index.codes(np.s_[:]), old.tie_codes]  # type: ignore[arg-type]
+    return [np.concatenate(pair) for pair in zip(held, added, strict=False)]

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
-from imagehash_app.store.arrays import id_list, integers
+from imagehash_app.store.arrays import column, id_list
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
@@ -91,12 +91,14 @@ def count(db: Connection) -> int:
 
 def described(db: Connection, key: str, limit: int = -1) -> np.ndarray:
     """Ids in order of digest: a fair shuffle, the same whatever order the files were read in."""
-    sql = f"SELECT id FROM contents WHERE {_IN_USE} AND {_DESCRIBED} ORDER BY digest LIMIT ?"
-    return integers(db, sql, (key, limit))
+    # For all of them, a pass in order of id and a sort beat two look-ups at random for each.
+    order = "+digest" if limit < 0 else "digest"
+    sql = f"SELECT id FROM contents WHERE {_IN_USE} AND {_DESCRIBED} ORDER BY {order} LIMIT ?"
+    return column(db, sql, (key, limit))
 
 
 def undescribed(db: Connection, key: str) -> np.ndarray:
-    return integers(db, f"SELECT id FROM contents WHERE NOT {_DESCRIBED} AND {_IN_USE}", (key,))
+    return column(db, f"SELECT id FROM contents WHERE NOT {_DESCRIBED} AND {_IN_USE}", (key,))
 
 
 def sources(db: Connection, ids: Sequence[int] | np.ndarray) -> list[Source]:

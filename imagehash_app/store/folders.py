@@ -104,4 +104,4 @@ def remove(db: Connection, ids: Iterable[int]) -> int:
 
 def image_counts(db: Connection) -> dict[int, int]:
     """By folder id, without sub-folders."""
-    return dict(db.execute("SELECT folder_id, count(*) FROM images GROUP BY folder_id"))
+    return dict(db.execute("SELECT id, image_count FROM folders WHERE image_count"))

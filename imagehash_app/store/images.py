@@ -8,20 +8,30 @@ from pathlib import Path
 import numpy as np
 
 from imagehash_app.records import ImageInfo
-from imagehash_app.store import labels
-from imagehash_app.store.arrays import id_list, integers
+from imagehash_app.store import labels, settings
+from imagehash_app.store.arrays import column, id_list, parsed
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
 
 
 def count(db: Connection) -> int:
-    return db.execute("SELECT count(*) FROM images").fetchone()[0]
+    return db.execute("SELECT coalesce(sum(image_count), 0) FROM folders").fetchone()[0]
 
 
-def table(db: Connection) -> np.ndarray:
-    """A row (content id, image id) for each image, sorted by content."""
-    return integers(db, "SELECT content_id, id FROM images ORDER BY content_id").reshape(-1, 2)
+def departures(db: Connection) -> int:
+    """Rises whenever a file stops holding its image."""
+    return settings.get(db, "departures")
+
+
+def table(db: Connection, after: int = 0) -> np.ndarray:
+    """A row (content id, image id) for each image whose content id is above ``after``, sorted."""
+    joined = db.execute(
+        """SELECT group_concat(content_id), group_concat(id)
+        FROM (SELECT content_id, id FROM images WHERE content_id > ? ORDER BY content_id)""",
+        (after,),
+    ).fetchone()
+    return np.array([parsed(each) for each in joined]).T
 
 
 def select(db: Connection, folder_ids: Iterable[int] | None, label: str | None) -> np.ndarray:
@@ -33,7 +43,7 @@ def select(db: Connection, folder_ids: Iterable[int] | None, label: str | None) 
     if label is not None:
         conditions.append("images.id IN (SELECT image_id FROM image_labels WHERE label = ?)")
         values.append(label)
-    return integers(
+    return column(
         db,
         f"""SELECT images.id FROM folders CROSS JOIN images ON folder_id = folders.id
         WHERE {" AND ".join(conditions)} ORDER BY root_id, path, name""",

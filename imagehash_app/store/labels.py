@@ -3,19 +3,33 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from imagehash_app.store.arrays import id_list
+import numpy as np
+
+from imagehash_app.store.arrays import id_list, parsed
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
 
 
 def counts(db: Connection) -> dict[str, int]:
-    return dict(db.execute("SELECT label, count(*) FROM image_labels GROUP BY 1"))
+    """A folder's label counts for all its images, less those that the user has labelled."""
+    rows = db.execute(
+        """SELECT label, sum(images) FROM (
+            SELECT label, image_count AS images FROM folders
+            UNION ALL
+            SELECT label, -1 FROM own_labelled CROSS JOIN images USING (content_id)
+            CROSS JOIN folders ON folders.id = folder_id
+            UNION ALL
+            SELECT label, 1 FROM image_labels WHERE source != 'folder'
+        ) WHERE label NOT NULL GROUP BY label HAVING sum(images)"""
+    )
+    return dict(rows)
 
 
-def by_content(db: Connection) -> Iterator[tuple[int, str]]:
-    """Pairs of content id and label, in no order. Copies of a file repeat a pair."""
-    return db.execute("SELECT content_id, label FROM image_labels")
+def carriers(db: Connection) -> dict[str, np.ndarray]:
+    """Content ids by label, in no order. Copies of a file repeat an id."""
+    rows = db.execute("SELECT label, group_concat(content_id) FROM image_labels GROUP BY label")
+    return {label: parsed(joined) for label, joined in rows}
 
 
 def by_image(db: Connection, ids: Iterable[int]) -> defaultdict[int, set[str]]:

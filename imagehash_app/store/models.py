@@ -10,10 +10,11 @@ import numpy as np
 
 from imagehash_app.errors import LibraryDamaged
 from imagehash_app.store import settings
-from imagehash_app.store.arrays import id_list, integers
+from imagehash_app.store.arrays import column, id_list, parsed
 from imagehash_app.store.connections import Connection
 
 _RECIPE = "method, requested_bits, descriptor, descriptor_key, seed"
+_CODES_PER_READ = 65_536
 _FACTS = "bits, library_size, labels_digest, provisional"
 
 
@@ -102,7 +103,7 @@ def add_codes(db: Connection, model: Model, content_ids: Iterable[int], codes: n
 
 def unencoded(db: Connection, model: Model) -> np.ndarray:
     """Ids of the contents that have a vector for this model but no code yet."""
-    return integers(
+    return column(
         db,
         """SELECT content_id FROM vectors WHERE descriptor_key = ? AND NOT EXISTS (
             SELECT 1 FROM codes WHERE model_id = ? AND view = 0 AND content_id = vectors.content_id
@@ -111,18 +112,26 @@ def unencoded(db: Connection, model: Model) -> np.ndarray:
     )
 
 
-def codes(db: Connection, model: Model) -> tuple[np.ndarray, np.ndarray]:
-    """Sorted content ids, and their packed codes."""
-    ids, packed = [np.empty(0, dtype=np.int64)], bytearray()
-    cursor = db.execute(
-        "SELECT content_id, code FROM codes WHERE model_id = ? AND view = 0 ORDER BY content_id",
-        (model.id,),
-    )
-    while rows := cursor.fetchmany(4096):
-        some_ids, some_codes = zip(*rows, strict=True)
-        ids.append(np.array(some_ids))
-        packed += b"".join(some_codes)
-    return np.concatenate(ids), np.frombuffer(packed, np.uint8).reshape(-1, (model.bits + 7) // 8)
+def codes(db: Connection, model: Model, content_ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For sorted content ids: a row of packed code each, and whether each has a code at all."""
+    width = (model.bits + 7) // 8
+    packed, found = np.zeros((len(content_ids), width), np.uint8), np.zeros(len(content_ids), bool)
+    for first in range(0, len(content_ids), _CODES_PER_READ):
+        block = slice(first, first + _CODES_PER_READ)
+        wanted = content_ids[block]
+        joined_ids, joined_codes = db.execute(
+            """SELECT group_concat(content_id), CAST(group_concat(code, '') AS BLOB) FROM (
+                SELECT content_id, code FROM codes
+                WHERE model_id = ? AND view = 0 AND content_id BETWEEN ? AND ? ORDER BY content_id
+            )""",
+            (model.id, int(wanted[0]), int(wanted[-1])),
+        ).fetchone()
+        if joined_ids:
+            ids = parsed(joined_ids)
+            rows = np.searchsorted(ids, wanted).clip(max=len(ids) - 1)
+            packed[block] = np.frombuffer(joined_codes, np.uint8).reshape(-1, width).take(rows, 0)
+            found[block] = ids[rows] == wanted
+    return packed, found
 
 
 def code(db: Connection, model: Model, content_id: int) -> np.ndarray | None:

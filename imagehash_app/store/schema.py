@@ -196,4 +196,45 @@ CREATE TABLE fingerprints (
 );
 """
 
-VERSIONS = (_FILES_AND_MODELS, _USER_CHOICES, _KEYWORDS, _VACATED_NAMES, _DUPLICATES, _FINGERPRINTS)
+_IMAGE_COUNTS = """
+-- Counting a million rows takes too long to repeat after every change.
+ALTER TABLE folders ADD COLUMN image_count INTEGER NOT NULL DEFAULT 0;
+UPDATE folders SET image_count = (SELECT count(*) FROM images WHERE folder_id = folders.id);
+-- How often a file has stopped holding its image. While this stands still, images are only added.
+INSERT OR IGNORE INTO settings VALUES ('departures', 0);
+
+CREATE TRIGGER image_inserted AFTER INSERT ON files
+WHEN new.content_id NOT NULL AND new.problem IS NULL
+BEGIN UPDATE folders SET image_count = image_count + 1 WHERE id = new.folder_id; END;
+
+CREATE TRIGGER image_arrived AFTER UPDATE OF folder_id, content_id, problem ON files
+WHEN new.content_id NOT NULL AND new.problem IS NULL
+BEGIN UPDATE folders SET image_count = image_count + 1 WHERE id = new.folder_id; END;
+
+CREATE TRIGGER image_left AFTER UPDATE OF folder_id, content_id, problem ON files
+WHEN old.content_id NOT NULL AND old.problem IS NULL
+BEGIN UPDATE folders SET image_count = image_count - 1 WHERE id = old.folder_id; END;
+
+CREATE TRIGGER image_deleted AFTER DELETE ON files
+WHEN old.content_id NOT NULL AND old.problem IS NULL
+BEGIN UPDATE folders SET image_count = image_count - 1 WHERE id = old.folder_id; END;
+
+CREATE TRIGGER departure_by_update AFTER UPDATE OF content_id, problem ON files
+WHEN old.content_id NOT NULL AND old.problem IS NULL
+    AND (new.content_id IS NOT old.content_id OR new.problem NOT NULL)
+BEGIN UPDATE settings SET value = value + 1 WHERE name = 'departures'; END;
+
+CREATE TRIGGER departure_by_deletion AFTER DELETE ON files
+WHEN old.content_id NOT NULL AND old.problem IS NULL
+BEGIN UPDATE settings SET value = value + 1 WHERE name = 'departures'; END;
+"""
+
+VERSIONS = (
+    _FILES_AND_MODELS,
+    _USER_CHOICES,
+    _KEYWORDS,
+    _VACATED_NAMES,
+    _DUPLICATES,
+    _FINGERPRINTS,
+    _IMAGE_COUNTS,
+)

@@ -1,7 +1,20 @@
 """The library's folders and labels. Choosing one narrows the grid to it."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QIcon, QPainter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from PySide6.QtCore import (
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSignalBlocker,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyleOptionViewItem,
@@ -19,6 +32,23 @@ from imagehash_app.records import Filters, FolderInfo
 
 _Index = QModelIndex | QPersistentModelIndex
 _FILTERS = Qt.ItemDataRole.UserRole
+_ROWS_PER_TURN = 100
+_LABELS = "LABELS"
+
+
+@dataclass(frozen=True)
+class _Row:
+    """A heading has no filters."""
+
+    name: str
+    filters: Filters | None = None
+    symbol: str = ""
+    root: Path | None = None
+    above: Filters | None = None
+
+
+_Entry = tuple[_Row, int, bool]
+"""A row, its number of images, and whether it is online."""
 
 
 class LibraryTree(QTreeWidget):
@@ -30,6 +60,11 @@ class LibraryTree(QTreeWidget):
         super().__init__()
         self.items: dict[Filters, QTreeWidgetItem] = {}
         self._contents: object = None
+        self._rows: dict[_Row, QTreeWidgetItem] = {}
+        self._chosen = Filters()
+        self._steps: Iterator[None] = iter(())
+        self._next_turn = QTimer(self, singleShot=True)
+        self._next_turn.timeout.connect(self._take_steps)
         self._icons = {name: icon(name) for name in ("grid", "folder", "tag", "right", "down")}
         self.setAccessibleName("Folders and labels")
         self.setColumnCount(2)
@@ -45,71 +80,61 @@ class LibraryTree(QTreeWidget):
     def show_library(
         self, images: int, folders: list[FolderInfo], labels: dict[str, int], chosen: Filters
     ) -> None:
-        """Rebuild the tree, keeping its place. If ``chosen`` has gone, all images are chosen."""
+        """Change the rows that differ, some in each turn of the event loop, since there may be
+        thousands. If ``chosen`` has gone, all images are chosen."""
+        self._chosen = chosen
         if (images, folders, labels) != self._contents:
             self._contents = (images, folders, labels)
-            expanded = {filters for filters, item in self.items.items() if item.isExpanded()}
-            position = self.verticalScrollBar().value()
-            with QSignalBlocker(self):
-                self._fill(images, folders, labels)
-                for filters in expanded & self.items.keys():
-                    self.items[filters].setExpanded(True)
-                if chosen in self.items:
-                    self.setCurrentItem(self.items[chosen])
-            self.doItemsLayout()
-            self.verticalScrollBar().setValue(position)
-        if chosen not in self.items:
-            self.setCurrentItem(self.items[Filters()])
+            self.setColumnWidth(1, self.fontMetrics().horizontalAdvance(f"{images:,}") + 24)
+            self._steps = self._update(_entries(images, folders, labels))
+        self._take_steps()
 
-    def _fill(self, images: int, folders: list[FolderInfo], labels: dict[str, int]) -> None:
-        self.items.clear()
-        self.clear()
-        self.setColumnWidth(1, self.fontMetrics().horizontalAdvance(f"{images:,}") + 24)
-        top = self.invisibleRootItem()
-        self._add(top, Filters(), "All images", images, self._icons["grid"])
-        if folders:
-            self._add_heading("FOLDERS")
-        for folder in folders:
-            self._add_folder(folder)
-        if labels:
-            self._offer_review(self._add_heading("LABELS"))
-        for label in sorted(labels, key=str.casefold):
-            self._add(top, Filters(label=label), as_text(label), labels[label], self._icons["tag"])
+    def _take_steps(self) -> None:
+        with QSignalBlocker(self):
+            if len(list(islice(self._steps, _ROWS_PER_TURN))) == _ROWS_PER_TURN:
+                self._next_turn.start()
+                return
+            item = self.items.get(self._chosen, self.items[Filters()])
+            if item is not self.currentItem():
+                self.setCurrentItem(item)
+        if self._chosen not in self.items:
+            self._announce(item)
 
-    def _add_folder(self, folder: FolderInfo) -> None:
-        above = None if folder.path == folder.root else folder.path.parent
-        parent = self.items.get(Filters(folder=above)) if above else None
-        item = self._add(
-            self.invisibleRootItem() if parent is None else parent,
-            Filters(folder=folder.path),
-            file_name(folder.path),
-            folder.images,
-            self._icons["folder"],
-        )
-        lines = [display_name(folder.path)]
-        if not folder.online:
-            lines.append("Offline: it cannot be reached, but can still be searched.")
-            item.setData(0, Qt.ItemDataRole.AccessibleTextRole, f"{item.text(0)}, offline")
-            item.setData(0, IS_OFFLINE, True)
-        item.setToolTip(0, plain_tooltip("\n".join(lines)))
+    def _update(self, entries: Iterator[_Entry]) -> Iterator[None]:
+        gone = dict(self._rows)
+        last_under: dict[Filters | None, QTreeWidgetItem] = {}
+        for wanted, count, online in entries:
+            item = gone.pop(wanted, None) or self._insert(wanted, last_under.get(wanted.above))
+            last_under[wanted.above] = item
+            if wanted.filters:
+                self.items[wanted.filters] = item
+                _show_facts(item, wanted.filters, count, online)
+            yield
+        for old, item in reversed(gone.items()):  # Children first.
+            del self._rows[old]
+            if old.filters and self.items.get(old.filters) is item:
+                del self.items[old.filters]
+            (item.parent() or self.invisibleRootItem()).removeChild(item)
+            yield
 
-    def _add(
-        self, parent: QTreeWidgetItem, filters: Filters, name: str, count: int, symbol: QIcon
-    ) -> QTreeWidgetItem:
-        item = self.items[filters] = QTreeWidgetItem(parent, [name, f"{count:,}"])
-        item.setIcon(0, symbol)
-        item.setToolTip(0, plain_tooltip(name))
-        item.setData(0, _FILTERS, filters)
-        item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, counted(count, "image"))
-        item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    def _insert(self, new: _Row, after: QTreeWidgetItem | None) -> QTreeWidgetItem:
+        item = self._rows[new] = QTreeWidgetItem([new.name])
+        parent = self.items[new.above] if new.above else self.invisibleRootItem()
+        parent.insertChild(parent.indexOfChild(after) + 1 if after else 0, item)
+        if new.filters:
+            item.setIcon(0, self._icons[new.symbol])
+            item.setData(0, _FILTERS, new.filters)
+            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        else:
+            self._make_heading(item)
         return item
 
-    def _add_heading(self, text: str) -> QTreeWidgetItem:
-        heading = QTreeWidgetItem(self, [text])
-        heading.setFlags(Qt.ItemFlag.NoItemFlags)
-        heading.setFont(0, heading_font(self.font(), "section"))
-        heading.setTextAlignment(0, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
-        return heading
+    def _make_heading(self, item: QTreeWidgetItem) -> None:
+        item.setFlags(Qt.ItemFlag.NoItemFlags)
+        item.setFont(0, heading_font(self.font(), "section"))
+        item.setTextAlignment(0, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
+        if item.text(0) == _LABELS:
+            self._offer_review(item)
 
     def _offer_review(self, heading: QTreeWidgetItem) -> None:
         review, holder = button("Suggestions"), QWidget()
@@ -122,6 +147,7 @@ class LibraryTree(QTreeWidget):
 
     def _announce(self, item: QTreeWidgetItem | None) -> None:
         if item is not None and (filters := item.data(0, _FILTERS)):
+            self._chosen = filters
             self.filters_chosen.emit(filters)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -147,3 +173,31 @@ class LibraryTree(QTreeWidget):
         if self.model().hasChildren(index):
             arrow = self._icons["down" if self.isExpanded(index) else "right"]
             arrow.paint(painter, QRect(rect.right() - 10, rect.center().y() - 5, 12, 12))
+
+
+def _entries(images: int, folders: list[FolderInfo], labels: dict[str, int]) -> Iterator[_Entry]:
+    yield _Row("All images", Filters(), "grid"), images, True
+    if folders:
+        yield _Row("FOLDERS"), 0, True
+    for each in folders:
+        above = None if each.path == each.root else Filters(folder=each.path.parent)
+        folder = _Row(file_name(each.path), Filters(folder=each.path), "folder", each.root, above)
+        yield folder, each.images, each.online
+    if labels:
+        yield _Row(_LABELS), 0, True
+    for label in sorted(labels, key=str.casefold):
+        yield _Row(as_text(label), Filters(label=label), "tag"), labels[label], True
+
+
+def _show_facts(item: QTreeWidgetItem, filters: Filters, count: int, online: bool) -> None:
+    if (item.text(1), not item.data(0, IS_OFFLINE)) == (f"{count:,}", online):
+        return
+    name = item.text(0)
+    lines = [display_name(filters.folder) if filters.folder else name]
+    if not online:
+        lines.append("Offline: it cannot be reached, but can still be searched.")
+    item.setText(1, f"{count:,}")
+    item.setToolTip(0, plain_tooltip("\n".join(lines)))
+    item.setData(0, IS_OFFLINE, None if online else True)
+    item.setData(0, Qt.ItemDataRole.AccessibleTextRole, None if online else f"{name}, offline")
+    item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, counted(count, "image"))

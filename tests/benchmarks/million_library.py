@@ -1,0 +1,84 @@
+"""Builds the synthetic library of ``million``, straight through the store.
+
+Each vector blends two real photos' vectors and adds noise. A tenth of the images, under one label,
+are one photo with faint noise alone, so that STPH gives them one code. The root does not exist,
+like an unplugged drive, and only the images that the benchmark shows have thumbnails.
+"""
+
+import hashlib
+import os
+
+import numpy as np
+
+from imagehash_app import Library
+from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, descriptor_named
+from imagehash_app.imaging.decode import WORKING_SIZE
+from imagehash_app.library.pictures import as_thumbnail, read_picture
+from imagehash_app.store import contents, folders, settings
+
+PER_FOLDER = 500
+LABELS = 20
+NOISE, FAINT_NOISE = 0.2, 0.01
+BROWSED, RANKED = 6000, 150
+
+
+def build(scratch, size, photos):
+    pictures = [read_picture(path, WORKING_SIZE)[0] for path in photos.sources]
+    descriptor = descriptor_named(DEFAULT_DESCRIPTOR)
+    sources = np.array([descriptor.describe(each) for each in pictures], dtype=np.float32)
+    with Library(scratch / "library.db") as library:
+        with library._store.write() as db:
+            db.execute("PRAGMA cache_size = -500000")
+            root = folders.add_root(db, os.fsencode(scratch / "Archive"))
+            made_from = _fill(db, root, size, sources, descriptor.key)
+            settings.note_change(db)
+        shown = [library.images.ids()[:BROWSED]]
+        for method, queries in (("lph", photos.queries), ("stph", photos.sources[:1])):
+            library.train(method)
+            shown += [library.rank(library.examples.read(each), RANKED).ids for each in queries]
+        jpegs = [as_thumbnail(each) for each in pictures]
+        ids = np.concatenate(shown).tolist()
+        library._workspace.thumbnails.put({_digest(id_): jpegs[made_from[id_ - 1]] for id_ in ids})
+
+
+def _fill(db, root, size, sources, key):
+    """Returns the source that each image most resembles. Image and content share an id."""
+    rng = np.random.default_rng(0)
+    noise = rng.standard_normal((8192, sources.shape[1]), dtype=np.float32) * sources.std(axis=0)
+    by_label = np.array_split(np.arange(1, len(sources)), LABELS)
+    made_from = []
+    for number, first in enumerate(range(0, size, PER_FOLDER)):
+        ids = range(first + 1, min(first + PER_FOLDER, size) + 1)
+        grain = noise[rng.integers(len(noise), size=len(ids))]
+        if number % 10 == 9:
+            label, main = "Tied", np.zeros(len(ids), int)
+            vectors = sources[main] + FAINT_NOISE * grain
+        else:
+            kind = rng.integers(LABELS)
+            label, (main, other) = f"Kind {kind:02}", rng.choice(by_label[kind], (2, len(ids)))
+            share = rng.random((len(ids), 1), dtype=np.float32) / 2
+            vectors = (1 - share) * sources[main] + share * sources[other] + NOISE * grain
+        folder_id = folders.put(db, root, f"{label}/{number:04}/".encode(), label, False, None)
+        _insert(db, folder_id, ids, vectors.astype(contents.VECTOR_TYPE), key)
+        made_from += main.tolist()
+    return made_from
+
+
+def _insert(db, folder_id, ids, vectors, key):
+    db.executemany(
+        "INSERT INTO contents VALUES (?1, ?2, 3000000 + ?1, 4000, 3000, 'JPEG', NULL, '', NULL)",
+        [(id_, _digest(id_)) for id_ in ids],
+    )
+    db.executemany(
+        """INSERT INTO files (id, folder_id, name, size, mtime_ns, content_id, sidecars)
+        VALUES (?1, ?2, ?3, 3000000 + ?1, 1700000000000000000, ?1, x'')""",
+        [(id_, folder_id, b"IMG_%07d.jpg" % id_) for id_ in ids],
+    )
+    db.executemany(
+        "INSERT INTO vectors VALUES (?, ?, ?)",
+        [(id_, key, vector.tobytes()) for id_, vector in zip(ids, vectors, strict=True)],
+    )
+
+
+def _digest(content_id):
+    return hashlib.sha256(b"%d" % content_id).digest()

@@ -1,0 +1,128 @@
+"""The measured half of ``million``: a fresh process that opens the window and works it."""
+
+import json
+import re
+import sys
+import time
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+from imagehash_app.gui.app import open_window, start_application
+from imagehash_app.gui.drops import Picture
+from imagehash_app.records import ModelInfo
+
+PATIENCE_SECONDS = 900
+SCROLL_STEPS, SCROLL_PIXELS, FRAME_SECONDS = 300, 120, 0.016
+
+
+class Session:
+    def __init__(self, library):
+        self.app = start_application()
+        self.window = open_window(library=library)
+        self.window.resize(1440, 900)
+        self.state, self.grid = self.window.state, self.window.workspace.grid
+        self.problems = []
+        self.state.warned.connect(self.problems.append)
+        self._beats = []
+        self._pulse = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        self._pulse.timeout.connect(lambda: self._beats.append(time.perf_counter()))
+        self._pulse.start()
+
+    def wait(self, condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            self.app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            if self.problems or time.monotonic() > deadline:
+                self.window.close()
+                sys.exit(f"The window did not get there. {self.problems}")
+
+    def pause(self, seconds):
+        end = time.monotonic() + seconds
+        self.wait(lambda: time.monotonic() > end)
+
+    def settle(self):
+        self.wait(lambda: self.state.jobs.is_idle() and not self.state.reader.is_busy())
+
+    def search(self, source):
+        """Seconds until the ranked tiles are painted. Their thumbnails follow."""
+        former, began = self.state.query, time.perf_counter()
+        self.window.querying.search_for(Picture(source, "query.jpg"))
+        self.wait(lambda: self.state.query is not former)
+        before = self.state.results
+        self.wait(lambda: self.state.results is not before and self.state.results.ranking)
+        self.grid.viewport().repaint()
+        return time.perf_counter() - began
+
+    def time_searches(self, title, paths):
+        seconds = []
+        for path in paths:
+            pixels = self.state.library.examples.read(path).pixels
+            self.pause(0.3)
+            seconds.append(self.search(pixels))
+        figure = f"{1000 * median(seconds):.0f} ms (slowest {1000 * max(seconds):.0f})"
+        row(f"Pixels to ranked tiles, {title}, median of {len(paths)}", figure, "100 ms")
+
+    def scroll(self):
+        bar = self.grid.verticalScrollBar()
+        for _ in range(SCROLL_STEPS):
+            bar.setValue(bar.value() + SCROLL_PIXELS)
+            self.pause(FRAME_SECONDS)
+
+    def train(self, model, retrain=False):
+        self.window.methods.train(model, retrain)
+        self.settle()
+
+    @contextmanager
+    def watching(self, activity):
+        self._beats[:] = [time.perf_counter()]
+        yield
+        beats = [*self._beats, time.perf_counter()]
+        stall = max(later - earlier for earlier, later in pairwise(beats))
+        title = f"Longest stall while {activity} ({beats[-1] - beats[0]:.0f} s)"
+        row(title, f"{1000 * stall:.0f} ms", "50 ms")
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def report_memory(when):
+    (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    row(f"Peak memory of the window's process, {when}", f"{int(peak) * 1024e-6:.0f} MB", "600 MB")
+
+
+def measure(plan):
+    queries = [Path(each) for each in plan["queries"]]
+    session = Session(Path(plan["library"]))
+    session.wait(session.window.windowHandle().isExposed)
+    session.window.repaint()
+    row("Launch until the window shows", f"{time.time() - plan['launched']:.2f} s", "1.5 s")
+    session.search(queries[0])
+    row("Launch until a search answers", f"{time.time() - plan['launched']:.2f} s", "5 s")
+    session.settle()
+    session.time_searches("LPH", queries)
+    session.window.querying.clear()
+    session.settle()
+    with session.watching("scrolling"):
+        session.scroll()
+    report_memory("after searching and scrolling")
+    session.train(ModelInfo("stph", 64, session.state.model.descriptor))
+    session.search(Path(plan["tied"]))
+    tied = session.state.library.rank(session.state.query.example, top=10**9).distances == 0
+    session.time_searches(f"STPH with {tied.sum():,} at distance 0", [Path(plan["tied"])] * 5)
+    session.window.querying.clear()
+    with session.watching("retraining LPH and re-encoding"):
+        session.train(ModelInfo("lph", 256, session.state.model.descriptor), retrain=True)
+    with session.watching("indexing real photos"):
+        session.window.libraries.add_folders([Path(plan["newcomers"])])
+        session.settle()
+    report_memory("after retraining and indexing too")
+    session.window.close()
+
+
+if __name__ == "__main__":
+    measure(json.loads(sys.argv[1]))
