@@ -1,15 +1,17 @@
 """Changes which folders a library covers. No file on the disk is touched."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from contextlib import suppress
 from pathlib import Path
 
-from imagehash_app.errors import InvalidRequest
+from imagehash_app.errors import InvalidRequest, LibraryError
 from imagehash_app.library import places
 from imagehash_app.library.places import Place
 from imagehash_app.library.sync import Sync, forget_unused
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.progress import ProgressCallback, ignore_progress
+from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
 from imagehash_app.records import IndexReport
 from imagehash_app.store import exclusions, files, folders, protections, settings
 from imagehash_app.store.connections import Connection
@@ -24,14 +26,23 @@ class Roots:
         self._workspace = workspace
         self._store = workspace.store
 
-    def index(self, paths: Sequence[Path], progress: ProgressCallback) -> IndexReport:
-        """Nothing is added unless all the paths are sound. With none, every root is rescanned."""
-        with job_lock(self._store.path, progress):
+    def index(
+        self,
+        paths: Sequence[Path],
+        progress: ProgressCallback,
+        executor: Callable[[], Executor] | None = None,
+    ) -> IndexReport:
+        """Nothing is added unless all the paths are sound. With none, every root is rescanned.
+        ``executor`` makes the workers, if they are not to be the usual ones."""
+        with job_lock(self._store.path, progress), self._workspace.using(executor):
             with self._store.write() as db:
                 # Parents first, so that no root is added only to be taken into the next.
                 chosen = [places.admit(db, path) for path in sorted(set(paths))]
                 chosen = chosen or [(root, b"") for root in folders.roots(db)]
-            return Sync(self._workspace, progress).run(places.outermost(chosen))
+            report = Sync(self._workspace, progress).run(places.outermost(chosen))
+            with suppress(LibraryError):  # A cache that is out of reach spoils no finished index.
+                self._workspace.thumbnails.trim(lambda: progress(Progress("Trimming thumbnails")))
+            return report
 
     def follow(
         self, changed: Iterable[Path], progress: ProgressCallback = ignore_progress

@@ -1,8 +1,9 @@
 """What the use cases of one open library share."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,8 +13,9 @@ from PIL import Image
 from imagehash_app.descriptors import descriptor_named
 from imagehash_app.descriptors.pretrained import ModelUnavailable
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.library import locations
+from imagehash_app.library import locations, preferences
 from imagehash_app.library.model_worker import model_worker
+from imagehash_app.library.thumbnail_limit import ThumbnailLimit
 from imagehash_app.library.workers.pool import (
     WorkerCrashed,
     WorkerPool,
@@ -41,15 +43,30 @@ class Workspace:
         except BaseException:
             self.store.close()
             raise
-        self.thumbnails = ThumbnailCache(locations.cache_folder() / f"thumbnails-{identity}.db")
-        self.workers = min(usable_cores(), MAX_DEFAULT_WORKERS)
+        self.thumbnails = ThumbnailCache(
+            locations.cache_folder() / f"thumbnails-{identity}.db", ThumbnailLimit(self.store)
+        )
+        self._chosen_executor: Callable[[], Executor] | None = None
         self._decoders = WorkerPool(2, low_priority=False)
         self._describers: dict[str, Executor] = {}
         self._describers_lock = threading.Lock()
 
+    @property
+    def workers(self) -> int:
+        return preferences.load().workers or min(usable_cores(), MAX_DEFAULT_WORKERS)
+
     def executor(self) -> Executor:
         """Workers for one long job."""
-        return WorkerPool(self.workers)
+        return self._chosen_executor() if self._chosen_executor else WorkerPool(self.workers)
+
+    @contextmanager
+    def using(self, executor: Callable[[], Executor] | None) -> Iterator[None]:
+        """Take the workers from this maker, if there is one. Enter it under the job lock."""
+        self._chosen_executor = executor
+        try:
+            yield
+        finally:
+            self._chosen_executor = None
 
     def decode(self, task: Callable[..., T], *arguments: Any) -> T:
         """Run a decoding task that someone is waiting for, where a crash cannot reach the app."""
