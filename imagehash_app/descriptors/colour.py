@@ -55,7 +55,8 @@ def _colour_table() -> np.ndarray:
 @cache
 def _middle_weights(size: int) -> np.ndarray:
     falloff = np.exp(-(np.linspace(-1, 1, size, dtype=np.float32) ** 2) / SUBJECT_SPREAD)
-    return np.outer(falloff, falloff).reshape(-1, 1)
+    # One column a tone, because numpy is slow to broadcast along so short an axis.
+    return np.outer(falloff, falloff).reshape(-1, 1).repeat(_COARSE_TONES.shape[1], axis=1)
 
 
 @cache

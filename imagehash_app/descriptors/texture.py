@@ -46,15 +46,17 @@ def colour_by_roughness(strength: np.ndarray, colours: np.ndarray) -> np.ndarray
 
 def patterns(grey: np.ndarray) -> np.ndarray:
     """Local ternary patterns (Tan and Triggs, 2010): spots, corners and edges at any angle."""
-    levels = grey.astype(np.int16)
-    signed = np.stack([levels, -levels])  # Brighter neighbours, then darker ones.
-    inner = len(grey) - 2
-    threshold = signed[:, 1:-1, 1:-1] + PATTERN_CONTRAST
-    codes = np.zeros(threshold.shape, dtype=np.uint8)
+    size = len(grey)
+    # Brighter neighbours, then darker ones. As one run of bytes, a neighbour is a plain offset.
+    levels = np.concatenate([grey.ravel(), ~grey.ravel(), np.zeros(2 * size + 2, np.uint8)])
+    count = 2 * grey.size
+    threshold = np.minimum(levels[size + 1 :][:count], 255 - PATTERN_CONTRAST) + PATTERN_CONTRAST
+    codes = np.zeros(count, dtype=np.uint8)
     for top, left in _RING:
         codes += codes
-        codes += (signed[:, top : top + inner, left : left + inner] > threshold).view(np.uint8)
-    counts = np.stack([np.bincount(half.ravel(), minlength=256) for half in codes])
+        codes += (levels[top * size + left :][:count] > threshold).view(np.uint8)
+    whole_rings = codes.reshape(2, size, size)[:, :-2, :-2]
+    counts = np.stack([np.bincount(half.ravel(), minlength=256) for half in whole_rings])
     return root_shares(counts @ _pattern_kinds())
 
 

@@ -15,6 +15,9 @@ class Sidecars:
     def __init__(self) -> None:
         self._by_stem: dict[bytes, list[bytes]] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._by_stem)
+
     def add(self, name: bytes, stamp: tuple[int, int | None]) -> None:
         entry = b"%s/%d %d" % (name, stamp[0], stamp[1] or 0)
         self._by_stem.setdefault(name.lower().removesuffix(_SUFFIX), []).append(entry)

@@ -13,7 +13,7 @@ from imagehash_app.imaging.sidecars import Sidecars, is_sidecar
 
 UNKNOWN_STAMP = (0, None)
 
-_SUFFIXES = tuple(os.fsencode(extension) for extension in EXTENSIONS)
+_SUFFIXES = frozenset(os.fsencode(extension) for extension in EXTENSIONS)
 _SYSTEM_FOLDERS = {
     b"$recycle.bin",
     b"#recycle",
@@ -107,7 +107,7 @@ class Walk:
                 if is_link and not self._leads_outside(entry.path):
                     listing.is_empty = False
                     continue
-                if name.lower().endswith(_SUFFIXES) and (stamp := _file_stamp(entry)):
+                if _is_candidate(name) and (stamp := _file_stamp(entry)):
                     listing.files[name] = stamp
                 elif is_sidecar(name) and (stamp := _file_stamp(entry)):
                     listing.sidecars.add(name, stamp)
@@ -126,6 +126,10 @@ class Walk:
         ) and all(relative_folder(target, avoided) is None for avoided in self._avoid)
 
 
+def _is_candidate(name: bytes) -> bool:
+    return name[name.rfind(b".") :].lower() in _SUFFIXES
+
+
 def icloud_stub(path: bytes) -> bytes:
     """What older iCloud Drive leaves in place of a file that is not downloaded."""
     folder, name = os.path.split(path)
@@ -134,13 +138,16 @@ def icloud_stub(path: bytes) -> bytes:
 
 def _note_icloud_stub(listing: Listing, name: bytes) -> None:
     original = name[1:].removesuffix(b".icloud")
-    if name == icloud_stub(original) and original.lower().endswith(_SUFFIXES):
+    if name == icloud_stub(original) and _is_candidate(original):
         listing.files.setdefault(original, UNKNOWN_STAMP)
         listing.is_empty = False
 
 
 def file_stamp(status: os.stat_result) -> tuple[int, int]:
-    return status.st_size, max(-_LARGEST_INTEGER, min(status.st_mtime_ns, _LARGEST_INTEGER))
+    mtime = status.st_mtime_ns
+    if abs(mtime) > _LARGEST_INTEGER:
+        mtime = _LARGEST_INTEGER if mtime > 0 else -_LARGEST_INTEGER
+    return status.st_size, mtime
 
 
 def _file_stamp(entry: os.DirEntry[bytes]) -> tuple[int, int | None] | None:

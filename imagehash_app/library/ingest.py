@@ -12,6 +12,9 @@ from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import contents, files, labels, models, settings
 from imagehash_app.store.connections import Connection
 
+# Smaller files often share a size by chance, so one run's own files are no hint of a copy.
+TELLING_SIZE = 100_000
+
 
 class Ingest:
     """A file's content, vector and codes are stored in one transaction, so a kill at any moment
@@ -36,11 +39,15 @@ class Ingest:
             unread = files.unread(db, self._position, self._reader.room)
         if unread:
             self._position = unread[-1].position
-            self._reader.submit(
-                Task(each.file_id, each.path, each.size, each.size_is_known, sidecars=each.sidecars)
-                for each in unread
-            )
+            self._reader.submit(map(self._task, unread))
         return self._reader.is_busy
+
+    def _task(self, file: files.Unread) -> Task:
+        """A file that may be stored already is digested first, to spare its decoding."""
+        digest_only = file.same_size_id is not None and (
+            file.same_size_id <= self._last_old_content or file.size >= TELLING_SIZE
+        )
+        return Task(file.file_id, file.path, file.size, digest_only, sidecars=file.sidecars)
 
     def store(self, outcomes: list[tuple[Task, Read | Failed]]) -> None:
         outcomes = self._resubmit_strangers(outcomes)

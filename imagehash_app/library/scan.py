@@ -3,6 +3,7 @@
 import errno
 import os
 from collections.abc import Iterator
+from operator import itemgetter
 
 from imagehash_app.imaging.walk import UNKNOWN_STAMP, Listing, Walk
 from imagehash_app.library import locations
@@ -77,13 +78,16 @@ class Scan:
             stored = files.stamps(db, folder_id)
             sidecars = files.sidecars(db, folder_id)
         self.seen += len(found)
+        if not (sidecars or listing.sidecars) and _is_unchanged(stored, found):
+            return
         if gone := stored.keys() - found.keys():
             with self._store.write() as db:
                 self.removed += files.remove(db, folder_id, gone)
                 settings.note_change(db)
         fresh = {name for name, stamp in found.items() if _differs(stored.get(name), stamp)}
         signature = listing.sidecars.signature
-        due = sorted(fresh.union(name for name in found if sidecars.get(name) != signature(name)))
+        retagged = {name for name in found if sidecars.get(name, b"") != signature(name)}
+        due = sorted(fresh | retagged)
         for first in range(0, len(due), FILES_PER_TRANSACTION):
             names = due[first : first + FILES_PER_TRANSACTION]
             some = {name: found[name] for name in names if name in fresh}
@@ -108,6 +112,11 @@ class Scan:
             with self._store.write() as db:
                 self.removed += folders.remove(db, gone)
                 settings.note_change(db)
+
+
+def _is_unchanged(stored: dict[bytes, files.Stamp], found: dict[bytes, files.Stamp]) -> bool:
+    """Settles most folders of a rescan, with no loop in Python."""
+    return stored == found and None not in map(itemgetter(1), stored.values())
 
 
 def _differs(stored: files.Stamp | None, found: files.Stamp) -> bool:

@@ -4,6 +4,8 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
 from imagehash_app.errors import NotEnoughLabels
 from imagehash_app.hashing import DEFAULT_METHOD
@@ -43,7 +45,11 @@ class Sync:
         )
 
     def run(self, places: Sequence[tuple[Root, bytes]]) -> IndexReport:
-        with Reader(self._workspace.executor(), self._recipe.descriptor) as reader:
+        with (
+            # BLAS threads spin after every small product, on the cores that the workers need.
+            threadpool_limits(1, "blas"),
+            Reader(self._workspace.executor(), self._recipe.descriptor) as reader,
+        ):
             ingest = Ingest(self._workspace, reader, self._recipe.descriptor_key)
             if self._is_current():
                 ingest.encoders = self._encoders

@@ -20,8 +20,8 @@ class Unread:
     file_id: int
     path: bytes
     size: int
-    size_is_known: bool
-    """Some stored content has this size, so the file may only have been moved or copied."""
+    same_size_id: int | None
+    """The oldest stored content of this size. The file may only have been moved or copied."""
     sidecars: bytes
 
 
@@ -44,8 +44,9 @@ def queue(db: Connection, folder_id: int, found: Mapping[bytes, Stamp]) -> None:
 
 
 def sidecars(db: Connection, folder_id: int) -> dict[bytes, bytes | None]:
-    """Their signature by file name, or None where the keywords are still to be read."""
-    return dict(db.execute("SELECT name, sidecars FROM files WHERE folder_id = ?", (folder_id,)))
+    """The signature of each file that has any, or None where the keywords are still to be read."""
+    sql = "SELECT name, sidecars FROM files WHERE folder_id = ? AND sidecars IS NOT x''"
+    return dict(db.execute(sql, (folder_id,)))
 
 
 def note_sidecars(db: Connection, folder_id: int, signatures: Mapping[bytes, bytes]) -> None:
@@ -107,14 +108,14 @@ def unread_count(db: Connection, keywords_only: bool = False) -> int:
 def unread(db: Connection, after: int, limit: int, keywords_only: bool = False) -> list[Unread]:
     rows = db.execute(
         f"""SELECT position, file_id, size, sidecars,
-            EXISTS (SELECT 1 FROM contents WHERE contents.size = files.size), {PATH_PARTS}
+            (SELECT min(id) FROM contents WHERE contents.size = files.size), {PATH_PARTS}
         FROM unread CROSS JOIN files ON files.id = file_id {WITH_PATHS}
         WHERE position > ? AND keywords_only = ? ORDER BY position LIMIT ?""",
         (after, keywords_only, limit),
     )
     return [
-        Unread(position, file_id, full_path(*path), size, bool(known), signature or b"")
-        for position, file_id, size, signature, known, *path in rows
+        Unread(position, file_id, full_path(*path), size, same_size_id, signature or b"")
+        for position, file_id, size, signature, same_size_id, *path in rows
     ]
 
 
