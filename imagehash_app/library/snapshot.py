@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -87,5 +88,7 @@ def _grown(db: Connection, old: Snapshot) -> list[np.ndarray] | None:
     added = _columns(db, published, after=int(old.content_ids.max(initial=0)))
     if len(old.index) + len(added[0]) != images.count(db):
         return None
-    held = [old.content_ids, old.image_ids, old.index.codes(np.s_[:]), old.tie_codes]  # type: ignore[arg-type]
-    return [np.concatenate(pair) for pair in zip(held, added, strict=False)]
+    every_row: Any = slice(None)  # Several times faster than an array of rows.
+    held = [old.content_ids, old.image_ids, old.index.codes(every_row)]
+    held += [] if old.tie_codes is None else [old.tie_codes]
+    return [np.concatenate(pair) for pair in zip(held, added, strict=True)]

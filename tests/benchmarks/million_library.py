@@ -14,6 +14,7 @@ from imagehash_app import Library
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, descriptor_named
 from imagehash_app.imaging.decode import WORKING_SIZE
 from imagehash_app.library.pictures import as_thumbnail, read_picture
+from imagehash_app.library.scan import MISSING
 from imagehash_app.store import contents, folders, settings
 
 PER_FOLDER = 500
@@ -30,6 +31,7 @@ def build(scratch, size, photos):
         with library._store.write() as db:
             db.execute("PRAGMA cache_size = -500000")
             root = folders.add_root(db, os.fsencode(scratch / "Archive"))
+            folders.put(db, root, b"", None, False, MISSING)
             made_from = _fill(db, root, size, sources, descriptor.key)
             settings.note_change(db)
         shown = [library.images.ids()[:BROWSED]]
@@ -58,7 +60,7 @@ def _fill(db, root, size, sources, key):
             label, (main, other) = f"Kind {kind:02}", rng.choice(by_label[kind], (2, len(ids)))
             share = rng.random((len(ids), 1), dtype=np.float32) / 2
             vectors = (1 - share) * sources[main] + share * sources[other] + NOISE * grain
-        folder_id = folders.put(db, root, f"{label}/{number:04}/".encode(), label, False, None)
+        folder_id = folders.put(db, root, f"{label}/{number:04}/".encode(), label, False, MISSING)
         _insert(db, folder_id, ids, vectors.astype(contents.VECTOR_TYPE), key)
         made_from += main.tolist()
     return made_from
