@@ -9,7 +9,8 @@ import typer
 from imagehash_app.cli import output
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
 from imagehash_app.cli.progress_bar import progress_bar
-from imagehash_app.errors import UnreadableImage
+from imagehash_app.errors import LibraryError, UnreadableImage
+from imagehash_app.progress import ProgressCallback
 
 if TYPE_CHECKING:
     from imagehash_app.library.library import Library
@@ -25,13 +26,13 @@ def run(
 ) -> None:
     """List the images of which each IMAGE is an edited copy, the likeliest original first.
 
-    Every result has been checked against the pixels, and says what was changed.
+    The library's folders are rescanned first. Every result has been checked against the pixels,
+    and says what was changed.
     """
     failed = False
     with open_library(library_file) as library:
         with progress_bar() as progress:
-            if library.copies.awaits_indexing():
-                library.index(progress=progress)
+            _rescan(library, progress)
             library.copies.prepare(progress)
         for image in images:
             query = Path(os.path.abspath(os.path.expanduser(image)))
@@ -47,6 +48,16 @@ def run(
                 _print_results(results, heading=query if len(images) > 1 else None)
     if failed:
         raise typer.Exit(1)
+
+
+def _rescan(library: "Library", progress: ProgressCallback) -> None:
+    """A busy or read-only library is searched as it stands, unless it is half indexed."""
+    try:
+        library.index(progress=progress)
+    except LibraryError as error:
+        if library.copies.awaits_indexing():
+            raise
+        output.tell(f"The folders were not rescanned. {error}")
 
 
 def _results(library: "Library", query: Path, top: int) -> list[dict[str, Any]]:

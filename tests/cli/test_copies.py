@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 from PIL import Image, ImageOps
 
 from imagehash_app import Library
-from imagehash_app.progress import Cancelled
+from imagehash_app.progress import Cancelled, ignore_progress
+from imagehash_app.store import job_lock
 from tests.cli.conftest import save_photo
 from tests.library.photos import cancel_at
 
@@ -30,3 +33,21 @@ def test_copies_finishes_interrupted_indexing(run, photos, tmp_path):
     query = photos / "dogs" / "1.png"
     outcome = run("copies", query, "--library", tmp_path / "cut.db", "--json")
     assert outcome.records[0]["results"] == [{"path": str(query), "distance": 0, "changes": []}]
+
+
+def test_copies_rescans_first(run, library, tmp_path):
+    original = save_photo(tmp_path / "more" / "new.png", 99)
+    run("index", original.parent, *library)
+    moved = original.rename(original.with_name("moved.png"))
+    (record,) = run("copies", moved, *library, "--json").records
+    assert [result["path"] for result in record["results"]] == [str(moved)]
+
+
+def test_copies_searches_a_busy_library_as_it_stands(run, library, photos, monkeypatch):
+    query = photos / "cats" / "0.png"
+    expected = run("copies", query, *library, "--json").records
+    monkeypatch.setattr(job_lock, "PATIENCE_SECONDS", 0)
+    with job_lock.job_lock(Path(library[1]), ignore_progress):
+        outcome = run("copies", query, *library, "--json")
+    assert (outcome.status, outcome.records) == (0, expected)
+    assert "not rescanned" in outcome.stderr
