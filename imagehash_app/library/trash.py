@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from imagehash_app.errors import TrashRefused
@@ -16,7 +16,16 @@ from imagehash_app.library.pictures import digest_of, open_local, reason_for
 from imagehash_app.library.places import place_of
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import ImageInfo
-from imagehash_app.store import contents, files, folders, images, labels, protections, settings
+from imagehash_app.store import (
+    contents,
+    duplicates,
+    files,
+    folders,
+    images,
+    labels,
+    protections,
+    settings,
+)
 from imagehash_app.store.connections import Connection
 
 Mover = Callable[[Path], Path]
@@ -35,6 +44,7 @@ class Trashed:
     image: ImageInfo
     in_trash: Path
     inheritance: _Inheritance | None
+    keywords: set[str]
 
 
 class Trash:
@@ -53,6 +63,7 @@ class Trash:
                     raise TrashRefused(f"{image.path.name} or its keeper has just changed.")
                 image_id, keeper_id = _indexed(db, image), _indexed(db, keeper)
                 inheritance = _inherit_labels(db, image_id, keeper_id)
+                keywords = labels.keywords(db, image_id)
                 files.remove_by_id(db, image_id)
                 settings.note_change(db)
                 in_trash = mover(image.path)
@@ -60,7 +71,7 @@ class Trash:
                 if not os.path.exists(keeper.path):  # Two mounts of a share look like two disks.
                     raise TrashRefused(f"{image.path} and {keeper.path} are one file. It stays.")
             on_failure.pop_all()
-        return Trashed(image, in_trash, inheritance)
+        return Trashed(image, in_trash, inheritance, keywords)
 
     def restore(self, trashed: Trashed) -> ImageInfo:
         """Put the file back, and take back the labels that its keeper inherited."""
@@ -69,9 +80,11 @@ class Trash:
         with self._store.write() as db:
             if (gift := trashed.inheritance) and labels.own(db, gift.content_id) == gift.after:
                 labels.set_own(db, gift.content_id, gift.before)
-            image_id = _index_again(db, image)
+            if image_id := _index_again(db, image):
+                labels.set_keywords(db, image_id, trashed.keywords)
             settings.note_change(db)
-            return images.info(db, [image_id])[0] if image_id else image
+            # The library knows no modification time until the next scan.
+            return replace(images.info(db, [image_id])[0], date=image.date) if image_id else image
 
 
 def _state(path: Path) -> tuple[int, ...] | None:
@@ -124,9 +137,13 @@ def _inherit_labels(db: Connection, image_id: int, keeper_id: int) -> _Inheritan
     """A folder's name, often just "Backup" or "Downloads", passes only to an unlabelled keeper."""
     held = labels.by_image(db, [image_id, keeper_id])
     handed = labels.not_from_folders(db, image_id) if held[keeper_id] else held[image_id]
+    handed |= held[image_id] & labels.keywords(db, image_id)  # One may be its folder's name too.
     content_id = files.content_of(db, keeper_id)
     if content_id is None or handed <= held[keeper_id]:
         return None
+    # Labels set on a content hide the keywords of all its files, which may be the next to go.
+    for twin_id in duplicates.holders(db, [content_id]):
+        handed |= labels.not_from_folders(db, twin_id)
     inheritance = _Inheritance(content_id, labels.own(db, content_id), handed | held[keeper_id])
     labels.set_own(db, content_id, inheritance.after)
     return inheritance

@@ -7,6 +7,8 @@ from PIL import Image
 
 from imagehash_app.errors import AppError, TrashRefused
 from imagehash_app.library.companions import attachments
+from imagehash_app.library.folders import image_at
+from imagehash_app.store import labels
 from tests.library.photos import indexed_paths, label, labels_at, save_photo
 
 
@@ -154,3 +156,39 @@ def test_undo_never_overwrites_and_notices_an_emptied_trash(pair, indexed):
     trashed.in_trash.unlink()
     with pytest.raises(TrashRefused, match="no longer in the trash"):
         indexed.trash.restore(trashed)
+
+
+def give_keyword(library, path, keyword):
+    with library._store.write() as db:
+        labels.set_keywords(db, image_at(db, path), [keyword])
+
+
+def test_the_keywords_of_every_identical_copy_are_inherited(pair, indexed):
+    twin = pair.copy.with_name("twin.jpg")
+    for path in (pair.copy, twin):
+        shutil.copy(pair.keeper, path)
+    pair.review()
+    give_keyword(indexed, pair.copy, "beach")
+    give_keyword(indexed, twin, "holiday")
+    pair.trash()
+    pair.copy = twin
+    pair.review()
+    pair.trash()
+    assert labels_at(indexed, pair.keeper) == ("beach", "holiday", "red")
+
+
+def test_keywords_return_with_the_file_and_are_inherited_again(pair, indexed):
+    give_keyword(indexed, pair.copy, "beach")
+    assert "beach" in indexed.trash.restore(pair.trash()).labels
+    pair.trash()
+    assert labels_at(indexed, pair.keeper) == ("beach", "red")
+
+
+def test_a_keyword_that_is_also_the_folders_name_is_inherited(pair, indexed):
+    give_keyword(indexed, pair.copy, "Downloads")
+    pair.trash()
+    assert labels_at(indexed, pair.keeper) == ("Downloads", "red")
+
+
+def test_a_restored_file_has_its_date(pair, indexed):
+    assert indexed.trash.restore(pair.trash()).date == pair.compared[0].date
