@@ -52,7 +52,7 @@ def _print_text(group: "Group") -> None:
         f"{group.kind.capitalize()} duplicates, {decimal(group.savings)} to gain "
         f"(keeper: {group.reason})"
     )
-    for place, image in enumerate(group.images):
-        is_kept = place == 0 or image.id in group.protected
-        output.print_line(f"  {'keep' if is_kept else '':4}  {image.path}")
+    surplus = {image.id for image in group.surplus}
+    for image in group.images:
+        output.print_line(f"  {'' if image.id in surplus else 'keep':4}  {image.path}")
     output.print_line()

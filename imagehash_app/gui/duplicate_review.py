@@ -65,18 +65,14 @@ class Case:
 
 
 class Review:
-    def __init__(
-        self, groups: list[Group], protected: Iterable[Path], against: Path | None = None
-    ) -> None:
-        """When one folder is compared with the rest, the files outside it start as spared."""
+    def __init__(self, groups: list[Group], protected: Iterable[Path]) -> None:
         self.cases = [Case(group, list(group.images), group.images[0]) for group in groups]
         self.open: list[Case] = []
         self.rows: dict[Case, int] = {}
         """Each open case's place in ``open``."""
         self._folders = _prefixes(protected)
-        if against:
-            for case in self.cases:
-                case.spared = {e.path for e in case.images if not e.path.is_relative_to(against)}
+        for case in self.cases:
+            case.spared = {image.path for image in case.images if image.id in case.group.spared}
         self.update(self.cases)
 
     def protect(self, folders: Iterable[Path]) -> None:

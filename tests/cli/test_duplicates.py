@@ -1,5 +1,7 @@
 import shutil
 
+from rich.filesize import decimal
+
 from tests.cli.conftest import save_photo
 
 
@@ -28,3 +30,14 @@ def test_a_missing_folder_fails(run, library, tmp_path):
     outcome = run("duplicates", *library, "--against", tmp_path / "typo")
     assert outcome.status == 1
     assert "no folder" in outcome.stderr
+
+
+def test_against_keeps_every_file_outside_the_folder(run, library, photos, tmp_path):
+    original, card = photos / "cats" / "0.png", tmp_path / "card"
+    card.mkdir()
+    shutil.copy(original, card)
+    backup = shutil.copytree(card, tmp_path / "backup") / original.name
+    run("index", backup.parent, *library)
+    outcome = run("duplicates", *library, "--against", card)
+    assert all(f"keep  {path}" in outcome.stdout.decode() for path in (original, backup))
+    assert f"; {decimal(original.stat().st_size)} to gain" in outcome.stderr

@@ -14,7 +14,7 @@ from imagehash_app.library.library import Library
 from imagehash_app.records import Filters
 from tests.gui.driver import command, hold_the_job_lane
 from tests.gui.keys import press, settle_edits
-from tests.library.photos import photo
+from tests.library.photos import label, labels_at, photo
 
 
 class FileWithNoTrash(QFile):
@@ -177,7 +177,10 @@ def test_verdicts_and_protection_last_and_held_keys_do_nothing(desk):
     desk.window.state.set_filters(Filters(folder=desk.root / "album"))
     command(desk.window.menus.folder, "Compare with the Rest").trigger()
     settle_edits(desk.qtbot, desk.window)
-    assert [image.path.name for image in desk.view.case.doomed] == ["many.png"]
+    cases = desk.window.deduplicating.decisions.review.open
+    doomed = [image for case in cases for image in case.doomed]
+    assert {image.path for image in doomed} == set(desk.root.glob("album/*.png"))
+    assert doomed == sorted(doomed, key=lambda image: -image.size)
 
 
 def test_zoom_is_linked_and_sharp_and_the_page_has_its_states(desk, monkeypatch):
@@ -222,3 +225,20 @@ def test_a_name_that_qt_cannot_spell_never_trashes_its_neighbour(tmp_path):
         desktop.move_to_trash(odd)
     assert odd.exists()
     assert neighbour.exists()
+
+
+def test_undo_takes_back_the_labels_inherited_from_several_files(desk):
+    library, keeper = desk.window.state.library, desk.root / "album/near.jpg"
+    second = desk.root / "backup/near-2.jpg"
+    photo(3, size=(800, 600)).save(second, quality=80)
+    library.index()
+    label(library, desk.root / "backup/near.jpg", "beach")
+    label(library, second, "holiday")
+    desk.press("Esc", "Ctrl+D")
+    while desk.view.case.is_exact:
+        desk.press("N")
+    desk.press("Del")
+    assert labels_at(library, keeper) == ("album", "beach", "holiday")
+    desk.press("Ctrl+Z")
+    second.unlink()  # The other tests share this folder.
+    assert labels_at(library, keeper) == ("album",)

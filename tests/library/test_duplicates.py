@@ -159,7 +159,7 @@ def test_each_merit_outweighs_the_lesser_ones(library, save, find, root):
 
     save("plain.jpg", scene(1), quality=95)
     save("lossless.png", scene(1))
-    assert verdict() == ("lossless.png", "original format")
+    assert verdict() == ("lossless.png", "lossless format")
     (root / "plain.xmp").write_text("")
     assert verdict() == ("plain.jpg", "has its sidecars")
     save("camera.jpg", scene(1), exif=taken_at("10:00:00"))
@@ -261,3 +261,15 @@ def test_the_method_and_descriptor_make_no_difference(library, save, find):
     assert names(find()) == [["a.png", "b.jpg"]]
     with pytest.raises(Cancelled):
         library.duplicates.find(progress=cancel_at("Comparing images"))
+
+
+@pytest.mark.parametrize("suffix", ["tif", "gif", "png", "webp", "avif"])
+def test_files_that_share_only_their_first_frame_are_no_duplicates(save, find, suffix):
+    for name, seed in (("other", 2), ("one", 3)):
+        frames = {"save_all": True, "append_images": [scene(seed)]}
+        path = save(f"{name}.{suffix}", scene(1), quality=95, **frames)
+    shutil.copy(path, path.with_stem("twin"))
+    save(f"still.{suffix}", scene(1), quality=95)
+    save("still-too.bmp", scene(1))
+    stems = [sorted(image.path.stem for image in group.images) for group in find()]
+    assert sorted(stems) == [["one", "twin"], ["still", "still-too"]]

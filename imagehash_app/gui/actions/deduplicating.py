@@ -150,7 +150,7 @@ def _find(
     await_edits()
     try:
         groups = library.duplicates.find(against, progress=progress)
-        return Review(groups, library.protections.paths(), against)
+        return Review(groups, library.protections.paths())
     except Cancelled:
         raise
     except Exception as error:  # Whatever it is, the page must not wait for ever.

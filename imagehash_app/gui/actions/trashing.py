@@ -86,7 +86,7 @@ class Trashing(QObject):
 
     def _restore(self, library: Library, moves: list[_Move]) -> Step:
         outcome, problems = _Outcome(), []
-        for move in moves:
+        for move in reversed(moves):  # Each inheritance of labels builds on the one before.
             try:
                 if move.trashed:
                     outcome.back[move], move.trashed = library.trash.restore(move.trashed), None

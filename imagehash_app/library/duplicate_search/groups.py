@@ -17,17 +17,24 @@ Distinct = Mapping[bytes, Set[bytes]]
 @dataclass(frozen=True)
 class Group:
     """``images`` starts with the keeper, and ``reason`` says why that one. ``protected`` holds
-    the ids of those in protected folders. In an exact group all have the same bytes."""
+    the ids of those in protected folders, and ``spared`` of those outside a compared folder.
+    In an exact group all have the same bytes."""
 
     kind: Literal["exact", "near"]
     images: tuple[ImageInfo, ...]
     reason: str
     protected: frozenset[int]
+    spared: frozenset[int] = frozenset()
+
+    @property
+    def surplus(self) -> list[ImageInfo]:
+        """The files that are proposed for the trash."""
+        staying = self.protected | self.spared
+        return [image for image in self.images[1:] if image.id not in staying]
 
     @property
     def savings(self) -> int:
-        """The bytes that the others take, unless they are protected."""
-        return sum(image.size for image in self.images[1:] if image.id not in self.protected)
+        return sum(image.size for image in self.surplus)
 
 
 def groups_among(
@@ -50,11 +57,13 @@ def groups_among(
 
 def as_group(files: list[File]) -> Group:
     images = tuple(file.info for file in files)
+    is_comparison = any(file.is_inside for file in files)
     return Group(
         kind="exact" if len({image.digest for image in images}) == 1 else "near",
         images=images,
         reason=reason_to_keep(files[0], files[1]),
         protected=frozenset(file.info.id for file in files if file.is_protected),
+        spared=frozenset(file.info.id for file in files if is_comparison and not file.is_inside),
     )
 
 

@@ -12,7 +12,8 @@ from imagehash_app.library.pictures import open_local
 from imagehash_app.records import ImageInfo
 
 # Cameras write HEIF, and the lossless formats hold all that their source did.
-_FORMAT_RANKS = {"HEIF": 2, "PSD": 2, "TIFF": 1, "PNG": 1, "BMP": 1, "GIF": -1}
+_ORIGINAL_FORMATS = {"HEIF", "PSD"}
+_LOSSLESS_FORMATS = {"TIFF", "PNG", "BMP"}
 
 
 @dataclass(eq=False)
@@ -80,7 +81,9 @@ _MERITS: tuple[tuple[str, Callable[[File], float]], ...] = (
     ("most pixels", lambda file: file.info.width * file.info.height),
     ("has its metadata", lambda file: bool(file.taken) + bool(file.info.camera)),
     ("has its sidecars", lambda file: file.attachment_count),
-    ("original format", lambda file: _FORMAT_RANKS.get(file.info.format, 0)),
+    ("original format", lambda file: file.info.format in _ORIGINAL_FORMATS),
+    ("lossless format", lambda file: file.info.format in _LOSSLESS_FORMATS),
+    ("more colours", lambda file: file.info.format != "GIF"),
     ("least compressed", lambda file: file.info.size),
     ("not a link", lambda file: not file.is_link),
     ("oldest", lambda file: -int(file.status.st_mtime) if file.status else 0),

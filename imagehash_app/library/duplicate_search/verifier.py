@@ -9,6 +9,7 @@ from PIL import Image
 
 from imagehash_app.errors import LibraryError, UnreadableImage
 from imagehash_app.imaging.decode import WORKING_SIZE
+from imagehash_app.library.duplicate_search.frames import FORMATS_WITH_FRAMES, may_have_more_frames
 from imagehash_app.library.duplicate_search.keepers import File
 from imagehash_app.library.duplicate_search.visitors import Visitors
 from imagehash_app.library.pictures import as_thumbnail, from_thumbnail, read_picture
@@ -42,7 +43,17 @@ class Verifier:
         may_hold_text = seen.blank >= DOCUMENT_BLANK_SHARE and not keeper.info.camera
         if may_hold_text and seen.worst <= MOST_ALLOWED:
             seen = self._seen_closely(pair) or seen
-        return seen.is_only_noise
+        return seen.is_only_noise and not any(map(self._hides_frames, pair))
+
+    def _hides_frames(self, file: File) -> bool:
+        """Two scanned documents may share a cover page. Offline, the format must decide."""
+        if file.info.format not in FORMATS_WITH_FRAMES:
+            return False
+        if file.status is None:
+            return file.info.format in ("GIF", "TIFF")
+        with suppress(UnreadableImage):
+            return self._workspace.decode(may_have_more_frames, file.info.path, file.info.format)
+        return True
 
     def _seen_closely(self, pair: tuple[File, File]) -> Difference | None:
         """A thumbnail cannot show one changed word of a screenshot, and turns small print into
