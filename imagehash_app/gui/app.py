@@ -1,7 +1,6 @@
 """Starting the window."""
 
 import argparse
-import gc
 import os
 import signal
 import sys
@@ -14,10 +13,9 @@ from imagehash_app.gui.drops import Picture
 from imagehash_app.gui.log import start_logging
 from imagehash_app.gui.main_window import MainWindow
 from imagehash_app.gui.resources import app_icon
+from imagehash_app.gui.runtime import tune_runtime
 from imagehash_app.gui.theme import prepare_style
 from imagehash_app.library import locations
-
-_SWITCH_SECONDS = 0.0005
 
 
 def main(arguments: list[str]) -> int:
@@ -34,9 +32,7 @@ def main(arguments: list[str]) -> int:
 
 
 def start_application() -> QApplication:
-    # Painting gives up the interpreter's lock many times, and waits this long for it each time.
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.freeze()  # A full collection stops every thread. Let it skip all that has been imported.
+    tune_runtime()
     app = QApplication(["imagehash-app"])
     app.setApplicationDisplayName("ImageHash")
     app.setDesktopFileName("imagehash-app")

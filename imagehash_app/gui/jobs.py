@@ -70,10 +70,9 @@ class Reader(_Lane):
         self._latest[topic] = answer = self._thread_for(topic).submit(work)
         answer.add_done_callback(partial(self._post, self._deliver, topic, done))
 
-    def prepare(self, work: Callable[[], object]) -> None:
+    def prepare(self, work: Callable[[], object]) -> Future:
         """Do ahead what a later read would wait for. If it fails, that read will say why."""
-        if not self._closed:
-            self._thread_for(work.__name__).submit(work)
+        return self._thread_for(work.__name__).submit(work)
 
     def drop(self, topic: str) -> None:
         if answer := self._latest.pop(topic, None):

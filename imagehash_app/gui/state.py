@@ -1,7 +1,7 @@
 """What the window knows. Controllers change it, and follow it through its signals."""
 
 import os
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -66,6 +66,8 @@ class AppState(QObject):
         self.results = Results(np.empty(0, np.int64))
         self.jobs = JobQueue(self)
         self.reader = Reader(self)
+        self.warm_up: list[Future] = []
+        """What the first search under the present model would wait for."""
         self._revision: int | None = None
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._refresh_if_stale)
@@ -155,8 +157,8 @@ class AppState(QObject):
 
     def _set_overview(self, overview: Overview) -> None:
         if self.library and overview.model and overview.model != self.model:
-            for load in (self.library.load_codes, self.library.load_model):
-                self.reader.prepare(load)
+            loads = (self.library.load_codes, self.library.load_model)
+            self.warm_up = [self.reader.prepare(load) for load in loads]
         self.overview = overview
         self.overview_changed.emit()
 

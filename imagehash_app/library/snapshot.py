@@ -3,14 +3,13 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.encoder import Encoder
-from imagehash_app.search.hamming import HammingIndex
+from imagehash_app.search.hamming import BLOCK_ROWS, HammingIndex
 from imagehash_app.store import contents, images, models, settings
 from imagehash_app.store.connections import Connection
 
@@ -63,9 +62,9 @@ class Snapshots:
             )
         loaded = {each.model: each for each in self._latest.encoders} if self._latest else {}
         encoders = [loaded.get(model) or Encoder(db, model) for model in published]
-        departures, latest = images.departures(db), self._latest
-        can_grow = latest and (latest.departures, latest.encoders) == (departures, encoders)
-        columns = _grown(db, latest) if latest and can_grow else None
+        departures = images.departures(db)
+        columns = _grown(db, self._latest, departures, published) if self._latest else None
+        self._latest = None  # Its memory is needed for the next.
         content_ids, image_ids, codes, *ties = columns or _columns(db, published)
         index, tie_codes = HammingIndex(codes), ties[0] if ties else None
         return Snapshot(
@@ -82,13 +81,29 @@ def _columns(db: Connection, published: list[models.Model], after: int = 0) -> l
     return columns if is_coded.all() else [each[is_coded] for each in columns]
 
 
-def _grown(db: Connection, old: Snapshot) -> list[np.ndarray] | None:
-    """The old rows and those of newer contents, unless some image is neither."""
-    published = [each.model for each in old.encoders]
-    added = _columns(db, published, after=int(old.content_ids.max(initial=0)))
-    if len(old.index) + len(added[0]) != images.count(db):
+def _grown(
+    db: Connection, old: Snapshot, departures: int, published: list[models.Model]
+) -> list[np.ndarray] | None:
+    """The old rows and those of newer contents, if nothing else has changed."""
+    if (departures, published) != (old.departures, [each.model for each in old.encoders]):
         return None
-    every_row: Any = slice(None)  # Several times faster than an array of rows.
-    held = [old.content_ids, old.image_ids, old.index.codes(every_row)]
-    held += [] if old.tie_codes is None else [old.tie_codes]
-    return [np.concatenate(pair) for pair in zip(held, added, strict=True)]
+    after = int(old.content_ids.max(initial=0))
+    content_ids, image_ids, codes, *ties = _columns(db, published, after)
+    if len(old.index) + len(codes) != images.count(db):
+        return None
+    return [
+        np.concatenate([old.content_ids, content_ids]),
+        np.concatenate([old.image_ids, image_ids]),
+        _after_those_of(old.index, codes),
+        *(np.vstack([old.tie_codes, each]) for each in ties if old.tie_codes is not None),
+    ]
+
+
+def _after_those_of(index: HammingIndex, codes: np.ndarray) -> np.ndarray:
+    """The index's codes and then these, copied in blocks so that no third copy is held."""
+    joined = np.empty((len(index) + len(codes), codes.shape[1]), np.uint8)
+    for first in range(0, len(index), BLOCK_ROWS):
+        end = min(first + BLOCK_ROWS, len(index))
+        joined[first:end] = index.codes(np.arange(first, end))
+    joined[len(index) :] = codes
+    return joined

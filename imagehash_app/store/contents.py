@@ -98,7 +98,9 @@ def described(db: Connection, key: str, limit: int = -1) -> np.ndarray:
 
 
 def undescribed(db: Connection, key: str) -> np.ndarray:
-    return column(db, f"SELECT id FROM contents WHERE NOT {_DESCRIBED} AND {_IN_USE}", (key,))
+    sql = """SELECT content_id FROM images
+        EXCEPT SELECT content_id FROM vectors WHERE descriptor_key = ? ORDER BY 1"""
+    return column(db, sql, (key,))
 
 
 def sources(db: Connection, ids: Sequence[int] | np.ndarray) -> list[Source]:

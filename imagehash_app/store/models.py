@@ -105,9 +105,8 @@ def unencoded(db: Connection, model: Model) -> np.ndarray:
     """Ids of the contents that have a vector for this model but no code yet."""
     return column(
         db,
-        """SELECT content_id FROM vectors WHERE descriptor_key = ? AND NOT EXISTS (
-            SELECT 1 FROM codes WHERE model_id = ? AND view = 0 AND content_id = vectors.content_id
-        ) ORDER BY content_id""",
+        """SELECT content_id FROM vectors WHERE descriptor_key = ?
+        EXCEPT SELECT content_id FROM codes WHERE model_id = ? AND view = 0 ORDER BY 1""",
         (model.recipe.descriptor_key, model.id),
     )
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from concurrent.futures import wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -140,6 +141,7 @@ class Libraries(QObject):
         """The rescan on opening. Nobody asked for it, so it is no error if it cannot be done."""
 
         def work(progress: ProgressCallback) -> str:
+            wait(state.warm_up)  # Being able to search comes first.
             with suppress(LibraryBusy):
                 return changes(library.index(progress=progress))
             return ""

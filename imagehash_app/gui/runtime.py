@@ -1,0 +1,32 @@
+"""Settings of the interpreter that keep the window smooth and small while threads work."""
+
+import ctypes
+import gc
+import platform
+import sys
+
+_SWITCH_SECONDS = 0.0005
+_M_ARENA_MAX = -8  # From glibc's malloc.h.
+
+
+def tune_runtime() -> None:
+    # Painting gives up the interpreter's lock many times, and waits this long for it each time.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    _spare_imports_from_collection()
+    if platform.libc_ver()[0] == "glibc":
+        # By default each thread keeps the memory that it has freed, so their peaks add up.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def _spare_imports_from_collection() -> None:
+    """A full collection stops every thread, and most of it goes on modules, which never die."""
+    modules = len(sys.modules)
+
+    def freeze_after_imports(phase: str, _details: dict[str, int]) -> None:
+        nonlocal modules
+        if phase == "stop" and modules != len(sys.modules):
+            modules = len(sys.modules)
+            gc.freeze()
+
+    gc.freeze()
+    gc.callbacks.append(freeze_after_imports)
