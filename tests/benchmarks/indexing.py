@@ -28,7 +28,10 @@ RESCANS = 3
 def run(home, *arguments):
     command = [sys.executable, "-m", *map(str, arguments)]
     environment = os.environ | {"IMAGEHASH_APP_HOME": str(home)}
-    return subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
+    finished = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if finished.returncode:
+        raise SystemExit(finished.stderr)
+    return finished.stdout
 
 
 def probe(job, home, folder):
@@ -64,9 +67,8 @@ def cost_rows(name, index, copies):
     row(f"{name}: fingerprints for copies", f"{index['images'] / copies['seconds']:,.0f} images/s")
     row(
         f"{name}: disk an image",
-        f"library and model {kilobytes(index['library_bytes'])}, "
         f"thumbnail {kilobytes(index['thumbnail_bytes'])}, "
-        f"fingerprints {kilobytes(copies['library_bytes'] - index['library_bytes'])}",
+        f"fingerprints {kilobytes(copies['bytes'])}",
     )
 
 
@@ -132,8 +134,9 @@ def growth(options):
         ratio = f"{many[key] / few[key]:.2f}×"
         row(f"{name}: {title}", ours, f"{few['images']:,} files: {fewer}", ratio, target)
     # The difference leaves out start-up and training, which cost the same in both runs.
-    writer = (many["writer_cpu"] - few["writer_cpu"]) / (many["images"] - few["images"])
-    row("The writer's CPU for each further image", f"{1000 * writer:.2f} ms")
+    further = {key: (many[key] - few[key]) / (many["images"] - few["images"]) for key in many}
+    row("The writer's CPU for each further image", f"{1000 * further['writer_cpu']:.2f} ms")
+    row("The library's growth for each further image", f"{further['library_bytes'] / 1000:.1f} kB")
 
 
 BENCHMARKS = {each.__name__: each for each in (camera, small, rescan, growth)}

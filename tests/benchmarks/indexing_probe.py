@@ -3,8 +3,10 @@
 import json
 import re
 import resource
+import sqlite3
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 from imagehash_app import Library
@@ -68,12 +70,21 @@ def rescan(folder):
         return {"seconds": time.perf_counter() - started, "read": report.added + report.changed}
 
 
+def used_bytes(path):
+    """Not the file's size, which stands still while a former model's pages are reused."""
+    with closing(sqlite3.connect(path)) as db:
+        sql = """SELECT (page_count - freelist_count) * page_size
+            FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
+        return db.execute(sql).fetchone()[0]
+
+
 def prepare_copies(_):
     with Library() as library:
+        before = used_bytes(library.path)
         started = time.perf_counter()
         library.copies.prepare()
         seconds = time.perf_counter() - started
-    return {"seconds": seconds, "library_bytes": disk_use(data_folder())}
+    return {"seconds": seconds, "bytes": used_bytes(library.path) - before}
 
 
 if __name__ == "__main__":
