@@ -49,7 +49,8 @@ class Reader:
     @property
     def room(self) -> int:
         """How many more files to submit now. Bounding them keeps memory flat."""
-        return max(0, FILES_IN_FLIGHT - sum(map(len, self._running.values())))
+        wanted = max(FILES_IN_FLIGHT, getattr(self._executor, "files_in_flight", 0))
+        return max(0, wanted - sum(map(len, self._running.values())))
 
     def submit(self, tasks: Iterable[Task]) -> None:
         for batch in _batches(tasks):
