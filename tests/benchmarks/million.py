@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.million --scratch DIR [--images N]
 
-The library is built once, in DIR, and takes about 3 GB. The window runs in a fresh process, on the
-display if there is one and offscreen otherwise. Memory is read as Linux reports it.
+The library is built once, in DIR, and takes minutes and 5 GB. The window runs in a fresh process,
+on the display if there is one and offscreen otherwise. Memory is read as Linux reports it.
 """
 
 import argparse

@@ -16,6 +16,7 @@ from imagehash_app.gui.drops import Picture
 from imagehash_app.records import ModelInfo
 
 PATIENCE_SECONDS = 900
+SCREENFUL = 25
 SCROLL_STEPS, SCROLL_PIXELS, FRAME_SECONDS = 300, 120, 0.016
 
 
@@ -58,13 +59,21 @@ class Session:
         return time.perf_counter() - began
 
     def time_searches(self, title, paths):
-        seconds = []
+        ranked, pictured = [], []
         for path in paths:
             pixels = self.state.library.examples.read(path).pixels
-            self.pause(0.3)
-            seconds.append(self.search(pixels))
-        figure = f"{1000 * median(seconds):.0f} ms (slowest {1000 * max(seconds):.0f})"
+            self.pause(0.5)
+            began = time.perf_counter()
+            ranked.append(self.search(pixels))
+            self.wait(self._thumbnails_are_in)
+            pictured.append(time.perf_counter() - began)
+        figure = f"{1000 * median(ranked):.0f} ms (slowest {1000 * max(ranked):.0f})"
         row(f"Pixels to ranked tiles, {title}, median of {len(paths)}", figure, "100 ms")
+        row(f"The same, with {SCREENFUL} thumbnails", f"{1000 * median(pictured):.0f} ms", "")
+
+    def _thumbnails_are_in(self):
+        tiles = map(self.grid._tile, reversed(range(SCREENFUL)))
+        return all(tile.thumbnail for tile in tiles)
 
     def scroll(self):
         bar = self.grid.verticalScrollBar()
@@ -112,7 +121,8 @@ def measure(plan):
     report_memory("after searching and scrolling")
     session.train(ModelInfo("stph", 64, session.state.model.descriptor))
     session.search(Path(plan["tied"]))
-    tied = session.state.library.rank(session.state.query.example, top=10**9).distances == 0
+    wanted = session.state.overview.status.images // 5  # Twice as many as were made to tie.
+    tied = session.state.library.rank(session.state.query.example, wanted).distances == 0
     session.time_searches(f"STPH with {tied.sum():,} at distance 0", [Path(plan["tied"])] * 5)
     session.window.querying.clear()
     with session.watching("retraining LPH and re-encoding"):
