@@ -48,6 +48,10 @@ class Session:
     def settle(self):
         self.wait(lambda: self.state.jobs.is_idle() and not self.state.reader.is_busy())
 
+    def browse(self):
+        self.window.querying.clear()
+        self.settle()
+
     def search(self, source):
         """Seconds until the ranked tiles are painted. Their thumbnails follow."""
         former, began = self.state.query, time.perf_counter()
@@ -62,6 +66,7 @@ class Session:
         ranked, pictured = [], []
         for path in paths:
             pixels = self.state.library.examples.read(path).pixels
+            self.browse()  # Or a repeated query would find its tiles painted.
             self.pause(0.5)
             began = time.perf_counter()
             ranked.append(self.search(pixels))
@@ -114,8 +119,7 @@ def measure(plan):
     row("Launch until a search answers", f"{time.time() - plan['launched']:.2f} s", "5 s")
     session.settle()
     session.time_searches("LPH", queries)
-    session.window.querying.clear()
-    session.settle()
+    session.browse()
     with session.watching("scrolling"):
         session.scroll()
     report_memory("after searching and scrolling")
@@ -124,7 +128,7 @@ def measure(plan):
     wanted = session.state.overview.status.images // 5  # Twice as many as were made to tie.
     tied = session.state.library.rank(session.state.query.example, wanted).distances == 0
     session.time_searches(f"STPH with {tied.sum():,} at distance 0", [Path(plan["tied"])] * 5)
-    session.window.querying.clear()
+    session.browse()
     with session.watching("retraining LPH and re-encoding"):
         session.train(ModelInfo("lph", 256, session.state.model.descriptor), retrain=True)
     with session.watching("indexing real photos"):
