@@ -94,7 +94,8 @@ def _shrink(image: Image.Image, longest_side: int) -> Image.Image:
     if scale >= 1:
         return image
     size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
-    return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2.0)
+    # When shrinking, this filter is about as sharp as the bicubic one, at half the cost.
+    return image.resize(size, Image.Resampling.HAMMING, reducing_gap=2.0)
 
 
 def _is_io_error(error: Exception) -> bool:

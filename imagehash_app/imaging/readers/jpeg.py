@@ -13,10 +13,12 @@ _END = b"\xff\xd9"
 _PROGRESSIVE_FRAME = b"\xff\xc2"
 _SCAN = b"\xff\xda"
 _LOOK_AHEAD = bytes(8)
+_READ_BYTES = 1 << 18  # libjpeg leaves its fast path near the end of each block that it is fed.
 
 
 def read(file: BinaryIO, request: Request) -> Frame:
     image = _open(file)
+    image.decodermaxblock = _READ_BYTES
     try:
         return load(image, request)
     except OSError as error:
