@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,9 +92,22 @@ class Filters:
 
     folder: Path | None = None
     label: str | None = None
+    name: str | None = None
+    """Part of the file's name, in any letter case; so is ``camera`` of the camera's."""
+    camera: str | None = None
+    since: date | None = None
+    until: date | None = None
+    min_side: int | None = None
+    """Pixels on the longer side."""
+    max_side: int | None = None
+    orientation: str | None = None
+    colour: str | None = None
+    max_distance: int | None = None
+    """For searches by similarity only."""
 
 
 NO_FILTERS = Filters()
+ORIENTATIONS = ("landscape", "portrait", "square")
 
 
 @dataclass(frozen=True, eq=False)

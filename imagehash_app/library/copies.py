@@ -14,8 +14,9 @@ from imagehash_app.descriptors.fingerprint import CODE_BYTES, WINDOWS
 from imagehash_app.errors import InvalidRequest, UnreadableImage
 from imagehash_app.imaging.decode import decode
 from imagehash_app.library.copy_query import CopyQuery
+from imagehash_app.library.filtering import allowed_ids
 from imagehash_app.library.fingerprinting import fingerprint_missing
-from imagehash_app.library.images import Images, matching
+from imagehash_app.library.images import Images
 from imagehash_app.library.pictures import from_thumbnail, open_local
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
@@ -75,7 +76,7 @@ class Copies:
             raise InvalidRequest(f"The number of results must be at least 1, not {top}.")
         query = CopyQuery(example.pixels, may_be_part=example.digest is None)
         with self._workspace.store.read() as db:
-            allowed = None if filters == NO_FILTERS else matching(db, filters)
+            allowed = allowed_ids(db, filters)
             count = GUESSES * max(top, PATIENCE)
             candidates = shortlist(_blocks(db, allowed), query.probes, count)
             if own := contents.id_of(db, example.digest or b""):

@@ -14,10 +14,11 @@ from imagehash_app.library.duplicate_search.groups import Group
 from imagehash_app.library.duplicate_search.search import DuplicateSearch
 from imagehash_app.library.duplicate_search.shortlist import DESCRIPTOR_KEY
 from imagehash_app.library.duplicate_search.visitors import Visitors
+from imagehash_app.library.filtering import matching
 from imagehash_app.library.folders import ids_under
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
-from imagehash_app.records import ImageInfo
+from imagehash_app.records import Filters, ImageInfo
 from imagehash_app.store import contents, duplicates, images, settings
 from imagehash_app.store.job_lock import job_lock
 
@@ -64,7 +65,7 @@ class Duplicates:
             place, folder_ids = places.place_of(db, folder), ids_under(db, folder)
             if place and folder_ids and not places.exclusion_over(db, place):
                 return
-            indexed = {info.path for info in images.info(db, images.select(db, folder_ids, None))}
+            indexed = {info.path for info in images.info(db, matching(db, Filters(folder=folder)))}
         places.require_readable_folder(folder)
         visitors.read(folder, indexed, progress)
 

@@ -8,12 +8,11 @@ from PIL import Image
 
 from imagehash_app.errors import InvalidRequest, LibraryError, UnreadableImage
 from imagehash_app.imaging.decode import WORKING_SIZE
-from imagehash_app.library.folders import ids_under
+from imagehash_app.library.filtering import matching
 from imagehash_app.library.pictures import as_thumbnail, from_thumbnail, read_picture
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import NO_FILTERS, Filters, ImageInfo
-from imagehash_app.store import images
-from imagehash_app.store.connections import Connection
+from imagehash_app.store import images, selection
 
 
 class Images:
@@ -24,6 +23,10 @@ class Images:
         """By folder and name."""
         with self._workspace.store.read() as db:
             return matching(db, filters)
+
+    def cameras(self) -> list[str]:
+        with self._workspace.store.read() as db:
+            return selection.cameras(db)
 
     def info(self, ids: Iterable[int]) -> list[ImageInfo]:
         """In the order asked for, without those that are no longer indexed."""
@@ -54,8 +57,3 @@ class Images:
             with suppress(UnreadableImage):
                 return self._workspace.decode(read_picture, info.path, longest_side)[0]
         return from_thumbnail(self.thumbnail(image_id))
-
-
-def matching(db: Connection, filters: Filters) -> np.ndarray:
-    folder_ids = None if filters.folder is None else ids_under(db, filters.folder)
-    return images.select(db, folder_ids, filters.label)

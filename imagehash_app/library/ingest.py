@@ -117,7 +117,7 @@ class Ingest:
             return known_id
         size = read.stamp[0]
         content_id = contents.add(
-            db, read.digest, size, new.dimensions, new.format, new.taken, new.camera
+            db, read.digest, size, new.dimensions, new.format, new.taken, new.camera, new.colour
         )
         contents.add_vector(db, content_id, self._key, new.vector)
         return content_id

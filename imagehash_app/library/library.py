@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from PIL import Image
@@ -17,8 +17,9 @@ from imagehash_app.library.copies import Copies
 from imagehash_app.library.duplicates import Duplicates
 from imagehash_app.library.examples import Examples, Query
 from imagehash_app.library.feedback import MarkedSearch
+from imagehash_app.library.filtering import allowed_ids, cut_off, filters_from
 from imagehash_app.library.folders import Folders
-from imagehash_app.library.images import Images, matching
+from imagehash_app.library.images import Images
 from imagehash_app.library.labels import Labels
 from imagehash_app.library.protections import Protections
 from imagehash_app.library.query import Search
@@ -115,11 +116,14 @@ class Library:
         *,
         like: Query | Iterable[Query] = (),
         unlike: Query | Iterable[Query] = (),
+        **filters: Any,
     ) -> list[Hit]:
         """The nearest images to a path, a file's bytes or a Pillow image; best first. Further
-        good and bad examples reorder the results, with no retraining."""
-        example, read_all = self.examples.read(query), self.examples.read_all
-        return self.hits(self.rank(example, top, liked=read_all(like), unliked=read_all(unlike)))
+        good and bad examples reorder the results, with no retraining. ``filters`` are the
+        fields of ``Filters``."""
+        example, wanted = self.examples.read(query), filters_from(filters)
+        liked, unliked = self.examples.read_all(like), self.examples.read_all(unlike)
+        return self.hits(self.rank(example, top, wanted, liked=liked, unliked=unliked))
 
     def hits(self, ranking: Ranking) -> list[Hit]:
         distances = dict(zip(ranking.ids.tolist(), ranking.distances.tolist(), strict=True))
@@ -141,12 +145,13 @@ class Library:
         if not isinstance(top, Integral) or top < 1:
             raise InvalidRequest(f"The number of results must be at least 1 and whole, not {top}.")
         with self._store.read() as db:
-            snapshot, mask = self._snapshots.current(db), None
-            if filters != NO_FILTERS:
-                mask = np.isin(snapshot.image_ids, matching(db, filters))
+            snapshot, allowed = self._snapshots.current(db), allowed_ids(db, filters)
+            mask = None if allowed is None else np.isin(snapshot.image_ids, allowed)
             if liked or unliked:
-                return MarkedSearch(db, snapshot, [example, *liked], unliked).rank(top, mask)
-            return Search(db, snapshot, example).rank(top, mask)
+                ranking = MarkedSearch(db, snapshot, [example, *liked], unliked).rank(top, mask)
+            else:
+                ranking = Search(db, snapshot, example).rank(top, mask)
+        return cut_off(ranking, filters.max_distance)
 
     def load_codes(self) -> None:
         """Do now the reading that the next search would wait for."""

@@ -10,6 +10,7 @@ import numpy as np
 from imagehash_app.descriptors import DESCRIPTORS
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.decode import LargeImage, decode
+from imagehash_app.imaging.dominant import dominant_colour
 from imagehash_app.imaging.walk import file_stamp
 from imagehash_app.library.keywords import Keywords, read_keywords
 from imagehash_app.library.pictures import as_thumbnail, digest_of, open_local, reason_for
@@ -34,6 +35,7 @@ class Described:
     format: str
     taken: datetime | None
     camera: str
+    colour: str
     vector: np.ndarray
     thumbnail: bytes
 
@@ -96,6 +98,7 @@ def _describe(file: BinaryIO, task: Task, descriptor: str) -> Described:
         format=picture.format,
         taken=picture.taken,
         camera=picture.camera,
+        colour=dominant_colour(picture.pixels),
         vector=DESCRIPTORS[descriptor].describe(picture.pixels).astype(np.float16),
         thumbnail=as_thumbnail(picture.pixels),
     )

@@ -17,7 +17,7 @@ def integers(
     return np.fromiter(chain.from_iterable(db.execute(sql, values)), dtype=np.int64)
 
 
-def column(db: Connection, sql: str, values: Sequence[Any] = ()) -> np.ndarray:
+def column(db: Connection, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> np.ndarray:
     """As ``integers``, for a query of one column and very many rows. SQLite joins them into one
     text, where row after row would each wait for the interpreter's lock."""
     joining = f"WITH found (number) AS ({sql}) SELECT group_concat(number) FROM found"

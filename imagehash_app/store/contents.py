@@ -56,11 +56,12 @@ def add(
     format: str,
     taken: datetime | None,
     camera: str,
+    colour: str | None = None,
 ) -> int:
     return db.execute(
-        """INSERT INTO contents (digest, size, width, height, format, taken, camera)
-        VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET size = size RETURNING id""",
-        (digest, size, *dimensions, format, taken and taken.isoformat(), camera),
+        """INSERT INTO contents (digest, size, width, height, format, taken, camera, colour)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET size = size RETURNING id""",
+        (digest, size, *dimensions, format, taken and taken.isoformat(), camera, colour),
     ).fetchone()[0]
 
 

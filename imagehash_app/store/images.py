@@ -9,7 +9,7 @@ import numpy as np
 
 from imagehash_app.records import ImageInfo
 from imagehash_app.store import labels, settings
-from imagehash_app.store.arrays import column, id_list, parsed
+from imagehash_app.store.arrays import id_list, parsed
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
@@ -32,23 +32,6 @@ def table(db: Connection, after: int = 0) -> np.ndarray:
         (after,),
     ).fetchone()
     return np.array([parsed(each) for each in joined]).T
-
-
-def select(db: Connection, folder_ids: Iterable[int] | None, label: str | None) -> np.ndarray:
-    """The ids that meet every condition that is given, by folder and name."""
-    conditions, values = ["TRUE"], []
-    if folder_ids is not None:
-        conditions.append("folders.id IN (SELECT value FROM json_each(?))")
-        values.append(id_list(folder_ids))
-    if label is not None:
-        conditions.append("images.id IN (SELECT image_id FROM image_labels WHERE label = ?)")
-        values.append(label)
-    return column(
-        db,
-        f"""SELECT images.id FROM folders CROSS JOIN images ON folder_id = folders.id
-        WHERE {" AND ".join(conditions)} ORDER BY root_id, path, name""",
-        values,
-    )
 
 
 def id_at(db: Connection, root_id: int, folder: bytes, name: bytes) -> int | None:

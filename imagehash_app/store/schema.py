@@ -31,6 +31,7 @@ CREATE TABLE contents (
     format TEXT NOT NULL,
     taken TEXT,
     camera TEXT NOT NULL,
+    colour TEXT,  -- The name of the dominant one.
     unused_since INTEGER  -- When the last file that held it was found gone.
 );
 CREATE INDEX contents_by_size ON contents (size);

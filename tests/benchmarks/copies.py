@@ -16,7 +16,6 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app import Library
-from imagehash_app.records import Filters
 from tests.benchmarks.edits import EDITS, as_jpeg
 
 SPLITS = ("tune", "report")
@@ -63,8 +62,8 @@ def measure_strangers(library, infos, sources, count, rng):
         info = next(sources)
         query = edited(info, EDITS["two"], rng) if number % 2 else info.path
         others = np.array([other.id for other in infos if other.digest != info.digest])
-        with patch("imagehash_app.library.copies.matching", return_value=others):
-            found = library.copies.find(library.examples.read(query), filters=Filters(label=""))
+        with patch("imagehash_app.library.copies.allowed_ids", return_value=others):
+            found = library.copies.find(library.examples.read(query))
         rejected += not found
         if found:
             matches = library.images.info(copy.image_id for copy in found)

@@ -68,7 +68,8 @@ def _fill(db, root, size, sources, key):
 
 def _insert(db, folder_id, ids, vectors, key):
     db.executemany(
-        "INSERT INTO contents VALUES (?1, ?2, 3000000 + ?1, 4000, 3000, 'JPEG', NULL, '', NULL)",
+        "INSERT INTO contents (id, digest, size, width, height, format, camera) "
+        "VALUES (?1, ?2, 3000000 + ?1, 4000, 3000, 'JPEG', '')",
         [(id_, _digest(id_)) for id_ in ids],
     )
     db.executemany(

@@ -127,3 +127,14 @@ def test_search_takes_good_and_bad_examples(run, library, photos):
     [record] = run("search", query, "--like", good, "--unlike", bad, "--json", *library).records
     paths = [result["path"] for result in record["results"]]
     assert paths[:2] == [str(query), str(good)] and str(bad) not in paths
+
+
+def test_search_takes_filters(run, library, photos):
+    def found(*filters):
+        [record] = run("search", photos / "cats" / "0.png", *filters, "--json", *library).records
+        return {result["path"] for result in record["results"]}
+
+    dogs = {str(path) for path in (photos / "dogs").iterdir()}
+    assert found("--folder", photos / "dogs", "--top", 6, "--orientation", "landscape") == dogs
+    assert found("--max-distance", 0) == {str(photos / "cats" / "0.png")}
+    assert found("--until", "1999-12-31") == set()

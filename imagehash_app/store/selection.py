@@ -1,0 +1,64 @@
+"""The images that meet a set of filters."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import asdict
+
+import numpy as np
+
+from imagehash_app.records import Filters
+from imagehash_app.store.arrays import column, id_list
+from imagehash_app.store.connections import Connection
+
+_DAY = "coalesce(date(taken), date(coalesce(mtime_ns, 0) / 1e9, 'unixepoch', 'localtime'))"
+_OF_THE_FILE = {
+    "folder": "folders.id IN (SELECT value FROM json_each(:folder))",
+    "label": "images.id IN (SELECT image_id FROM image_labels WHERE label = :label)",
+    "name": "instr(folded(name), folded(:name))",
+}
+_OF_THE_CONTENT = {
+    "camera": "instr(folded(camera), folded(:camera))",
+    "since": f"{_DAY} >= :since",
+    "until": f"{_DAY} <= :until",
+    "min_side": "max(width, height) >= :min_side",
+    "max_side": "max(width, height) <= :max_side",
+    "orientation": """:orientation = CASE WHEN width > 1.02 * height THEN 'landscape'
+        WHEN height > 1.02 * width THEN 'portrait' ELSE 'square' END""",
+    "colour": "colour = :colour",
+}
+
+
+def select(db: Connection, filters: Filters, folder_ids: Iterable[int]) -> np.ndarray:
+    """Image ids, by folder and name. ``folder_ids`` stand for ``filters.folder``."""
+    given = {name: value for name, value in asdict(filters).items() if value is not None}
+    conditions = [sql for name, sql in (_OF_THE_FILE | _OF_THE_CONTENT).items() if name in given]
+    needs_contents = given.keys() & _OF_THE_CONTENT.keys()
+    values = {name: _bindable(value) for name, value in given.items()}
+    db.create_function("folded", 1, _folded, deterministic=True)
+    return column(
+        db,
+        f"""SELECT images.id FROM folders CROSS JOIN images ON folder_id = folders.id
+        {"CROSS JOIN contents ON contents.id = content_id" if needs_contents else ""}
+        WHERE {" AND ".join(conditions) or "TRUE"} ORDER BY root_id, path, name""",
+        values | {"folder": id_list(folder_ids)},
+    )
+
+
+def cameras(db: Connection) -> list[str]:
+    rows = db.execute(
+        """SELECT DISTINCT camera FROM contents WHERE camera != ''
+        AND EXISTS (SELECT 1 FROM images WHERE content_id = contents.id) ORDER BY camera"""
+    )
+    return [camera for (camera,) in rows]
+
+
+def _bindable(value: object) -> float | str:
+    if isinstance(value, int | float | np.number):
+        return float(value)
+    return str(value).encode(errors="replace").decode()
+
+
+def _folded(text: bytes | str) -> str:
+    """SQLite's own ``lower`` knows only ASCII."""
+    text = text.decode(errors="replace") if isinstance(text, bytes) else text
+    return unicodedata.normalize("NFC", text).casefold()

@@ -1,0 +1,74 @@
+import os
+from datetime import date, datetime
+
+import pytest
+from PIL import Image, ImageDraw
+from PIL.ExifTags import Base
+
+from imagehash_app.imaging.dominant import COLOURS, dominant_colour
+from tests.library.photos import TINTS, photo
+
+
+@pytest.fixture
+def shoot(indexed, photos):
+    """Three pictures that are all far from the query, which is red."""
+
+    def save(name, tint, size, camera="", taken=""):
+        exif = Image.Exif()
+        exif.update({Base.Model: camera, Base.DateTime: taken})
+        photo(len(name), TINTS[tint], size).save(photos / "shoot" / name, exif=exif)
+
+    (photos / "shoot").mkdir()
+    save("E\u0301te\u0301_100%.jpg", "green", (300, 200), "NIKON D70", "2004:06:30 23:59:59")
+    save("tall.jpg", "blue", (100, 200), "Canon EOS R5", "2004:07:01 00:00:00")
+    save("even.jpeg", "blue", (30, 30))
+    noon = datetime(1999, 5, 5, 12).timestamp()
+    os.utime(photos / "shoot" / "even.jpeg", (noon, noon))
+    indexed.index()
+    return indexed
+
+
+@pytest.mark.parametrize(
+    ("filters", "initials"),
+    [
+        ({"label": "SHOOT"}, "Eet"),
+        ({"name": "été"}, "E"),
+        ({"name": "%"}, "E"),
+        ({"camera": "nikon"}, "E"),
+        ({"until": date(2004, 6, 30)}, "Ee"),
+        ({"since": date(2004, 7, 1), "until": date(2004, 7, 1)}, "t"),
+        ({"since": date(1999, 5, 5), "until": date(1999, 5, 5)}, "e"),
+        ({"min_side": 200}, "Et"),
+        ({"max_side": 30}, "e"),
+        ({"orientation": "portrait"}, "t"),
+        ({"orientation": "square"}, "e"),
+        ({"colour": "blue", "label": "shoot"}, "et"),
+    ],
+)
+def test_each_filter_applies_before_the_cut(shoot, filters, initials):
+    hits = shoot.search(photo(0, TINTS["red"]), top=3, **filters)
+    assert "".join(sorted(hit.path.name[0] for hit in hits)) == initials
+
+
+def test_the_cut_off_keeps_what_is_at_most_that_far(shoot, photos):
+    query = photos / "red" / "red-0.jpg"
+    hits = shoot.search(query, top=99, folder=str(photos / "red"))
+    assert len(hits) == 6
+    limit = hits[2].distance
+    near = [hit for hit in shoot.search(query, top=99) if hit.distance <= limit]
+    assert shoot.search(query, top=99, max_distance=limit) == near
+    assert shoot.images.cameras() == ["Canon EOS R5", "NIKON D70"]
+
+
+@pytest.mark.parametrize("wrong", [{"colour": "mauve"}, {"since": "2004"}, {"lens": "50mm"}])
+def test_a_filter_that_cannot_work_is_named(indexed, wrong):
+    with pytest.raises(ValueError, match=r"mauve|2004|lens"):
+        indexed.search(photo(0), **wrong)
+
+
+def test_each_swatch_has_its_own_name_and_a_subject_outweighs_a_grey_ground():
+    for name, swatch in COLOURS.items():
+        assert dominant_colour(Image.new("RGB", (9, 9), swatch)) == name
+    road = Image.new("RGB", (90, 90), "grey")
+    ImageDraw.Draw(road).rectangle((0, 0, 30, 90), "red")
+    assert dominant_colour(road) == "red"
