@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 
 from imagehash_app.cli import COMMANDS
 from imagehash_app.library.workers import WORKER_FLAG
@@ -19,6 +20,20 @@ def main() -> int:
         return _open_window(arguments) if _is_for_window(arguments) else _run_command()
     except KeyboardInterrupt:
         return _INTERRUPTED
+
+
+def main_without_console() -> int:
+    """For a launcher that can print nothing: the window explains even a path that is missing."""
+    arguments = sys.argv[1:]
+    if arguments == [WORKER_FLAG]:
+        return main()
+    # Windows gives such a program no streams, and libraries write to them unasked.
+    with (
+        open(os.devnull, "w", encoding="utf-8", errors="replace") as nowhere,
+        redirect_stdout(sys.stdout or nowhere),
+        redirect_stderr(sys.stderr or nowhere),
+    ):
+        return _open_window(arguments)
 
 
 def _is_for_window(arguments: list[str]) -> bool:

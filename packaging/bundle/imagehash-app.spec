@@ -1,0 +1,102 @@
+"""PyInstaller's recipe for Linux, Windows and macOS. build_bundle.py runs it."""
+
+import re
+import shutil
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import scipy
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from imagehash_app.gui.resources import resource
+
+sys.path.append(SPECPATH)
+import notices
+
+NAME = "imagehash-app"
+HERE, WORK = Path(SPECPATH), Path(workpath)
+
+# Commands, methods, worker tasks and SciPy's sub-modules are imported by name, which the analysis
+# cannot follow. PyInstaller's own hook does the same for Pillow's plugins.
+IMPORTED_BY_NAME = [
+    *collect_submodules("imagehash_app"),
+    *collect_submodules("rich"),
+    *(f"scipy.{name}" for name in scipy.submodules),
+]
+EXTRAS = "torch transformers huggingface_hub safetensors dask distributed faiss imagehash"
+UNUSED_MODULES = "tkinter readline pytest setuptools PySide6.QtNetwork"
+# Plugins for other kinds of screen, or that would bring GTK, QML or networking with them.
+UNUSED_FILES = re.compile(
+    r"egldeviceintegrations|plugins.generic|translations|direct_url\.json"
+    r"|q(eglfs|linuxfb|minimal|vkkhrdisplay|vnc|gtk3|pdf|tvirtualkeyboard)"
+    r"|Qt6(EglFS|EglFs|Network|Qml|Quick)"
+)
+# It makes a temporary folder in every process, which a stopped worker would leave behind.
+UNWANTED_HOOK = "pyi_rth_mplconfig"
+
+
+def render_icon():
+    """PyInstaller turns a PNG into the icon format of Windows or macOS."""
+    image = QImage(512, 512, QImage.Format.Format_ARGB32)
+    image.fill(0)
+    with QPainter(image) as painter:
+        QSvgRenderer(str(resource("icons/app.svg"))).render(painter)
+    image.save(str(WORK / "icon.png"))
+    return str(WORK / "icon.png")
+
+
+def used(files):
+    return [entry for entry in files if not UNUSED_FILES.search(entry[0])]
+
+
+found = Analysis(
+    [str(HERE / "start.py")],
+    hiddenimports=IMPORTED_BY_NAME,
+    datas=collect_data_files("imagehash_app") + copy_metadata(NAME),
+    excludes=EXTRAS.split() + UNUSED_MODULES.split(),
+    hooksconfig={"matplotlib": {"backends": ["Agg"]}},
+)
+scripts = [entry for entry in found.scripts if entry[0] != UNWANTED_HOOK]
+binaries, datas = used(found.binaries), used(found.datas)
+
+notice = WORK / "THIRD-PARTY-NOTICES.txt"
+notice.write_text(notices.compose([*scripts, *found.pure, *binaries, *datas]), "utf-8")
+datas.append((notice.name, str(notice), "DATA"))
+
+icon = render_icon()
+modules = PYZ(found.pure)
+common = {"exclude_binaries": True, "upx": False, "icon": None if sys.platform == "linux" else icon}
+programs = [EXE(modules, scripts, name=NAME, console=True, **common)]
+if sys.platform != "linux":
+    # On macOS, argv_emulation turns the file of "Open With" into an argument.
+    windowed = {"console": False, "argv_emulation": sys.platform == "darwin"}
+    programs.insert(0, EXE(modules, scripts, name=f"{NAME}-gui", **windowed, **common))
+folder = COLLECT(*programs, binaries, datas, name=NAME, upx=False)
+
+shutil.copy(notice, folder.name)
+if sys.platform == "linux":
+    shutil.copy(HERE / "install.sh", folder.name)
+    shutil.copy(HERE / f"{NAME}.desktop", folder.name)
+    shutil.copy(resource("icons/app.svg"), Path(folder.name, f"{NAME}.svg"))
+if sys.platform == "darwin":
+    images = {
+        "CFBundleTypeName": "Image",
+        "CFBundleTypeRole": "Viewer",
+        "LSHandlerRank": "Alternate",
+        "LSItemContentTypes": ["public.image"],
+    }
+    BUNDLE(
+        folder,
+        name="ImageHash.app",
+        icon=icon,
+        version=version(NAME),
+        info_plist={
+            "CFBundleExecutable": f"{NAME}-gui",
+            "CFBundleDocumentTypes": [images],
+            "LSBackgroundOnly": False,
+            "NSHighResolutionCapable": True,
+        },
+    )

@@ -1,0 +1,70 @@
+"""The main job, as a user of an installed command does it. Both installation checks run it."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pillow_heif
+import pillow_jxl  # noqa: F401  (registers its format with Pillow)
+
+from imagehash_app.imaging.scenes import SCENES, paint_scene
+
+SUFFIXES = ("jpg", "png", "webp", "tif", "gif", "bmp", "jp2", "avif", "heic", "jxl")
+LABELS = list(SCENES)[:3]
+
+
+def require(holds: object, claim: str) -> None:
+    if not holds:
+        sys.exit(f"FAILED: {claim}")
+    print(f"ok: {claim}", flush=True)
+
+
+@dataclass(frozen=True)
+class Photos:
+    folder: Path
+    query: Path
+    original: Path
+    """What the query is a smaller copy of: neither first nor last, by name or by date."""
+
+
+def paint_photos(scratch: Path) -> Photos:
+    """One picture of each label in each format, so that every decoder has to load."""
+    pillow_heif.register_heif_opener()
+    folder = scratch / "photos"
+    for label in LABELS:
+        (folder / label).mkdir(parents=True)
+        for seed, suffix in enumerate(SUFFIXES):
+            paint_scene(label, seed).reduce(2).save(folder / label / f"{seed}.{suffix}")
+    paint_scene(LABELS[1], 1).reduce(3).save(scratch / "my query.jpg", quality=90)
+    return Photos(folder, scratch / "my query.jpg", folder / LABELS[1] / "1.png")
+
+
+@dataclass(frozen=True)
+class Installed:
+    command: Path
+    variables: dict[str, str]
+    folder: Path
+
+    def run(self, *arguments: str | Path) -> str:
+        line = [self.command, *arguments]
+        done = subprocess.run(
+            line, env=self.variables, cwd=self.folder, capture_output=True, timeout=600
+        )
+        if done.returncode:
+            sys.exit(f"FAILED: {' '.join(map(str, line))}\n{done.stderr.decode(errors='replace')}")
+        return done.stdout.decode()
+
+    def records(self, *arguments: str | Path) -> list[Any]:
+        return [json.loads(line) for line in self.run(*arguments, "--json").splitlines()]
+
+
+def check_index_and_search(app: Installed, photos: Photos) -> None:
+    require(app.run("--version").startswith("imagehash-app "), "it knows its version")
+    [report] = app.records("index", photos.folder, "--workers", "2")
+    count = len(LABELS) * len(SUFFIXES)
+    require(report["added"] == count, f"it indexes {count} images in {len(SUFFIXES)} formats")
+    [answer] = app.records("search", photos.query)
+    require(Path(answer["results"][0]["path"]) == photos.original, "search finds the original")
