@@ -5,13 +5,16 @@ from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from imagehash_app.gui.actions.activity import Activity
+from imagehash_app.gui.actions.collecting import Collecting
 from imagehash_app.gui.actions.comparing import Comparing
 from imagehash_app.gui.actions.copy_finding import CopyFinding
 from imagehash_app.gui.actions.deduplicating import Deduplicating
 from imagehash_app.gui.actions.dropping import Dropping
+from imagehash_app.gui.actions.filtering import Filtering
 from imagehash_app.gui.actions.folders import FolderCommands
 from imagehash_app.gui.actions.following import Following
 from imagehash_app.gui.actions.help import add_help
+from imagehash_app.gui.actions.history import History
 from imagehash_app.gui.actions.inspecting import Inspecting
 from imagehash_app.gui.actions.label_sources import SourceCommands
 from imagehash_app.gui.actions.labelling import Labelling
@@ -20,11 +23,13 @@ from imagehash_app.gui.actions.libraries import Libraries
 from imagehash_app.gui.actions.marking import Marking
 from imagehash_app.gui.actions.methods import Methods
 from imagehash_app.gui.actions.parts import Parts
+from imagehash_app.gui.actions.preferring import Preferring
 from imagehash_app.gui.actions.querying import Querying
 from imagehash_app.gui.actions.results import ResultsFeed
 from imagehash_app.gui.actions.suggesting import Suggesting
 from imagehash_app.gui.actions.tiles import TileCommands
 from imagehash_app.gui.actions.view import View
+from imagehash_app.gui.actions.viewing import Viewing
 from imagehash_app.gui.edits import Edits
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
@@ -40,6 +45,7 @@ from imagehash_app.gui.widgets.workspace import Workspace
 class MainWindow(QMainWindow):
     def __init__(self, settings: QSettings) -> None:
         super().__init__()
+        self.settings = settings
         self.state = AppState(self)
         self.menus = Menus(self.menuBar())
         self.edits = Edits(self.state)
@@ -86,6 +92,11 @@ class MainWindow(QMainWindow):
         self.deduplicating = Deduplicating(self)
         self.activity = Activity(state, menus, self.status, self.notice)
         self.view = View(self, menus.view, workspace, settings)
+        self.filtering = Filtering(self)
+        self.collecting = Collecting(self)
+        self.viewing = Viewing(self)
+        self.history = History(self)
+        self.preferring = Preferring(self)
         add_help(self, menus.help)
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from imagehash_app.errors import AppError
 from imagehash_app.gui.jobs import JobQueue, Reader, explain
 from imagehash_app.gui.marks import Marks, Query
+from imagehash_app.gui.trail import Request
 from imagehash_app.library.library import Library
 from imagehash_app.records import Filters, FolderInfo, ModelInfo, Ranking, Status
 
@@ -83,6 +84,19 @@ class AppState(QObject):
     def is_finding_copies(self) -> bool:
         return self.wants_copies and self.query is not None
 
+    @property
+    def is_ranking(self) -> bool:
+        return self.query is not None and not self.wants_copies
+
+    @property
+    def filters_in_effect(self) -> Filters:
+        """Only a ranking has distances to cut off."""
+        return self.filters if self.is_ranking else replace(self.filters, max_distance=None)
+
+    @property
+    def request(self) -> Request:
+        return Request(self.query, self.marks, self.wants_copies, self.filters)
+
     def is_read_only(self) -> bool:
         paths = (self.library.path, self.library.path.parent) if self.library else ()
         return not all(os.access(path, os.W_OK) for path in paths)
@@ -120,6 +134,10 @@ class AppState(QObject):
         if filters != self.filters:
             self.filters = filters
             self.request_changed.emit()
+
+    def restore(self, request: Request) -> None:
+        self.wants_copies, self.filters = request.wants_copies, request.filters
+        self.set_query(request.query, request.marks)
 
     def set_results(self, results: Results) -> None:
         self.results = results

@@ -104,12 +104,12 @@ def test_tab_walks_the_window_from_left_to_right(qtbot, window):
     qtbot.keyClick(workspace.grid, Qt.Key.Key_Home)
     settle(qtbot, window)
     workspace.sidebar.query_card.well.setFocus()
-    for _ in range(8):
+    for _ in range(9):
         qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
         visited.append(window.focusWidget())
     header, inspector = workspace.header, workspace.inspector
     assert visited == [
         *(workspace.sidebar.add_button, workspace.sidebar.tree),
-        *(header.method_button, header.size_slider, workspace.grid),
+        *(header.method_button, header.modes.button(0), header.size_slider, workspace.grid),
         *(inspector.similar_button, inspector.open_button, inspector.reveal_button),
     ]

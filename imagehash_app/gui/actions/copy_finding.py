@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QActionGroup
 
+from imagehash_app.gui.filters import count_conditions, scope_name
 from imagehash_app.gui.jobs import Job
 from imagehash_app.gui.marks import Query
 from imagehash_app.gui.menus import add_choice
 from imagehash_app.gui.state import Results
-from imagehash_app.gui.wording import file_name
 from imagehash_app.library.library import Library
 from imagehash_app.records import Filters
 
@@ -61,7 +61,7 @@ class CopyFinding(QObject):
             state.reader.drop("copies")
             self._question = None
             return
-        question = (state.library, state.query, state.filters)
+        question = (state.library, state.query, state.filters_in_effect)
         if question != self._question:
             self._question, self._answer, self._may_prepare = question, None, True
             self._fill_grid({})
@@ -101,12 +101,11 @@ class CopyFinding(QObject):
         self._state.set_results(Results(ids, changes=changes))
 
     def _describe(self) -> None:
-        query, filters, answer = self._state.query, self._state.filters, self._answer
+        query, filters, answer = self._state.query, self._state.filters_in_effect, self._answer
         if query is None:
             return
-        scope = file_name(filters.folder) if filters.folder else filters.label
         if answer is not None:
-            summary, placeholder = _summary(answer, scope), _verdict(answer, query, scope)
+            summary, placeholder = _summary(answer, filters), _verdict(answer, query, filters)
         elif self._is_preparing():
             summary = "Preparing…"
             placeholder = (
@@ -141,23 +140,27 @@ def _find(library: Library, query: Query, filters: Filters, prepares: bool) -> _
     return _Answer(changes, is_complete)
 
 
-def _summary(answer: _Answer, scope: str | None) -> str:
+def _summary(answer: _Answer, filters: Filters) -> str:
     if answer.problem:
         return "Not checked"
     count = len(answer.changes)
     first = "The first " if count == MOST_COPIES else ""
     found = {0: "No copies", 1: "1 copy"}.get(count, f"{first}{count} copies")
-    found += f" in {scope}" if scope else ""
+    found += f" in {scope}" if (scope := scope_name(filters)) else ""
+    found += " matching the filters" if count_conditions(filters) else ""
     if not answer.is_complete:
         return f"{found} so far; some images are not checked yet"
     return f"{found}, tagged with how your picture differs" if count else found
 
 
-def _verdict(answer: _Answer, query: Query, scope: str | None) -> tuple[str, str]:
+def _verdict(answer: _Answer, query: Query, filters: Filters) -> tuple[str, str]:
     if answer.problem:
         return "The search for copies failed", "Help > Show Log has the details."
     if not answer.is_complete:
         return "No copy so far", "Some images are not checked yet. Search again to continue."
+    if count_conditions(filters):
+        return "No copy matches the filters", "Loosen or clear the filters (Ctrl+L)."
+    scope = scope_name(filters)
     is_indexed = (query.cut_from or query).example.image_id is not None
     title = f"No {'other ' if is_indexed else ''}copy in {scope or 'this library'}"
     if scope:

@@ -64,8 +64,8 @@ class DuplicatePictures(QObject):
             held = self._loaded.get(self._subject(image), _Loaded(0, QImage()))
             card.picture.show_picture(held.image, QSize(image.width, image.height), held.message)
         is_zoomed = self._view.cards[0].picture.framing.zoom > 1
-        wanted = [(image, min(_full_side(image), _PREVIEW_SIDE)) for image in shown]
-        wanted += [(image, _full_side(image)) for image in shown if is_zoomed]
+        wanted = [(image, min(full_side(image), _PREVIEW_SIDE)) for image in shown]
+        wanted += [(image, full_side(image)) for image in shown if is_zoomed]
         for image, side in wanted:
             known = self._loaded.get(self._subject(image))
             if known is None or known.side < side:
@@ -99,7 +99,7 @@ def difference(picture: Image.Image, keeper: Image.Image) -> Image.Image:
     return Image.composite(Image.new("RGB", size, _GLOW), backdrop, glow)
 
 
-def _full_side(image: ImageInfo) -> int:
+def full_side(image: ImageInfo) -> int:
     scale = min(1, math.sqrt(_MOST_PIXELS / (image.width * image.height)))
     return round(max(image.width, image.height) * scale)
 
@@ -111,7 +111,7 @@ def _load(library: Library, image: ImageInfo, keeper: ImageInfo | None, side: in
             return _Loaded(side, to_qimage(preview(image.id, side)))
         if keeper.digest == image.digest:
             return _Loaded(side, QImage(), "No difference: the files are the same, byte for byte.")
-        common = min(side, _full_side(keeper), _DIFFERENCE_SIDE)
+        common = min(side, full_side(keeper), _DIFFERENCE_SIDE)
         pictures = (preview(each.id, common) for each in (image, keeper))
         return _Loaded(side, to_qimage(difference(*pictures)))
     except AppError as error:

@@ -2,16 +2,23 @@
 
 from importlib.metadata import version
 
-from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QWidget
 
 from imagehash_app.gui import desktop
 from imagehash_app.gui.log import log_file
 from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.shortcuts import all_keys
+from imagehash_app.gui.widgets.shortcuts_dialog import ShortcutsDialog
 
 
-def add_help(window: QWidget, menu: QMenu) -> None:
+def add_help(window: QMainWindow, menu: QMenu) -> None:
+    add_command(menu, "&Keyboard Shortcuts", lambda: _show_shortcuts(window), "F1")
     add_command(menu, "Show &Log", lambda: desktop.open_with_system(log_file().absolute()))
     add_command(menu, "&About ImageHash", lambda: _show_about(window))
+
+
+def _show_shortcuts(window: QMainWindow) -> None:
+    ShortcutsDialog(window, all_keys(window.menuBar())).open()
 
 
 def _show_about(window: QWidget) -> None:

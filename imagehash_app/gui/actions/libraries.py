@@ -8,17 +8,18 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths
-from PySide6.QtGui import QActionGroup, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from imagehash_app.errors import AppError, LibraryBusy
+from imagehash_app.gui.actions.library_menu import LibraryMenu
 from imagehash_app.gui.jobs import Job, explain
-from imagehash_app.gui.menus import Menus, add_choice, add_command
+from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import ask_for_folder
 from imagehash_app.gui.widgets.welcome import Welcome
 from imagehash_app.gui.widgets.workspace import Workspace
-from imagehash_app.gui.wording import as_text, changes, file_name
+from imagehash_app.gui.wording import changes
 from imagehash_app.library import locations
 from imagehash_app.library.library import Library
 from imagehash_app.library.sample import paint_sample, sample_library
@@ -54,19 +55,14 @@ class Libraries(QObject):
         state.jobs.changed.connect(self._turn_page)
 
     def _add_commands(self, menus: Menus) -> None:
-        menu, group = menus.file, QActionGroup(self)
+        menu = menus.file
         add_command(menu, "&Add Folder…", self.choose_folder, "Ctrl+Shift+O")
         self._rescan = add_command(
             menu, "&Rescan Folders", self.rescan, "F5", QKeySequence.StandardKey.Refresh
         )
         self._rescan.setEnabled(False)
         menu.addSeparator()
-        known = {"&My Library": locations.default_library(), "&Sample Library": sample_library()}
-        self._choices = {
-            path: add_choice(menu, group, title, partial(self.open, path))
-            for title, path in known.items()
-        }
-        add_command(menu, "Open or Create a &Library…", self.choose_library)
+        self.menu = LibraryMenu(self._window, self._state, menu, self._settings, self.open)
 
     def last_used(self) -> Path:
         stored = self._settings.value("library")
@@ -79,30 +75,19 @@ class Libraries(QObject):
             try:
                 self._state.open_library(path)
             except AppError as error:
-                way_out = "File > Open or Create a Library lets you use another."
+                way_out = "File > New Library or Open Library lets you use another."
                 self._state.warned.emit(f"{explain(error)} {way_out}")
                 if self._path is None:
                     self._own = path  # Folders must not go to a library that nobody asked for.
             else:
                 self._adopt(path)
-        for known, choice in self._choices.items():
-            choice.setChecked(known == self._path)
+        self.menu.show_current(self._path)
         self._turn_page()
 
     def choose_folder(self) -> None:
         start = _pictures_folder() if os.path.isdir(_pictures_folder()) else Path.home()
         if chosen := ask_for_folder(self._window, "Add a Folder", start):
             self.add_folders([chosen])
-
-    def choose_library(self) -> None:
-        """A file that exists is opened, never replaced."""
-        options = QFileDialog.Option.DontConfirmOverwrite | QFileDialog.Option.ReadOnly
-        title, start = "Open or Create a Library", as_text(str(self._own.parent))
-        chosen, _ = QFileDialog.getSaveFileName(
-            self._window, title, start, "Libraries (*.db);;All files (*)", options=options
-        )
-        if chosen:
-            self.open(Path(chosen))
 
     def add_folders(self, folders: list[Path]) -> None:
         """Index folders in the user's own library, never among the sample's pictures."""
@@ -122,8 +107,7 @@ class Libraries(QObject):
         self._settings.setValue("library", QByteArray(os.fsencode(path)))
         is_sample = path == sample_library()
         self._workspace.sidebar.leave_sample_button.setVisible(is_sample)
-        name = self._choices[path].iconText() if path in self._choices else file_name(path)
-        self._window.setWindowTitle(name)
+        self._window.setWindowTitle(self.menu.name_of(path))
         self._rescan_is_due = not is_sample
         if is_sample:
             self.rescan()

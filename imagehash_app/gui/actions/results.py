@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject
 
+from imagehash_app.gui.filters import combined, count_conditions, scope_name, scope_of
 from imagehash_app.gui.marks import Marks, Query
 from imagehash_app.gui.state import AppState, Results
 from imagehash_app.gui.thumbnails import TileLoader
 from imagehash_app.gui.widgets.grid_selection import row_of
 from imagehash_app.gui.widgets.workspace import Workspace
-from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.gui.wording import counted
 from imagehash_app.library.library import Library
 from imagehash_app.records import Filters
 
@@ -27,11 +28,18 @@ class ResultsFeed(QObject):
         self._tree = workspace.sidebar.tree
         self._shown: object = None
         self._shown_marks: Marks = ()
-        self._tree.filters_chosen.connect(state.set_filters)
+        self._tree.filters_chosen.connect(self._choose_scope)
         state.library_changed.connect(self._switch_library)
         state.overview_changed.connect(self._follow_overview)
+        state.request_changed.connect(self._show_scope)
         state.request_changed.connect(self._fetch)
         state.jobs.changed.connect(self._explain_emptiness)
+
+    def _choose_scope(self, scope: Filters) -> None:
+        self._state.set_filters(combined(scope, self._state.filters))
+
+    def _show_scope(self) -> None:
+        self._tree.show_chosen(scope_of(self._state.filters))
 
     def _switch_library(self) -> None:
         self._loader.set_library(self._state.library)
@@ -43,7 +51,7 @@ class ResultsFeed(QObject):
         if overview := state.overview:
             self._loader.refresh()
             self._tree.show_library(
-                overview.status.images, overview.folders, overview.labels, state.filters
+                overview.status.images, overview.folders, overview.labels, scope_of(state.filters)
             )
             self._fetch()
 
@@ -53,7 +61,8 @@ class ResultsFeed(QObject):
             state.reader.drop("results")
             self._shown = None
         elif state.library and state.overview and (state.model or not state.query):
-            work = partial(_find, state.library, state.query, state.marks, state.filters)
+            filters = state.filters_in_effect
+            work = partial(_find, state.library, state.query, state.marks, filters)
             state.reader.ask("results", work, self._show)
         else:
             state.reader.drop("results")
@@ -107,12 +116,13 @@ def _holding(image_id: int, before: Results, after: Results) -> Results:
 
 
 def _heading(state: AppState, count: int) -> tuple[str, str]:
-    query, filters = state.query, state.filters
-    scope = file_name(filters.folder) if filters.folder else filters.label
+    query, filters = state.query, state.filters_in_effect
+    scope = scope_name(filters)
+    images = counted(count, "matching image" if count_conditions(filters) else "image")
     if query is None:
-        return scope or "All images", counted(count, "image")
+        return scope or "All images", images
     within = f" in {scope}" if scope else ""
-    return f"Similar to {query.name}", f"{counted(count, 'image')}{within}, {_order(state.marks)}"
+    return f"Similar to {query.name}", f"{images}{within}, {_order(state.marks)}"
 
 
 def _order(marks: Marks) -> str:
@@ -130,7 +140,14 @@ def _placeholder(state: AppState) -> tuple[str, str]:
         if state.jobs.pending:
             return "Almost ready", "Results appear as soon as the first images are indexed."
         return "Indexing is not finished", "Choose File > Rescan Folders to finish it."
-    if state.filters != Filters():
+    filters = state.filters_in_effect
+    if count_conditions(filters) == 1 and filters.max_distance is not None:
+        title = f"Nothing within {counted(filters.max_distance, 'bit')}"
+        return title, "Raise the distance in the filters (Ctrl+L), or clear it."
+    if count_conditions(filters):
+        wider = ", or choose All images" if scope_name(filters) else ""
+        return "No images match the filters", f"Loosen or clear the filters (Ctrl+L){wider}."
+    if scope_name(filters):
         return "No images here", "Choose All images to see the whole library."
     if state.jobs.pending:
         return "Getting your library ready", "Images appear here as they are indexed."

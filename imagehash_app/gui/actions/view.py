@@ -46,6 +46,14 @@ class View(QObject):
             settings.setValue(key, toggle.isChecked())
         settings.sync()
 
+    def appearance(self) -> str:
+        name = str(self._settings.value("view/appearance"))
+        return name if name in APPEARANCES else "system"
+
+    def choose_appearance(self, name: str) -> None:
+        self._settings.setValue("view/appearance", name)
+        self._apply_appearance()
+
     def _restore(self) -> None:
         settings = self._settings
         self._apply_appearance()
@@ -72,19 +80,14 @@ class View(QObject):
 
     def _add_appearances(self) -> None:
         menu, group = add_menu(self._menu, "&Appearance"), QActionGroup(self)
-        for name, title in APPEARANCES.items():
-            choice = add_choice(menu, group, title, partial(self._choose_appearance, name))
-            choice.setChecked(name == self._appearance())
-
-    def _appearance(self) -> str:
-        return str(self._settings.value("view/appearance", "system"))
-
-    def _choose_appearance(self, name: str) -> None:
-        self._settings.setValue("view/appearance", name)
-        self._apply_appearance()
+        self._appearances = {
+            name: add_choice(menu, group, title, partial(self.choose_appearance, name))
+            for name, title in APPEARANCES.items()
+        }
 
     def _apply_appearance(self) -> None:
-        apply_theme(self._appearance())
+        self._appearances[self.appearance()].setChecked(True)
+        apply_theme(self.appearance())
 
     def _zoom(self, direction: int) -> None:
         self._slider.setValue(self._slider.value() + direction * _ZOOM_STEP)

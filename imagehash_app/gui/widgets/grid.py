@@ -1,6 +1,6 @@
 """The thumbnail grid, with the mouse and keyboard of a file manager."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
@@ -48,6 +48,20 @@ class ThumbnailGrid(GridView):
             self._end_gesture()
         super().show_images(ids, distances, keep_position)
 
+    def current_row(self) -> int | None:
+        return self._selection.current
+
+    def step(self, rows: int) -> None:
+        """Select alone the tile so far from the current one, or from the first in view."""
+        if self.count():
+            start = self._selection.current
+            row = (self._first_visible_row() if start is None else start) + rows
+            self._move_to(min(max(row, 0), self.count() - 1), Qt.KeyboardModifier.NoModifier)
+
+    def select_ids(self, ids: list[int]) -> None:
+        """The current tile and the view stay as they are."""
+        self._select(replace(self._selection, mask=np.isin(self._ids, ids)))
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, current = event.key(), self._selection.current
         if (row := self._row_after_key(event)) is not None:
@@ -56,9 +70,8 @@ class ThumbnailGrid(GridView):
             self.select_all()
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and current is not None:
             self.activated.emit(self.current_id())
-        elif key == Qt.Key.Key_Space and current is not None:
-            toggles = event.modifiers() & _CONTROL or not self._selection.mask[current]
-            self._select(self._selection.toggled(current) if toggles else self._selection)
+        elif key == Qt.Key.Key_Space and event.modifiers() & _CONTROL and current is not None:
+            self._select(self._selection.toggled(current))
         elif key == Qt.Key.Key_Escape and self._selection.mask.any():
             self._select(Selection.empty(self.count()))
         else:

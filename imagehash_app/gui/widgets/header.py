@@ -1,10 +1,14 @@
-"""The bar above the grid: what it shows, by which method, and how large."""
+"""The bar above the grid: what it shows, by which method, how filtered, and how large."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QSizePolicy, QSlider
 
-from imagehash_app.gui.widgets.basics import ElidedText, button, column, row
+from imagehash_app.gui.resources import icon
+from imagehash_app.gui.widgets.basics import ElidedText, button, column, icon_button, row
+from imagehash_app.gui.widgets.controls import restyle
 from imagehash_app.gui.widgets.grid import DEFAULT_TILE, MAX_TILE, MIN_TILE
+from imagehash_app.gui.wording import counted
 
 _MODES = {
     "Similar": "Pictures that look like yours (Alt+1)",
@@ -29,17 +33,25 @@ class Header(QFrame):
         self.size_slider.setPageStep(40)
         self.size_slider.setFixedWidth(104)
         self.modes = QButtonGroup(self)
-        heading = column(self.title, self.subtitle, spacing=1)
-        row(
-            heading,
-            self.method_button,
-            self._build_switch(),
-            self.size_slider,
-            on=self,
-            margins=(16, 12, 16, 6),
-            spacing=12,
-            stretch=heading,
+        self._add_buttons()
+        arrows = row(self.back_button, self.forward_button, spacing=0)
+        upper = row(
+            arrows, self.title, self.method_button, self._build_switch(), stretch=self.title
         )
+        lower = row(6, self.subtitle, self.filter_button, self.size_slider, stretch=self.subtitle)
+        column(upper, lower, on=self, margins=(10, 8, 16, 4), spacing=3)
+
+    def _add_buttons(self) -> None:
+        self.back_button = icon_button("Back", "previous")
+        self.back_button.setToolTip("Back to the previous search (Alt+Left)")
+        self.forward_button = icon_button("Forward", "right")
+        self.forward_button.setToolTip("Forward to the next search (Alt+Right)")
+        self.filter_button = button("Filters", "filter")
+        self.filter_button.setObjectName("filters")
+        self.filter_button.setToolTip("Narrow by name, camera, date, size or colour (Ctrl+L)")
+        self.filter_button.setCheckable(True)
+        for each in (self.back_button, self.forward_button, self.filter_button):
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The View menu serves the keyboard.
 
     def _build_switch(self) -> QFrame:
         switch = QFrame()
@@ -56,6 +68,14 @@ class Header(QFrame):
     def show_mode(self, copies: bool) -> None:
         self.modes.button(int(copies)).setChecked(True)
         self.method_button.setVisible(not copies)
+
+    def show_filter_count(self, count: int) -> None:
+        text = f"{counted(count, 'filter')} on" if count else "Filters"
+        role = QPalette.ColorRole.HighlightedText if count else QPalette.ColorRole.Text
+        self.filter_button.setText(f" {text}")
+        self.filter_button.setAccessibleName(text)
+        self.filter_button.setIcon(icon("filter", role))
+        restyle(self.filter_button, "primary", bool(count))
 
     def show_heading(self, title: str, subtitle: str) -> None:
         self.title.setText(title)

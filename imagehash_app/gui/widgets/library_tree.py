@@ -89,6 +89,11 @@ class LibraryTree(QTreeWidget):
             self._steps = self._update(_entries(images, folders, labels))
         self._take_steps()
 
+    def show_chosen(self, chosen: Filters) -> None:
+        if chosen != self._chosen:
+            self._chosen = chosen
+            self._take_steps()
+
     def _take_steps(self) -> None:
         with QSignalBlocker(self):
             if len(list(islice(self._steps, _ROWS_PER_TURN))) == _ROWS_PER_TURN:

@@ -11,6 +11,7 @@ class Notice(QFrame):
         super().__init__()
         self.message = Text(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.message.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         dismiss = icon_button("Dismiss", "close")
         dismiss.clicked.connect(self.hide)
         row(self.message, dismiss, on=self, margins=(14, 6, 8, 6), stretch=self.message)

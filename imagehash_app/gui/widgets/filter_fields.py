@@ -1,0 +1,126 @@
+"""The filter bar's controls. Each has a ``value``, which is None when it lets everything pass."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QPointF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QListView, QWidget
+
+from imagehash_app.gui.widgets.basics import row
+from imagehash_app.gui.wording import as_text
+
+_TYPING_PAUSE_MILLISECONDS = 350
+
+
+class Entry(QLineEdit):
+    """Typed text. ``parse`` raises ``ValueError`` for what ``advice`` should correct."""
+
+    chosen = Signal()
+
+    def __init__(
+        self, name: str, placeholder: str, parse: Callable[[str], Any] = str, advice: str = ""
+    ) -> None:
+        super().__init__()
+        self._parse = parse
+        self.setAccessibleName(name)
+        self.setToolTip(f"{name}. {advice}" if advice else name)
+        self.setPlaceholderText(placeholder)
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self.chosen)
+        self.textEdited.connect(lambda: self._pause.start())
+        self.editingFinished.connect(self._finish)
+
+    def fit(self, longest: str) -> None:
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance(longest) + 22)
+
+    def value(self) -> Any:
+        text = self.text().strip()
+        return self._parse(text) if text else None
+
+    def show_value(self, value: object) -> None:
+        self._pause.stop()
+        self.setText("" if value is None else str(value))
+
+    def _finish(self) -> None:
+        if self._pause.isActive():
+            self._pause.stop()
+            self.chosen.emit()
+
+
+class Choice(QComboBox):
+    chosen = Signal()
+
+    def __init__(self, name: str, anything: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(name)
+        self.setView(QListView())  # The style sheet does not reach the rows of the usual one.
+        self.view().setAccessibleName(name)
+        self.addItem(anything)
+        self.activated.connect(self.chosen)
+
+    def offer(self, titles: Mapping[str, str]) -> None:
+        """The chosen value stays on offer, since it is still in force."""
+        chosen = self.value()
+        while self.count() > 1:
+            self.removeItem(1)
+        for value, title in titles.items():
+            self.addItem(as_text(title), value)
+        self.show_value(chosen)
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+
+    def value(self) -> Any:
+        return self.currentData()
+
+    def show_value(self, value: object) -> None:
+        if value is not None and self.findData(value) < 0:
+            self.addItem(as_text(str(value)), value)
+        self.setCurrentIndex(0 if value is None else self.findData(value))
+
+
+class Swatches(QWidget):
+    """One colour or none: a second click lets go."""
+
+    chosen = Signal()
+
+    def __init__(self, colours: Mapping[str, str]) -> None:
+        super().__init__()
+        self.buttons = {name: _Swatch(name, QColor(code)) for name, code in colours.items()}
+        for name, swatch in self.buttons.items():
+            swatch.clicked.connect(lambda is_on, name=name: self._choose(name if is_on else None))
+        row(*self.buttons.values(), on=self, spacing=0)
+
+    def value(self) -> Any:
+        return next((name for name, swatch in self.buttons.items() if swatch.isChecked()), None)
+
+    def show_value(self, value: object) -> None:
+        for name, swatch in self.buttons.items():
+            swatch.setChecked(name == value)
+
+    def _choose(self, name: str | None) -> None:
+        self.show_value(name)
+        self.chosen.emit()
+
+
+class _Swatch(QAbstractButton):
+    def __init__(self, name: str, colour: QColor) -> None:
+        super().__init__()
+        self._colour = colour
+        self.setCheckable(True)
+        self.setAccessibleName(f"Mostly {name}")
+        self.setToolTip(f"Mostly {name}")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setFixedSize(QSize(22, 26))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        palette, centre = self.palette(), QPointF(self.width() / 2, self.height() / 2)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.isChecked() or self.hasFocus():
+                ring = palette.text() if self.hasFocus() else palette.highlight()
+                painter.setPen(QPen(ring, 2 if self.isChecked() else 1))
+                painter.drawEllipse(centre, 10, 10)
+            painter.setPen(QPen(palette.mid(), 1))
+            painter.setBrush(self._colour)
+            painter.drawEllipse(centre, 7, 7)

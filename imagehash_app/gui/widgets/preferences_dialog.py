@@ -1,0 +1,97 @@
+"""The dialog of the settings that hold for all libraries."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QButtonGroup, QDialog, QFrame, QSlider, QWidget
+
+from imagehash_app.gui.theme import APPEARANCES
+from imagehash_app.gui.widgets.basics import Text, button, column, row
+from imagehash_app.library.preferences import MAX_WORKERS, Preferences
+
+_CACHE_MEGABYTES = [128 << doublings for doublings in range(10)]
+_AUTOMATIC = 0
+
+
+class Steps(QSlider):
+    """A slider over a few values, and over the present one even if it is not among them."""
+
+    def __init__(
+        self, name: str, values: Iterable[int], present: int, word: Callable[[int], str]
+    ) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._values, self._word = sorted({*values, present}), word
+        self.reading = Text()
+        self.setAccessibleName(name)
+        self.setRange(0, len(self._values) - 1)
+        self.setPageStep(1)
+        self.setValue(self._values.index(present))
+        self.valueChanged.connect(self._show_reading)
+        self._show_reading()
+
+    def chosen(self) -> int:
+        return self._values[self.value()]
+
+    def _show_reading(self) -> None:
+        self.reading.setText(self._word(self.chosen()))
+        self.setAccessibleDescription(self.reading.text())
+
+
+class PreferencesDialog(QDialog):
+    def __init__(self, window: QWidget, present: Preferences, appearance: str, cores: int) -> None:
+        super().__init__(window)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Preferences")
+        self.appearances = QButtonGroup(self)
+        switch = self._build_appearances(appearance)
+        counts = range(_AUTOMATIC, min(cores, MAX_WORKERS) + 1)
+        self.workers = Steps("Workers", counts, present.workers or _AUTOMATIC, _workers_text)
+        self.cache = Steps(
+            "Thumbnail cache", _CACHE_MEGABYTES, present.thumbnail_cache_mb, _size_text
+        )
+        cancel, self.save_button = button("Cancel"), button("Save", primary=True)
+        self.save_button.setDefault(True)
+        self.save_button.clicked.connect(self.accept)
+        cancel.clicked.connect(self.reject)
+        column(
+            column(Text("Appearance", "strong"), switch, spacing=8),
+            _setting(self.workers, "Processes that read photos. Fewer leave room for other work."),
+            _setting(self.cache, "Disk space for each library. Thumbnails are made again at need."),
+            row(
+                Text("These two apply from the next job.", "muted"), None, cancel, self.save_button
+            ),
+            on=self,
+            margins=(20, 18, 20, 16),
+            spacing=22,
+        ).setSizeConstraint(QBoxLayout.SizeConstraint.SetFixedSize)
+
+    def preferences(self) -> Preferences:
+        return Preferences(self.workers.chosen() or None, self.cache.chosen())
+
+    def appearance(self) -> str:
+        return list(APPEARANCES)[max(self.appearances.checkedId(), 0)]
+
+    def _build_appearances(self, present: str) -> QFrame:
+        switch = QFrame()
+        switch.setObjectName("queues")
+        for number, (name, title) in enumerate(APPEARANCES.items()):
+            choice = button(title.replace("&", "").capitalize())
+            choice.setAutoDefault(False)
+            choice.setCheckable(True)
+            choice.setChecked(name == present)
+            self.appearances.addButton(choice, number)
+        row(*self.appearances.buttons(), on=switch, margins=(3, 3, 3, 3), spacing=2)
+        return switch
+
+
+def _setting(steps: Steps, explanation: str) -> QBoxLayout:
+    heading = row(Text(steps.accessibleName(), "strong"), None, steps.reading)
+    return column(heading, steps, Text(explanation, "muted"), spacing=6)
+
+
+def _workers_text(workers: int) -> str:
+    return str(workers or "Automatic")
+
+
+def _size_text(megabytes: int) -> str:
+    return f"{megabytes:,} MB" if megabytes % 1024 else f"{megabytes // 1024:,} GB"
