@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing.base import Hasher
@@ -12,6 +13,8 @@ from imagehash_app.progress import Progress, ProgressCallback
 EPSILON_NEIGHBOUR = 50
 MIN_EPSILON = 1e-3  # For samples of copies, whose neighbours are all at distance 0.
 SMALL_SAMPLE = 200
+STRONG_WEIGHT = 2e-3
+SWEEPS_PER_WEAK_SUM = 6
 
 
 class LPH(Hasher):
@@ -134,16 +137,31 @@ def _propagate(
 ) -> None:
     """Eq. 6, in place, for all bits and a block of samples at once.
 
-    The fixed point is that of Algorithm 1, which updates one sample of one bit at a time.
+    The fixed point is that of Algorithm 1, which updates one sample of one bit at a time. A
+    sample has a few strong neighbours. The sum over all its weak ones is dear and changes slowly,
+    so it is kept for several sweeps. Overwrites ``transitions``.
     """
     settled = tolerance * np.linalg.norm(z)
+    strong = [(block, _take_strong(transitions[block])) for block in row_blocks(len(z))]
+    weak_sums = np.empty_like(z)
     for sweep in range(max_sweeps):
+        is_whole = sweep % SWEEPS_PER_WEAK_SUM == 0
         before = z.copy()
-        for block in row_blocks(len(z)):
+        for block, weights in strong:
             progress(Progress("Propagating labels", sweep, max_sweeps))
-            z[block] = np.where(is_seed[block], z[block], transitions[block] @ z)
-        if np.linalg.norm(z - before) <= settled:
+            if is_whole:
+                weak_sums[block] = transitions[block] @ z
+            z[block] = np.where(is_seed[block], z[block], weights @ z + weak_sums[block])
+        if is_whole and np.linalg.norm(z - before) <= settled:
             return
+
+
+def _take_strong(weights: np.ndarray) -> sparse.csr_array:
+    """The strong weights, which are set to zero where they were."""
+    places = np.divmod(np.flatnonzero(weights >= STRONG_WEIGHT), weights.shape[1])
+    strong = sparse.csr_array((weights[places], places), shape=weights.shape)
+    weights[places] = 0
+    return strong
 
 
 def _linear_regression(

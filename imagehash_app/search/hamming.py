@@ -1,16 +1,11 @@
 """Exact nearest neighbours by Hamming distance."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from imagehash_app.errors import InvalidRequest
 
-BLOCK_ROWS = 65536  # A block's scratch arrays stay in the processor's cache.
-WORDS_PER_THREAD = 1_500_000  # With less to do, starting a thread costs what it saves.
+BLOCK_ROWS = 32768  # A block's scratch arrays stay in the processor's cache.
 WORDS_PER_BYTE_SUM = 3  # 192 differing bits fit a uint8, and 256 do not.
 SAMPLE_STRIDE = 32
 
@@ -89,24 +84,17 @@ class HammingIndex:
             )
         words = _as_words(query.reshape(1, -1))[0]
         distances = np.empty(len(self), dtype=np.min_scalar_type(8 * self._n_bytes))
-        scan = partial(self._scan_blocks, words, distances)
-        starts = range(0, len(self), BLOCK_ROWS)
-        threads = min(self._words.size // WORDS_PER_THREAD, os.cpu_count() or 1)
-        if threads < 2:
-            scan(starts)
-            return distances
-        with ThreadPoolExecutor(threads - 1) as pool:
-            others = [pool.submit(scan, starts[first::threads]) for first in range(1, threads)]
-            scan(starts[::threads])
-        for share in others:
-            share.result()
+        scratch = _aligned_words(min(len(self), BLOCK_ROWS))
+        for start in range(0, len(self), BLOCK_ROWS):
+            block = slice(start, start + BLOCK_ROWS)
+            _scan_block(self._words[:, block], words, scratch, distances[block])
         return distances
 
-    def _scan_blocks(self, query: np.ndarray, out: np.ndarray, starts: range) -> None:
-        scratch = np.empty(min(len(self), BLOCK_ROWS), dtype=np.uint64)
-        for start in starts:
-            block = slice(start, start + BLOCK_ROWS)
-            _scan_block(self._words[:, block], query, scratch, out[block])
+
+def _aligned_words(count: int) -> np.ndarray:
+    """Uninitialised, from the start of a cache line: vector stores that straddle two are slow."""
+    room = np.empty(count + 7, dtype=np.uint64)
+    return room[-room.ctypes.data % 64 // 8 :][:count]
 
 
 def _scan_block(
@@ -124,14 +112,17 @@ def _scan_block(
 
 
 def _candidates(distances: np.ndarray, k: int, allowed: np.ndarray | None) -> np.ndarray:
-    """Rows that include the answer: a sample's k-th distance is at least the true k-th."""
-    sample = distances[::SAMPLE_STRIDE]
+    """Rows that include the answer. A sample tells about where the k-th distance lies, and if
+    that guess falls short, the sample's own k-th distance is a sure bound."""
+    sample = distances[::SAMPLE_STRIDE].copy()
     if allowed is not None:
         sample = sample[allowed[::SAMPLE_STRIDE]]
-    close = distances <= _kth_smallest(sample, k)
-    if allowed is not None:
-        close &= allowed
-    return np.flatnonzero(close)
+    for rank in (min(k, 2 * k // SAMPLE_STRIDE + 4), k):
+        close = distances <= _kth_smallest(sample, rank)
+        rows = np.flatnonzero(close if allowed is None else close & allowed)
+        if len(rows) >= k:
+            break
+    return rows
 
 
 def _kth_smallest(distances: np.ndarray, k: int) -> int:

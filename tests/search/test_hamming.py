@@ -71,10 +71,8 @@ def test_bad_queries_are_refused(arguments, cause):
         HammingIndex(CODES).nearest(*arguments)
 
 
-def test_a_scan_shared_between_threads_equals_a_naive_one(monkeypatch):
-    monkeypatch.setattr("imagehash_app.search.hamming.BLOCK_ROWS", 16)
-    monkeypatch.setattr("imagehash_app.search.hamming.WORDS_PER_THREAD", 10)
-    monkeypatch.setattr("os.cpu_count", lambda: 3)
-    codes = np.random.default_rng(0).integers(0, 256, (200, 32), dtype=np.uint8)
-    naive = np.unpackbits(codes ^ codes[0], axis=1).sum(axis=1)
-    np.testing.assert_array_equal(HammingIndex(codes).distances(codes[0]), naive)
+def test_a_sample_that_misleads_loses_no_row():
+    codes = np.full((COUNT, 1), 255, dtype=np.uint8)
+    codes[:: hamming.SAMPLE_STRIDE] = 0
+    distances = HammingIndex(codes).nearest(codes[0], 30)[1]
+    assert distances.tolist() == [0] * 22 + [8] * 8
