@@ -13,8 +13,8 @@ from imagehash_app.progress import Progress, ProgressCallback
 EPSILON_NEIGHBOUR = 50
 MIN_EPSILON = 1e-3  # For samples of copies, whose neighbours are all at distance 0.
 SMALL_SAMPLE = 200
-STRONG_WEIGHT = 2e-3
-SWEEPS_PER_WEAK_SUM = 6
+STRONG_WEIGHT = 5e-3
+SWEEPS_PER_WEAK_SUM = 8
 
 
 class LPH(Hasher):

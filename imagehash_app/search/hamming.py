@@ -7,7 +7,7 @@ from imagehash_app.errors import InvalidRequest
 
 BLOCK_ROWS = 32768  # A block's scratch arrays stay in the processor's cache.
 WORDS_PER_BYTE_SUM = 3  # 192 differing bits fit a uint8, and 256 do not.
-SAMPLE_STRIDE = 32
+SAMPLE_STRIDE = 128
 
 
 class HammingIndex:
@@ -21,7 +21,7 @@ class HammingIndex:
         if packed.ndim != 2 or (len(packed) and not packed.shape[1]):
             raise InvalidRequest(f"Codes must have the shape (n, bytes), not {packed.shape}.")
         self._n_bytes = packed.shape[1]
-        self._words = np.empty(((self._n_bytes + 7) // 8, len(packed)), dtype=np.uint64)
+        self._words = _aligned_words((self._n_bytes + 7) // 8, len(packed))
         for start in range(0, len(packed), BLOCK_ROWS):
             block = slice(start, start + BLOCK_ROWS)
             self._words[:, block] = _as_words(packed[block]).T
@@ -84,23 +84,28 @@ class HammingIndex:
             )
         words = _as_words(query.reshape(1, -1))[0]
         distances = np.empty(len(self), dtype=np.min_scalar_type(8 * self._n_bytes))
-        scratch = _aligned_words(min(len(self), BLOCK_ROWS))
+        scratch = _aligned_words(1, min(len(self), BLOCK_ROWS))[0]
         for start in range(0, len(self), BLOCK_ROWS):
             block = slice(start, start + BLOCK_ROWS)
             _scan_block(self._words[:, block], words, scratch, distances[block])
         return distances
 
 
-def _aligned_words(count: int) -> np.ndarray:
-    """Uninitialised, from the start of a cache line: vector stores that straddle two are slow."""
-    room = np.empty(count + 7, dtype=np.uint64)
-    return room[-room.ctypes.data % 64 // 8 :][:count]
+def _aligned_words(rows: int, columns: int) -> np.ndarray:
+    """Uninitialised. Each row starts a cache line, since a vector that straddles two is slow."""
+    stride = -(-columns // 8) * 8
+    room = np.empty(rows * stride + 7, dtype=np.uint64)
+    first = -room.ctypes.data % 64 // 8
+    return room[first : first + rows * stride].reshape(rows, stride)[:, :columns]
 
 
 def _scan_block(
     columns: np.ndarray, query: np.ndarray, scratch: np.ndarray, out: np.ndarray
 ) -> None:
     differing = scratch[: len(out)]
+    if len(query) == 1:
+        np.bitwise_count(np.bitwise_xor(columns[0], query[0], out=differing), out=out)
+        return
     for first in range(0, len(query), WORDS_PER_BYTE_SUM):
         counts = np.bitwise_count(np.bitwise_xor(columns[first], query[first], out=differing))
         for word in range(first + 1, min(first + WORDS_PER_BYTE_SUM, len(query))):

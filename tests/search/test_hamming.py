@@ -75,4 +75,4 @@ def test_a_sample_that_misleads_loses_no_row():
     codes = np.full((COUNT, 1), 255, dtype=np.uint8)
     codes[:: hamming.SAMPLE_STRIDE] = 0
     distances = HammingIndex(codes).nearest(codes[0], 30)[1]
-    assert distances.tolist() == [0] * 22 + [8] * 8
+    assert distances.tolist() == [0] * 6 + [8] * 24
