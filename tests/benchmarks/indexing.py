@@ -22,7 +22,7 @@ from tests.benchmarks import indexing_peers as peers
 from tests.benchmarks.indexing_inputs import camera_files, cifar_files
 
 PHASH_CAMERA_FILES = 72
-RESCANS = 3
+ROUNDS = 5
 
 
 def run(home, *arguments):
@@ -55,50 +55,70 @@ def rate_row(work, ours, peer_name, peer, target=""):
 
 def index_and_prepare(folder, options):
     with tempfile.TemporaryDirectory(dir=options.scratch) as home:
-        return probe("first_index", home, folder), probe("prepare_copies", home, folder)
+        index, copies = probe("first_index", home, folder), probe("prepare_copies", home, folder)
+    return index | {f"copies_{key}": figure for key, figure in copies.items()}
 
 
-def cost_rows(name, index, copies):
+def cost_rows(name, index):
     def kilobytes(size):
         return f"{size / index['images'] / 1000:.1f} kB"
 
     row(f"{name}: searchable after", f"{index['searchable']:.1f} s", target="seconds")
     row(f"{name}: workers' CPU an image", f"{1000 * index['worker_cpu'] / index['images']:.2f} ms")
-    row(f"{name}: fingerprints for copies", f"{index['images'] / copies['seconds']:,.0f} images/s")
+    fingerprinted = index["images"] / index["copies_seconds"]
+    row(f"{name}: fingerprints for copies", f"{fingerprinted:,.0f} images/s")
     row(
         f"{name}: disk an image",
         f"thumbnail {kilobytes(index['thumbnail_bytes'])}, "
-        f"fingerprints {kilobytes(copies['bytes'])}",
+        f"fingerprints {kilobytes(index['copies_bytes'])}",
     )
+
+
+def medians(measure):
+    """Ours and the peers take turns, so that a slow spell of the machine costs them alike."""
+    rounds = [measure() for _ in range(ROUNDS)]
+    return {key: median(each[key] for each in rounds) for key in rounds[0]}
+
+
+def whole_command_seconds(folder, options):
+    cached_files(folder)  # It opens each round, and the system may have dropped them by then.
+    with tempfile.TemporaryDirectory(dir=options.scratch) as home:
+        started = time.perf_counter()
+        run(home, "imagehash_app", "index", folder)
+        return time.perf_counter() - started
 
 
 def camera(options):
     folder = camera_files(options.data, options.scratch, 24 if options.quick else 600)
     paths = cached_files(folder)
-    decode = peers.rate(peers.decode, paths)
-    phash = peers.rate(peers.phash, paths[:PHASH_CAMERA_FILES])
-    index, copies = index_and_prepare(folder, options)
-    with tempfile.TemporaryDirectory(dir=options.scratch) as home:
-        started = time.perf_counter()
-        run(home, "imagehash_app", "index", folder)
-        whole = len(paths) / (time.perf_counter() - started)
-    name, reading = f"{len(paths)} camera JPEGs", index["images"] / index["read"]
-    rate_row(f"{name}: reading", reading, "decoding at ⅛ scale", decode, "≥ 0.75×")
-    rate_row(f"{name}: reading", reading, "pHash", phash, "≥ 3.5×")
-    rate_row(f"{name}: the whole command", whole, "decoding at ⅛ scale", decode, "≥ 0.65×")
-    cost_rows(name, index, copies)
+    took = medians(
+        lambda: {
+            "whole": whole_command_seconds(folder, options),
+            "decode": peers.rate(peers.decode, paths),
+            **index_and_prepare(folder, options),
+            "phash": peers.rate(peers.phash, paths[:PHASH_CAMERA_FILES]),
+        }
+    )
+    name, decoding = f"{len(paths)} camera JPEGs", ("decoding at ⅛ scale", took["decode"])
+    reading, whole = (len(paths) / took[key] for key in ("read", "whole"))
+    rate_row(f"{name}: reading", reading, *decoding, "≥ 0.75×")
+    rate_row(f"{name}: reading", reading, "pHash", took["phash"], "≥ 3.5×")
+    rate_row(f"{name}: the whole command", whole, *decoding, "≥ 0.65×")
+    cost_rows(name, took)
 
 
 def small(options):
     folder = options.data / "photos"
     if options.quick:
         folder = next(folder.rglob("*.jpg")).parent
-    phash = peers.rate(peers.phash, cached_files(folder))
-    index, copies = index_and_prepare(folder, options)
-    name = f"{index['images']:,} small photos"
-    rate_row(f"{name}: reading", index["images"] / index["read"], "pHash", phash, "≥ 0.4×")
-    rate_row(f"{name}: with training", index["images"] / index["seconds"], "pHash", phash)
-    cost_rows(name, index, copies)
+    paths = cached_files(folder)
+    took = medians(
+        lambda: {"phash": peers.rate(peers.phash, paths), **index_and_prepare(folder, options)}
+    )
+    name, phash = f"{len(paths):,} small photos", ("pHash", took["phash"])
+    rate_row(f"{name}: reading", len(paths) / took["read"], *phash, "≥ 0.4×")
+    rate_row(f"{name}: with training", len(paths) / took["seconds"], *phash)
+    cost_rows(name, took)
 
 
 def rescan(options):
@@ -107,7 +127,7 @@ def rescan(options):
     run(options.scratch / home, "imagehash_app", "index", folder)
     pairs = [
         (probe("rescan", options.scratch / home, folder), peers.walk_seconds(folder))
-        for _ in range(RESCANS)
+        for _ in range(ROUNDS)
     ]
     if any(scan["read"] for scan, _ in pairs):
         raise SystemExit("A rescan read files that had not changed.")
