@@ -5,6 +5,10 @@ import gc
 import platform
 import sys
 
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from imagehash_app.library.workers.pool import usable_cores
+
 _SWITCH_SECONDS = 0.0005
 _M_ARENA_MAX = -8  # From glibc's malloc.h.
 
@@ -13,6 +17,8 @@ def tune_runtime() -> None:
     # Painting gives up the interpreter's lock many times, and waits this long for it each time.
     sys.setswitchinterval(_SWITCH_SECONDS)
     _spare_imports_from_collection()
+    # BLAS threads spin while they wait for one another, so the window needs a core that they leave.
+    threadpool_limits(max(1, usable_cores() - 1), "blas")
     if platform.libc_ver()[0] == "glibc":
         # By default each thread keeps the memory that it has freed, so their peaks add up.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
