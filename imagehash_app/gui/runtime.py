@@ -25,7 +25,10 @@ def tune_runtime() -> None:
 
 
 def _spare_imports_from_collection() -> None:
-    """A full collection stops every thread, and most of it goes on modules, which never die."""
+    """A full collection stops every thread, and most of it goes on modules, which never die.
+
+    Whatever else is alive at an import is spared too: a small cost, since imports soon end.
+    """
     modules = len(sys.modules)
 
     def freeze_after_imports(phase: str, _details: dict[str, int]) -> None:

@@ -3,9 +3,10 @@
 import json
 import logging
 import os
-from dataclasses import asdict, dataclass, fields
-from functools import lru_cache
+from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from imagehash_app.errors import AppError, InvalidRequest
@@ -30,19 +31,29 @@ class Preferences:
 
 
 def load() -> Preferences:
-    """A file that cannot be used gives the defaults and a warning, so that no job stops for it."""
-    path = _file()
+    """What cannot be used gives its default and a warning, so that no job stops for it."""
+    path, preferences = _file(), Preferences()
+    for name, value in _stored(path).items():
+        try:
+            preferences = replace(preferences, **{name: value})
+        except TypeError:
+            _warn_once(f"“{name}” in {path}", "There is no such preference.")
+        except InvalidRequest as error:
+            _warn_once(f"“{name}” in {path}", str(error))
+    return preferences
+
+
+def _stored(path: Path) -> dict[str, Any]:
     try:
         stored = json.loads(path.read_bytes())
-        known = [field.name for field in fields(Preferences)]
-        return Preferences(**{name: value for name, value in stored.items() if name in known})
+        if isinstance(stored, dict):
+            return stored
+        _warn_once(str(path), "It is not a JSON object.")
     except FileNotFoundError:
         pass
-    except AttributeError:
-        _warn_once(path, "It is not a JSON object.")
     except (OSError, ValueError) as error:
-        _warn_once(path, str(error))
-    return Preferences()
+        _warn_once(str(path), str(error))
+    return {}
 
 
 def save(preferences: Preferences) -> None:
@@ -63,6 +74,6 @@ def _file() -> Path:
     return locations.config_folder() / "preferences.json"
 
 
-@lru_cache(maxsize=1)
-def _warn_once(path: Path, cause: str) -> None:
-    logging.getLogger(__name__).warning("%s is ignored. %s", path, cause)
+@cache
+def _warn_once(subject: str, cause: str) -> None:
+    logging.getLogger(__name__).warning("%s is ignored. %s", subject, cause)

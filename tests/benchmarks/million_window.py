@@ -123,7 +123,8 @@ def measure(plan):
     with session.watching("scrolling"):
         session.scroll()
     report_memory("after searching and scrolling")
-    session.train(ModelInfo("stph", 64, session.state.model.descriptor))
+    with session.watching("switching to STPH"):
+        session.train(ModelInfo("stph", 64, session.state.model.descriptor))
     session.search(Path(plan["tied"]))
     wanted = session.state.overview.status.images // 5  # Twice as many as were made to tie.
     tied = session.state.library.rank(session.state.query.example, wanted).distances == 0

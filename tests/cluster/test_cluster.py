@@ -150,6 +150,11 @@ def test_a_worker_without_the_package_is_named(dask, monkeypatch):
         pass
 
 
+def test_a_worker_with_a_broken_decoder_is_named(cluster):
+    with pytest.raises(ClusterError, match=r"cannot load a package.*no_such_decoder"):
+        cluster.submit(__import__, "no_such_decoder").result()
+
+
 def test_a_worker_killed_mid_run_loses_nothing(dask, cluster, library, photos, stalled):
     def kill(pid):
         (worker,) = [worker for worker in dask.workers if worker.pid == pid]

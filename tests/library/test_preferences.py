@@ -29,6 +29,15 @@ def test_a_damaged_file_gives_the_defaults_and_one_warning(text, caplog):
     assert caplog.text.count("preferences.json is ignored") == 1
 
 
+def test_a_bad_or_misspelt_key_leaves_the_others(caplog):
+    save(Preferences())
+    text = '{"workers": 0, "thumbnail_cache_mb": 8000, "cache": 1}'
+    (locations.config_folder() / "preferences.json").write_text(text)
+    assert load() == Preferences(None, 8000)
+    assert "“workers” in" in caplog.text
+    assert "“cache” in" in caplog.text
+
+
 def test_a_failed_save_names_the_file():
     locations.config_folder().touch()
     with pytest.raises(AppError, match=r"preferences\.json cannot be saved"):

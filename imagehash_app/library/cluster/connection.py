@@ -34,7 +34,8 @@ class Connection:
 
     def __init__(self, address: str) -> None:
         # What matters of these comes back as an error. The rest would garble the progress bar.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         warnings.simplefilter("ignore", VersionMismatchWarning)
         self._address = address
         self._client: Any = None

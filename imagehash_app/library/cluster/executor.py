@@ -89,6 +89,11 @@ class ClusterExecutor(Executor):
                 f"A worker of the cluster has imagehash-app {error}, but this machine has "
                 f"{self._build}. Install the same version on every worker."
             )
+        if isinstance(error, ImportError):
+            raise ClusterError(
+                f"A worker of the cluster cannot load a package that it needs: {error}. "
+                "Install imagehash-app on it again."
+            )
         if error:
             raise error
         for file, size in zip(files, sizes, strict=True):
