@@ -7,6 +7,7 @@ import sys
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 
 import pytest
@@ -151,8 +152,8 @@ def test_a_worker_without_the_package_is_named(dask, monkeypatch):
 
 
 def test_a_worker_with_a_broken_decoder_is_named(cluster):
-    with pytest.raises(ClusterError, match=r"cannot load a package.*no_such_decoder"):
-        cluster.submit(__import__, "no_such_decoder").result()
+    with cluster() as executor, pytest.raises(ClusterError, match=r"cannot load.*no_such_decoder"):
+        executor.submit(import_module, "no_such_decoder").result()
 
 
 def test_a_worker_killed_mid_run_loses_nothing(dask, cluster, library, photos, stalled):
