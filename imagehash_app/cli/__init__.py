@@ -10,6 +10,7 @@ COMMANDS = (
     "compare",
     "copies",
     "duplicates",
+    "export",
     "benchmark",
 )
 """Each names a module of this package, whose ``run`` function is the command."""

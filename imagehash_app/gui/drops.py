@@ -14,7 +14,7 @@ from PySide6.QtGui import QImage
 
 from imagehash_app.errors import InvalidRequest, UnreadableImage
 from imagehash_app.gui.marks import check_count
-from imagehash_app.gui.widgets.grid import IMAGE_IDS_MIME
+from imagehash_app.gui.widgets.grid_drag import IMAGE_IDS_MIME, dragged_ids
 
 _BROWSER_FORMATS = {"text/html", "text/x-moz-url", "chromium/x-renderer-taint"}
 _LARGEST_READ_AT_ONCE = 64 * 2**20
@@ -44,8 +44,7 @@ class Dropped:
 def unpack(mime: QMimeData, unnamed: str, own_tiles: bool = False) -> Dropped:
     """The folders, or else the pictures. Tile ids mean something only in their own window."""
     if own_tiles and mime.hasFormat(IMAGE_IDS_MIME):
-        ids = bytes(mime.data(IMAGE_IDS_MIME).data()).split(b",")
-        return Dropped([Picture(int(image_id)) for image_id in ids])
+        return Dropped([Picture(image_id) for image_id in dragged_ids(mime)])
     urls = mime.urls() or [_url_in(mime.text())]
     paths = [_local_path(url) for url in urls if url.isLocalFile()]
     if folders := [path for path in paths if os.path.isdir(path)]:

@@ -10,6 +10,7 @@ from imagehash_app.gui.actions.comparing import Comparing
 from imagehash_app.gui.actions.copy_finding import CopyFinding
 from imagehash_app.gui.actions.deduplicating import Deduplicating
 from imagehash_app.gui.actions.dropping import Dropping
+from imagehash_app.gui.actions.exporting import Exporting
 from imagehash_app.gui.actions.filtering import Filtering
 from imagehash_app.gui.actions.folders import FolderCommands
 from imagehash_app.gui.actions.following import Following
@@ -93,6 +94,7 @@ class MainWindow(QMainWindow):
         self.activity = Activity(state, menus, self.status, self.notice)
         self.view = View(self, menus.view, workspace, settings)
         self.filtering = Filtering(self)
+        self.exporting = Exporting(self)
         self.collecting = Collecting(self)
         self.viewing = Viewing(self)
         self.history = History(self)
@@ -106,6 +108,8 @@ class MainWindow(QMainWindow):
         self.following.stop()
         self.suggesting.stop()
         self.deduplicating.shutdown()
+        self.collecting.shutdown()
+        self.exporting.jobs.shutdown()
         self.edits.shutdown()
         self._loader.shutdown()
         self.state.close()

@@ -1,16 +1,14 @@
 """The label file: CSV with the columns path and label, as spreadsheets save and open it."""
 
 import csv
-import os
 import re
-import secrets
-import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.exporting.spreadsheet import ENCODING, ERRORS, unguarded
 
 COLUMNS = ("path", "label")
 MAX_BYTES = 1 << 30
@@ -20,11 +18,6 @@ _HEADER_WITHIN_LINES = 100
 _LONGEST_HEADER = 100_000
 _NOT_TEXT = re.compile(r"[\x00\udc80-\udcff]")
 _NOT_UTF8 = "It is not UTF-8 text. Save the file as “CSV UTF-8”."
-
-# A spreadsheet that expects another delimiter starts a cell after it, too.
-_CELL_START, _FORMULA = r"(?:^|(?<=[;\t\r\n]))", r"""(?=[ "']*[-+=@])"""
-_UNGUARDED = re.compile(_CELL_START + _FORMULA)
-_GUARD = re.compile(_CELL_START + "'" + _FORMULA)
 
 
 class Row(NamedTuple):
@@ -43,15 +36,10 @@ def read_rows(file: Path) -> list[Row]:
             raise InvalidRequest(f"{file} is not a file.")
         if file.stat().st_size > MAX_BYTES:
             raise InvalidRequest(f"{file} is larger than a label file may be, which is 1 GB.")
-        with _as_text(file, "r") as text:
+        with open(file, encoding=ENCODING, errors=ERRORS, newline="") as text:
             return list(_rows(text, file))
     except OSError as error:
         raise InvalidRequest(f"{file} cannot be read: {error.strerror}.") from error
-
-
-def _as_text(file: Path, mode: Literal["r", "x"]) -> TextIO:
-    # The byte-order mark makes Excel read UTF-8. The escapes carry file names that are not text.
-    return open(file, mode, encoding="utf-8-sig", errors="surrogateescape", newline="")
 
 
 def _rows(text: TextIO, file: Path) -> Iterator[Row]:
@@ -68,7 +56,7 @@ def _rows(text: TextIO, file: Path) -> Iterator[Row]:
                 f"column a heading, and quote any cell that holds {delimiter!r}."
             )
             raise fault(file, line, cause)
-        path, label = (_GUARD.sub("", cells[at]) if at < len(cells) else "" for at in columns)
+        path, label = (unguarded(cells[at]) if at < len(cells) else "" for at in columns)
         if _NOT_TEXT.search(label):
             raise fault(file, line, _NOT_UTF8)
         if "\n" in label.strip():
@@ -114,43 +102,3 @@ def _records(
             line = first_line + reader.line_num
     except csv.Error as error:
         raise fault(file, line, f"A quotation mark is unclosed or misplaced ({error}).") from error
-
-
-def write_rows(file: Path, rows: Iterable[tuple[str, str]]) -> int:
-    """The file appears only once it is whole."""
-    draft = file.parent / f".labels-{secrets.token_hex(4)}.part"
-    try:
-        _require_replaceable(file)
-        try:
-            count = _write(draft, rows)
-            if file.exists():
-                shutil.copymode(file, draft)
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InvalidRequest(f"{file} cannot be written: {error.strerror}.") from error
-    return count
-
-
-def _require_replaceable(file: Path) -> None:
-    """A slip of the shell's completion must not cost a photo, a sidecar or the library."""
-    if not file.exists():
-        return
-    if not file.is_file() or (file.stat().st_size and file.suffix.lower() not in (".csv", ".txt")):
-        raise InvalidRequest(f"{file} exists and is not a CSV file. Choose another name.")
-    if not os.access(file, os.W_OK):
-        raise InvalidRequest(f"{file} is read-only. Choose another name.")
-
-
-def _write(draft: Path, rows: Iterable[tuple[str, str]]) -> int:
-    count = 0
-    with _as_text(draft, "x") as text:
-        csv.writer(text).writerow(COLUMNS)
-        writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-        for row in rows:
-            writer.writerow(_UNGUARDED.sub("'", cell) for cell in row)
-            count += 1
-        text.flush()
-        os.fsync(text.fileno())
-    return count

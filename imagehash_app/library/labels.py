@@ -12,6 +12,7 @@ from pathlib import Path
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import label_csv, locations
+from imagehash_app.library.exporting.spreadsheet import write_csv
 from imagehash_app.library.label_names import MAX_LABEL_LENGTH, Spelling, folded, tidy_label
 from imagehash_app.library.label_paths import ImageFinder, NoMatch
 from imagehash_app.library.label_sources import (
@@ -134,7 +135,7 @@ class Labels:
         """Write every image's labels, derived ones included, and return the number of rows."""
         with self._store.read() as db:
             rows = ((os.fsdecode(image), label) for image, label in labels.by_path(db))
-            return label_csv.write_rows(locations.absolute(path), rows)
+            return write_csv(locations.absolute(path), label_csv.COLUMNS, rows)
 
     def _apply(self, db: Connection, own: _OwnLabels, image_count: int) -> Undo:
         before = {content_id: labels.own(db, content_id) for content_id in own}

@@ -16,6 +16,7 @@ from imagehash_app.library import locations
 from imagehash_app.library.copies import Copies
 from imagehash_app.library.duplicates import Duplicates
 from imagehash_app.library.examples import Examples, Query
+from imagehash_app.library.exporting.exports import Exports
 from imagehash_app.library.feedback import MarkedSearch
 from imagehash_app.library.filtering import allowed_ids, cut_off, filters_from
 from imagehash_app.library.folders import Folders
@@ -61,6 +62,7 @@ class Library:
         self._store = self._workspace.store
         self._snapshots = Snapshots(self._workspace.describe)
         self.examples = Examples(self._workspace)
+        self.exports = Exports(self._workspace)
         self.folders = Folders(self._workspace)
         self.images = Images(self._workspace)
         self.labels = Labels(self._workspace)

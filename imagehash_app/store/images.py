@@ -43,6 +43,13 @@ def id_at(db: Connection, root_id: int, folder: bytes, name: bytes) -> int | Non
     return row and row[0]
 
 
+def holding(db: Connection, digest: bytes) -> list[int]:
+    """The ids of the images with this content, the newest first."""
+    sql = """SELECT images.id FROM contents JOIN images ON content_id = contents.id
+        WHERE digest = ? ORDER BY images.id DESC"""
+    return [image_id for (image_id,) in db.execute(sql, (digest,))]
+
+
 def names_in(db: Connection, folder_id: int) -> list[tuple[int, bytes]]:
     return db.execute("SELECT id, name FROM images WHERE folder_id = ?", (folder_id,)).fetchall()
 

@@ -72,7 +72,7 @@ def test_an_export_round_trips_without_formulas(indexed, photos, tmp_path):
     indexed.labels.reset([first, second])
     assert not indexed.labels.import_csv(file).unmatched
     assert everything(indexed) == before
-    with pytest.raises(InvalidRequest, match="not a CSV"):
+    with pytest.raises(InvalidRequest, match="left as it is"):
         indexed.labels.export_csv(photos / "red" / "red-0.jpg")
 
 

@@ -1,9 +1,8 @@
 """The filter bar: opening it, and keeping it and its button in step with the filters."""
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QBoxLayout
 
 from imagehash_app.gui.filters import combined, conditions_of, count_conditions
 from imagehash_app.gui.menus import add_command
@@ -44,7 +43,7 @@ class Filtering(QObject):
         self._fetch_cameras()
 
     def _insert_bar(self) -> None:
-        layout = cast(QBoxLayout, self._header.parentWidget().layout())  # type: ignore[union-attr]
+        layout = self._workspace.centre
         layout.insertWidget(layout.indexOf(self._header) + 1, self.bar)
         self.bar.follow_in_tab_order(self._header.size_slider)
         self.bar.hide()

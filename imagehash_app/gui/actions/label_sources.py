@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 from imagehash_app.gui.actions.label_changes import reversal
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.undo import alternate
+from imagehash_app.gui.widgets.dialogs import READ_ONLY
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.widgets.sources_dialog import SourcesDialog
 from imagehash_app.gui.wording import as_text, counted, file_name
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from imagehash_app.gui.main_window import MainWindow
 
 _CSV_FILES = "CSV files (*.csv *.CSV *.tsv *.txt);;All files (*)"
-# Qt's own dialog would otherwise let a stray key delete or rename a file.
-_READ_ONLY = QFileDialog.Option.ReadOnly
 
 
 class SourceCommands(QObject):
@@ -47,7 +46,7 @@ class SourceCommands(QObject):
 
     def import_csv(self) -> None:
         chosen, _ = QFileDialog.getOpenFileName(
-            self._window, "Import Labels", as_text(str(self._folder)), _CSV_FILES, "", _READ_ONLY
+            self._window, "Import Labels", as_text(str(self._folder)), _CSV_FILES, "", READ_ONLY
         )
         if chosen and (library := self._state.library):
             self._folder = Path(chosen).parent
@@ -61,7 +60,7 @@ class SourceCommands(QObject):
     def export_csv(self) -> None:
         start = as_text(str(self._folder / "labels.csv"))
         chosen, _ = QFileDialog.getSaveFileName(
-            self._window, "Export Labels", start, _CSV_FILES, "", _READ_ONLY
+            self._window, "Export Labels", start, _CSV_FILES, "", READ_ONLY
         )
         if chosen and (library := self._state.library):
             path = Path(chosen)

@@ -11,14 +11,13 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from imagehash_app.gui.menus import add_choice, add_command, add_menu, menu_text
 from imagehash_app.gui.state import AppState
+from imagehash_app.gui.widgets.dialogs import READ_ONLY
 from imagehash_app.gui.wording import as_text, file_name, folder_name, plain_tooltip
 from imagehash_app.library import locations
 from imagehash_app.library.sample import sample_library
 
 MOST_RECENT = 8
 _FILE_TYPES = "Libraries (*.db);;All files (*)"
-# Qt's own dialog would otherwise let a stray key delete or rename a file.
-_READ_ONLY = QFileDialog.Option.ReadOnly
 
 
 class LibraryMenu(QObject):
@@ -57,7 +56,7 @@ class LibraryMenu(QObject):
             self._remember([current, *(path for path in self._recent_paths() if path != current)])
 
     def _create(self) -> None:
-        options = _READ_ONLY | QFileDialog.Option.DontConfirmOverwrite
+        options = READ_ONLY | QFileDialog.Option.DontConfirmOverwrite
         chosen, _ = QFileDialog.getSaveFileName(
             self._window, "New Library", self._start_folder(), _FILE_TYPES, options=options
         )
@@ -72,7 +71,7 @@ class LibraryMenu(QObject):
 
     def _choose(self) -> None:
         chosen, _ = QFileDialog.getOpenFileName(
-            self._window, "Open Library", self._start_folder(), _FILE_TYPES, options=_READ_ONLY
+            self._window, "Open Library", self._start_folder(), _FILE_TYPES, options=READ_ONLY
         )
         if chosen:
             self._open_existing(Path(chosen))

@@ -1,19 +1,57 @@
 """Short questions to the user."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
+from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QMessageBox, QWidget
 
 from imagehash_app.gui.wording import as_text
 
+# Qt's own dialog would otherwise let a stray key delete or rename a file.
+READ_ONLY = QFileDialog.Option.ReadOnly
+
 
 def ask_for_folder(window: QWidget, title: str, start: Path) -> Path | None:
-    # Qt's own dialog would otherwise let a stray key delete or rename a folder.
-    options = QFileDialog.Option.ShowDirsOnly | QFileDialog.Option.ReadOnly
+    options = QFileDialog.Option.ShowDirsOnly | READ_ONLY
     chosen = QFileDialog.getExistingDirectory(window, title, as_text(str(start)), options)
     return Path(chosen) if chosen else None
+
+
+def ask_for_destination(window: QWidget, title: str, start: Path) -> Path | None:
+    """A folder, which may be made in the dialog. ``READ_ONLY`` would forbid that, so the means
+    of deleting and renaming are taken out of Qt's own dialog one by one."""
+    dialog = QFileDialog(window, title, as_text(str(start)))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    for shortcut in dialog.findChildren(QShortcut):
+        shortcut.setEnabled(False)
+    for view in dialog.findChildren(QAbstractItemView):
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        view.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        view.setDragDropMode(QAbstractItemView.DragDropMode.NoDragDrop)
+    chosen = dialog.selectedFiles() if dialog.exec() else []
+    dialog.deleteLater()
+    return Path(chosen[0]) if chosen else None
+
+
+def ask_for_new_file(
+    window: QWidget, title: str, start: Path, kinds: Mapping[str, str]
+) -> Path | None:
+    """``kinds`` names each suffix. A name that is typed without one gets the chosen kind's."""
+    suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    chosen, kind = QFileDialog.getSaveFileName(
+        window, title, as_text(str(start)), ";;".join(suffixes), "", READ_ONLY
+    )
+    if not chosen or Path(chosen).suffix.lower() in kinds:
+        return Path(chosen) if chosen else None
+    path = Path(chosen + suffixes.get(kind, next(iter(kinds))))
+    # The dialog has not asked about replacing a file of this name.
+    names = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+    return next(each for each in chain([path], names) if not os.path.lexists(each))
 
 
 def confirm(
@@ -21,7 +59,7 @@ def confirm(
 ) -> None:
     box = QMessageBox(window)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.setWindowTitle(f"{verb} Folder")
+    box.setWindowTitle(verb)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(question)
     box.setInformativeText(details)

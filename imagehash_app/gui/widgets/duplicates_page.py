@@ -69,14 +69,16 @@ class DuplicatesPage(QFrame):
         self.back_button.setToolTip("Back to the library (Esc)")
         self.title, self.summary = ElidedText(kind="title"), ElidedText(kind="muted")
         self.undo_button, self.again_button = button("Undo"), button("Look again")
+        self.export_button = button("Export…")
+        self.export_button.setToolTip("Save the groups as CSV or JSON (Ctrl+E)")
         self.stop_button = button("Stop")
         self.stop_button.hide()
         self.all_button = button("Trash all exact duplicates…", "trash")
         self.all_button.setToolTip("Keep one file of every identical group (A)")
         bar = QFrame()
         bar.setObjectName("duplicatesBar")
-        commands = (self.stop_button, self.undo_button, self.again_button, self.all_button)
-        parts = (self.back_button, 8, self.title, 4, self.summary, *commands)
+        commands = (self.stop_button, self.undo_button, self.again_button, self.export_button)
+        parts = (self.back_button, 8, self.title, 4, self.summary, *commands, self.all_button)
         row(*parts, on=bar, margins=(16, 10, 16, 10), stretch=self.summary)
         return bar
 
@@ -101,7 +103,7 @@ class DuplicatesPage(QFrame):
     def _turn_to(self, part: QWidget) -> bool:
         is_turn = self._body.currentWidget() is not part
         self._body.setCurrentWidget(part)
-        for pushed in (self.again_button, self.all_button):
+        for pushed in (self.again_button, self.export_button, self.all_button):
             pushed.setVisible(part is self._review)
         return is_turn and self.isVisible()
 

@@ -23,6 +23,10 @@ def drag_data(loader: TileLoader, ids: list[int]) -> QMimeData:
     return data
 
 
+def dragged_ids(data: QMimeData) -> list[int]:
+    return [int(each) for each in bytes(data.data(IMAGE_IDS_MIME).data()).split(b",") if each]
+
+
 def drag_out(source: QWidget, data: QMimeData, picture: QImage | None) -> None:
     drag = QDrag(source)
     drag.setMimeData(data)

@@ -1,16 +1,16 @@
-"""The grid, with good and bad marks on its tiles and buttons that set them."""
+"""The grid, with the marks on its tiles: good, bad, and in the tray."""
 
 from collections.abc import Mapping
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip
 
 from imagehash_app.gui.thumbnails import TileLoader
 from imagehash_app.gui.widgets.grid import ThumbnailGrid
 from imagehash_app.gui.widgets.grid_layout import PADDING
-from imagehash_app.gui.widgets.mark_badge import draw_mark
+from imagehash_app.gui.widgets.mark_badge import draw_collected, draw_mark
 
 _BUTTON = 26
 _INSET = PADDING + 4
@@ -25,6 +25,11 @@ class MarkingGrid(ThumbnailGrid):
         super().__init__(loader)
         self._query: object = None
         self._marks: Mapping[object, bool] = {}
+        self._collected: set[int] = set()
+
+    def show_collected(self, ids: set[int]) -> None:
+        self._collected = ids
+        self._repaint()
 
     def show_marks(self, query: object, marks: Mapping[object, bool]) -> None:
         """Pictures are named by digest. With None for a query, nothing can be marked."""
@@ -54,6 +59,9 @@ class MarkingGrid(ThumbnailGrid):
             for row in self._rows_in_view():
                 if digest := self._markable(row):
                     self._draw_marks(painter, row, self._marks.get(digest), row == hovered)
+                if int(self._ids[row]) in self._collected:
+                    corner = self.tile_rect(row).topLeft() + QPoint(_INSET, _INSET)
+                    draw_collected(painter, self.palette(), QRect(corner, QSize(_BUTTON, _BUTTON)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         hit = self._button_at(event.position().toPoint())

@@ -80,6 +80,9 @@ class GridView(QAbstractScrollArea):
     def selected_ids(self) -> list[int]:
         return self._selected().tolist()
 
+    def has_selection(self) -> bool:
+        return bool(self._selection.mask.any())
+
     def current_id(self) -> int | None:
         row = self._selection.current
         return None if row is None else int(self._ids[row])

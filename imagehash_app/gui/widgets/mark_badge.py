@@ -1,4 +1,4 @@
-"""The round thumb that stands for a good or a bad example."""
+"""The round badges for a good example, a bad one, and an image in the tray."""
 
 from functools import cache
 
@@ -26,9 +26,19 @@ def draw_mark(
     # The second colour is bright in the dark theme, and takes the dark of the canvas.
     ink = (_Role.HighlightedText if good else _Role.Base) if is_set else _Role.Text
     inset = rect.width() // 5
-    _thumb(good, ink).paint(painter, rect.adjusted(inset, inset, -inset, -inset))
+    _icon("good" if good else "bad", ink).paint(
+        painter, rect.adjusted(inset, inset, -inset, -inset)
+    )
+
+
+def draw_collected(painter: QPainter, palette: QPalette, rect: QRect) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(palette.base(), 1.2))
+    painter.setBrush(palette.text())
+    painter.drawEllipse(QRectF(rect))
+    _icon("tray", _Role.Base).paint(painter, rect.adjusted(5, 5, -5, -5))
 
 
 @cache
-def _thumb(good: bool, ink: QPalette.ColorRole) -> QIcon:
-    return icon("good" if good else "bad", ink)
+def _icon(name: str, ink: QPalette.ColorRole) -> QIcon:
+    return icon(name, ink)

@@ -18,7 +18,7 @@ class Workspace(QSplitter):
         self.grid = MarkingGrid(loader)
         self.inspector = Inspector()
         centre = QWidget()
-        column(self.header, self.grid, on=centre, stretch=self.grid)
+        self.centre = column(self.header, self.grid, on=centre, stretch=self.grid)
         for panel in (self.sidebar, centre, self.inspector):
             self.addWidget(panel)
         self.setChildrenCollapsible(False)

@@ -1,0 +1,1 @@
+"""What leaves a library: copies of files, lists of images, and codes."""
