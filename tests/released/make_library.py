@@ -1,0 +1,39 @@
+"""Writes a library of the current format, from generated images, for later releases to open.
+
+Run ``python -m tests.released.make_library`` once for each new format, and keep the older files.
+"""
+
+import os
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from imagehash_app import Library
+from imagehash_app.store.schema import VERSIONS
+from tests.library.photos import label, save_photo, tinted_folder
+
+ROOT = Path("/released-photos")
+
+
+def make(scratch):
+    photos = tinted_folder(scratch / "photos", each=4)
+    save_photo(photos / "private" / "secret.jpg")
+    (photos / "empty.jpg").touch()
+    with Library(scratch / "library.db") as library:
+        library.index(photos)
+        library.roots.remove(photos / "private")
+        library.train("stph", bits=24)
+        label(library, photos / "red" / "red-0.jpg", "favourite", "red")
+        library.protections.add(photos / "blue")
+        library.duplicates.mark_distinct(library.images.info(library.images.ids()[:2]))
+        library.copies.prepare()
+    with closing(sqlite3.connect(scratch / "library.db", isolation_level=None)) as db:
+        db.execute("UPDATE roots SET path = ?", (bytes(ROOT),))
+        db.execute("VACUUM INTO ?", (str(Path(__file__).with_name(f"format-{len(VERSIONS)}.db")),))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["IMAGEHASH_APP_HOME"] = folder
+        make(Path(folder).resolve())

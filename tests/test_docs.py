@@ -1,0 +1,61 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from imagehash_app.__main__ import main
+from tests.library.photos import save_photo, tinted_folder
+
+PROJECT = Path(__file__).resolve().parents[1]
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# A synopsis has placeholders, and some examples need a download, a cluster or a shell.
+NOT_RUNNABLE = re.compile(r"\[|\||\b[A-Z]{3,}\b|dinov2|--cluster")
+
+
+def blocks(language):
+    found = (each for page in PAGES for each in BLOCK.findall(page.read_text("utf-8")))
+    return [code for kind, code in found if kind in language]
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """The files that the examples name."""
+    tinted_folder(tmp_path / "Pictures", each=17)
+    for name in ("query", "good", "bad", "crop", "better"):
+        save_photo(tmp_path / f"{name}.jpg")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_the_python_examples_run(home, capsys):
+    for code in blocks(["python"]):
+        exec(code, {})
+    assert str(home / "Pictures") in capsys.readouterr().out
+
+
+def test_the_example_commands_run(home, monkeypatch):
+    lines = [line for code in blocks(["sh", ""]) for line in code.splitlines()]
+    commands = [each for each in lines if re.match(r"imagehash-app \w", each)]
+    commands = [each for each in commands if not NOT_RUNNABLE.search(each)]
+    assert len(commands) > 5
+    for command in commands:
+        monkeypatch.setattr("sys.argv", shlex.split(command, comments=True))
+        with pytest.raises(SystemExit) as ending:
+            raise SystemExit(main())
+        assert not ending.value.code, command
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        file = page.parent / (target or page.name)
+        assert file.exists(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
