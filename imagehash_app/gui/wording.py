@@ -7,6 +7,8 @@ from pathlib import Path
 from imagehash_app.gui.thumbnails import display_name
 from imagehash_app.records import IndexReport
 
+IS_GONE = "has been moved or deleted, or its drive is not connected"
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -76,7 +76,7 @@ class Collecting(QObject):
         return [image.id for image in self.images]
 
     def toggle_selection(self) -> None:
-        (self.remove if self._holds_selection() else self.add)(self._selection())
+        (self.remove if self._holds_selection() else self.add)(self._grid.chosen_ids())
 
     def add(self, ids: Sequence[int]) -> None:
         new = [each for each in ids if each not in self._entries]
@@ -152,12 +152,8 @@ class Collecting(QObject):
         self.tray.setVisible(is_shown)
         self._showing.setChecked(is_shown)
 
-    def _selection(self) -> list[int]:
-        current = self._grid.current_id()
-        return self._grid.selected_ids() or ([] if current is None else [current])
-
     def _holds_selection(self) -> bool:
-        selection = self._selection() if self._entries else []
+        selection = self._grid.chosen_ids() if self._entries else []
         return bool(selection) and all(each in self._entries for each in selection)
 
     def _enable(self) -> None:

@@ -10,7 +10,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.gui import desktop
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.thumbnails import display_name
-from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.gui.wording import IS_GONE, counted, file_name
 
 
 def open_path(state: AppState, path: Path) -> None:
@@ -33,9 +33,7 @@ def copy_paths(state: AppState, paths: list[Path]) -> None:
 
 def _select(path: Path) -> bool:
     if not os.path.lexists(path):
-        raise InvalidRequest(
-            f"“{file_name(path)}” has been moved or deleted, or its drive is not connected."
-        )
+        raise InvalidRequest(f"“{file_name(path)}” {IS_GONE}.")
     return desktop.select_in_file_manager(path)
 
 

@@ -50,7 +50,7 @@ class Labelling(QObject):
 
     def show_popup(self) -> None:
         library, overview = self._state.library, self._state.overview
-        self._ids = self._selection()
+        self._ids = self._grid.chosen_ids()
         if library and overview and self._ids:
             # The overview may not yet hold a label that was made a moment ago.
             known = dict.fromkeys(self._last_added, 0) | overview.labels
@@ -59,10 +59,10 @@ class Labelling(QObject):
             self._state.reader.ask("selection-labels", tally, self.popup.show_held)
 
     def repeat(self) -> None:
-        self._add(self._selection(), self._last_added)
+        self._add(self._grid.chosen_ids(), self._last_added)
 
     def reset(self) -> None:
-        ids = self._selection()
+        ids = self._grid.chosen_ids()
         self._perform(
             "Reset Labels", "Reset the labels of", lambda library: library.labels.reset(ids)
         )
@@ -95,10 +95,6 @@ class Labelling(QObject):
         if library := self._state.library:
             undo = partial(reversal, library)
             self._window.undo_stack.perform(name, partial(work, library), undo, announce)
-
-    def _selection(self) -> list[int]:
-        current = self._grid.current_id()
-        return self._grid.selected_ids() or ([] if current is None else [current])
 
     def _remember(self, labels: list[str]) -> None:
         self._last_added = labels

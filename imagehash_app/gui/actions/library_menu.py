@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 from imagehash_app.gui.menus import add_choice, add_command, add_menu, menu_text
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import READ_ONLY
-from imagehash_app.gui.wording import as_text, file_name, folder_name, plain_tooltip
+from imagehash_app.gui.wording import IS_GONE, as_text, file_name, folder_name, plain_tooltip
 from imagehash_app.library import locations
 from imagehash_app.library.sample import sample_library
 
@@ -81,8 +81,7 @@ class LibraryMenu(QObject):
         if os.path.exists(path):
             self._open(path)
         else:
-            cause = "has been moved or deleted, or its drive is not connected"
-            self._state.warned.emit(f"“{file_name(path)}” {cause}.")
+            self._state.warned.emit(f"“{file_name(path)}” {IS_GONE}.")
 
     def _start_folder(self) -> str:
         folders = (path.parent for path in self._recent_paths())

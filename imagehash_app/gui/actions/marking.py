@@ -51,11 +51,11 @@ class Marking(QObject):
         self._show()
 
     def mark_selection(self, good: bool) -> None:
-        if (current := self._grid.current_id()) is not None:
-            self._mark(self._grid.selected_ids() or [current], good)
+        if ids := self._grid.chosen_ids():
+            self._mark(ids, good)
 
     def add(self, pictures: Sequence[Picture]) -> None:
-        if not self._can_mark():
+        if not self._state.is_ranking:
             self._querying.search_for(*pictures)
         else:
             self._request(_Change(pictures, partial(marks.added, good=True)))
@@ -63,9 +63,6 @@ class Marking(QObject):
     def clear(self) -> None:
         self._forget_waiting()
         self._state.set_marks(())
-
-    def _can_mark(self) -> bool:
-        return self._state.query is not None and not self._state.wants_copies
 
     def _choose(self) -> None:
         if pictures := self._querying.ask_for_pictures("Add Pictures to the Search"):
@@ -116,14 +113,14 @@ class Marking(QObject):
             self._query = state.query
             self._forget_waiting()
         verdicts = {mark.query.identity: mark.good for mark in state.marks}
-        query = state.query if self._can_mark() else None
+        query = state.query if self._state.is_ranking else None
         self._grid.show_marks(query and query.identity, verdicts)
         self._panel.show_marks(state.marks)
         self._panel.setVisible(query is not None)
         self._enable()
 
     def _enable(self) -> None:
-        is_searching = self._can_mark()
+        is_searching = self._state.is_ranking
         for verdict in self._verdicts:
             verdict.setEnabled(is_searching and self._grid.current_id() is not None)
         self._add.setEnabled(is_searching)

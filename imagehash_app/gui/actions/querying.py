@@ -16,6 +16,7 @@ from imagehash_app.gui.marks import Query
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.thumbnails import to_qimage
+from imagehash_app.gui.widgets.dialogs import READ_ONLY
 from imagehash_app.gui.widgets.query_card import QueryCard
 from imagehash_app.gui.wording import file_name
 from imagehash_app.imaging.formats import EXTENSIONS
@@ -54,8 +55,7 @@ class Querying(QObject):
             title,
             str(self._settings.value("folders/query", str(Path.home()))),
             f"Images ({patterns});;All files (*)",
-            # Qt's own dialog would otherwise let a stray key delete or rename a photo.
-            options=QFileDialog.Option.ReadOnly | QFileDialog.Option.HideNameFilterDetails,
+            options=READ_ONLY | QFileDialog.Option.HideNameFilterDetails,
         )
         if chosen:
             self._settings.setValue("folders/query", str(Path(chosen[0]).parent))

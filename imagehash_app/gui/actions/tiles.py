@@ -15,6 +15,7 @@ from imagehash_app.gui.drops import Picture
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.workspace import Workspace
+from imagehash_app.gui.wording import IS_GONE
 from imagehash_app.library.library import Library
 
 _Key = QKeySequence.StandardKey
@@ -62,9 +63,8 @@ class TileCommands(QObject):
         self._with_current_file(partial(files.reveal_path, self._state))
 
     def copy_paths(self) -> None:
-        library, current = self._state.library, self._grid.current_id()
-        if library and current is not None:
-            ids = self._grid.selected_ids() or [current]
+        library, ids = self._state.library, self._grid.chosen_ids()
+        if library and ids:
             copy = partial(files.copy_paths, self._state)
             self._state.reader.ask("paths", lambda: _paths(library, ids), copy)
 
@@ -85,5 +85,5 @@ def _paths(library: Library, ids: list[int]) -> list[Path]:
 def _existing_file(library: Library, image_id: int) -> Path:
     paths = _paths(library, [image_id])
     if not paths or not os.path.exists(paths[0]):
-        raise InvalidRequest("That file has been moved or deleted, or its drive is not connected.")
+        raise InvalidRequest(f"That file {IS_GONE}.")
     return paths[0]

@@ -11,30 +11,10 @@ from imagehash_app.gui.thumbnails import TileLoader
 from imagehash_app.gui.widgets.basics import ElidedText, button, column, row
 from imagehash_app.gui.widgets.duplicate_comparison import Comparison
 from imagehash_app.gui.widgets.duplicate_list import DuplicateList
-from imagehash_app.gui.widgets.review_page import Interlude, is_plain
-from imagehash_app.gui.widgets.zoom_picture import ZOOM_STEP
+from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, is_plain
+from imagehash_app.gui.widgets.review_page import Interlude
 
 _Key = Qt.Key
-_FAR = 1 << 30
-_GROUP_STEPS: dict[int, int] = {
-    _Key.Key_Up: -1,
-    _Key.Key_Down: 1,
-    _Key.Key_PageUp: -10,
-    _Key.Key_PageDown: 10,
-    _Key.Key_Home: -_FAR,
-    _Key.Key_End: _FAR,
-}
-_ZOOMS: dict[int, float] = {
-    _Key.Key_Plus: ZOOM_STEP,
-    _Key.Key_Equal: ZOOM_STEP,
-    _Key.Key_Minus: 1 / ZOOM_STEP,
-}
-_PANS: dict[int, tuple[int, int]] = {
-    _Key.Key_Left: (-80, 0),
-    _Key.Key_Right: (80, 0),
-    _Key.Key_Up: (0, -80),
-    _Key.Key_Down: (0, 80),
-}
 
 
 class DuplicatesPage(QFrame):
@@ -122,10 +102,10 @@ class DuplicatesPage(QFrame):
             self.back_button.click()
         elif self.comparison.case is None:
             event.ignore()
-        elif key in _ZOOMS:
-            self.comparison.picture().zoom_by(_ZOOMS[key])
-        elif is_shifted and key in _PANS:
-            self.comparison.picture().pan_by(*_PANS[key])
+        elif key in ZOOMS:
+            self.comparison.picture().zoom_by(ZOOMS[key])
+        elif is_shifted and key in PANS:
+            self.comparison.picture().pan_by(*PANS[key])
         elif key in (_Key.Key_Left, _Key.Key_Right):
             self.comparison.step(-1 if key == _Key.Key_Left else 1)
         # A key that is held down must not pass or settle groups that nobody has seen.
@@ -135,7 +115,7 @@ class DuplicatesPage(QFrame):
     def _commands(self) -> dict[int, Callable[[], object]]:
         view = self.comparison
         return {
-            **{key: partial(self.group_stepped.emit, step) for key, step in _GROUP_STEPS.items()},
+            **{key: partial(self.group_stepped.emit, step) for key, step in STEPS.items()},
             _Key.Key_K: self.keep_asked.emit,
             _Key.Key_S: self.spare_asked.emit,
             _Key.Key_P: self.protect_asked.emit,

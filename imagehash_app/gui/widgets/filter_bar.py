@@ -12,7 +12,7 @@ from imagehash_app.gui.filters import period
 from imagehash_app.gui.widgets.basics import Text, button, column, row
 from imagehash_app.gui.widgets.controls import restyle
 from imagehash_app.gui.widgets.filter_fields import Choice, Entry, Swatches
-from imagehash_app.gui.widgets.review_page import is_plain
+from imagehash_app.gui.widgets.keys import is_plain
 from imagehash_app.imaging.dominant import COLOURS
 from imagehash_app.records import NO_FILTERS, ORIENTATIONS, Filters
 

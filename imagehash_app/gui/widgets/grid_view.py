@@ -80,6 +80,11 @@ class GridView(QAbstractScrollArea):
     def selected_ids(self) -> list[int]:
         return self._selected().tolist()
 
+    def chosen_ids(self) -> list[int]:
+        """What a command acts on: the selection or, without one, the current tile."""
+        current = self.current_id()
+        return self.selected_ids() or ([] if current is None else [current])
+
     def has_selection(self) -> bool:
         return bool(self._selection.mask.any())
 

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.widgets.basics import Text, button, column, row
+from imagehash_app.gui.widgets.keys import is_plain
 from imagehash_app.gui.widgets.suggestion_card import SuggestionCard
 
 _Key = Qt.Key
@@ -140,11 +141,3 @@ class ReviewPage(QFrame):
             for tab in self.tabs.buttons()
             if isinstance(tab, QPushButton)
         }
-
-
-def is_plain(event: QEvent) -> bool:
-    modifiers = Qt.KeyboardModifier
-    chord = modifiers.ControlModifier | modifiers.AltModifier | modifiers.MetaModifier
-    if not isinstance(event, QKeyEvent) or event.modifiers() & chord:
-        return False
-    return not _Key.Key_F1 <= event.key() <= _Key.Key_F35

@@ -23,7 +23,7 @@ from imagehash_app.gui.thumbnails import TileLoader, fitted
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
 from imagehash_app.gui.widgets.grid_drag import drag_data, drag_out, dragged_ids
 from imagehash_app.gui.widgets.grid_tile import draw_picture, tooltip
-from imagehash_app.gui.widgets.review_page import is_plain
+from imagehash_app.gui.widgets.keys import is_plain
 from imagehash_app.gui.wording import counted, file_name
 from imagehash_app.records import ImageInfo
 

@@ -10,34 +10,13 @@ from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
 
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
 from imagehash_app.gui.widgets.controls import key_hint
-from imagehash_app.gui.widgets.review_page import is_plain
-from imagehash_app.gui.widgets.zoom_picture import ZOOM_STEP, Framing, ZoomPicture
+from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, is_plain
+from imagehash_app.gui.widgets.zoom_picture import Framing, ZoomPicture
 from imagehash_app.gui.wording import file_name
 from imagehash_app.records import ImageInfo
 
 _Key = Qt.Key
-_FAR = 1 << 30
-_STEPS: dict[int, int] = {
-    _Key.Key_Left: -1,
-    _Key.Key_Up: -1,
-    _Key.Key_Right: 1,
-    _Key.Key_Down: 1,
-    _Key.Key_PageUp: -10,
-    _Key.Key_PageDown: 10,
-    _Key.Key_Home: -_FAR,
-    _Key.Key_End: _FAR,
-}
-_ZOOMS: dict[int, float] = {
-    _Key.Key_Plus: ZOOM_STEP,
-    _Key.Key_Equal: ZOOM_STEP,
-    _Key.Key_Minus: 1 / ZOOM_STEP,
-}
-_PANS: dict[int, tuple[int, int]] = {
-    _Key.Key_Left: (-80, 0),
-    _Key.Key_Right: (80, 0),
-    _Key.Key_Up: (0, -80),
-    _Key.Key_Down: (0, 80),
-}
+_STEPS: dict[int, int] = {**STEPS, _Key.Key_Left: -1, _Key.Key_Right: 1}
 _HINTS = {"← →": "Step", "Z": "Fit or 100%", "Space": "Close"}
 
 
@@ -152,12 +131,12 @@ class ViewerPage(QFrame):
 
     def _command_for(self, event: QKeyEvent) -> Callable[[], object] | None:
         key, is_shifted = event.key(), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if key in _ZOOMS:  # With Ctrl too: the thumbnails that it would resize are out of sight.
-            return partial(self.picture.zoom_by, _ZOOMS[key])
+        if key in ZOOMS:  # With Ctrl too: the thumbnails that it would resize are out of sight.
+            return partial(self.picture.zoom_by, ZOOMS[key])
         if not is_plain(event):
             return None
-        if is_shifted and key in _PANS:
-            return partial(self.picture.pan_by, *_PANS[key])
+        if is_shifted and key in PANS:
+            return partial(self.picture.pan_by, *PANS[key])
         if key in _STEPS:
             return partial(self.stepped.emit, _STEPS[key])
         buttons = {

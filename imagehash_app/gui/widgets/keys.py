@@ -1,0 +1,36 @@
+"""Keys that several pages read alike."""
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+
+from imagehash_app.gui.widgets.zoom_picture import ZOOM_STEP
+
+_Key = Qt.Key
+_FAR = 1 << 30
+STEPS: dict[int, int] = {
+    _Key.Key_Up: -1,
+    _Key.Key_Down: 1,
+    _Key.Key_PageUp: -10,
+    _Key.Key_PageDown: 10,
+    _Key.Key_Home: -_FAR,
+    _Key.Key_End: _FAR,
+}
+ZOOMS: dict[int, float] = {
+    _Key.Key_Plus: ZOOM_STEP,
+    _Key.Key_Equal: ZOOM_STEP,
+    _Key.Key_Minus: 1 / ZOOM_STEP,
+}
+PANS: dict[int, tuple[int, int]] = {
+    _Key.Key_Left: (-80, 0),
+    _Key.Key_Right: (80, 0),
+    _Key.Key_Up: (0, -80),
+    _Key.Key_Down: (0, 80),
+}
+
+
+def is_plain(event: QEvent) -> bool:
+    modifiers = Qt.KeyboardModifier
+    chord = modifiers.ControlModifier | modifiers.AltModifier | modifiers.MetaModifier
+    if not isinstance(event, QKeyEvent) or event.modifiers() & chord:
+        return False
+    return not _Key.Key_F1 <= event.key() <= _Key.Key_F35
