@@ -1,5 +1,6 @@
 """Results go to standard output, and messages to standard error. Names stay text in both."""
 
+import codecs
 import io
 import json
 import os
@@ -9,14 +10,14 @@ from collections.abc import Mapping
 from typing import TextIO
 
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_BYTES_OR_ESCAPES = "imagehash-app-output"
 
 
 def keep_file_names_intact() -> None:
     """Write names as the file system spells them, so that another program can open them."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            encoding=sys.getfilesystemencoding(), errors=sys.getfilesystemencodeerrors()
-        )
+        codecs.register_error(_BYTES_OR_ESCAPES, _bytes_or_escapes)
+        sys.stdout.reconfigure(encoding=sys.getfilesystemencoding(), errors=_BYTES_OR_ESCAPES)
 
 
 def print_json(record: Mapping[str, object]) -> None:
@@ -37,6 +38,14 @@ def complain(problem: object) -> None:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _bytes_or_escapes(error: UnicodeError) -> tuple[str | bytes, int]:
+    """A name's stray bytes pass. A label that the locale cannot spell is escaped."""
+    try:
+        return codecs.lookup_error(sys.getfilesystemencodeerrors())(error)
+    except UnicodeError:
+        return codecs.lookup_error("backslashreplace")(error)
 
 
 def _write(text: str, stream: TextIO | None) -> None:

@@ -29,6 +29,7 @@ def test_help_and_version(run):
         "--library a.db status",
         "search",
         "search a.jpg --top 0",
+        "search a.jpg --since 2020-01-01 --until 2010-01-01",
         "train",
         "train --method nonsense",
         "train --method lph --bits 7",
@@ -81,6 +82,25 @@ def test_ctrl_c_ends_indexing_quietly_and_leaves_a_library_that_opens(run, photo
         assert b"Traceback" not in process.stderr.read()
     assert process.returncode == 130
     assert run("status").status == 0
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("settings", "label"),
+    [
+        ({"PYTHONIOENCODING": "ascii", "PYTHONUTF8": "1"}, "été".encode()),
+        ({"PYTHONIOENCODING": "ascii", "PYTHONUTF8": "0", "LC_ALL": "C"}, rb"\xe9t\xe9"),
+    ],
+)
+def test_ascii_output_keeps_a_names_bytes_and_survives_a_label(run, tmp_path, settings, label):
+    def printed(*arguments):
+        return subprocess.check_output([*PROGRAM, *arguments], env=os.environ | settings)
+
+    folder = tmp_path / "日本"
+    save_photo(folder / "été" / "a.png", 1)
+    run("index", folder)
+    assert label in printed("label")
+    assert os.fsencode(folder) in printed("status")
 
 
 def on_a_terminal(*arguments):
