@@ -1,20 +1,23 @@
 """``imagehash-app search``"""
 
-import os
 from dataclasses import asdict
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from imagehash_app.cli import output
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
-from imagehash_app.errors import UnreadableImage
+from imagehash_app.cli.queries import Queries, Results, Top, answer_each
+from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.dominant import COLOURS
-from imagehash_app.library.locations import absolute
-from imagehash_app.records import ORIENTATIONS, Filters, Hit
+from imagehash_app.library.filter_keywords import filters_from
+from imagehash_app.records import ORIENTATIONS, Filters
+
+if TYPE_CHECKING:
+    from imagehash_app.library.library import Library
 
 Colour = StrEnum("Colour", list(COLOURS))  # type: ignore[misc]
 Orientation = StrEnum("Orientation", list(ORIENTATIONS))  # type: ignore[misc]
@@ -33,10 +36,8 @@ def _number(help: str) -> Any:
 
 
 def run(
-    images: Annotated[
-        list[str], typer.Argument(metavar="IMAGE...", help="Each is a query of its own.")
-    ],
-    top: Annotated[int, typer.Option(min=1, metavar="K", help="Results for each query.")] = 20,
+    images: Queries,
+    top: Top = 20,
     like: Annotated[list[str] | None, _text("IMAGE", "A good example. May be repeated.")] = None,
     unlike: Annotated[list[str] | None, _text("IMAGE", "A bad example. May be repeated.")] = None,
     folder: Annotated[str | None, _text("DIR", "Only in this folder or below it.")] = None,
@@ -58,8 +59,8 @@ def run(
     A result's distance is the number of bits in which its code differs from the query's.
     Filters apply before the top results are cut.
     """
-    filters = Filters(
-        folder=None if folder is None else absolute(folder),
+    filters = _filters(
+        folder=folder,
         label=label,
         name=name,
         camera=camera,
@@ -71,28 +72,38 @@ def run(
         colour=colour,
         max_distance=max_distance,
     )
-    failed = False
     with open_library(library_file) as library:
         liked, unliked = (library.examples.read_all(marks or ()) for marks in (like, unlike))
-        for image in images:
-            query = Path(os.path.abspath(os.path.expanduser(image)))
-            try:
-                example = library.examples.read(query)
-            except UnreadableImage as error:
-                output.complain(error)
-                failed = True
-                continue
+
+        def find(query: Path) -> Results:
+            example = library.examples.read(query)
             hits = library.hits(library.rank(example, top, filters, liked=liked, unliked=unliked))
-            if as_json:
-                output.print_json({"query": query, "results": [asdict(hit) for hit in hits]})
-            else:
-                _print_hits(hits, heading=query if len(images) > 1 else None)
-    if failed:
-        raise typer.Exit(1)
+            if not hits:
+                output.tell(f"No results for {query}. {_why_none(library, filters)}".rstrip())
+            return [asdict(hit) for hit in hits]
+
+        answer_each(images, find, _print_results, as_json)
 
 
-def _print_hits(hits: list[Hit], heading: Path | None) -> None:
-    if heading:
-        output.print_line(f"{heading}:")
-    for hit in hits:
-        output.print_line(f"{hit.distance:4}  {hit.path}")
+def _filters(**keywords: Any) -> Filters:
+    try:
+        return filters_from(keywords)
+    except InvalidRequest as error:
+        raise typer.BadParameter(str(error)) from error
+
+
+def _why_none(library: "Library", filters: Filters) -> str:
+    """Names a filter that lets nothing through, such as a mistyped folder or label."""
+    if not len(library.images.ids()):
+        return "The library has no images."
+    for name, value in asdict(filters).items():
+        if value is not None and not len(library.images.ids(Filters(**{name: value}))):
+            return f"No image in the library meets --{name.replace('_', '-')} “{value}”."
+    if not len(library.images.ids(filters)):
+        return "No image meets all the filters."
+    return "" if filters.max_distance is None else "Try a larger --max-distance."
+
+
+def _print_results(results: Results) -> None:
+    for result in results:
+        output.print_line(f"{result['distance']:4}  {result['path']}")

@@ -33,15 +33,16 @@ class MarkedSearch:
         self._bad = [Search(db, snapshot, example) for example in bad]
 
     def rank(self, top: int, mask: np.ndarray | None) -> Ranking:
-        """Good examples come first, and bad ones are left out. A distance is the Hamming distance
-        to the nearest good example, so the distances are not in order."""
+        """The whole shortlist, which may be longer than ``top``. Good examples come first, and bad
+        ones are left out. A distance is the Hamming distance to the nearest good example, so the
+        distances are not in order."""
         snapshot = self._snapshot
         allowed = ~np.isin(snapshot.content_ids, [each.content_id or 0 for each in self._bad])
         if mask is not None:
             allowed &= mask
         rows = self._shortlist(top, allowed)
         if len(rows):
-            rows = rows[np.lexsort((-self._scores(rows), self._places_among_good(rows)))][:top]
+            rows = rows[np.lexsort((-self._scores(rows), self._places_among_good(rows)))]
         codes = HammingIndex(snapshot.index.codes(rows))
         distances = np.min([codes.distances(each.code) for each in self._good], axis=0)
         return Ranking(snapshot.image_ids[rows], distances, self._good[0].code, snapshot.model.bits)

@@ -18,7 +18,8 @@ from imagehash_app.library.duplicates import Duplicates
 from imagehash_app.library.examples import Examples, Query
 from imagehash_app.library.exporting.exports import Exports
 from imagehash_app.library.feedback import MarkedSearch
-from imagehash_app.library.filtering import allowed_ids, cut_off, filters_from
+from imagehash_app.library.filter_keywords import filters_from
+from imagehash_app.library.filtering import allowed_ids, cut_off
 from imagehash_app.library.folders import Folders
 from imagehash_app.library.images import Images
 from imagehash_app.library.labels import Labels
@@ -153,7 +154,7 @@ class Library:
                 ranking = MarkedSearch(db, snapshot, [example, *liked], unliked).rank(top, mask)
             else:
                 ranking = Search(db, snapshot, example).rank(top, mask)
-        return cut_off(ranking, filters.max_distance)
+        return cut_off(ranking, top, filters.max_distance)
 
     def load_codes(self) -> None:
         """Do now the reading that the next search would wait for."""

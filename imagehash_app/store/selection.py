@@ -54,7 +54,7 @@ def cameras(db: Connection) -> list[str]:
 
 def _bindable(value: object) -> float | str:
     if isinstance(value, int | float | np.number):
-        return float(value)
+        return float(min(value, 2**53))
     return str(value).encode(errors="replace").decode()
 
 

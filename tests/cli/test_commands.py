@@ -138,3 +138,19 @@ def test_search_takes_filters(run, library, photos):
     assert found("--folder", photos / "dogs", "--top", 6, "--orientation", "landscape") == dogs
     assert found("--max-distance", 0) == {str(photos / "cats" / "0.png")}
     assert found("--until", "1999-12-31") == set()
+
+
+@pytest.mark.parametrize(
+    ("filters", "cause"),
+    [
+        (["--label", "cats", "--folder", "typo"], "meets --folder"),
+        (["--label", "cast"], "meets --label “cast”"),
+        (["--min-side", 10**400], "meets --min-side"),
+        (["--label", "cats", "--name", "3"], "all the filters"),
+        (["--label", "dogs", "--max-distance", 0], "larger --max-distance"),
+    ],
+)
+def test_a_search_with_no_results_says_why(run, library, photos, filters, cause):
+    outcome = run("search", photos / "cats" / "0.png", *filters, *library)
+    assert (outcome.status, outcome.stdout) == (0, b"")
+    assert cause in outcome.stderr

@@ -60,9 +60,29 @@ def test_the_cut_off_keeps_what_is_at_most_that_far(shoot, photos):
     assert shoot.images.cameras() == ["Canon EOS R5", "NIKON D70"]
 
 
-@pytest.mark.parametrize("wrong", [{"colour": "mauve"}, {"since": "2004"}, {"lens": "50mm"}])
-def test_a_filter_that_cannot_work_is_named(indexed, wrong):
-    with pytest.raises(ValueError, match=r"mauve|2004|lens"):
+def test_the_cut_off_applies_before_the_cut_when_marks_reorder_the_results(indexed, photos):
+    query, marks = photo(1), {"unlike": [photos / "red" / "red-0.jpg", photo(1)]}
+    ranked = indexed.search(query, top=99, **marks)
+    limit = min(hit.distance for hit in ranked)
+    assert ranked[0].distance > limit
+    nearest = next(hit for hit in ranked if hit.distance == limit)
+    assert indexed.search(query, top=1, max_distance=limit, **marks) == [nearest]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        ({"colour": "mauve"}, "mauve"),
+        ({"since": "2004"}, "2004"),
+        ({"lens": "50mm"}, "lens"),
+        ({"max_side": "20"}, "max_side.*number"),
+        ({"max_distance": -1}, "max_distance.*from 0 up"),
+        ({"label": ["red"]}, "label.*text"),
+        ({"min_side": 500, "max_side": 10}, "500 to 10"),
+    ],
+)
+def test_a_filter_that_cannot_work_is_named(indexed, wrong, cause):
+    with pytest.raises(ValueError, match=cause):
         indexed.search(photo(0), **wrong)
 
 

@@ -1,0 +1,43 @@
+"""What ``search`` and ``copies`` share: each image is a query, and a bad one stops no other."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from imagehash_app.cli import output
+from imagehash_app.errors import UnreadableImage
+
+Queries = Annotated[
+    list[str], typer.Argument(metavar="IMAGE...", help="Each is a query of its own.")
+]
+Top = Annotated[int, typer.Option(min=1, metavar="K", help="Results for each query.")]
+
+Results = list[dict[str, Any]]
+
+
+def answer_each(
+    images: list[str],
+    find: Callable[[Path], Results],
+    print_results: Callable[[Results], None],
+    as_json: bool,
+) -> None:
+    failed = False
+    for image in images:
+        query = Path(os.path.abspath(os.path.expanduser(image)))
+        try:
+            results = find(query)
+        except UnreadableImage as error:
+            output.complain(error)
+            failed = True
+            continue
+        if as_json:
+            output.print_json({"query": query, "results": results})
+            continue
+        if len(images) > 1:
+            output.print_line(f"{query}:")
+        print_results(results)
+    if failed:
+        raise typer.Exit(1)
