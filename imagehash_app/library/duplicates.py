@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
+from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import locations, places
 from imagehash_app.library.backfill import describe_missing
 from imagehash_app.library.duplicate_search.groups import Group
@@ -19,7 +20,7 @@ from imagehash_app.library.folders import ids_under
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import Filters, ImageInfo
-from imagehash_app.store import contents, duplicates, images, settings
+from imagehash_app.store import contents, duplicates, folders, images, settings
 from imagehash_app.store.job_lock import job_lock
 
 __all__ = ["Duplicates", "Group"]
@@ -44,6 +45,7 @@ class Duplicates:
             closing(Visitors(self._workspace, Path(scratch))) as visitors,
         ):
             if folder:
+                self._require_a_rest(folder)
                 self._read_unindexed(folder, visitors, progress)
             self._describe_missing(progress)
             groups = DuplicateSearch(self._workspace, visitors, folder, progress).run()
@@ -59,6 +61,17 @@ class Duplicates:
         with self._store.write() as db:
             duplicates.unmark_distinct(db, _digest_pairs(images))
             settings.note_change(db, to_index=False)
+
+    def _require_a_rest(self, folder: Path) -> None:
+        """With nothing outside the folder, "no duplicates" would pass for a clean result."""
+        with self._store.read() as db:
+            counts = folders.image_counts(db)
+            inside = sum(counts.get(folder_id, 0) for folder_id in ids_under(db, folder))
+        if inside and inside == sum(counts.values()):
+            raise InvalidRequest(
+                f"{folder} holds the whole library, so there is nothing to compare it with. "
+                "Choose one of its sub-folders, or a folder elsewhere."
+            )
 
     def _read_unindexed(self, folder: Path, visitors: Visitors, progress: ProgressCallback) -> None:
         with self._store.read() as db:

@@ -247,6 +247,12 @@ def test_against_a_folder_that_holds_a_root_counts_each_file_once(library, save,
     }
 
 
+def test_against_a_folder_that_holds_everything_is_refused(indexed, photos):
+    for folder in (photos, photos.parent):
+        with pytest.raises(InvalidRequest, match="whole library"):
+            indexed.duplicates.find(folder)
+
+
 def test_a_missing_folder_is_named(indexed, photos):
     with pytest.raises(InvalidRequest, match=r"no folder at .*typo"):
         indexed.duplicates.find(photos / "typo")
