@@ -1,5 +1,7 @@
 """Exact nearest neighbours by Hamming distance."""
 
+from numbers import Integral
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,6 +16,7 @@ class HammingIndex:
     """A linear scan over packed codes: uint8, of shape (n, bytes), as ``transform`` gives them.
 
     The index keeps its own copy and never changes it, so threads may search it together.
+    Public are ``nearest`` and ``len``; the rest serves the library and may change.
     """
 
     def __init__(self, codes: ArrayLike) -> None:
@@ -28,9 +31,6 @@ class HammingIndex:
 
     def __len__(self) -> int:
         return self._words.shape[1]
-
-    def code(self, row: int) -> np.ndarray:
-        return self._words[:, row].copy().view(np.uint8)[: self._n_bytes]
 
     def codes(self, rows: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(self._words[:, rows].T).view(np.uint8)[:, : self._n_bytes]
@@ -55,8 +55,8 @@ class HammingIndex:
         self, code: ArrayLike, k: int, mask: ArrayLike | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """The k nearest rows and all that tie with the k-th, in row order, with distances."""
-        if k < 0:
-            raise InvalidRequest(f"The number of results must be zero or more, not {k}.")
+        if not isinstance(k, Integral) or k < 0:
+            raise InvalidRequest(f"k must be a whole number, zero or more, not {k!r}.")
         allowed = self._checked_mask(mask)
         distances = self._scan(code)
         rows = _candidates(distances, k, allowed) if k else np.empty(0, dtype=np.intp)

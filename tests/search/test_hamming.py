@@ -42,8 +42,9 @@ def test_the_index_keeps_its_own_copy_of_the_codes():
     codes = CODES.copy()
     index = HammingIndex(codes)
     codes[:] = 0
-    index.code(3)[:] = 0
-    assert np.array_equal([index.code(row) for row in range(len(index))], CODES)
+    rows = np.arange(len(index))
+    index.codes(rows)[:] = 0
+    assert np.array_equal(index.codes(rows), CODES)
 
 
 def test_an_empty_index_finds_nothing():
@@ -62,6 +63,7 @@ def test_bad_codes_are_refused(codes):
     [
         ((CODES[0, :1],), "2 bytes"),
         ((CODES[0], -1), "zero or more"),
+        ((CODES[0], 2.5), "whole number"),
         ((CODES[0], 3, np.ones(9, dtype=bool)), "mask"),
         ((CODES[0], 3, np.arange(10)), "mask"),
     ],
