@@ -23,6 +23,7 @@ from imagehash_app.gui.actions.left_out import LeftOut
 from imagehash_app.gui.actions.libraries import Libraries
 from imagehash_app.gui.actions.marking import Marking
 from imagehash_app.gui.actions.methods import Methods
+from imagehash_app.gui.actions.pages import fit_commands_to_page
 from imagehash_app.gui.actions.parts import Parts
 from imagehash_app.gui.actions.preferring import Preferring
 from imagehash_app.gui.actions.querying import Querying
@@ -92,7 +93,7 @@ class MainWindow(QMainWindow):
         self.parts = Parts(self)
         self.deduplicating = Deduplicating(self)
         self.activity = Activity(state, menus, self.status, self.notice)
-        self.view = View(self, menus.view, workspace, settings)
+        self.view = View(self, menus, workspace, settings)
         self.filtering = Filtering(self)
         self.exporting = Exporting(self)
         self.collecting = Collecting(self)
@@ -100,6 +101,8 @@ class MainWindow(QMainWindow):
         self.history = History(self)
         self.preferring = Preferring(self)
         add_help(self, menus.help)
+        self.pages.currentChanged.connect(lambda: fit_commands_to_page(self))
+        fit_commands_to_page(self)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.isVisible():

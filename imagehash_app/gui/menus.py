@@ -10,6 +10,26 @@ from imagehash_app.gui.wording import as_text
 Shortcut = str | QKeySequence.StandardKey
 
 
+class CommandSet:
+    """Commands that are switched off together. Each keeps its own state for when they return."""
+
+    def __init__(self, bar: QMenuBar) -> None:
+        self._loose = QActionGroup(bar)
+        self._loose.setExclusive(False)
+        self._groups = {self._loose}
+
+    def add(self, *commands: QAction) -> None:
+        for command in commands:
+            if group := command.actionGroup():  # A command can be in one group only.
+                self._groups.add(group)
+            else:
+                self._loose.addAction(command)
+
+    def set_enabled(self, is_enabled: bool) -> None:
+        for group in self._groups:
+            group.setEnabled(is_enabled)
+
+
 class Menus:
     def __init__(self, bar: QMenuBar) -> None:
         bar.setAccessibleName("Menu bar")
@@ -23,6 +43,10 @@ class Menus:
         self.method = add_menu(bar, "&Method")
         self.view = add_menu(bar, "&View")
         self.help = add_menu(bar, "&Help")
+        self.of_grid = CommandSet(bar)
+        """Commands that need the grid in view."""
+        self.of_picture = CommandSet(bar)
+        """Those that also serve the viewer, which shows the grid's current image."""
 
 
 def menu_text(text: str) -> str:
@@ -39,7 +63,9 @@ def add_menu(parent: QMenu | QMenuBar, title: str) -> QMenu:
 
 
 def add_command(menu: QMenu, text: str, run: Callable[[], object], *keys: Shortcut) -> QAction:
+    """Its ``iconText`` is its name in the list of shortcuts, and stays when its text changes."""
     action = QAction(text, menu)
+    action.setIconText(action.iconText())
     sequences: list[QKeySequence] = []
     for key in keys:
         bound = [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)

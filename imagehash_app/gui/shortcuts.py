@@ -21,7 +21,7 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Extend the selection", ["Shift+Arrows"]),
         ("Select or deselect", ["Ctrl+Space"]),
         ("Select nothing", ["Esc"]),
-        ("Open with the system's program", ["Enter"]),
+        ("Open in the default program", ["Enter"]),
     ],
     "In the viewer": [
         ("Previous, next picture", ["←", "→"]),

@@ -57,7 +57,7 @@ def test_an_odd_name_stays_text_and_reaches_the_desktop(qtbot, launch, tmp_path,
     monkeypatch.setattr(desktop, "select_in_file_manager", lambda path: False)
     window = launch(tmp_path / "photos")
     qtbot.keyClick(window.workspace.grid, Qt.Key.Key_Home)
-    for text in ("Open in Viewer", "Show in File Manager", "Copy Path"):
+    for text in ("Open in Default Program", "Show in File Manager", "Copy Path"):
         command(window.menus.image, text).trigger()
         settle(qtbot, window)
     assert opened == [str(path), str(path.parent)]

@@ -51,6 +51,8 @@ class Collecting(QObject):
         self._toggle.setAutoRepeat(False)
         self._showing = add_command(menus.view, "T&ray", self._toggle_tray, "Ctrl+T")
         self._showing.setCheckable(True)
+        menus.of_picture.add(self._toggle)
+        menus.of_grid.add(self._showing)
         menu = add_menu(menus.file, "Tra&y")
         self._commands = [
             add_command(menu, "&Copy to Folder…", lambda: exporting.copy_to_folder(self.ids())),

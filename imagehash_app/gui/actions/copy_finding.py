@@ -48,6 +48,7 @@ class CopyFinding(QObject):
             add_choice(menu, group, text, partial(state.set_wants_copies, bool(number)), key)
             for number, (text, key) in enumerate(_MODES)
         ]
+        window.menus.of_picture.add(*self._choices)
         self._header.modes.idClicked.connect(lambda number: self._choices[number].trigger())
         state.request_changed.connect(self._follow)
         state.overview_changed.connect(self._follow)

@@ -138,7 +138,15 @@ class Deduplicating(QObject):
         has_images = overview is not None and overview.status.images > 0
         self._everywhere.setEnabled(has_images)
         self.button.setEnabled(has_images)
-        self._in_folder.setEnabled(has_images and self._state.filters.folder is not None)
+        self._in_folder.setEnabled(self._has_a_rest())
+
+    def _has_a_rest(self) -> bool:
+        """A folder that holds everything would pass for free of leaks, compared with nothing."""
+        overview, chosen = self._state.overview, self._state.filters.folder
+        return overview is not None and any(
+            folder.path == chosen and folder.images < overview.status.images
+            for folder in overview.folders
+        )
 
 
 def _find(

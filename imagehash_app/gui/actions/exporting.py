@@ -50,22 +50,23 @@ class Exporting(QObject):
         window.deduplicating.page.export_button.clicked.connect(self.list_duplicates)
         self._state.library_changed.connect(self.jobs.cancel_all)
         self._state.results_changed.connect(self._enable)
+        window.pages.currentChanged.connect(self._enable)
         self._grid.selection_changed.connect(self._enable)
         self._enable()
 
     def _add_commands(self) -> None:
         menus, grid = self._window.menus, self._grid
         menu = add_menu(menus.file, "&Export")
-        self._of_results = [
-            add_command(menu, "&Results as CSV or JSON…", self.list_results, "Ctrl+E"),
-            add_command(
-                menu, "Results as a Contact &Sheet…", lambda: self.make_sheet(grid.ids().tolist())
-            ),
-        ]
+        self._list = add_command(menu, "&Results as CSV or JSON…", self.list_results, "Ctrl+E")
+        self._list.setIconText("Export Results")
+        self._sheet = add_command(
+            menu, "Results as a Contact &Sheet…", lambda: self.make_sheet(grid.ids().tolist())
+        )
         self._codes = add_command(menu, "All &Codes as NPZ…", self.save_codes)
         self._copy = add_command(
             menus.image, "Cop&y to Folder…", lambda: self.copy_to_folder(grid.selected_ids())
         )
+        menus.of_picture.add(self._sheet, self._copy)
 
     @cached_property
     def failures(self) -> PathList:
@@ -93,8 +94,7 @@ class Exporting(QObject):
         )
 
     def list_results(self) -> None:
-        window = self._window
-        if window.pages.currentWidget() is window.deduplicating.page:
+        if self._shows_duplicates():
             self.list_duplicates()
         else:
             self.list_images("Results", self._state.results.ids, _columns(self._state.results))
@@ -133,9 +133,13 @@ class Exporting(QObject):
             self.failures.show_rows(report.failed, lambda row: row.path, lambda row: row.reason)
             self.failures.present()
 
+    def _shows_duplicates(self) -> bool:
+        return self._window.pages.currentWidget() is self._window.deduplicating.page
+
     def _enable(self) -> None:
-        for command in self._of_results:
-            command.setEnabled(len(self._state.results.ids) > 0)
+        has_results = len(self._state.results.ids) > 0
+        self._list.setEnabled(has_results or self._shows_duplicates())
+        self._sheet.setEnabled(has_results)
         self._codes.setEnabled(self._state.model is not None)
         self._copy.setEnabled(self._grid.has_selection())
 

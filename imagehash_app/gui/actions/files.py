@@ -1,4 +1,4 @@
-"""Handing a path to the viewer, the file manager or the clipboard, by its exact bytes."""
+"""Handing a path to its program, the file manager or the clipboard, by its exact bytes."""
 
 import os
 from functools import partial

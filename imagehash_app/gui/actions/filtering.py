@@ -17,22 +17,22 @@ class Filtering(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window.state)
         self._state = state = window.state
-        self._pages, self._workspace = window.pages, window.workspace
+        self._workspace = window.workspace
         self._header = window.workspace.header
         self._cameras: list[str] = []
         self.bar = FilterBar()
         self._insert_bar()
         menu = window.menus.view
         menu.addSeparator()
-        self._toggle = add_command(menu, "Fil&ters", self._reach_or_close, "Ctrl+L")
+        toggle = add_command(menu, "Fil&ters", self._reach_or_close, "Ctrl+L")
         self._clear = add_command(menu, "&Clear Filters", self.bar.clear, "Ctrl+Shift+L")
+        window.menus.of_grid.add(toggle, self._clear)
         self._header.filter_button.clicked.connect(self.set_open)
         self.bar.chosen.connect(self._apply)
         self.bar.dismissed.connect(lambda: self.set_open(False))
         state.library_changed.connect(self._switch_library)
         state.overview_changed.connect(self._fetch_cameras)
         state.request_changed.connect(self._follow)
-        self._pages.currentChanged.connect(self._follow)
         self._follow()
 
     def set_open(self, is_open: bool) -> None:
@@ -60,9 +60,7 @@ class Filtering(QObject):
         conditions = conditions_of(state.filters)
         self.bar.show_conditions(conditions, state.is_ranking)
         self._header.show_filter_count(count_conditions(state.filters_in_effect))
-        is_in_view = self._pages.currentWidget() is self._workspace
-        self._toggle.setEnabled(is_in_view)
-        self._clear.setEnabled(is_in_view and conditions != NO_FILTERS)
+        self._clear.setEnabled(conditions != NO_FILTERS)
 
     def _switch_library(self) -> None:
         self.bar.reset()

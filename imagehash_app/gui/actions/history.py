@@ -30,6 +30,7 @@ class History(QObject):
             BACK: add_command(menu, "&Back", partial(self.go, BACK), "Alt+Left"),
             FORWARD: add_command(menu, "For&ward", partial(self.go, FORWARD), "Alt+Right"),
         }
+        window.menus.of_grid.add(*self._commands.values())
         for direction, tool in ((BACK, header.back_button), (FORWARD, header.forward_button)):
             tool.clicked.connect(self._commands[direction].trigger)
             self._commands[direction].enabledChanged.connect(tool.setEnabled)
@@ -37,7 +38,6 @@ class History(QObject):
         self._state.request_changed.connect(self._record)
         self._state.results_changed.connect(self._return_to_tile)
         self._grid.current_changed.connect(self._note_tile)
-        window.pages.currentChanged.connect(self._enable)
         window.installEventFilter(self)
         self._enable()
 
@@ -83,6 +83,5 @@ class History(QObject):
             self._awaited_tile = None
 
     def _enable(self) -> None:
-        is_in_view = self._window.pages.currentWidget() is self._window.workspace
         for direction, command in self._commands.items():
-            command.setEnabled(is_in_view and self._trail.can_move(direction))
+            command.setEnabled(self._trail.can_move(direction))

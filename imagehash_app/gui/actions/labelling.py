@@ -27,15 +27,15 @@ class Labelling(QObject):
         self._last_added: list[str] = []
         menu = window.menus.labels
         self._edit = add_command(menu, "La&bel Selection…", self.show_popup, "L")
-        self._repeat = add_command(menu, "", self.repeat, "Shift+L")
+        self._repeat = add_command(menu, "Add Last Label A&gain", self.repeat, "Shift+L")
         self._reset = add_command(menu, "&Reset to Derived Labels", self.reset)
         self._reset.setToolTip("Drop your own labels from the selection, for folders and keywords")
+        window.menus.of_picture.add(self._edit, self._repeat, self._reset)
         window.menus.image.addSeparator()
         window.menus.image.addActions([self._edit, self._repeat])
         window.workspace.inspector.label_button.clicked.connect(self._edit.trigger)
         self._grid.current_changed.connect(self._enable)
         self._grid.selection_changed.connect(self._enable)
-        window.pages.currentChanged.connect(self._enable)
         self._state.results_changed.connect(self._enable)
         self._state.library_changed.connect(lambda: self._remember([]))
         self._enable()
@@ -54,7 +54,7 @@ class Labelling(QObject):
         if library and overview and self._ids:
             # The overview may not yet hold a label that was made a moment ago.
             known = dict.fromkeys(self._last_added, 0) | overview.labels
-            self.popup.present(len(self._ids), known, self._window.workspace)
+            self.popup.present(len(self._ids), known, self._window.pages)
             tally = partial(_tally, library, self._ids, self._window.edits.barrier())
             self._state.reader.ask("selection-labels", tally, self.popup.show_held)
 
@@ -101,8 +101,7 @@ class Labelling(QObject):
         self._enable()
 
     def _enable(self) -> None:
-        is_shown = self._window.pages.currentWidget() is self._window.workspace
-        has_selection = is_shown and self._grid.current_id() is not None
+        has_selection = self._grid.current_id() is not None
         self._edit.setEnabled(has_selection)
         self._reset.setEnabled(has_selection)
         self._repeat.setEnabled(has_selection and bool(self._last_added))

@@ -41,6 +41,7 @@ class Marking(QObject):
         ]
         self._add = add_command(menu, "&Add Picture to Search…", self._choose, "Ctrl+Shift+A")
         self._clear = add_command(menu, "Clear Mar&ks", self.clear)
+        window.menus.of_picture.add(*self._verdicts, self._add, self._clear)
         self._panel.add_button.clicked.connect(self._choose)
         self._panel.clear_button.clicked.connect(self.clear)
         self._panel.removed.connect(self._remove)

@@ -29,8 +29,9 @@ class Parts(QObject):
         self._detail: _Detail | None = None
         """Decodes the whole query in detail, once, when a part is first wanted."""
         self._enlarge = add_command(
-            window.menus.edit, "Search &for a Part…", self.enlarge, "Ctrl+Shift+X"
+            window.menus.edit, "Search f&or a Part…", self.enlarge, "Ctrl+Shift+X"
         )
+        window.menus.of_grid.add(self._enlarge)
         card = window.workspace.sidebar.query_card
         card.well.picked.connect(self.pick)
         card.part_button.clicked.connect(self.enlarge)

@@ -40,6 +40,7 @@ class Querying(QObject):
         self.card = card
         add_command(menus.file, "&Open Image…", self.choose_image, QKeySequence.StandardKey.Open)
         self._clear = add_command(menus.edit, "C&lear Search", self._step_back, "Esc")
+        menus.of_picture.add(self._clear)
         card.well.clicked.connect(self.choose_image)
         card.clear_button.clicked.connect(self.clear)
         state.request_changed.connect(self._show_query)

@@ -32,15 +32,18 @@ class TileCommands(QObject):
             add_command(menu, "&Find Similar", self.find_similar, _Key.Find),
             add_command(menu, "Find Co&pies", self.find_copies, "Ctrl+Shift+F"),
             menu.addSeparator(),
-            add_command(menu, "&Open in Viewer", self.open_in_viewer, "Ctrl+Return"),
+            add_command(menu, "&Open in Default Program", self.open_with_system, "Ctrl+Return"),
             add_command(menu, "&Show in File Manager", self.reveal, "Ctrl+Shift+E"),
             add_command(menu, "&Copy Path", self.copy_paths, _Key.Copy),
         ]
-        add_command(menus.edit, "Select &All", self._grid.select_all, _Key.SelectAll)
+        menus.of_picture.add(*self._commands)
+        menus.of_grid.add(
+            add_command(menus.edit, "Select &All", self._grid.select_all, _Key.SelectAll)
+        )
         workspace.inspector.similar_button.clicked.connect(self.find_similar)
-        workspace.inspector.open_button.clicked.connect(self.open_in_viewer)
+        workspace.inspector.open_button.clicked.connect(self.open_with_system)
         workspace.inspector.reveal_button.clicked.connect(self.reveal)
-        self._grid.activated.connect(self.open_in_viewer)
+        self._grid.activated.connect(self.open_with_system)
         self._grid.context_menu_requested.connect(lambda position: menu.popup(position))
         self._grid.current_changed.connect(self._enable)
         state.results_changed.connect(self._enable)
@@ -56,7 +59,7 @@ class TileCommands(QObject):
         if (image_id := self._grid.current_id()) is not None:
             self._querying.search_for(Picture(image_id), copies=True)
 
-    def open_in_viewer(self) -> None:
+    def open_with_system(self) -> None:
         self._with_current_file(partial(files.open_path, self._state))
 
     def reveal(self) -> None:

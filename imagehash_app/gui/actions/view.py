@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, QObject, QSettings, Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
-from imagehash_app.gui.menus import add_choice, add_command, add_menu
+from imagehash_app.gui.menus import Menus, add_choice, add_command, add_menu
 from imagehash_app.gui.theme import APPEARANCES, apply_theme
 from imagehash_app.gui.widgets.grid import DEFAULT_TILE
 from imagehash_app.gui.widgets.workspace import Workspace
@@ -17,20 +17,26 @@ _ZOOM_STEP = 24
 
 class View(QObject):
     def __init__(
-        self, window: QWidget, menu: QMenu, workspace: Workspace, settings: QSettings
+        self, window: QWidget, menus: Menus, workspace: Workspace, settings: QSettings
     ) -> None:
         super().__init__(window)
+        menu = menus.view
         self._window, self._menu = window, menu
         self._workspace, self._settings = workspace, settings
         self._slider = workspace.header.size_slider
-        add_command(menu, "&Larger Thumbnails", partial(self._zoom, 1), _Key.ZoomIn, "Ctrl+=")
-        add_command(menu, "S&maller Thumbnails", partial(self._zoom, -1), _Key.ZoomOut)
-        add_command(menu, "&Default Size", lambda: self._slider.setValue(DEFAULT_TILE), "Ctrl+0")
+        menus.of_grid.add(
+            add_command(menu, "&Larger Thumbnails", partial(self._zoom, 1), _Key.ZoomIn, "Ctrl+="),
+            add_command(menu, "S&maller Thumbnails", partial(self._zoom, -1), _Key.ZoomOut),
+            add_command(
+                menu, "&Default Size", lambda: self._slider.setValue(DEFAULT_TILE), "Ctrl+0"
+            ),
+        )
         menu.addSeparator()
         self._panels = {
             "view/sidebar": self._add_panel("&Sidebar", workspace.sidebar, "F9"),
             "view/inspector": self._add_panel("&Inspector", workspace.inspector, "Ctrl+I"),
         }
+        menus.of_grid.add(*self._panels.values())
         add_command(menu, "&Full Screen", self._toggle_full_screen, "F11", _Key.FullScreen)
         menu.addSeparator()
         self._add_appearances()

@@ -41,6 +41,7 @@ class Viewing(QObject):
         self._command.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._command.setAutoRepeat(False)
         self._grid.addAction(self._command)
+        self._window.menus.of_grid.add(self._command)
 
     def is_open(self) -> bool:
         return self._window.pages.currentWidget() is self.page
@@ -72,8 +73,8 @@ class Viewing(QObject):
             self.leave()
 
     def _follow_grid(self) -> None:
-        window, ids, row = self._window, self._grid.ids(), self._grid.current_row()
-        self._command.setEnabled(window.pages.currentWidget() is window.workspace and len(ids) > 0)
+        ids, row = self._grid.ids(), self._grid.current_row()
+        self._command.setEnabled(len(ids) > 0)
         if not self.is_open():
             self._pictures.clear()
         elif row is None:

@@ -21,7 +21,7 @@ class Inspector(QScrollArea):
         self.name = ElidedText(kind="title")
         self.folder = ElidedText(kind="muted")
         self.similar_button = button("Find similar", "search", primary=True)
-        self.open_button = icon_button("Open in viewer", "open")
+        self.open_button = icon_button("Open in the default program", "open")
         self.reveal_button = icon_button("Show in file manager", "folder")
         self.label_button = icon_button("Edit labels", "tag")
         self.locate_button = button("Locate…")
