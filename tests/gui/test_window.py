@@ -113,3 +113,8 @@ def test_tab_walks_the_window_from_left_to_right(qtbot, window):
         *(header.method_button, header.modes.button(0), header.size_slider, workspace.grid),
         *(inspector.similar_button, inspector.open_button, inspector.reveal_button),
     ]
+
+
+def test_the_first_window_leaves_room_for_its_title_bar(launch):
+    window = launch()
+    assert window.height() + 30 <= window.screen().availableSize().height()

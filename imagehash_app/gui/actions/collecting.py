@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from imagehash_app.gui.drops import Picture
 from imagehash_app.gui.menus import add_command, add_menu
@@ -27,6 +27,9 @@ _Entries = dict[int, bytes]
 
 
 class Collecting(QObject):
+    selection_checked = Signal(bool)
+    """Whether the tray holds all the chosen images."""
+
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window.state)
         self._window, self._state, self._grid = window, window.state, window.workspace.grid
@@ -94,7 +97,8 @@ class Collecting(QObject):
     def remove(self, ids: Sequence[int]) -> None:
         gone = set(ids)
         kept = {key: digest for key, digest in self._entries.items() if key not in gone}
-        self._change("Remove from Tray", kept)
+        if kept != self._entries:
+            self._change("Remove from Tray", kept)
 
     def shutdown(self) -> None:
         self._loader.shutdown()
@@ -160,7 +164,9 @@ class Collecting(QObject):
 
     def _enable(self) -> None:
         self._toggle.setEnabled(self._grid.current_id() is not None)
-        self._toggle.setText("Remove from &Tray" if self._holds_selection() else "Add to &Tray")
+        is_held = self._holds_selection()
+        self._toggle.setText("Remove from &Tray" if is_held else "Add to &Tray")
+        self.selection_checked.emit(is_held)
         for command in self._commands:
             command.setEnabled(bool(self.images))
 

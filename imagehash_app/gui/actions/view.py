@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, Qt
+from PySide6.QtCore import QByteArray, QMargins, QObject, QSettings, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QWidget
 
@@ -13,6 +13,9 @@ from imagehash_app.gui.widgets.workspace import Workspace
 
 _Key = QKeySequence.StandardKey
 _ZOOM_STEP = 24
+_FIRST_SIZE = QSize(1280, 800)
+_FRAME = QMargins(4, 40, 4, 8)
+"""Room for the title bar, which would otherwise push the status bar off a small screen."""
 
 
 class View(QObject):
@@ -64,9 +67,8 @@ class View(QObject):
         settings = self._settings
         self._apply_appearance()
         if not self._window.restoreGeometry(self._saved_bytes("view/geometry")):
-            self._window.resize(1280, 800)
-            room = self._window.screen().availableSize()
-            self._window.resize(self._window.size().boundedTo(room))
+            room = self._window.screen().availableSize().shrunkBy(_FRAME)
+            self._window.resize(_FIRST_SIZE.boundedTo(room))
         self._workspace.restoreState(self._saved_bytes("view/splitter"))
         tile = str(settings.value("view/tile"))
         self._slider.setValue(int(tile) if tile.isdecimal() else DEFAULT_TILE)

@@ -26,6 +26,8 @@ class Viewing(QObject):
         self._add_command()
         self.page.back_button.clicked.connect(self.leave)
         self.page.reveal_button.clicked.connect(window.tiles.reveal)
+        self.page.tray_button.clicked.connect(window.collecting.toggle_selection)
+        window.collecting.selection_checked.connect(self.page.show_collected)
         self.page.stepped.connect(self.step)
         window.pages.currentChanged.connect(self._follow_grid)
         self._grid.current_changed.connect(self._follow_grid)

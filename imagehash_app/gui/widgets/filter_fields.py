@@ -57,6 +57,7 @@ class Choice(QComboBox):
         self.setToolTip(name)
         self.setView(QListView())  # The style sheet does not reach the rows of the usual one.
         self.view().setAccessibleName(name)
+        self.setMaxVisibleItems(16)
         self.addItem(anything)
         self.activated.connect(self.chosen)
 
@@ -69,6 +70,7 @@ class Choice(QComboBox):
             self.addItem(as_text(title), value)
         self.show_value(chosen)
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        self.view().setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
 
     def value(self) -> Any:
         return self.currentData()

@@ -62,6 +62,9 @@ class PathList(QDialog):
         self.commands: dict[str, QPushButton] = {}
         self._model = _Rows(["Name", "Folder", *filter(None, [note_title])], self)
         self.table = self._build_table(title)
+        if note_title:  # A reason is a sentence or two, and its middle matters.
+            self.table.setWordWrap(True)
+            self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 12)
         self._hint, self._empty = Text(hint, "muted", wrap=True), Text(when_empty, "muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         close = button("Close")

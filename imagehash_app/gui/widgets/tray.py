@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QDragEnterEvent,
+    QDragLeaveEvent,
     QDropEvent,
     QKeyEvent,
     QKeySequence,
@@ -21,6 +22,7 @@ from PySide6.QtWidgets import (
 
 from imagehash_app.gui.thumbnails import TileLoader, fitted
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
+from imagehash_app.gui.widgets.controls import restyle
 from imagehash_app.gui.widgets.grid_drag import drag_data, drag_out, dragged_ids
 from imagehash_app.gui.widgets.grid_tile import draw_picture, tooltip
 from imagehash_app.gui.widgets.keys import is_plain
@@ -68,9 +70,14 @@ class Tray(QFrame):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.source() is not None and bool(dragged_ids(event.mimeData())))
+        restyle(self, "target", event.isAccepted())
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        restyle(self, "target", False)
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.accept()
+        restyle(self, "target", False)
         self.dropped.emit(dragged_ids(event.mimeData()))
 
     def _offer_removal(self) -> None:
@@ -132,7 +139,9 @@ class Strip(QListWidget):
         bar.setValue(bar.value() - (turn.x() or turn.y()))
 
     def startDrag(self, actions: Qt.DropAction) -> None:
-        drag_out(self, drag_data(self._loader, self.selected_ids()), None)
+        thumbnail = self._loader.thumbnail(self._images[self.currentRow()])
+        data = drag_data(self._loader, self.selected_ids())
+        drag_out(self, data, thumbnail.image if thumbnail else None)
 
 
 def _is_own_key(event: QEvent) -> bool:
