@@ -42,10 +42,11 @@ def counted(number: int, noun: str) -> str:
 
 def _bytes_or_escapes(error: UnicodeError) -> tuple[str | bytes, int]:
     """A name's stray bytes pass. A label that the locale cannot spell is escaped."""
+    assert isinstance(error, UnicodeEncodeError)
     try:
         return codecs.lookup_error(sys.getfilesystemencodeerrors())(error)
     except UnicodeError:
-        return codecs.lookup_error("backslashreplace")(error)
+        return codecs.backslashreplace_errors(error)
 
 
 def _write(text: str, stream: TextIO | None) -> None:
