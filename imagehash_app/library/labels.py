@@ -13,26 +13,14 @@ from pathlib import Path
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import label_csv, locations
 from imagehash_app.library.exporting.spreadsheet import write_csv
-from imagehash_app.library.label_names import MAX_LABEL_LENGTH, Spelling, folded, tidy_label
-from imagehash_app.library.label_paths import ImageFinder, NoMatch
-from imagehash_app.library.label_sources import (
-    LabelSources,
-    read_sources,
-    write_sources,
-)
+from imagehash_app.library.label_import import UnmatchedRow, match_rows, unchanged_unlike_copies
+from imagehash_app.library.label_names import MAX_LABEL_LENGTH, Spelling, folded
+from imagehash_app.library.label_sources import LabelSources, read_sources, write_sources
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import contents, images, labels, settings
 from imagehash_app.store.connections import Connection
 
-__all__ = [
-    "MAX_LABEL_LENGTH",
-    "ImportReport",
-    "LabelSources",
-    "Labels",
-    "Undo",
-    "UnmatchedRow",
-    "tidy_label",
-]
+__all__ = ["MAX_LABEL_LENGTH", "ImportReport", "LabelSources", "Labels", "Undo"]
 
 _OwnLabels = Mapping[int, Set[str] | None]
 """By content id. None stands for the derived labels."""
@@ -45,13 +33,6 @@ class Undo:
     images: int
     _library: Path = field(repr=False)
     _before: _OwnLabels = field(repr=False)
-
-
-@dataclass(frozen=True)
-class UnmatchedRow:
-    line: int
-    path: str
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -122,11 +103,11 @@ class Labels:
         file = locations.absolute(path)
         rows = label_csv.read_rows(file)
         with self._store.read() as db:
-            wanted, unmatched = _match(db, rows, file)
+            wanted, unmatched = match_rows(db, rows, file)
         with self._store.write() as db:
             content_of = images.contents_of(db, wanted)
             own = _pooled(wanted, content_of)
-            for content_id in _unchanged_unlike_copies(db, wanted, own, content_of):
+            for content_id in unchanged_unlike_copies(db, wanted, own, content_of):
                 del own[content_id]
             undo = self._apply(db, own, len(content_of))
         return ImportReport(undo.images, tuple(unmatched), undo)
@@ -160,34 +141,3 @@ def _pooled(by_image: Mapping[int, set[str]], content_of: dict[int, int]) -> dic
     for image_id, content_id in content_of.items():
         by_content[content_id] |= by_image[image_id]
     return by_content
-
-
-def _match(
-    db: Connection, rows: list[label_csv.Row], file: Path
-) -> tuple[dict[int, set[str]], list[UnmatchedRow]]:
-    finder, spelling = ImageFinder(db), Spelling(db)
-    wanted: dict[int, set[str]] = defaultdict(set)
-    unmatched = []
-    for line, path, label in rows:
-        try:
-            names = {spelling.of(label)} if label.strip() else set()
-            wanted[finder.find(path)] |= names
-        except NoMatch as reason:
-            unmatched.append(UnmatchedRow(line, path, str(reason)))
-        except InvalidRequest as error:
-            raise label_csv.fault(file, line, str(error)) from error
-    return wanted, unmatched
-
-
-def _unchanged_unlike_copies(
-    db: Connection,
-    wanted: dict[int, set[str]],
-    pooled: dict[int, set[str]],
-    content_of: dict[int, int],
-) -> set[int]:
-    """Copies in different folders have different derived labels, which one shared set of own
-    labels cannot express. Where the file only repeats them, as an export does, they stay."""
-    unlike = {content for image, content in content_of.items() if wanted[image] != pooled[content]}
-    copies = [image for image, content in content_of.items() if content in unlike]
-    present = labels.by_image(db, copies)
-    return unlike - {content_of[image] for image in copies if wanted[image] != present[image]}
