@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from imagehash_app.benchmark.results import Result
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from imagehash_app.library.exporting.spreadsheet import guarded
 
 
 def write(folder: Path, protocol: str, results: Sequence[Result]) -> list[Path]:
@@ -45,9 +44,4 @@ def _write_csv(file: Path, records: Sequence[Mapping[str, object]]) -> None:
     with file.open("w", newline="", encoding="utf-8", errors="replace") as stream:
         writer = csv.DictWriter(stream, columns)
         writer.writeheader()
-        writer.writerows({key: _as_text(value) for key, value in r.items()} for r in records)
-
-
-def _as_text(value: object) -> object:
-    """A folder's name must not become a spreadsheet's formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+        writer.writerows({key: guarded(value) for key, value in r.items()} for r in records)

@@ -25,7 +25,7 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object
         csv.writer(text).writerow(columns)
         writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
         for row in rows:
-            writer.writerow(map(_guarded, row))
+            writer.writerow(map(guarded, row))
             count += 1
         text.detach()
     return count
@@ -35,5 +35,5 @@ def unguarded(cell: str) -> str:
     return _GUARD.sub("", cell)
 
 
-def _guarded(cell: object) -> object:
+def guarded(cell: object) -> object:
     return _UNGUARDED.sub("'", cell) if isinstance(cell, str) else cell
