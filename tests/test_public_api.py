@@ -1,7 +1,15 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
 
 import imagehash_app
+from imagehash_app import LPH, STPH, Gist, HammingIndex, Library
+
+API_PAGE = Path(__file__).resolve().parents[1] / "docs" / "api.md"
 
 
 def modules_loaded_by(code):
@@ -19,3 +27,16 @@ def test_opening_a_library_loads_neither_qt_nor_scikit_learn():
     loaded = modules_loaded_by("from imagehash_app import Library; Library().status()")
     assert "sqlite3" in loaded
     assert not loaded & {"PySide6", "sklearn", "scipy.sparse", "scipy.ndimage", "torch"}
+
+
+def test_the_manual_calls_every_member_public_or_internal():
+    table = API_PAGE.read_text("utf-8").partition("## What is public")[2]
+    rows = [set(re.findall(r"`(\w+)`", line)) for line in table.splitlines() if line[:1] == "|"]
+    inherited = {*dir(BaseEstimator), *dir(TransformerMixin), "set_fit_request"}
+    with Library() as library:
+        for each in (library, HammingIndex(np.zeros((1, 1), np.uint8)), Gist(), LPH(), STPH()):
+            members = {name for name in dir(each) if not name.startswith("_")}
+            if isinstance(each, BaseEstimator):
+                members -= {*inherited, *each.get_params()}
+            [listed] = [row for row in rows if type(each).__name__ in row]
+            assert members == listed - set(imagehash_app.__all__)
