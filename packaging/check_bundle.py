@@ -74,6 +74,12 @@ def check_other_commands(app: Installed, photos: Photos) -> None:
     require(photos.original.name in app.run("copies", photos.query), "copies finds the original")
     [model] = app.records("train", "--method", "stph")
     require(model["method"] == "stph", "it trains STPH")
+    shutil.copy(photos.original, photos.folder / "again.png")
+    app.run("index", photos.folder)
+    require(app.records("duplicates"), "duplicates finds a planted one")
+    (photos.folder / "again.png").unlink()
+    app.run("export", app.folder / "codes.npz")
+    require((app.folder / "codes.npz").exists(), "it exports the codes")
     plots = app.folder / "plots"
     brief = ("--bits", "12", "--seeds", "1", "--out", plots)
     app.run("benchmark", "stph", "--data", photos.folder, *brief)
@@ -105,7 +111,7 @@ def check_window(app: Installed, photos: Photos, display: str, screenshot: Path)
 
     entry = app.folder / ".local/share/applications/imagehash-app.desktop"
     subprocess.run([shutil.which("gio"), "launch", entry, photos.query], env=variables, check=True)
-    window = wait_for(lambda: xdotool("search", "--onlyvisible", "--name", "ImageHash"))
+    window = wait_for(lambda: xdotool("search", "--onlyvisible", "--class", "imagehash-app"))
     require(window, "the desktop entry opens the window")
     process = int(xdotool("getwindowpid", window))
     try:

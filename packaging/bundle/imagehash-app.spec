@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import scipy
+from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
@@ -34,6 +35,8 @@ UNUSED_FILES = re.compile(
     r"|q(eglfs|linuxfb|minimal|vkkhrdisplay|vnc|gtk3|pdf|tvirtualkeyboard)"
     r"|Qt6(EglFS|EglFs|Network|Qml|Quick)"
 )
+# The wheels' own libraries are in sub-folders.
+SYSTEM_LIBRARY = re.compile(r"lib(?!python)[^/]*$")
 # It makes a temporary folder in every process, which a stopped worker would leave behind.
 UNWANTED_HOOK = "pyi_rth_mplconfig"
 
@@ -52,6 +55,20 @@ def used(files):
     return [entry for entry in files if not UNUSED_FILES.search(entry[0])]
 
 
+def without_orphans(binaries):
+    """Drop the Linux system libraries, such as GTK's, that only the unused plugins link to."""
+    if sys.platform != "linux":
+        return binaries
+    system = {name for name, _, kind in binaries if kind == "BINARY" and SYSTEM_LIBRARY.match(name)}
+    linked = {
+        library
+        for name, source, kind in binaries
+        if name not in system and kind != "SYMLINK"
+        for library, _ in get_imports(source)  # Indirect ones included.
+    }
+    return [entry for entry in binaries if entry[0] not in system - linked]
+
+
 found = Analysis(
     [str(HERE / "start.py")],
     hiddenimports=IMPORTED_BY_NAME,
@@ -60,7 +77,7 @@ found = Analysis(
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
 scripts = [entry for entry in found.scripts if entry[0] != UNWANTED_HOOK]
-binaries, datas = used(found.binaries), used(found.datas)
+binaries, datas = without_orphans(used(found.binaries)), used(found.datas)
 
 notice = WORK / "THIRD-PARTY-NOTICES.txt"
 notice.write_text(notices.compose([*scripts, *found.pure, *binaries, *datas]), "utf-8")
