@@ -3,7 +3,7 @@ from collections import defaultdict
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
-from PySide6.QtWidgets import QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QMenu, QWidget
 
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.shortcuts import commands
@@ -15,7 +15,9 @@ from tests.gui.keys import press, settle_edits
 
 def is_nameless(widget):
     """A widget that hands its focus on is not a control itself."""
-    if widget.focusPolicy() == Qt.FocusPolicy.NoFocus or widget.focusProxy():
+    takes_focus = widget.focusPolicy() != Qt.FocusPolicy.NoFocus and not widget.focusProxy()
+    is_button = isinstance(widget, QAbstractButton) and not widget.isHidden()
+    if not takes_focus and not is_button:
         return False
     return not QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name).strip()
 
@@ -26,6 +28,7 @@ def ancestry(widget):
 
 
 def test_every_control_has_a_name_and_every_shortcut_one_command(window):
+    press(window, "Home", "L", "Esc")
     window.preferring.ask()
     command(window.menus.help, "Keyboard").trigger()
     assert [ancestry(each) for each in window.findChildren(QWidget) if is_nameless(each)] == []

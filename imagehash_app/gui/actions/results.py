@@ -129,8 +129,9 @@ def _order(marks: Marks) -> str:
     if not marks:
         return "fewest differing bits first"
     counts = Counter("good" if mark.good else "bad" for mark in marks)
-    kinds = " and ".join(f"{counts[kind]} {kind}" for kind in ("good", "bad") if counts[kind])
-    return f"refined by {kinds} example{'s' if len(marks) > 1 else ''}"
+    kinds = [kind for kind in ("good", "bad") if counts[kind]]
+    phrase = " and ".join(f"{counts[kind]} {kind}" for kind in kinds)
+    return f"refined by {phrase} example{'s' if counts[kinds[-1]] > 1 else ''}"
 
 
 def _placeholder(state: AppState) -> tuple[str, str]:

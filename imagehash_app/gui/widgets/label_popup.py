@@ -36,7 +36,8 @@ class LabelPopup(QFrame):
         self.title = Text(kind="strong")
         self.field = QLineEdit(placeholderText="Type a label", maxLength=MAX_LABEL_LENGTH)
         self.field.setAccessibleName("Label")
-        self.field.addAction(icon("tag"), QLineEdit.ActionPosition.LeadingPosition)
+        symbol = self.field.addAction(icon("tag"), QLineEdit.ActionPosition.LeadingPosition)
+        symbol.setText("Label")  # A screen reader takes it for a button.
         self.field.installEventFilter(self)
         self.field.textChanged.connect(lambda: self._list())
         self.choices = LabelChoices()
