@@ -19,6 +19,7 @@ from imagehash_app.library.cluster.executor import FILES_PER_THREAD, cluster_at
 from imagehash_app.progress import ignore_progress
 from tests.cluster import faults
 from tests.cluster.dask_processes import Dask, wait_until
+from tests.extras import give_up
 from tests.library.photos import save_photo
 
 CONNECTION = "imagehash_app.library.cluster.connection"
@@ -28,8 +29,7 @@ IMAGES = 20
 @pytest.fixture(scope="module")
 def extra():
     if find_spec("distributed") is None:
-        outcome = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        outcome("needs the extra “cluster”")
+        give_up("needs the extra “cluster”")
 
 
 @pytest.fixture(scope="module")
