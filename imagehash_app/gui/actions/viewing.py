@@ -29,11 +29,11 @@ class Viewing(QObject):
         self.page.tray_button.clicked.connect(window.collecting.toggle_selection)
         window.collecting.selection_checked.connect(self.page.show_collected)
         self.page.stepped.connect(self.step)
-        window.pages.currentChanged.connect(self._follow_grid)
+        window.pages.currentChanged.connect(self._follow_page)
         self._grid.current_changed.connect(self._follow_grid)
         self._state.results_changed.connect(self._follow_grid)
         self._state.request_changed.connect(self._follow_request)
-        self._follow_grid()
+        self._follow_page()
 
     def _add_command(self) -> None:
         menu = self._window.menus.image
@@ -74,12 +74,17 @@ class Viewing(QObject):
         if self._present_question() != self._question:
             self.leave()
 
+    def _follow_page(self) -> None:
+        if not self.is_open():
+            self._pictures.clear()
+        self._follow_grid()
+
     def _follow_grid(self) -> None:
         ids, row = self._grid.ids(), self._grid.current_row()
         self._command.setEnabled(len(ids) > 0)
         if not self.is_open():
-            self._pictures.clear()
-        elif row is None:
+            return
+        if row is None:
             self.leave()
         else:
             self.page.show_position(row, len(ids))
