@@ -9,15 +9,14 @@ from PySide6.QtCore import QObject, QSize
 from PySide6.QtGui import QImage
 
 from imagehash_app.errors import AppError
+from imagehash_app.gui.previews import Preview, failed_preview, full_side
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.thumbnails import to_qimage
 from imagehash_app.gui.widgets.duplicate_comparison import Comparison
-from imagehash_app.gui.wording import as_text
 from imagehash_app.library.library import Library
 from imagehash_app.records import ImageInfo
 
 _PREVIEW_SIDE = 1600
-_MOST_PIXELS = 110_000_000
 _DIFFERENCE_SIDE = 4096
 _DIFFERENCE_GAIN = 6
 _GLOW = (255, 150, 40)
@@ -32,18 +31,11 @@ class _Subject:
     """For a difference, the keeper's content."""
 
 
-@dataclass(frozen=True)
-class _Loaded:
-    side: int
-    image: QImage
-    message: str = ""
-
-
 class DuplicatePictures(QObject):
     def __init__(self, state: AppState, view: Comparison) -> None:
         super().__init__(state)
         self._state, self._view = state, view
-        self._loaded: dict[_Subject, _Loaded] = {}
+        self._loaded: dict[_Subject, Preview] = {}
         self._asked: tuple[_Subject, int] | None = None
         view.view_changed.connect(self._show)
 
@@ -61,8 +53,8 @@ class DuplicatePictures(QObject):
         digests = {image.digest for image in shown}
         self._loaded = {key: held for key, held in self._loaded.items() if key.digest in digests}
         for card, image in zip(self._view.cards, shown, strict=False):
-            held = self._loaded.get(self._subject(image), _Loaded(0, QImage()))
-            card.picture.show_picture(held.image, QSize(image.width, image.height), held.message)
+            held = self._loaded.get(self._subject(image), Preview(0, QImage()))
+            card.picture.show_picture(held.image, QSize(image.width, image.height), held.remark)
         is_zoomed = self._view.cards[0].picture.framing.zoom > 1
         wanted = [(image, min(full_side(image), _PREVIEW_SIDE)) for image in shown]
         wanted += [(image, full_side(image)) for image in shown if is_zoomed]
@@ -81,7 +73,7 @@ class DuplicatePictures(QObject):
             work = partial(_load, library, image, case.keeper if subject.less else None, side)
             self._state.reader.ask("duplicate-pictures", work, partial(self._keep, subject))
 
-    def _keep(self, subject: _Subject, loaded: _Loaded) -> None:
+    def _keep(self, subject: _Subject, loaded: Preview) -> None:
         self._loaded[subject], self._asked = loaded, None
         self._show()
 
@@ -99,20 +91,15 @@ def difference(picture: Image.Image, keeper: Image.Image) -> Image.Image:
     return Image.composite(Image.new("RGB", size, _GLOW), backdrop, glow)
 
 
-def full_side(image: ImageInfo) -> int:
-    scale = min(1, math.sqrt(_MOST_PIXELS / (image.width * image.height)))
-    return round(max(image.width, image.height) * scale)
-
-
-def _load(library: Library, image: ImageInfo, keeper: ImageInfo | None, side: int) -> _Loaded:
+def _load(library: Library, image: ImageInfo, keeper: ImageInfo | None, side: int) -> Preview:
     preview = library.images.preview
     try:
         if keeper is None:
-            return _Loaded(side, to_qimage(preview(image.id, side)))
+            return Preview(side, to_qimage(preview(image.id, side)))
         if keeper.digest == image.digest:
-            return _Loaded(side, QImage(), "No difference: the files are the same, byte for byte.")
+            return Preview(side, QImage(), "No difference: the files are the same, byte for byte.")
         common = min(side, full_side(keeper), _DIFFERENCE_SIDE)
         pictures = (preview(each.id, common) for each in (image, keeper))
-        return _Loaded(side, to_qimage(difference(*pictures)))
+        return Preview(side, to_qimage(difference(*pictures)))
     except AppError as error:
-        return _Loaded(side, QImage(), as_text(f"It cannot be shown. {error}"))
+        return failed_preview(side, error)

@@ -2,32 +2,21 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QImage
 
 from imagehash_app.errors import AppError
-from imagehash_app.gui.actions.duplicate_pictures import full_side
+from imagehash_app.gui.previews import Preview, failed_preview, full_side
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.thumbnails import to_qimage
 from imagehash_app.gui.widgets.viewer_page import ViewerPage
-from imagehash_app.gui.wording import as_text
 from imagehash_app.library.library import Library
 from imagehash_app.records import ImageInfo
 
 # At four bytes a pixel, this holds the two neighbours to 400 MB.
 _MOST_NEIGHBOUR_PIXELS = 50_000_000
-
-
-@dataclass(frozen=True)
-class _Loaded:
-    """``side`` is the longest side that was asked for. The file may have given less."""
-
-    side: int
-    image: QImage
-    remark: str = ""
 
 
 class ViewerPictures(QObject):
@@ -37,7 +26,7 @@ class ViewerPictures(QObject):
         self._images: list[ImageInfo] = []
         """The one on show, then its neighbours."""
         self._thumbnail = QImage()
-        self._loaded: dict[ImageInfo, _Loaded] = {}
+        self._loaded: dict[ImageInfo, Preview] = {}
         self._asked: tuple[ImageInfo, int] | None = None
         page.picture.rescaled.connect(self._load_next)
 
@@ -61,7 +50,7 @@ class ViewerPictures(QObject):
 
     def _show(self) -> None:
         current = self._images[0]
-        held = self._loaded.get(current, _Loaded(0, self._thumbnail))
+        held = self._loaded.get(current, Preview(0, self._thumbnail))
         is_coming = held.side < self._side_for(current)
         self._page.show_picture(current, held.image, "Loading…" if is_coming else held.remark)
         self._load_next()
@@ -86,7 +75,7 @@ class ViewerPictures(QObject):
                     self._show()
                 return
 
-    def _keep(self, image: ImageInfo, loaded: _Loaded) -> None:
+    def _keep(self, image: ImageInfo, loaded: Preview) -> None:
         self._asked = None
         if image in self._images:
             self._loaded[image] = loaded
@@ -104,12 +93,12 @@ def _glance(library: Library, ids: Sequence[int]) -> tuple[list[ImageInfo], QIma
     return [found[0], *neighbours], thumbnail
 
 
-def _load(library: Library, image: ImageInfo, side: int) -> _Loaded:
+def _load(library: Library, image: ImageInfo, side: int) -> Preview:
     try:
         picture = library.images.preview(image.id, side)
     except AppError as error:
-        return _Loaded(side, QImage(), as_text(f"It cannot be shown. {error}"))
-    return _Loaded(side, to_qimage(picture), _shortfall(image, side, picture.size))
+        return failed_preview(side, error)
+    return Preview(side, to_qimage(picture), _shortfall(image, side, picture.size))
 
 
 def _shortfall(image: ImageInfo, side: int, size: tuple[int, int]) -> str:
