@@ -1,7 +1,9 @@
 """Parts for pages that are worked by keyboard."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QButtonGroup, QFrame, QPushButton, QWidget
 
 from imagehash_app.gui.widgets.basics import Text, button, row
 
@@ -27,6 +29,18 @@ def key_button(text: str, key: str, primary: bool = False) -> QPushButton:
     pushed.setAccessibleDescription(f"Key: {key}")
     row(None, key_cap(key), on=pushed, margins=(12, 10, 10, 10))
     return pushed
+
+
+def segmented(group: QButtonGroup, titles: Iterable[str], style_name: str) -> QFrame:
+    """A row of buttons of which one is down. They join ``group``, numbered from 0."""
+    switch = QFrame()
+    switch.setObjectName(style_name)
+    for number, title in enumerate(titles):
+        choice = button(title)
+        choice.setCheckable(True)
+        group.addButton(choice, number)
+    row(*group.buttons(), on=switch, margins=(3, 3, 3, 3), spacing=2)
+    return switch
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

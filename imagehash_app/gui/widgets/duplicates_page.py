@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QStackedWidget, QWidget
 
@@ -11,13 +11,13 @@ from imagehash_app.gui.thumbnails import TileLoader
 from imagehash_app.gui.widgets.basics import ElidedText, button, column, row
 from imagehash_app.gui.widgets.duplicate_comparison import Comparison
 from imagehash_app.gui.widgets.duplicate_list import DuplicateList
-from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, is_plain
+from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, KeyedFrame, is_plain
 from imagehash_app.gui.widgets.review_page import Interlude
 
 _Key = Qt.Key
 
 
-class DuplicatesPage(QFrame):
+class DuplicatesPage(KeyedFrame):
     group_stepped = Signal(int)
     keep_asked = Signal()
     spare_asked = Signal()
@@ -86,13 +86,6 @@ class DuplicatesPage(QFrame):
         for pushed in (self.again_button, self.export_button, self.all_button):
             pushed.setVisible(part is self._review)
         return is_turn and self.isVisible()
-
-    def event(self, event: QEvent) -> bool:
-        # Plain keys are this page's own: the grid's shortcuts must not act on tiles out of sight.
-        if event.type() == QEvent.Type.ShortcutOverride and is_plain(event):
-            event.accept()
-            return True
-        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, is_shifted = event.key(), event.modifiers() & Qt.KeyboardModifier.ShiftModifier

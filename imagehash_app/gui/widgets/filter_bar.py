@@ -4,15 +4,15 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QFrame, QWidget
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QWidget
 
 from imagehash_app.gui.filters import period
 from imagehash_app.gui.widgets.basics import Text, button, column, row
 from imagehash_app.gui.widgets.controls import restyle
 from imagehash_app.gui.widgets.filter_fields import Choice, Entry, Swatches
-from imagehash_app.gui.widgets.keys import is_plain
+from imagehash_app.gui.widgets.keys import KeyedFrame
 from imagehash_app.imaging.dominant import COLOURS
 from imagehash_app.records import NO_FILTERS, ORIENTATIONS, Filters
 
@@ -25,7 +25,7 @@ _RANGES = {
 }
 
 
-class FilterBar(QFrame):
+class FilterBar(KeyedFrame):
     chosen = Signal(object)
     """The conditions, as ``Filters`` with no folder or label."""
     dismissed = Signal()
@@ -107,13 +107,6 @@ class FilterBar(QFrame):
             self.name.setFocus()
         self.reset()
         self.chosen.emit(NO_FILTERS)
-
-    def event(self, event: QEvent) -> bool:
-        # Letters, Space and Esc are the bar's own here, and must not act on the grid.
-        if event.type() == QEvent.Type.ShortcutOverride and is_plain(event):
-            event.accept()
-            return True
-        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QSizePolicy, QSlider
 
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.widgets.basics import ElidedText, button, column, icon_button, row
-from imagehash_app.gui.widgets.controls import restyle
+from imagehash_app.gui.widgets.controls import restyle, segmented
 from imagehash_app.gui.widgets.grid import DEFAULT_TILE, MAX_TILE, MIN_TILE
 from imagehash_app.gui.wording import counted
 
@@ -54,14 +54,9 @@ class Header(QFrame):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The View menu serves the keyboard.
 
     def _build_switch(self) -> QFrame:
-        switch = QFrame()
-        switch.setObjectName("modes")
-        for number, (title, meaning) in enumerate(_MODES.items()):
-            mode = button(title)
-            mode.setCheckable(True)
-            mode.setToolTip(meaning)
-            self.modes.addButton(mode, number)
-        row(*self.modes.buttons(), on=switch, margins=(3, 3, 3, 3), spacing=2)
+        switch = segmented(self.modes, _MODES, "modes")
+        for mode in self.modes.buttons():
+            mode.setToolTip(_MODES[mode.text()])
         switch.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         return switch
 

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame
 
 from imagehash_app.gui.widgets.zoom_picture import ZOOM_STEP
 
@@ -26,6 +27,20 @@ PANS: dict[int, tuple[int, int]] = {
     _Key.Key_Up: (0, -80),
     _Key.Key_Down: (0, 80),
 }
+
+
+class KeyedFrame(QFrame):
+    """Gets its own keys before the menus' shortcuts do, which would act on the grid."""
+
+    def claims(self, event: QKeyEvent) -> bool:
+        return is_plain(event)
+
+    def event(self, event: QEvent) -> bool:
+        is_offer = event.type() == QEvent.Type.ShortcutOverride
+        if is_offer and isinstance(event, QKeyEvent) and self.claims(event):
+            event.accept()
+            return True
+        return super().event(event)
 
 
 def is_plain(event: QEvent) -> bool:

@@ -3,10 +3,19 @@
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QButtonGroup, QDialog, QFrame, QSlider, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QDialog,
+    QFrame,
+    QPushButton,
+    QSlider,
+    QWidget,
+)
 
 from imagehash_app.gui.theme import APPEARANCES
 from imagehash_app.gui.widgets.basics import Text, button, column, row
+from imagehash_app.gui.widgets.controls import segmented
 from imagehash_app.library.preferences import MAX_WORKERS, Preferences
 
 _CACHE_MEGABYTES = [128 << doublings for doublings in range(10)]
@@ -72,15 +81,11 @@ class PreferencesDialog(QDialog):
         return list(APPEARANCES)[max(self.appearances.checkedId(), 0)]
 
     def _build_appearances(self, present: str) -> QFrame:
-        switch = QFrame()
-        switch.setObjectName("queues")
-        for number, (name, title) in enumerate(APPEARANCES.items()):
-            choice = button(title.replace("&", "").capitalize())
+        titles = (title.replace("&", "").capitalize() for title in APPEARANCES.values())
+        switch = segmented(self.appearances, titles, "queues")
+        self.appearances.button(list(APPEARANCES).index(present)).setChecked(True)
+        for choice in switch.findChildren(QPushButton):
             choice.setAutoDefault(False)
-            choice.setCheckable(True)
-            choice.setChecked(name == present)
-            self.appearances.addButton(choice, number)
-        row(*self.appearances.buttons(), on=switch, margins=(3, 3, 3, 3), spacing=2)
         return switch
 
 

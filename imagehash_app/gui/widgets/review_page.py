@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPalette
 from PySide6.QtWidgets import (
     QButtonGroup,
-    QFrame,
     QProgressBar,
     QPushButton,
     QStackedWidget,
@@ -15,7 +14,8 @@ from PySide6.QtWidgets import (
 
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.widgets.basics import Text, button, column, row
-from imagehash_app.gui.widgets.keys import is_plain
+from imagehash_app.gui.widgets.controls import segmented
+from imagehash_app.gui.widgets.keys import KeyedFrame, is_plain
 from imagehash_app.gui.widgets.suggestion_card import SuggestionCard
 
 _Key = Qt.Key
@@ -60,7 +60,7 @@ class Interlude(QWidget):
             pushed.setVisible(pushed in offers)
 
 
-class ReviewPage(QFrame):
+class ReviewPage(KeyedFrame):
     unskipped = Signal()
 
     def __init__(self, queues: Sequence[str]) -> None:
@@ -84,14 +84,9 @@ class ReviewPage(QFrame):
         self.setAccessibleName("Review of suggestions")
 
     def _build_bar(self, queues: Sequence[str]) -> QWidget:
-        switch = QFrame()
-        switch.setObjectName("queues")
-        for number, title in enumerate(queues):
-            tab = button(title)
-            tab.setCheckable(True)
-            tab.setToolTip(f"{title} ({number + 1})")
-            self.tabs.addButton(tab, number)
-        row(*self.tabs.buttons(), on=switch, margins=(3, 3, 3, 3), spacing=2)
+        switch = segmented(self.tabs, queues, "queues")
+        for key, tab in enumerate(self.tabs.buttons(), start=1):
+            tab.setToolTip(f"{tab.text()} ({key})")
         bar = QWidget()
         sides = row(self.back_button, None), row(None, self.left, self.undo_button, spacing=14)
         parts = row(sides[0], switch, sides[1], on=bar, margins=(16, 10, 16, 10))
@@ -108,13 +103,6 @@ class ReviewPage(QFrame):
         if self._body.currentWidget() is not part:
             self._body.setCurrentWidget(part)
             self.setFocus()
-
-    def event(self, event: QEvent) -> bool:
-        # Plain keys are this page's own: the grid's shortcuts must not act on tiles out of sight.
-        if event.type() == QEvent.Type.ShortcutOverride and is_plain(event):
-            event.accept()
-            return True
-        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         pushed = self._buttons_by_key().get(event.key())

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
 
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
 from imagehash_app.gui.widgets.controls import key_hint
-from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, is_plain
+from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, KeyedFrame, is_plain
 from imagehash_app.gui.widgets.zoom_picture import Framing, ZoomPicture
 from imagehash_app.gui.wording import file_name
 from imagehash_app.records import ImageInfo
@@ -48,7 +48,7 @@ class SteadyPicture(ZoomPicture):
             super().set_framing(Framing(self._actual_zoom(), self.framing.x, self.framing.y))
 
 
-class ViewerPage(QFrame):
+class ViewerPage(KeyedFrame):
     stepped = Signal(int)
 
     def __init__(self) -> None:
@@ -125,13 +125,9 @@ class ViewerPage(QFrame):
         for text in (self.name, self.facts, self.remark):
             text.setText("")
 
-    def event(self, event: QEvent) -> bool:
-        # Other keys stay with the menus, whose commands then act on the picture that is shown.
-        is_offer = event.type() == QEvent.Type.ShortcutOverride
-        if is_offer and isinstance(event, QKeyEvent) and self._command_for(event):
-            event.accept()
-            return True
-        return super().event(event)
+    def claims(self, event: QKeyEvent) -> bool:
+        """Other keys stay with the menus, whose commands then act on the picture that is shown."""
+        return self._command_for(event) is not None
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if command := self._command_for(event):
