@@ -131,3 +131,6 @@ class Ranking:
     distances: np.ndarray
     query_code: np.ndarray
     bits: int
+
+    def distances_by_id(self) -> dict[int, int]:
+        return dict(zip(self.ids.tolist(), self.distances.tolist(), strict=True))

@@ -129,7 +129,7 @@ class Library:
         return self.hits(self.rank(example, top, wanted, liked=liked, unliked=unliked))
 
     def hits(self, ranking: Ranking) -> list[Hit]:
-        distances = dict(zip(ranking.ids.tolist(), ranking.distances.tolist(), strict=True))
+        distances = ranking.distances_by_id()
         return [Hit(info.path, distances[info.id]) for info in self.images.info(ranking.ids)]
 
     def status(self) -> Status:

@@ -152,9 +152,7 @@ def _copy(
 
 def _columns(results: Results) -> dict[str, Mapping[int, Any]]:
     if ranking := results.ranking:
-        return {
-            "distance": dict(zip(ranking.ids.tolist(), ranking.distances.tolist(), strict=True))
-        }
+        return {"distance": ranking.distances_by_id()}
     return {"changes": results.changes} if results.changes else {}
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping
-from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -10,6 +9,7 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QMessageBox, QWidget
 
 from imagehash_app.gui.wording import as_text
+from imagehash_app.library.exporting.copying import numbered_names
 
 # Qt's own dialog would otherwise let a stray key delete or rename a file.
 READ_ONLY = QFileDialog.Option.ReadOnly
@@ -50,8 +50,8 @@ def ask_for_new_file(
         return Path(chosen) if chosen else None
     path = Path(chosen + suffixes.get(kind, next(iter(kinds))))
     # The dialog has not asked about replacing a file of this name.
-    names = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
-    return next(each for each in chain([path], names) if not os.path.lexists(each))
+    paths = map(path.with_name, numbered_names(path))
+    return next(each for each in paths if not os.path.lexists(each))
 
 
 def confirm(

@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from imagehash_app.gui.thumbnails import Thumbnail, display_name, fitted
 from imagehash_app.gui.widgets.grid_layout import PADDING
 from imagehash_app.gui.widgets.offline_badge import badge_size, draw_badge
-from imagehash_app.gui.wording import counted
+from imagehash_app.gui.wording import counted, file_name
 from imagehash_app.records import ImageInfo
 
 _TILE_RADIUS = 9
@@ -59,7 +59,7 @@ def tooltip(info: ImageInfo, distance: int | None, note: str = "") -> str:
     if not info.online:
         lines.append("Offline: its folder cannot be reached")
     details = "<br>".join(map(html.escape, lines))
-    return f"<p style='white-space:pre'><b>{html.escape(_file_name(info))}</b><br>{details}</p>"
+    return f"<p style='white-space:pre'><b>{html.escape(file_name(info.path))}</b><br>{details}</p>"
 
 
 def draw_picture(painter: QPainter, image: QImage, target: QRectF) -> None:
@@ -172,7 +172,7 @@ class TilePainter:
     def _draw_name(self, area: QRect, info: ImageInfo, centred: bool) -> None:
         if not centred and self._box.width() < _NAME_AND_PILL * self._metrics.averageCharWidth():
             return
-        name = _file_name(info)
+        name = file_name(info.path)
         if self._metrics.horizontalAdvance(name) > area.width():
             # The type goes first. The number at the end tells files apart as often as the start.
             stem = Path(name).stem
@@ -200,10 +200,6 @@ class TilePainter:
         self._painter.setFont(font)
         self._painter.setPen(ink)
         self._painter.drawText(rect, flags, text)
-
-
-def _file_name(info: ImageInfo) -> str:
-    return display_name(Path(info.path.name))
 
 
 def _blend(ground: QColor, tint: QColor, share: float) -> QColor:

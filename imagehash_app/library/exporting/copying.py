@@ -55,7 +55,7 @@ def copy_files(paths: Sequence[Path], folder: Path, progress: ProgressCallback) 
 def _copy(path: Path, folder: Path, go_on: Callable[[], None]) -> Path | None:
     """The new file, or None if one of the names that it would take holds the same bytes."""
     with open_local(path) as source:
-        for name in _names(path):
+        for name in numbered_names(path):
             go_on()
             target = folder / name
             try:
@@ -71,7 +71,8 @@ def _copy(path: Path, folder: Path, go_on: Callable[[], None]) -> Path | None:
     raise AssertionError("The names never run out.")
 
 
-def _names(path: Path) -> Iterator[str]:
+def numbered_names(path: Path) -> Iterator[str]:
+    """The file's own name, then ``name (2).jpg`` and so on."""
     yield path.name
     for number in count(2):
         stem, ending = path.stem, f" ({number}){path.suffix}"
