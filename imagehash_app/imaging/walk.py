@@ -172,5 +172,5 @@ def _is_mount(path: bytes, status: os.stat_result, parent_device: int | None) ->
         return False
     # A link to a folder on another drive is no mount point: it stays when the drive goes.
     if parent_device is None or os.path.islink(path):
-        return os.path.ismount(os.path.realpath(path))
+        return os.path.ismount(os.fsdecode(os.path.realpath(path)))  # Windows takes no bytes.
     return True
