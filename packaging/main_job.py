@@ -10,7 +10,7 @@ from typing import Any
 import pillow_heif
 import pillow_jxl  # noqa: F401  (registers its format with Pillow)
 
-from imagehash_app.imaging.scenes import SCENES, paint_scene
+from imagehash_app.library.sample.scenes import SCENES, paint_scene
 
 SUFFIXES = ("jpg", "png", "webp", "tif", "gif", "bmp", "jp2", "avif", "heic", "jxl")
 LABELS = list(SCENES)[:3]

@@ -12,9 +12,9 @@ from imagehash_app.benchmark.workers import worker_pool
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
 from imagehash_app.imaging.walk import Walk
 from imagehash_app.library import locations
-from imagehash_app.library.pictures import reason_for
-from imagehash_app.library.reader import Reader
-from imagehash_app.library.reading import Failed, Task
+from imagehash_app.library.workers.pictures import reason_for
+from imagehash_app.library.workers.reader import Reader
+from imagehash_app.library.workers.tasks import Failed, Task
 from imagehash_app.progress import Progress, ProgressCallback
 
 

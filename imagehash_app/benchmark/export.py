@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from imagehash_app.benchmark.results import Result
-from imagehash_app.library.exporting.spreadsheet import guarded
+from imagehash_app.library.spreadsheet import guarded
 
 
 def write(folder: Path, protocol: str, results: Sequence[Result]) -> list[Path]:

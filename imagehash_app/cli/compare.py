@@ -11,7 +11,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import METHODS, method_named
 
 if TYPE_CHECKING:
-    from imagehash_app.library.report_card import Report, Score
+    from imagehash_app.library.models.report_card import Report, Score
 
 
 def run(
@@ -29,7 +29,9 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Measure each method on images held out from the library."""
-    from imagehash_app.library.report_card import QUICK_METHODS  # Too slow to load for --help.
+    from imagehash_app.library.models.report_card import (
+        QUICK_METHODS,  # Too slow to load for --help.
+    )
 
     names = QUICK_METHODS if methods is None else _names_in(methods)
     with open_library(library_file) as library:
@@ -73,7 +75,7 @@ def _record(report: "Report", score: "Score") -> dict[str, object]:
 
 
 def _print_table(report: "Report") -> None:
-    from imagehash_app.library.report_text import COLUMNS, ESTIMATES, cells
+    from imagehash_app.library.models.report_text import COLUMNS, ESTIMATES, cells
 
     rows = [COLUMNS, *map(cells, (*report.methods, report.exact))]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))

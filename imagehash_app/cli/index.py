@@ -70,7 +70,9 @@ def _executor(
     if cluster is None:
         return nullcontext(partial(WorkerPool, workers) if workers else None)
 
-    from imagehash_app.library.cluster.executor import cluster_at  # Too slow to load for --help.
+    from imagehash_app.library.workers.cluster.executor import (
+        cluster_at,  # Too slow to load for --help.
+    )
 
     progress(Progress("Waiting for the cluster"))
     return cluster_at(cluster)

@@ -11,11 +11,11 @@ from imagehash_app.cli import output
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
 from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS, descriptor_named
-from imagehash_app.descriptors.pretrained import ModelUnavailable, Pretrained
+from imagehash_app.descriptors.neural.pretrained import ModelUnavailable, Pretrained
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import MAX_BITS, METHODS, MIN_BITS
 from imagehash_app.library import locations
-from imagehash_app.library.download import download
+from imagehash_app.library.models.download import download
 
 _MAX_SEED = 2**32 - 1
 _DEFAULT_BITS = ", ".join(f"{method.default_bits} for {name}" for name, method in METHODS.items())

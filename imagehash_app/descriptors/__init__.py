@@ -1,9 +1,9 @@
 """Pixels to vectors. Worker processes import this package, so it loads no heavy library."""
 
 from imagehash_app.descriptors.base import Descriptor
-from imagehash_app.descriptors.dinov2 import Dinov2
 from imagehash_app.descriptors.gist import Gist
 from imagehash_app.descriptors.gist_colour import GistColour
+from imagehash_app.descriptors.neural.dinov2 import Dinov2
 from imagehash_app.errors import InvalidRequest
 
 DESCRIPTORS: dict[str, Descriptor] = {

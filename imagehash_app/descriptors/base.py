@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 from PIL import Image
 
-from imagehash_app.descriptors.pretrained import Pretrained
+from imagehash_app.descriptors.neural.pretrained import Pretrained
 
 
 class Descriptor(Protocol):

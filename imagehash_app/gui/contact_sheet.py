@@ -12,8 +12,8 @@ from PySide6.QtGui import QColor, QFont, QImage, QImageWriter, QPageSize, QPaint
 from imagehash_app.errors import AppError, InvalidRequest
 from imagehash_app.gui.thumbnails import fitted, to_qimage
 from imagehash_app.gui.wording import counted, file_name
-from imagehash_app.library.exporting.output import whole_file
 from imagehash_app.library.library import Library
+from imagehash_app.library.output import whole_file
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import ImageInfo
 

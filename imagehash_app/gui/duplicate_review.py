@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLocale
 
-from imagehash_app.library.duplicates import Group
+from imagehash_app.library.duplicates.duplicates import Group
 from imagehash_app.records import ImageInfo
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.examples import Source
+from imagehash_app.library.images.examples import Source
 from imagehash_app.records import Example
 
 MAX_MARKS = 100

@@ -30,7 +30,7 @@ class Method:
     def create(self, n_bits: int | None = None, random_state: int | None = 0) -> "Hasher":
         n_bits = self.default_bits if n_bits is None else n_bits
         check_bits(n_bits)
-        module, class_name = self.estimator.split(".")
+        module, class_name = self.estimator.rsplit(".", 1)
         estimator = getattr(import_module(f"{__name__}.{module}"), class_name)
         return estimator(n_bits=n_bits, random_state=random_state)
 
@@ -61,7 +61,7 @@ METHODS: dict[str, Method] = {
         default_bits=256,
         supervised=False,
         baseline=True,
-        estimator="lsh.LSH",
+        estimator="baselines.lsh.LSH",
     ),
     "sh": Method(
         name="sh",
@@ -70,7 +70,7 @@ METHODS: dict[str, Method] = {
         default_bits=64,
         supervised=False,
         baseline=True,
-        estimator="sh.SH",
+        estimator="baselines.sh.SH",
     ),
     "bre": Method(
         name="bre",
@@ -79,7 +79,7 @@ METHODS: dict[str, Method] = {
         default_bits=64,
         supervised=False,
         baseline=True,
-        estimator="bre.BRE",
+        estimator="baselines.bre.BRE",
     ),
     "pca-itq": Method(
         name="pca-itq",
@@ -88,7 +88,7 @@ METHODS: dict[str, Method] = {
         default_bits=256,
         supervised=False,
         baseline=True,
-        estimator="pca_itq.PCAITQ",
+        estimator="baselines.pca_itq.PCAITQ",
     ),
     "cca-itq": Method(
         name="cca-itq",
@@ -97,7 +97,7 @@ METHODS: dict[str, Method] = {
         default_bits=64,
         supervised=True,
         baseline=True,
-        estimator="cca_itq.CCAITQ",
+        estimator="baselines.cca_itq.CCAITQ",
     ),
     "ksh": Method(
         name="ksh",
@@ -106,7 +106,7 @@ METHODS: dict[str, Method] = {
         default_bits=32,
         supervised=True,
         baseline=True,
-        estimator="ksh.KSH",
+        estimator="baselines.ksh.KSH",
     ),
 }
 DEFAULT_METHOD = "lph"

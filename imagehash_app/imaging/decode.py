@@ -9,7 +9,7 @@ from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging import colour
-from imagehash_app.imaging.metadata import SIDEWAYS, orientation_of
+from imagehash_app.imaging.metadata.exif import SIDEWAYS, orientation_of
 from imagehash_app.imaging.readers import reader_for
 from imagehash_app.imaging.readers.base import (
     CUT_SHORT,

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from imagehash_app.imaging.formats import EXTENSIONS
-from imagehash_app.imaging.sidecars import Sidecars, is_sidecar
+from imagehash_app.imaging.metadata.sidecars import Sidecars, is_sidecar
 
 UNKNOWN_STAMP = (0, None)
 

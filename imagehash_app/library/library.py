@@ -13,25 +13,25 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import DEFAULT_METHOD, method_named
 from imagehash_app.imaging.decode import WORKING_SIZE
 from imagehash_app.library import locations
-from imagehash_app.library.copies import Copies
-from imagehash_app.library.duplicates import Duplicates
-from imagehash_app.library.examples import Examples, Query
-from imagehash_app.library.exporting.exports import Exports
-from imagehash_app.library.feedback import MarkedSearch
-from imagehash_app.library.filter_keywords import filters_from
-from imagehash_app.library.filtering import allowed_ids, cut_off
-from imagehash_app.library.folders import Folders
-from imagehash_app.library.images import Images
-from imagehash_app.library.labels import Labels
-from imagehash_app.library.protections import Protections
-from imagehash_app.library.query import Search
-from imagehash_app.library.report_card import ReportCard
-from imagehash_app.library.roots import Roots
-from imagehash_app.library.snapshot import Snapshots
-from imagehash_app.library.status import read_status
-from imagehash_app.library.suggestions import Suggestions
-from imagehash_app.library.train import Training, recipe_for
-from imagehash_app.library.trash import Trash
+from imagehash_app.library.copies.copies import Copies
+from imagehash_app.library.duplicates.duplicates import Duplicates
+from imagehash_app.library.duplicates.trash import Trash
+from imagehash_app.library.export.exports import Exports
+from imagehash_app.library.folders.protections import Protections
+from imagehash_app.library.folders.roots import Roots
+from imagehash_app.library.folders.status import read_status
+from imagehash_app.library.images.examples import Examples, Query
+from imagehash_app.library.images.filter_keywords import filters_from
+from imagehash_app.library.images.filters import allowed_ids, cut_off
+from imagehash_app.library.images.images import Images
+from imagehash_app.library.labels.labels import Labels
+from imagehash_app.library.labels.suggestions import Suggestions
+from imagehash_app.library.models.report_card import ReportCard
+from imagehash_app.library.models.trainer import Training, recipe_for
+from imagehash_app.library.paths import Folders
+from imagehash_app.library.similar.marks import MarkedSearch
+from imagehash_app.library.similar.query import Search
+from imagehash_app.library.similar.snapshot import Snapshots
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import (

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from imagehash_app.library import preferences
-from imagehash_app.library.pictures import is_placeholder
+from imagehash_app.library.workers.pictures import is_placeholder
 from imagehash_app.store import contents
 from imagehash_app.store.connections import Connections
 

@@ -11,11 +11,11 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app.descriptors import descriptor_named
-from imagehash_app.descriptors.pretrained import ModelUnavailable
+from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.library import locations, preferences
-from imagehash_app.library.model_worker import model_worker
 from imagehash_app.library.thumbnail_limit import ThumbnailLimit
+from imagehash_app.library.workers.model_worker import model_worker
 from imagehash_app.library.workers.pool import (
     WorkerCrashed,
     WorkerPool,

@@ -62,7 +62,7 @@ def measure_strangers(library, infos, sources, count, rng):
         info = next(sources)
         query = edited(info, EDITS["two"], rng) if number % 2 else info.path
         others = np.array([other.id for other in infos if other.digest != info.digest])
-        with patch("imagehash_app.library.copies.allowed_ids", return_value=others):
+        with patch("imagehash_app.library.copies.copies.allowed_ids", return_value=others):
             found = library.copies.find(library.examples.read(query))
         rejected += not found
         if found:

@@ -24,7 +24,7 @@ from PIL import Image
 
 from imagehash_app import Library
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
-from imagehash_app.library.pictures import as_thumbnail
+from imagehash_app.library.workers.pictures import as_thumbnail
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import contents, files, folders
 from tests.library.look_alikes import stirred

@@ -13,8 +13,8 @@ import numpy as np
 from imagehash_app import Library
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, descriptor_named
 from imagehash_app.imaging.decode import WORKING_SIZE
-from imagehash_app.library.pictures import as_thumbnail, read_picture
-from imagehash_app.library.scan import MISSING
+from imagehash_app.library.indexing.scan import MISSING
+from imagehash_app.library.workers.pictures import as_thumbnail, read_picture
 from imagehash_app.store import contents, folders, settings
 
 PER_FOLDER = 500

@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 
 from imagehash_app import Library
 from imagehash_app.descriptors import DESCRIPTORS
-from imagehash_app.library import reader, workspace
+from imagehash_app.library import workspace
+from imagehash_app.library.workers import reader
 from tests.library.quality import precision_at_10, split
 
 SEEDS = (0, 1, 2)

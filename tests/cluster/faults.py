@@ -5,7 +5,7 @@ import signal
 import time
 from pathlib import Path
 
-from imagehash_app.library.reading import read_files
+from imagehash_app.library.workers.tasks import read_files
 
 
 def crash_on_poison(home_pid, tasks, *rest):

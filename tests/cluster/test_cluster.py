@@ -13,16 +13,16 @@ from importlib.util import find_spec
 import pytest
 
 from imagehash_app import Library
-from imagehash_app.library import reader
-from imagehash_app.library.cluster import ClusterError, remote
-from imagehash_app.library.cluster.executor import FILES_PER_THREAD, cluster_at
+from imagehash_app.library.workers import reader
+from imagehash_app.library.workers.cluster import ClusterError, remote
+from imagehash_app.library.workers.cluster.executor import FILES_PER_THREAD, cluster_at
 from imagehash_app.progress import ignore_progress
 from tests.cluster import faults
 from tests.cluster.dask_processes import Dask, wait_until
 from tests.extras import give_up
 from tests.library.photos import save_photo
 
-CONNECTION = "imagehash_app.library.cluster.connection"
+CONNECTION = "imagehash_app.library.workers.cluster.connection"
 IMAGES = 20
 
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 
 from imagehash_app.gui.actions import comparing
-from imagehash_app.library.labels import LabelSources
+from imagehash_app.library.labels.labels import LabelSources
 from imagehash_app.library.library import Library
 from tests.gui.driver import command, hold_the_job_lane, settle
 from tests.sixty_photos import sixty_photos

@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from imagehash_app.gui.jobs import Job
-from imagehash_app.library import locations, sample
+from imagehash_app.library import locations
 from imagehash_app.library.library import Library
+from imagehash_app.library.sample import sample
 from imagehash_app.records import Filters, ModelInfo
 from tests.gui.driver import (
     PER_KIND,

@@ -8,7 +8,7 @@ from imagehash_app.errors import LibraryBusy, LibraryError
 from imagehash_app.gui import jobs
 from imagehash_app.gui.actions import following
 from imagehash_app.gui.jobs import Job, JobQueue
-from imagehash_app.library.watching import Rescan, Schedule
+from imagehash_app.library.folders.watcher import Rescan, Schedule
 from imagehash_app.progress import Cancelled, Progress
 from imagehash_app.records import IndexReport
 from tests.gui.driver import paint, paint_photos, settle, shown_names

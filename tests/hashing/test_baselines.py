@@ -5,11 +5,11 @@ import pytest
 from scipy import linalg, sparse
 
 from imagehash_app.errors import NotEnoughLabels
-from imagehash_app.hashing import bre, cca_itq, ksh
+from imagehash_app.hashing.baselines import bre, cca_itq, ksh
+from imagehash_app.hashing.baselines.lsh import LSH
+from imagehash_app.hashing.baselines.pca_itq import PCAITQ, itq_rotation
+from imagehash_app.hashing.baselines.sh import SH
 from imagehash_app.hashing.labels import label_matrix
-from imagehash_app.hashing.lsh import LSH
-from imagehash_app.hashing.pca_itq import PCAITQ, itq_rotation
-from imagehash_app.hashing.sh import SH
 from imagehash_app.progress import ignore_progress
 from tests.hashing.clusters import clusters, precision
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from imagehash_app.imaging.keywords import embedded_keywords, sidecar_keywords
+from imagehash_app.imaging.metadata.keywords import embedded_keywords, sidecar_keywords
 
 
 def packet(*names):

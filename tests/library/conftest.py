@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from imagehash_app import Library
-from imagehash_app.library import reading
+from imagehash_app.library.workers import tasks as reading
 from imagehash_app.library.workspace import Workspace
 from tests.library.photos import tinted_folder
 

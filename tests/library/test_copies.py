@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library import fingerprinting
+from imagehash_app.library.copies import fingerprints as fingerprinting
 from imagehash_app.progress import Cancelled
 from imagehash_app.records import Filters
 from imagehash_app.store import fingerprints

@@ -9,7 +9,7 @@ from PIL import Image
 
 from imagehash_app import Library
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.library import reader
+from imagehash_app.library.workers import reader
 from imagehash_app.library.workers.pool import WorkerPool
 from imagehash_app.library.workspace import Workspace
 from tests.library import faults

@@ -8,7 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from imagehash_app.imaging import walk
-from imagehash_app.library import locations, pictures
+from imagehash_app.library import locations
+from imagehash_app.library.workers import pictures
 from tests.library.photos import indexed_paths, label, labels_at, save_photo
 
 
@@ -181,7 +182,7 @@ def test_a_file_removed_during_the_scan_is_passed_over(library, photos):
             (photos / "red" / "red-5.jpg").unlink(missing_ok=True)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("imagehash_app.library.reader.FILES_IN_FLIGHT", 1)
+        patch.setattr("imagehash_app.library.workers.reader.FILES_IN_FLIGHT", 1)
         assert library.index(photos, progress=remove_one).added == 17
     assert library.status().skipped == ()
     assert library.index().removed == 0

@@ -7,7 +7,7 @@ import pytest
 
 from imagehash_app import HammingIndex
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.exporting.copying import copy_files
+from imagehash_app.library.export.file_copies import copy_files
 from imagehash_app.progress import Cancelled, ignore_progress
 from tests.library.photos import cancel_at, label, save_photo
 

@@ -5,9 +5,9 @@ import pytest
 
 from imagehash_app import STPH
 from imagehash_app.errors import NotEnoughLabels
-from imagehash_app.library.encoder import joined_codes
-from imagehash_app.library.fitting import fit_model
-from imagehash_app.library.labelling import Labelling
+from imagehash_app.library.labels.matrix import Labelling
+from imagehash_app.library.models.encoder import joined_codes
+from imagehash_app.library.models.hashers import fit_model
 from tests.benchmarks import teaching
 from tests.hashing.clusters import clusters
 from tests.hashing.test_spreading import indicators

@@ -6,7 +6,8 @@ import pytest
 
 from imagehash_app import Library
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library import reader, sync
+from imagehash_app.library.indexing import sync
+from imagehash_app.library.workers import reader
 from imagehash_app.progress import Cancelled
 from imagehash_app.records import IndexReport
 from tests.library.photos import indexed_paths, save_photo, stages_of

@@ -2,7 +2,7 @@
 
 import time
 
-from imagehash_app.library import listening
+from imagehash_app.library.folders import listener as listening
 
 
 def first_news(folder):

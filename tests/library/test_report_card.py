@@ -5,8 +5,8 @@ import pytest
 
 from imagehash_app import Library
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
-from imagehash_app.library import holdout, report_card
-from imagehash_app.library.encoder import joined_codes
+from imagehash_app.library.models import holdout, report_card
+from imagehash_app.library.models.encoder import joined_codes
 from imagehash_app.progress import Cancelled
 from tests.library.photos import cancel_at
 from tests.sixty_photos import sixty_photos

@@ -2,7 +2,8 @@
 
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from imagehash_app.library import ingest, reader
+from imagehash_app.library.indexing import ingest
+from imagehash_app.library.workers import reader
 from tests.imaging.test_keywords import packet
 from tests.library.photos import indexed_paths, save_photo
 

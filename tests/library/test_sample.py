@@ -1,8 +1,9 @@
 import pytest
 from PIL import Image
 
-from imagehash_app.imaging.scenes import SCENES
-from imagehash_app.library import locations, sample
+from imagehash_app.library import locations
+from imagehash_app.library.sample import sample
+from imagehash_app.library.sample.scenes import SCENES
 
 
 class Stop(Exception):

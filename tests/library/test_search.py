@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.library import query
+from imagehash_app.library.similar import query
 from imagehash_app.records import Filters
 from tests.library.photos import TINTS, photo, save_photo
 

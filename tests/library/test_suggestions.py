@@ -5,7 +5,7 @@ import pytest
 
 from imagehash_app import Library
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
-from imagehash_app.library import review
+from imagehash_app.library.labels import review
 from imagehash_app.progress import Cancelled
 from tests.library.photos import TINTS, cancel_at, label, labels_at, save_photo
 

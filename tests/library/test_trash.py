@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from imagehash_app.errors import AppError, TrashRefused
-from imagehash_app.library.companions import attachments
-from imagehash_app.library.folders import image_at
+from imagehash_app.library.duplicates.companions import attachments
+from imagehash_app.library.paths import image_at
 from imagehash_app.store import labels
 from tests.library.photos import indexed_paths, label, labels_at, save_photo
 

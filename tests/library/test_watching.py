@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from imagehash_app.library.watching import Rescan, Schedule, Watcher
+from imagehash_app.library.folders.watcher import Rescan, Schedule, Watcher
 from imagehash_app.records import Skipped, Status
 
 ROOT = Path("/photos")

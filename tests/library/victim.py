@@ -7,7 +7,7 @@ import threading
 import time
 
 from imagehash_app import Library
-from imagehash_app.library import reader
+from imagehash_app.library.workers import reader
 
 OTHER_DESCRIPTOR = "gist-384"
 STORING = "index: Storing images"

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from imagehash_app.descriptors.pretrained import FILES, ModelUnavailable
+from imagehash_app.descriptors.neural.pretrained import FILES, ModelUnavailable
 from tests.extras import ARE_REQUIRED, give_up
 
 

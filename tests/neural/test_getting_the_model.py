@@ -8,9 +8,9 @@ import pytest
 
 from imagehash_app import Library
 from imagehash_app.cli.train import _ask_to_download
-from imagehash_app.descriptors.pretrained import CONFIG, WEIGHTS, ModelUnavailable
+from imagehash_app.descriptors.neural.pretrained import CONFIG, WEIGHTS, ModelUnavailable
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.download import download
+from imagehash_app.library.models.download import download
 from imagehash_app.progress import Cancelled, ignore_progress
 
 TRAIN = ("train", "--method", "lph", "--descriptor", "dinov2")

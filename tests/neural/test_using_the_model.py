@@ -5,8 +5,9 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from imagehash_app import Library
-from imagehash_app.descriptors import DESCRIPTORS, dinov2
-from imagehash_app.descriptors.pretrained import ModelUnavailable
+from imagehash_app.descriptors import DESCRIPTORS
+from imagehash_app.descriptors.neural import dinov2
+from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.gui.actions import model_offer
 from imagehash_app.store import contents
 from tests.cli.conftest import save_photo

@@ -1,8 +1,8 @@
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
-from imagehash_app.search.bands import NEIGHBOURS, close_pairs
-from imagehash_app.search.grouping import components, links_of
+from imagehash_app.search.duplicates.bands import NEIGHBOURS, close_pairs
+from imagehash_app.search.duplicates.groups import components, links_of
 
 
 def pairs_of(vectors, radius, allowed=lambda first, second: first >= 0):

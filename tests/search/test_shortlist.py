@@ -1,6 +1,6 @@
 import numpy as np
 
-from imagehash_app.search.shortlist import GUESSES, Probe, shortlist
+from imagehash_app.search.copies.shortlist import GUESSES, Probe, shortlist
 
 
 def test_blocks_give_the_distances_of_a_plain_search():

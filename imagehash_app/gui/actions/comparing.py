@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 from imagehash_app.gui.jobs import Job
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.widgets.report_card import ReportCardDialog
-from imagehash_app.library.report_card import QUICK_METHODS, SLOW_METHODS, Report
+from imagehash_app.library.models.report_card import QUICK_METHODS, SLOW_METHODS, Report
 from imagehash_app.progress import Progress
 from imagehash_app.records import ModelInfo
 

@@ -16,9 +16,9 @@ from imagehash_app.gui.widgets.dialogs import ask_for_destination, ask_for_new_f
 from imagehash_app.gui.widgets.job_dialog import JobDialog
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import counted, file_name
-from imagehash_app.library.exporting.copying import CopyReport, copy_files
-from imagehash_app.library.exporting.exports import Ids
-from imagehash_app.library.exporting.tables import Row, write_table
+from imagehash_app.library.export.exports import Ids
+from imagehash_app.library.export.file_copies import CopyReport, copy_files
+from imagehash_app.library.export.tables import Row, write_table
 from imagehash_app.library.library import Library
 from imagehash_app.progress import ProgressCallback
 

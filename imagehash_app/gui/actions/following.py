@@ -9,9 +9,9 @@ from imagehash_app.errors import LibraryBusy
 from imagehash_app.gui.jobs import Job
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.wording import changes
+from imagehash_app.library.folders.watcher import Rescan, Schedule, Watcher
 from imagehash_app.library.library import Library
-from imagehash_app.library.sample import sample_library
-from imagehash_app.library.watching import Rescan, Schedule, Watcher
+from imagehash_app.library.sample.sample import sample_library
 from imagehash_app.progress import Cancelled, ProgressCallback
 from imagehash_app.records import IndexReport
 

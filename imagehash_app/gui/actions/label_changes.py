@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from imagehash_app.gui.undo import Step
-from imagehash_app.library.labels import Undo
+from imagehash_app.library.labels.labels import Undo
 from imagehash_app.library.library import Library
 
 _LONGEST_NAME = 32

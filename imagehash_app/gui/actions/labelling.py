@@ -11,7 +11,7 @@ from imagehash_app.gui.actions.label_changes import quoted, reversal
 from imagehash_app.gui.menus import add_command, menu_text
 from imagehash_app.gui.widgets.label_popup import LabelPopup
 from imagehash_app.gui.wording import counted
-from imagehash_app.library.labels import Undo
+from imagehash_app.library.labels.labels import Undo
 from imagehash_app.library.library import Library
 
 if TYPE_CHECKING:

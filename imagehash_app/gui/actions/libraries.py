@@ -22,7 +22,7 @@ from imagehash_app.gui.widgets.workspace import Workspace
 from imagehash_app.gui.wording import changes
 from imagehash_app.library import locations
 from imagehash_app.library.library import Library
-from imagehash_app.library.sample import paint_sample, sample_library
+from imagehash_app.library.sample.sample import paint_sample, sample_library
 from imagehash_app.progress import ProgressCallback
 from imagehash_app.records import IndexReport
 

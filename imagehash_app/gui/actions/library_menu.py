@@ -14,7 +14,7 @@ from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import READ_ONLY
 from imagehash_app.gui.wording import IS_GONE, as_text, file_name, folder_name, plain_tooltip
 from imagehash_app.library import locations
-from imagehash_app.library.sample import sample_library
+from imagehash_app.library.sample.sample import sample_library
 
 MOST_RECENT = 8
 _FILE_TYPES = "Libraries (*.db);;All files (*)"

@@ -7,11 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from imagehash_app.descriptors.pretrained import Pretrained
+from imagehash_app.descriptors.neural.pretrained import Pretrained
 from imagehash_app.errors import AppError
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import ask_for_folder
-from imagehash_app.library.download import download
+from imagehash_app.library.models.download import download
 from imagehash_app.progress import ProgressCallback
 
 Preparation = Callable[[ProgressCallback], None]

@@ -13,7 +13,7 @@ from imagehash_app.gui.marks import Query
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.thumbnails import to_qimage
 from imagehash_app.gui.widgets.part_dialog import PartDialog
-from imagehash_app.library.examples import part_of
+from imagehash_app.library.images.examples import part_of
 
 if TYPE_CHECKING:
     from imagehash_app.gui.main_window import MainWindow

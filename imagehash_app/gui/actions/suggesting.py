@@ -22,8 +22,8 @@ from imagehash_app.gui.undo import alternate
 from imagehash_app.gui.widgets.review_page import ReviewPage
 from imagehash_app.gui.wording import counted
 from imagehash_app.hashing import METHODS
+from imagehash_app.library.labels.suggestions import Suggestion
 from imagehash_app.library.library import Library
-from imagehash_app.library.suggestions import Suggestion
 from imagehash_app.progress import Cancelled, Progress
 from imagehash_app.records import ModelInfo
 

@@ -10,8 +10,8 @@ from PySide6.QtGui import QImage
 from imagehash_app.errors import AppError, UnreadableImage
 from imagehash_app.gui.thumbnails import to_qimage
 from imagehash_app.gui.widgets.suggestion_card import EXAMPLES
+from imagehash_app.library.labels.suggestions import Suggestion, Suggestions
 from imagehash_app.library.library import Library
-from imagehash_app.library.suggestions import Suggestion, Suggestions
 from imagehash_app.progress import ProgressCallback
 from imagehash_app.records import Filters
 

@@ -15,8 +15,8 @@ from imagehash_app.gui.duplicate_review import Case, size_text
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import Step, UndoStack
 from imagehash_app.gui.wording import as_text, counted
+from imagehash_app.library.duplicates.trash import Trashed
 from imagehash_app.library.library import Library
-from imagehash_app.library.trash import Trashed
 from imagehash_app.records import ImageInfo
 
 _FILES_BETWEEN_REPORTS = 20

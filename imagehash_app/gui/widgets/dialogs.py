@@ -9,7 +9,7 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QMessageBox, QWidget
 
 from imagehash_app.gui.wording import as_text
-from imagehash_app.library.exporting.copying import numbered_names
+from imagehash_app.library.export.file_copies import numbered_names
 
 # Qt's own dialog would otherwise let a stray key delete or rename a file.
 READ_ONLY = QFileDialog.Option.ReadOnly

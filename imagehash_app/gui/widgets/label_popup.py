@@ -12,7 +12,7 @@ from imagehash_app.gui.widgets.basics import Text, column, row
 from imagehash_app.gui.widgets.controls import key_hint
 from imagehash_app.gui.widgets.label_choices import Choice, LabelChoices
 from imagehash_app.gui.wording import counted
-from imagehash_app.library.labels import MAX_LABEL_LENGTH
+from imagehash_app.library.labels.labels import MAX_LABEL_LENGTH
 
 _MOST_COMPLETIONS = 7
 _MOST_LISTED = 200

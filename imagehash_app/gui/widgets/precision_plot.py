@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from imagehash_app.gui.widgets.basics import heading_font
-from imagehash_app.library.report_card import JUDGED_RESULTS, Score
+from imagehash_app.library.models.report_card import JUDGED_RESULTS, Score
 
 _Align = Qt.AlignmentFlag
 

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
 
 from imagehash_app.gui.widgets.basics import heading_font
 from imagehash_app.hashing import METHODS
-from imagehash_app.library.report_card import Report, Score
-from imagehash_app.library.report_text import COLUMNS, cells
+from imagehash_app.library.models.report_card import Report, Score
+from imagehash_app.library.models.report_text import COLUMNS, cells
 
 _NAME, _PRECISION = 0, 1
 _SHARE = Qt.ItemDataRole.UserRole

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFrame, QWidget
 
 from imagehash_app.gui.widgets.basics import Text, button, column, row
 from imagehash_app.gui.widgets.controls import restyle
-from imagehash_app.library.labels import LabelSources
+from imagehash_app.library.labels.labels import LabelSources
 
 _DEPTHS = {
     1: "First sub-folder",

@@ -11,7 +11,7 @@ from imagehash_app.gui.widgets.basics import ElidedText, Text, column, row
 from imagehash_app.gui.widgets.controls import key_button
 from imagehash_app.gui.widgets.picture import paint_picture
 from imagehash_app.gui.wording import file_name, folder_name
-from imagehash_app.library.suggestions import Suggestion
+from imagehash_app.library.labels.suggestions import Suggestion
 
 EXAMPLES = 4
 

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.metadata import Capture, capture_of, orientation_of
+from imagehash_app.imaging.metadata.exif import Capture, capture_of, orientation_of
 
 MAX_PIXELS = 500_000_000
 LARGE_PIXELS = 50_000_000

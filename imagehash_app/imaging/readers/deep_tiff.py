@@ -10,7 +10,7 @@ from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
 from imagehash_app.imaging.colour import to_8_bits
-from imagehash_app.imaging.metadata import capture_in
+from imagehash_app.imaging.metadata.exif import capture_in
 from imagehash_app.imaging.readers.base import Frame, Request
 
 _WHITE_IS_ZERO = 0

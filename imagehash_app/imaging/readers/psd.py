@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from imagehash_app.imaging.colour import to_8_bits
-from imagehash_app.imaging.metadata import capture_in
+from imagehash_app.imaging.metadata.exif import capture_in
 from imagehash_app.imaging.readers.base import Frame, Request
 
 _HEADER = struct.Struct(">4xH6xHIIHH")

@@ -12,7 +12,7 @@ from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.metadata import SIDEWAYS, Capture, capture_in, orientation_in
+from imagehash_app.imaging.metadata.exif import SIDEWAYS, Capture, capture_in, orientation_in
 from imagehash_app.imaging.readers import jpeg
 from imagehash_app.imaging.readers.base import Frame, Request
 

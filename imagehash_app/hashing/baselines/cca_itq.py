@@ -1,0 +1,70 @@
+"""Iterative quantisation of canonical correlations with labels (Gong and Lazebnik, 2011)."""
+
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import splu
+
+from imagehash_app.hashing.baselines.pca_itq import itq_rotation
+from imagehash_app.hashing.labels import draw_labelled
+from imagehash_app.hashing.linear import LinearHasher, gram_matrix
+from imagehash_app.progress import Progress, ProgressCallback
+
+LABEL_RIDGE = 1e-4  # Two labels that always go together would make YᵀY singular.
+
+
+class CCAITQ(LinearHasher):
+    """Supervised. Rotates the directions that correlate best with the labels, each weighted by
+    its correlation, until they lie close to the corners of the binary cube.
+
+    Parameters
+    ----------
+    n_bits : Code length, from 8 to 1,024.
+    ridge : Added to XᵀX, as a share of its mean diagonal.
+    n_iterations : Most rounds of quantising and rotating; they stop once the codes are stable.
+    max_samples : Rows to train on. Only the largest classes are thinned.
+    random_state : Seed for the sample and the first rotation.
+    """
+
+    _counts = ("n_iterations",)
+    _positive = ("ridge",)
+
+    def __init__(
+        self,
+        n_bits: int = 64,
+        *,
+        ridge: float = 0.03,
+        n_iterations: int = 50,
+        max_samples: int = 5000,
+        random_state: int | None = None,
+    ) -> None:
+        self.n_bits = n_bits
+        self.ridge = ridge
+        self.n_iterations = n_iterations
+        self.max_samples = max_samples
+        self.random_state = random_state
+
+    def _draw_sample(self, count: int, y: Any, rng: np.random.Generator) -> tuple[np.ndarray, Any]:
+        return draw_labelled(y, count, self.max_samples, rng)
+
+    def _learn(
+        self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback
+    ) -> dict[str, np.ndarray]:
+        axes = _canonical_axes(sample, labels, self.ridge, progress)[:, : self.n_bits]
+        rotation = itq_rotation(sample @ axes, self.n_bits, self.n_iterations, rng, progress)
+        return {"projection": axes @ rotation}
+
+
+def _canonical_axes(
+    X: np.ndarray, Y: sparse.csr_array, ridge: float, progress: ProgressCallback
+) -> np.ndarray:
+    """The columns λw, best first, where XᵀY (YᵀY)⁻¹ YᵀX w = λ² (XᵀX + ρI) w."""
+    gram = gram_matrix(X, progress)
+    gram[np.diag_indices_from(gram)] += ridge * gram.diagonal().mean() or 1.0
+    progress(Progress("Correlating with labels"))
+    cross = (Y.T @ X).astype(np.float64)
+    label_gram = sparse.csc_array(Y.T @ Y + LABEL_RIDGE * sparse.eye_array(Y.shape[1]))
+    squares, axes = linalg.eigh(cross.T @ splu(label_gram).solve(cross), gram)
+    weighted = axes * np.sqrt(np.maximum(squares, 0))
+    return weighted[:, ::-1][:, : Y.shape[1]].astype(X.dtype)

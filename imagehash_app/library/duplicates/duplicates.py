@@ -1,0 +1,97 @@
+"""Finds the files that hold the same picture, and remembers which the user says do not."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import combinations
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.library import locations
+from imagehash_app.library.duplicates.groups import Group
+from imagehash_app.library.duplicates.search import DuplicateSearch
+from imagehash_app.library.duplicates.shortlist import DESCRIPTOR_KEY
+from imagehash_app.library.duplicates.visitors import Visitors
+from imagehash_app.library.folders import places
+from imagehash_app.library.images.filters import matching
+from imagehash_app.library.models.backfill import describe_missing
+from imagehash_app.library.paths import ids_under
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.progress import ProgressCallback, ignore_progress
+from imagehash_app.records import Filters, ImageInfo
+from imagehash_app.store import contents, duplicates, folders, images, settings
+from imagehash_app.store.job_lock import job_lock
+
+__all__ = ["Duplicates", "Group"]
+
+
+class Duplicates:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._store = workspace.store
+
+    def find(
+        self, against: Path | None = None, progress: ProgressCallback = ignore_progress
+    ) -> list[Group]:
+        """The groups, most space to gain first. A file is in one at most.
+
+        With ``against``, only those that have a file inside that folder and their keeper outside
+        it. A folder that is not indexed is read but not added, and its images have negative ids.
+        """
+        folder = None if against is None else locations.absolute(against)
+        with (
+            TemporaryDirectory(prefix="imagehash-app-") as scratch,
+            closing(Visitors(self._workspace, Path(scratch))) as visitors,
+        ):
+            if folder:
+                self._require_a_rest(folder)
+                self._read_unindexed(folder, visitors, progress)
+            self._describe_missing(progress)
+            groups = DuplicateSearch(self._workspace, visitors, folder, progress).run()
+        return sorted(groups, key=lambda group: (-group.savings, group.images[0].path))
+
+    def mark_distinct(self, images: Sequence[ImageInfo]) -> None:
+        """No two of these will share a group again, whatever their names become."""
+        with self._store.write() as db:
+            duplicates.mark_distinct(db, _digest_pairs(images))
+            settings.note_change(db, to_index=False)
+
+    def unmark_distinct(self, images: Sequence[ImageInfo]) -> None:
+        with self._store.write() as db:
+            duplicates.unmark_distinct(db, _digest_pairs(images))
+            settings.note_change(db, to_index=False)
+
+    def _require_a_rest(self, folder: Path) -> None:
+        """With nothing outside the folder, "no duplicates" would pass for a clean result."""
+        with self._store.read() as db:
+            counts = folders.image_counts(db)
+            inside = sum(counts.get(folder_id, 0) for folder_id in ids_under(db, folder))
+        if inside and inside == sum(counts.values()):
+            raise InvalidRequest(
+                f"{folder} holds the whole library, so there is nothing to compare it with. "
+                "Choose one of its sub-folders, or a folder elsewhere."
+            )
+
+    def _read_unindexed(self, folder: Path, visitors: Visitors, progress: ProgressCallback) -> None:
+        with self._store.read() as db:
+            place, folder_ids = places.place_of(db, folder), ids_under(db, folder)
+            if place and folder_ids and not places.exclusion_over(db, place):
+                return
+            indexed = {info.path for info in images.info(db, matching(db, Filters(folder=folder)))}
+        places.require_readable_folder(folder)
+        visitors.read(folder, indexed, progress)
+
+    def _describe_missing(self, progress: ProgressCallback) -> None:
+        with self._store.read() as db:
+            is_behind = len(contents.undescribed(db, DESCRIPTOR_KEY)) > 0
+        if is_behind:
+            with job_lock(self._store.path, progress):
+                describe_missing(self._workspace, DEFAULT_DESCRIPTOR, progress)
+
+
+def _digest_pairs(images: Sequence[ImageInfo]) -> Iterator[tuple[bytes, bytes]]:
+    counts = Counter(image.digest for image in images)
+    yield from combinations(counts, 2)
+    yield from ((digest, digest) for digest, count in counts.items() if count > 1)

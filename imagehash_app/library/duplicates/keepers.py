@@ -1,0 +1,103 @@
+"""Which of several duplicates to keep, and why."""
+
+import os
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from imagehash_app.imaging.readers.jpeg import has_end_marker
+from imagehash_app.library.duplicates.companions import attachments
+from imagehash_app.library.workers.pictures import open_local
+from imagehash_app.records import ImageInfo
+
+# Cameras write HEIF, and the lossless formats hold all that their source did.
+_ORIGINAL_FORMATS = {"HEIF", "PSD"}
+_LOSSLESS_FORMATS = {"TIFF", "PNG", "BMP"}
+
+
+@dataclass(eq=False)
+class File:
+    """A possible duplicate. The better keeper sorts first; the disk is asked only as needed.
+
+    ``is_inside`` says that it lies in the folder that is compared with the rest.
+    """
+
+    info: ImageInfo
+    taken: datetime | None
+    is_inside: bool
+    is_protected: bool
+
+    def __lt__(self, other: "File") -> bool:
+        return _decide(self, other)[0]
+
+    @property
+    def dimensions(self) -> tuple[int, int]:
+        return self.info.width, self.info.height
+
+    @cached_property
+    def status(self) -> os.stat_result | None:
+        try:
+            return os.stat(self.info.path) if self.info.online else None
+        except OSError:
+            return None
+
+    @property
+    def identity(self) -> Hashable:
+        """The same for all the names of one file. Some network drives give no inode numbers."""
+        if self.status is None:
+            return self.info.path
+        if self.status.st_ino:
+            return self.status.st_dev, self.status.st_ino
+        return os.path.realpath(self.info.path)
+
+    @cached_property
+    def is_intact(self) -> bool:
+        if self.status is None or self.status.st_size != self.info.size:
+            return False
+        try:
+            with open_local(self.info.path) as file:
+                return self.info.format != "JPEG" or has_end_marker(file)
+        except OSError:
+            return False
+
+    @cached_property
+    def is_link(self) -> bool:
+        return os.path.islink(self.info.path)
+
+    @cached_property
+    def attachment_count(self) -> int:
+        return len(attachments(self.info.path)) if self.status else 0
+
+
+# In order of weight; more is better. Metadata comes before the lesser formats, so that a camera's
+# JPEG beats the PNG that was made from it.
+_MERITS: tuple[tuple[str, Callable[[File], float]], ...] = (
+    ("outside the compared folder", lambda file: not file.is_inside),
+    ("protected", lambda file: file.is_protected),
+    ("online", lambda file: file.status is not None),
+    ("intact", lambda file: file.is_intact),
+    ("original format", lambda file: file.info.format == "RAW"),
+    ("most pixels", lambda file: file.info.width * file.info.height),
+    ("has its metadata", lambda file: bool(file.taken) + bool(file.info.camera)),
+    ("has its sidecars", lambda file: file.attachment_count),
+    ("original format", lambda file: file.info.format in _ORIGINAL_FORMATS),
+    ("lossless format", lambda file: file.info.format in _LOSSLESS_FORMATS),
+    ("more colours", lambda file: file.info.format != "GIF"),
+    ("least compressed", lambda file: file.info.size),
+    ("not a link", lambda file: not file.is_link),
+    ("oldest", lambda file: -int(file.status.st_mtime) if file.status else 0),
+    ("shortest name", lambda file: -len(file.info.path.name)),
+)
+
+
+def reason_to_keep(keeper: File, runner_up: File) -> str:
+    return _decide(keeper, runner_up)[1]
+
+
+def _decide(one: File, other: File) -> tuple[bool, str]:
+    """Whether the first is the better, and the merit that settles it."""
+    for reason, merit in _MERITS:
+        if (mine := merit(one)) != (theirs := merit(other)):
+            return mine > theirs, reason
+    return one.info.path < other.info.path, "first by path"

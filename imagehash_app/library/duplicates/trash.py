@@ -1,0 +1,184 @@
+"""Moves a duplicate to the trash, once it is certain that its keeper stays, and brings it back."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from imagehash_app.errors import TrashRefused
+from imagehash_app.imaging.walk import file_stamp
+from imagehash_app.library.duplicates.companions import are_companions
+from imagehash_app.library.folders.places import place_of
+from imagehash_app.library.labels.sources import relabel_folders
+from imagehash_app.library.paths import as_path, image_at
+from imagehash_app.library.workers.pictures import digest_of, open_local, reason_for
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.records import ImageInfo
+from imagehash_app.store import (
+    contents,
+    duplicates,
+    files,
+    folders,
+    images,
+    labels,
+    protections,
+    settings,
+)
+from imagehash_app.store.connections import Connection
+
+Mover = Callable[[Path], Path]
+"""Moves a file to the system's trash and returns its path there, or raises an ``AppError``."""
+
+
+@dataclass(frozen=True)
+class _Inheritance:
+    content_id: int
+    before: set[str] | None
+    after: set[str]
+
+
+@dataclass(frozen=True)
+class Trashed:
+    image: ImageInfo
+    in_trash: Path
+    inheritance: _Inheritance | None
+    keywords: set[str]
+
+
+class Trash:
+    def __init__(self, workspace: Workspace) -> None:
+        self._store = workspace.store
+
+    def move(self, image: ImageInfo, keeper: ImageInfo, mover: Mover) -> Trashed:
+        """Both files must still hold the bytes that were compared. Sidecars stay where they are."""
+        states = _verified_state(keeper, "The keeper"), _verified_state(image, "The file")
+        _require_two_pictures(image.path, keeper.path)
+        # The write lock keeps two windows from each trashing the other's keeper.
+        with ExitStack() as on_failure:
+            with self._store.write() as db:
+                _require_unprotected(db, image.path)
+                if states != (_state(keeper.path), _state(image.path)):
+                    raise TrashRefused(f"{image.path.name} or its keeper has just changed.")
+                image_id, keeper_id = _indexed(db, image), _indexed(db, keeper)
+                inheritance = _inherit_labels(db, image_id, keeper_id)
+                keywords = labels.keywords(db, image_id)
+                files.remove_by_id(db, image_id)
+                settings.note_change(db)
+                in_trash = mover(image.path)
+                on_failure.callback(_move_back, in_trash, image.path)
+                if not os.path.exists(keeper.path):  # Two mounts of a share look like two disks.
+                    raise TrashRefused(f"{image.path} and {keeper.path} are one file. It stays.")
+            on_failure.pop_all()
+        return Trashed(image, in_trash, inheritance, keywords)
+
+    def restore(self, trashed: Trashed) -> ImageInfo:
+        """Put the file back, and take back the labels that its keeper inherited."""
+        image = trashed.image
+        _move_back(trashed.in_trash, image.path)
+        with self._store.write() as db:
+            if (gift := trashed.inheritance) and labels.own(db, gift.content_id) == gift.after:
+                labels.set_own(db, gift.content_id, gift.before)
+            if image_id := _index_again(db, image):
+                labels.set_keywords(db, image_id, trashed.keywords)
+            settings.note_change(db)
+            # The library knows no modification time until the next scan.
+            return replace(images.info(db, [image_id])[0], date=image.date) if image_id else image
+
+
+def _state(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino, status.st_ctime_ns, *file_stamp(status)
+
+
+def _verified_state(image: ImageInfo, role: str) -> tuple[int, ...] | None:
+    state = _state(image.path)
+    try:
+        with open_local(image.path) as file:
+            digest = digest_of(file)
+    except FileNotFoundError:
+        problem = "is gone, or its drive is offline."
+    except OSError as error:
+        problem = f"cannot be read. {reason_for(error)}"
+    else:
+        if digest == image.digest:
+            return state
+        problem = "has changed since it was compared."
+    raise TrashRefused(f"{role}, {image.path}, {problem} Nothing was moved.")
+
+
+def _require_two_pictures(path: Path, keeper: Path) -> None:
+    with suppress(OSError):  # If one has just gone, the next check says so.
+        if os.path.samefile(path, keeper):
+            raise TrashRefused(f"{path} and {keeper} are one file. It stays.")
+    if are_companions(path, keeper):
+        raise TrashRefused(f"{path.name} and {keeper.name} are a RAW pair, not duplicates.")
+
+
+def _require_unprotected(db: Connection, path: Path) -> None:
+    real = Path(os.path.realpath(path))
+    for folder in map(as_path, protections.paths(db)):
+        if path.is_relative_to(folder) or real.is_relative_to(os.path.realpath(folder)):
+            raise TrashRefused(f"{path.name} is in the protected folder {folder}.")
+
+
+def _indexed(db: Connection, image: ImageInfo) -> int:
+    image_id = image_at(db, image.path)
+    if image_id is None or files.content_of(db, image_id) != contents.id_of(db, image.digest):
+        raise TrashRefused(f"{image.path} is no longer in the library. Nothing was moved.")
+    return image_id
+
+
+def _inherit_labels(db: Connection, image_id: int, keeper_id: int) -> _Inheritance | None:
+    """A folder's name, often just "Backup" or "Downloads", passes only to an unlabelled keeper."""
+    held = labels.by_image(db, [image_id, keeper_id])
+    handed = labels.not_from_folders(db, image_id) if held[keeper_id] else held[image_id]
+    handed |= held[image_id] & labels.keywords(db, image_id)  # One may be its folder's name too.
+    content_id = files.content_of(db, keeper_id)
+    if content_id is None or handed <= held[keeper_id]:
+        return None
+    # Labels set on a content hide the keywords of all its files, which may be the next to go.
+    for twin_id in duplicates.holders(db, [content_id]):
+        handed |= labels.not_from_folders(db, twin_id)
+    inheritance = _Inheritance(content_id, labels.own(db, content_id), handed | held[keeper_id])
+    labels.set_own(db, content_id, inheritance.after)
+    return inheritance
+
+
+def _move_back(in_trash: Path, path: Path) -> None:
+    if not os.path.lexists(in_trash):
+        raise TrashRefused(f"{path.name} is no longer in the trash.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(exist_ok=False)  # Claims the name, so that the move replaces nothing else.
+    except FileExistsError:
+        raise TrashRefused(
+            f"Another file is now at {path}, so this one stays in the trash."
+        ) from None
+    except OSError as error:
+        raise TrashRefused(f"{path} cannot be restored. {reason_for(error)}") from error
+    try:
+        shutil.move(in_trash, path)
+    except OSError as error:
+        if os.path.lexists(in_trash):
+            path.unlink(missing_ok=True)
+        raise TrashRefused(f"{path} cannot be restored. {reason_for(error)}") from error
+    with suppress(OSError):  # The record that a freedesktop.org trash keeps beside each file.
+        (in_trash.parent.parent / "info" / f"{in_trash.name}.trashinfo").unlink()
+
+
+def _index_again(db: Connection, image: ImageInfo) -> int | None:
+    """At once, without waiting for a long job. The next scan checks the file's digest."""
+    place, content_id = place_of(db, image.path.parent), contents.id_of(db, image.digest)
+    if place is None or content_id is None:
+        return None
+    root, relative = place
+    known = next((each for each in folders.under(db, *place) if each.relative == relative), None)
+    folder_id = known.id if known else folders.put(db, root, relative, None, False, None)
+    if not known:
+        relabel_folders(db, root)
+    return files.put(db, folder_id, os.fsencode(image.path.name), image.size, content_id)

@@ -1,0 +1,76 @@
+"""A library's images and codes, for other programs."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.export.tables import write_table
+from imagehash_app.library.images.filters import matching
+from imagehash_app.library.output import whole_file
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
+from imagehash_app.records import NO_FILTERS, ImageInfo
+from imagehash_app.store import images, models
+from imagehash_app.store.connections import Connection
+
+Ids = Sequence[int] | np.ndarray
+_ROWS_PER_READ = 2000
+
+
+class Exports:
+    """Each file shows the library at one moment. The methods return how many images it holds."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._store = workspace.store
+
+    def table(
+        self,
+        path: Path,
+        ids: Ids,
+        added: Mapping[str, Mapping[int, Any]] | None = None,
+        progress: ProgressCallback = ignore_progress,
+    ) -> int:
+        """``added`` holds further columns, each with a value for every image id."""
+        added = added or {}
+        with self._store.read() as db:
+            rows = (
+                (image, {name: values[image.id] for name, values in added.items()})
+                for image in _read(db, ids, progress)
+            )
+            return write_table(path, rows, list(added))
+
+    def codes(self, path: Path, progress: ProgressCallback = ignore_progress) -> int:
+        """Every image's code under the active model, by folder and name, as ``.npz``."""
+        with self._store.read() as db, whole_file(path, (".npz",)) as file:
+            if not (published := models.published(db)):
+                raise InvalidRequest("The library has no codes yet. Let indexing finish first.")
+            model = published[0]
+            ids, codes = _coded(db, model)
+            np.savez_compressed(
+                file,
+                paths=np.array([os.fspath(each.path) for each in _read(db, ids, progress)], str),
+                codes=codes,
+                bits=model.bits,
+                method=model.recipe.method,
+                descriptor=model.recipe.descriptor,
+            )
+        return len(ids)
+
+
+def _read(db: Connection, ids: Ids, progress: ProgressCallback) -> Iterator[ImageInfo]:
+    for first in range(0, len(ids), _ROWS_PER_READ):
+        progress(Progress("Exporting", first, len(ids)))
+        yield from images.info(db, ids[first : first + _ROWS_PER_READ])
+
+
+def _coded(db: Connection, model: models.Model) -> tuple[np.ndarray, np.ndarray]:
+    content_ids, image_ids = images.table(db).T
+    codes, found = models.codes(db, model, content_ids)
+    by_id = np.argsort(image_ids)
+    rows = by_id[np.searchsorted(image_ids, matching(db, NO_FILTERS), sorter=by_id)]
+    rows = rows[found[rows]]
+    return image_ids[rows], codes[rows]

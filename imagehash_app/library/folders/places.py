@@ -1,0 +1,139 @@
+"""Decides which root a folder belongs to, and adds or moves roots to suit."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.imaging.walk import reached_from
+from imagehash_app.library.labels.sources import relabel_folders
+from imagehash_app.library.paths import as_path
+from imagehash_app.store import exclusions, files, folders, protections, settings
+from imagehash_app.store.connections import Connection
+from imagehash_app.store.folders import Root
+
+Place = tuple[Root, bytes]
+"""A root, and a folder relative to it."""
+
+FILES_COMPARED = 200
+SAME_FOLDER_SHARE = 0.9
+
+
+def place_of(db: Connection, path: Path) -> Place | None:
+    for root in folders.roots(db):
+        relative = reached_from(os.fsencode(path), root.path)
+        if relative is not None:
+            return root, relative
+    return None
+
+
+def require_place(db: Connection, path: Path) -> Place:
+    if place := place_of(db, path):
+        return place
+    raise InvalidRequest(f"{path} is not a folder of this library.")
+
+
+def exclusion_over(db: Connection, place: Place) -> bytes | None:
+    root, relative = place
+    return min(
+        (each for each in exclusions.of(db, root) if relative.startswith(each)), default=None
+    )
+
+
+def outermost(places: Iterable[Place]) -> list[Place]:
+    kept: list[Place] = []
+    for root, start in sorted(set(places), key=lambda place: (place[0].id, place[1])):
+        if not (kept and kept[-1][0] == root and start.startswith(kept[-1][1])):
+            kept.append((root, start))
+    return kept
+
+
+def admit(db: Connection, path: Path) -> Place:
+    """Where to scan for a folder that the user asked to index."""
+    _catch_up_with_links(db, path)
+    if place := place_of(db, path):
+        root, relative = place
+        _lift_exclusion(db, place, path)
+        if relative and os.path.isdir(path):
+            return place
+        if not relative or folders.under(db, root, relative):
+            # Only a scan from the top can tell a deleted folder from an unplugged drive.
+            return root, b""
+    require_readable_folder(path)
+    for root in folders.roots(db):
+        if _has_left(root) and share_found_in(db, root, path) >= SAME_FOLDER_SHARE:
+            return move_root(db, root, path), b""
+    return _take_in_inner_roots(db, folders.add_root(db, os.fsencode(path))), b""
+
+
+def move_root(db: Connection, root: Root, path: Path) -> Root:
+    return _take_in_inner_roots(db, folders.move_root(db, root, os.fsencode(path)))
+
+
+def share_found_in(db: Connection, root: Root, path: Path) -> float:
+    """How much of a root is at ``path`` too, judged by the names and sizes of a sample."""
+    sample = files.sample(db, root.id, FILES_COMPARED)
+    found = sum(_size(os.path.join(bytes(path), relative)) == size for relative, size in sample)
+    return found / max(1, len(sample))
+
+
+def require_readable_folder(path: Path) -> None:
+    try:
+        os.scandir(path).close()
+    except FileNotFoundError:
+        raise InvalidRequest(f"There is no folder at {path}.") from None
+    except NotADirectoryError:
+        raise InvalidRequest(f"{path} is a file. Choose the folder that holds it.") from None
+    except OSError as error:
+        raise InvalidRequest(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def _catch_up_with_links(db: Connection, path: Path) -> None:
+    """A root that moved and left a link behind must not be added again under its real name."""
+    for root in folders.roots(db):
+        real = os.path.realpath(root.path)
+        if real == root.path or not os.path.isdir(real) or place_of(db, as_path(real)):
+            continue
+        if reached_from(bytes(path), real) is not None or reached_from(real, bytes(path)):
+            move_root(db, root, as_path(real))
+
+
+def _lift_exclusion(db: Connection, place: Place, path: Path) -> None:
+    root, relative = place
+    excluded = exclusion_over(db, place)
+    if excluded == relative:
+        exclusions.remove(db, root, relative)
+        settings.note_change(db, to_index=False)
+    elif excluded:
+        above = as_path(folders.full_path(root.path, excluded))
+        raise InvalidRequest(f"{path} lies in {above}, which is excluded. Include that first.")
+
+
+def _take_in_inner_roots(db: Connection, root: Root) -> Root:
+    for inner in folders.roots(db):
+        if relative := reached_from(inner.path, root.path):
+            for excluded in exclusions.of(db, inner):
+                exclusions.add(db, root, relative + excluded)
+            protections.hand_over(db, inner, root, relative)
+            folders.absorb_root(db, inner, root, relative)
+            if _has_left(inner):
+                # As a plain sub-folder it would count as deleted, and its images would be dropped.
+                folders.put(db, root, relative, label=None, is_mount=True, problem=None)
+    relabel_folders(db, root)
+    settings.note_change(db)
+    return root
+
+
+def _has_left(root: Root) -> bool:
+    try:
+        with os.scandir(root.path) as entries:
+            return not any(entries)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+
+
+def _size(path: bytes) -> int | None:
+    try:
+        return os.stat(path).st_size
+    except OSError:
+        return None

@@ -1,0 +1,129 @@
+"""Changes which folders a library covers. No file on the disk is touched."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from contextlib import suppress
+from pathlib import Path
+
+from imagehash_app.errors import InvalidRequest, LibraryError
+from imagehash_app.library.folders import places
+from imagehash_app.library.folders.places import Place
+from imagehash_app.library.indexing.sync import Sync, forget_unused
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
+from imagehash_app.records import IndexReport
+from imagehash_app.store import exclusions, files, folders, protections, settings
+from imagehash_app.store.connections import Connection
+from imagehash_app.store.folders import Root
+from imagehash_app.store.job_lock import job_lock
+
+
+class Roots:
+    """Paths are absolute, with links resolved."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._store = workspace.store
+
+    def index(
+        self,
+        paths: Sequence[Path],
+        progress: ProgressCallback,
+        executor: Callable[[], Executor] | None = None,
+    ) -> IndexReport:
+        """Nothing is added unless all the paths are sound. With none, every root is rescanned.
+        ``executor`` makes the workers, if they are not to be the usual ones."""
+        with job_lock(self._store.path, progress), self._workspace.using(executor):
+            with self._store.write() as db:
+                # Parents first, so that no root is added only to be taken into the next.
+                chosen = [places.admit(db, path) for path in sorted(set(paths))]
+                chosen = chosen or [(root, b"") for root in folders.roots(db)]
+            report = Sync(self._workspace, progress).run(places.outermost(chosen))
+            with suppress(LibraryError):  # A cache that is out of reach spoils no finished index.
+                self._workspace.thumbnails.trim(lambda: progress(Progress("Trimming thumbnails")))
+            return report
+
+    def follow(
+        self, changed: Iterable[Path], progress: ProgressCallback = ignore_progress
+    ) -> IndexReport:
+        """Rescan around paths that changed. It never adds a root or lifts an exclusion."""
+        with job_lock(self._store.path, progress):
+            with self._store.read() as db:
+                around = {_nearest_folder(path) for path in changed}
+                chosen = [place for path in around for place in _places_at(db, path)]
+            return Sync(self._workspace, progress).run(places.outermost(chosen))
+
+    def remove(self, path: Path, progress: ProgressCallback = ignore_progress) -> int:
+        """Forget a root, or exclude a folder within one. Returns how many images left the
+        library. The labels that the user gave them are kept, and return with them."""
+        with job_lock(self._store.path, progress):
+            with self._store.write() as db:
+                root, relative = places.require_place(db, path)
+                if relative and not (os.path.isdir(path) or folders.under(db, root, relative)):
+                    places.require_readable_folder(path)
+                removed = folders.remove(
+                    db, [each.id for each in folders.under(db, root, relative)]
+                )
+                if relative:
+                    exclusions.add(db, root, relative)
+                else:
+                    folders.remove_root(db, root)
+                settings.note_change(db)
+            forget_unused(self._workspace, grace_seconds=0)
+        return removed
+
+    def include(self, path: Path, progress: ProgressCallback = ignore_progress) -> IndexReport:
+        """Lift an exclusion, and index the folder."""
+        with self._store.read() as db:
+            if not places.exclusion_over(db, places.require_place(db, path)):
+                raise InvalidRequest(f"{path} is not excluded.")
+        if os.path.isdir(path):
+            return self.index([path], progress)
+        with self._store.write() as db:
+            exclusions.remove(db, *places.require_place(db, path))
+            settings.note_change(db, to_index=False)
+        return IndexReport(added=0, changed=0, removed=0, skipped=0)
+
+    def relocate(
+        self, old: Path, new: Path, progress: ProgressCallback = ignore_progress
+    ) -> IndexReport:
+        """Tell the library where a root has gone, and rescan it there."""
+        places.require_readable_folder(new)
+        with job_lock(self._store.path, progress):
+            with self._store.write() as db:
+                root, relative = places.require_place(db, old)
+                if relative:
+                    raise InvalidRequest(f"{old} lies in an added folder. Relocate that instead.")
+                place = _move(db, root, old, new)
+            return Sync(self._workspace, progress).run([place])
+
+
+def _move(db: Connection, root: Root, old: Path, new: Path) -> Place:
+    if files.sample(db, root.id, 1) and not places.share_found_in(db, root, new):
+        raise InvalidRequest(
+            f"{new} does not hold the images of {old}. Choose the folder itself, in its new place."
+        )
+    covered = places.place_of(db, new)
+    if covered is None or covered[0] == root:
+        return places.move_root(db, root, new), b""
+    protections.hand_over(db, root, *covered)
+    folders.remove_root(db, root)  # The new place is in the library already.
+    settings.note_change(db)
+    return places.admit(db, new)
+
+
+def _nearest_folder(path: Path) -> Path:
+    """A link counts as a file, so that the walk of its parent decides whether to follow it."""
+    for folder in (path, *path.parents):
+        if os.path.isdir(folder) and os.path.realpath(folder) == str(folder):
+            return folder
+    return Path(path.anchor)
+
+
+def _places_at(db: Connection, folder: Path) -> list[Place]:
+    """Above the roots, a change means that a drive came or went."""
+    if place := places.place_of(db, folder):
+        return [] if places.exclusion_over(db, place) else [place]
+    below = os.path.join(bytes(folder), b"")
+    return [(root, b"") for root in folders.roots(db) if root.path.startswith(below)]

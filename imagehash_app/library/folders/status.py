@@ -1,0 +1,39 @@
+"""A library at a glance."""
+
+from imagehash_app.library.paths import as_path
+from imagehash_app.records import Skipped, Status
+from imagehash_app.store import exclusions, files, folders, images, models
+from imagehash_app.store.connections import Connection
+from imagehash_app.store.folders import Folder, Root
+
+
+def read_status(db: Connection) -> Status:
+    roots = folders.roots(db)
+    skipped = files.skipped(db)
+    offline = []
+    for folder in (folder for root in roots for folder in _topmost_unlisted(db, root)):
+        below = folders.under(db, folder.root, folder.relative)
+        if not folder.relative or files.any_in(db, [each.id for each in below]):
+            offline.append(as_path(folder.path))
+        else:
+            skipped.append((folder.path, f"The folder cannot be read. {folder.problem}"))
+    model = next(iter(models.published(db)), None)
+    return Status(
+        images=images.count(db),
+        method=model.recipe.method if model else None,
+        bits=model.bits if model else None,
+        requested_bits=model.recipe.bits if model else None,
+        descriptor=model.recipe.descriptor if model else None,
+        skipped=tuple(Skipped(as_path(path), reason) for path, reason in sorted(skipped)),
+        folders=tuple(as_path(root.path) for root in roots),
+        offline=tuple(offline),
+        excluded=tuple(map(as_path, exclusions.paths(db))),
+    )
+
+
+def _topmost_unlisted(db: Connection, root: Root) -> list[Folder]:
+    topmost: list[Folder] = []
+    for folder in folders.under(db, root):
+        if folder.problem and not (topmost and folder.relative.startswith(topmost[-1].relative)):
+            topmost.append(folder)
+    return topmost

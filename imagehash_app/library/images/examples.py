@@ -1,0 +1,83 @@
+"""Turns whatever the user offers as a query into pixels, through the library's own decoder."""
+
+import math
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from imagehash_app.errors import UnreadableImage
+from imagehash_app.imaging.decode import WORKING_SIZE, normalise
+from imagehash_app.library import locations
+from imagehash_app.library.images.images import Images
+from imagehash_app.library.paths import image_at
+from imagehash_app.library.workers.pictures import from_thumbnail, read_picture
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.records import Example
+
+Query = str | os.PathLike[str] | bytes | Image.Image
+"""A file's path, a file's bytes, or a picture in memory."""
+Source = Path | bytes | Image.Image
+
+DETAIL_SIZE = 4096
+
+
+class Examples:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._images = Images(workspace)
+
+    def read(self, query: Query, name: str | None = None) -> Example:
+        """``name`` is what an error calls the picture; by default, its path."""
+        if isinstance(query, Image.Image):
+            return Example(normalise(query))
+        if isinstance(query, bytes | bytearray | memoryview):
+            return Example(*self._decode(bytes(query), name or "That picture"))
+        path = locations.absolute(query)
+        with self._workspace.store.read() as db:
+            image_id = image_at(db, path)
+        if image_id and not os.path.exists(path):  # Its drive is offline.
+            return self.of(image_id)
+        return Example(*self._decode(path, name or str(path)), path, image_id)
+
+    def read_all(self, queries: Query | Iterable[Query]) -> list[Example]:
+        if isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
+            return [self.read(queries)]
+        return [self.read(query) for query in queries]
+
+    def of(self, image_id: int) -> Example:
+        """An indexed image, online or not."""
+        info = self._images.one(image_id)
+        pixels = from_thumbnail(self._images.thumbnail(image_id))
+        return Example(pixels, info.digest, info.path, image_id)
+
+    def in_detail(self, example: Example, source: Source | None) -> Image.Image:
+        """The example, large enough to cut parts from. ``source`` is what it was read from.
+
+        If the file is gone or now holds another picture, the working copy has to do.
+        """
+        source = example.path if source is None else source
+        if isinstance(source, Image.Image):
+            return normalise(source, DETAIL_SIZE)
+        if source is not None:
+            with suppress(UnreadableImage):
+                pixels, digest = self._workspace.decode(read_picture, source, DETAIL_SIZE)
+                if digest == example.digest:
+                    return pixels
+        return example.pixels
+
+    def _decode(self, source: os.PathLike[str] | bytes, name: str) -> tuple[Image.Image, bytes]:
+        try:
+            return self._workspace.decode(read_picture, source, WORKING_SIZE)
+        except UnreadableImage as error:
+            raise UnreadableImage(f"{name} cannot be read. {error}") from error
+
+
+def part_of(picture: Image.Image, box: tuple[float, float, float, float]) -> Example:
+    """``box`` is the left, top, right and bottom edges, in fractions of the picture."""
+    left, top, right, bottom = np.multiply(box, picture.size * 2).round(3)
+    edges = math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)
+    return Example(normalise(picture.crop(edges)))

@@ -1,0 +1,123 @@
+"""Sends queued files to the workers, and stores what comes back."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from imagehash_app.library.labels.keywords import store_keywords
+from imagehash_app.library.models.encoder import Encoder
+from imagehash_app.library.workers.reader import Reader
+from imagehash_app.library.workers.tasks import Failed, Read, Task
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.store import contents, files, labels, models, settings
+from imagehash_app.store.connections import Connection
+
+# Smaller files often share a size by chance, so one run's own files are no hint of a copy.
+TELLING_SIZE = 100_000
+
+
+class Ingest:
+    """A file's content, vector and codes are stored in one transaction, so a kill at any moment
+    leaves it either searchable or still queued."""
+
+    def __init__(self, workspace: Workspace, reader: Reader, descriptor_key: str) -> None:
+        self._workspace = workspace
+        self._reader = reader
+        self._key = descriptor_key
+        self._position = 0
+        with workspace.store.read() as db:
+            self._last_old_content = contents.last_id(db)
+        self.encoders: list[Encoder] = []
+        self.done = 0
+        self.added = 0
+        self.changed = 0
+        self.skipped = 0
+
+    def feed(self) -> bool:
+        """Returns whether any file is being read."""
+        with self._workspace.store.read() as db:
+            unread = files.unread(db, self._position, self._reader.room)
+        if unread:
+            self._position = unread[-1].position
+            self._reader.submit(map(self._task, unread))
+        return self._reader.is_busy
+
+    def _task(self, file: files.Unread) -> Task:
+        """A file that may be stored already is digested first, to spare its decoding."""
+        digest_only = file.same_size_id is not None and (
+            file.same_size_id <= self._last_old_content or file.size >= TELLING_SIZE
+        )
+        return Task(file.file_id, file.path, file.size, digest_only, sidecars=file.sidecars)
+
+    def store(self, outcomes: list[tuple[Task, Read | Failed]]) -> None:
+        outcomes = self._resubmit_strangers(outcomes)
+        if not outcomes:
+            return
+        described = {
+            outcome.digest: outcome.described
+            for _, outcome in outcomes
+            if isinstance(outcome, Read) and outcome.described
+        }
+        self._workspace.thumbnails.put({key: each.thumbnail for key, each in described.items()})
+        vectors = np.array([each.vector for each in described.values()])
+        codes = [(each.model, each.encode(vectors)) for each in self.encoders if described]
+        with self._workspace.store.write() as db:
+            for task, outcome in outcomes:
+                self._store_file(db, task.key, outcome)
+            store_keywords(db, {t.key: o.keywords for t, o in outcomes if isinstance(o, Read)})
+            ids = [contents.id_of(db, digest) or 0 for digest in described]
+            for model, packed in codes:
+                models.add_codes(db, model, ids, packed)
+            settings.note_change(db)
+        self.done += len(outcomes)
+
+    def _resubmit_strangers(
+        self, outcomes: list[tuple[Task, Read | Failed]]
+    ) -> list[tuple[Task, Read | Failed]]:
+        """A file that was only digested, and turns out to be new, goes back to be decoded."""
+        ready, strangers = [], []
+        with self._workspace.store.read() as db:
+            for task, outcome in outcomes:
+                if isinstance(outcome, Failed) or outcome.described or self._knows(db, outcome):
+                    ready.append((task, outcome))
+                else:
+                    strangers.append(replace(task, digest_only=False))
+        self._reader.submit(strangers)
+        return ready
+
+    def _knows(self, db: Connection, read: Read) -> bool:
+        content_id = contents.id_of(db, read.digest)
+        return content_id is not None and contents.is_described(db, content_id, self._key)
+
+    def _store_file(self, db: Connection, file_id: int, outcome: Read | Failed) -> None:
+        if isinstance(outcome, Failed):
+            files.mark_failed(db, file_id, outcome.reason, outcome.try_again)
+            self.skipped += outcome.reason is not None
+            return
+        content_id = self._store_content(db, outcome)
+        former_id = files.content_of(db, file_id)
+        files.mark_read(db, file_id, content_id, outcome.stamp)
+        if former_id is None:
+            self.added += 1
+        elif former_id != content_id:
+            self.changed += 1
+            self._carry_labels(db, former_id, content_id)
+
+    def _carry_labels(self, db: Connection, former_id: int, content_id: int) -> None:
+        """An edited file keeps the user's labels. Content that was in the library just now is no
+        edit: another image has been renamed to this name, and brings its own."""
+        is_edit = content_id > self._last_old_content or contents.is_unused(db, content_id)
+        if is_edit and labels.own(db, content_id) is None:
+            labels.set_own(db, content_id, labels.own(db, former_id))
+
+    def _store_content(self, db: Connection, read: Read) -> int:
+        if (new := read.described) is None:
+            known_id = contents.id_of(db, read.digest)
+            assert known_id is not None
+            return known_id
+        size = read.stamp[0]
+        content_id = contents.add(
+            db, read.digest, size, new.dimensions, new.format, new.taken, new.camera, new.colour
+        )
+        contents.add_vector(db, content_id, self._key, new.vector)
+        return content_id

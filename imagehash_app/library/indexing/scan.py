@@ -1,0 +1,131 @@
+"""Compares folders with the library: queues what is new or changed, and drops what is gone."""
+
+import errno
+import os
+from collections.abc import Iterator
+from operator import itemgetter
+
+from imagehash_app.imaging.walk import UNKNOWN_STAMP, Listing, Walk
+from imagehash_app.library import locations
+from imagehash_app.library.labels.sources import folder_label, read_sources
+from imagehash_app.library.workers.pictures import reason_for
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.store import exclusions, files, folders, settings
+from imagehash_app.store.folders import Folder, Root
+
+MISSING = "It is missing. Its drive may be unplugged."
+EMPTY = "It is suddenly empty. Its drive may be unplugged."
+FILES_PER_TRANSACTION = 2000
+
+
+class Scan:
+    def __init__(self, workspace: Workspace) -> None:
+        self._store = workspace.store
+        with self._store.read() as db:
+            roots = [root.path for root in folders.roots(db)]
+            self._walk = Walk(roots, avoid={*exclusions.paths(db), *locations.own_folders()})
+        self.seen = 0
+        self.queued = 0
+        self.removed = 0
+
+    def steps(self, root: Root, start: bytes) -> Iterator[None]:
+        """Scan a folder and all below it, with a pause after each short step."""
+        with self._store.read() as db:
+            unvisited = {each.relative: each for each in folders.under(db, root, start)}
+        offline: dict[bytes, str] = {}
+        for listing in self._walk.listings(root.path, start):
+            known = unvisited.pop(listing.relative, None)
+            problem = self._problem(root, listing, known)
+            if problem is None:
+                folder_id = self._record(root, listing.relative, known, listing.is_mount, None)
+                yield from self._compare(folder_id, listing)
+            elif known or problem != MISSING:
+                offline[listing.relative] = problem
+                self._record(root, listing.relative, known, bool(known and known.is_mount), problem)
+            yield
+        self._settle(list(unvisited.values()), offline)
+
+    def _problem(self, root: Root, listing: Listing, known: Folder | None) -> str | None:
+        if listing.error:
+            is_missing = listing.error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+            return MISSING if is_missing else reason_for(listing.error)
+        if known and not (listing.files or listing.has_folders):
+            # A bare mount point may hold a note or a log that was written while the drive was away.
+            was_unmounted = known.is_mount and not listing.is_mount
+            is_emptied_root = listing.is_empty and not known.relative
+            if (was_unmounted or is_emptied_root) and self._holds_images(root, known):
+                return EMPTY
+        return None
+
+    def _holds_images(self, root: Root, folder: Folder) -> bool:
+        with self._store.read() as db:
+            below = folders.under(db, root, folder.relative)
+            return files.any_in(db, [each.id for each in below])
+
+    def _record(
+        self, root: Root, relative: bytes, known: Folder | None, is_mount: bool, problem: str | None
+    ) -> int:
+        if known and (known.is_mount, known.problem) == (is_mount, problem):
+            return known.id
+        with self._store.write() as db:
+            settings.note_change(db, to_index=False)
+            label = folder_label(relative, read_sources(db).folder_depth)
+            return folders.put(db, root, relative, label, is_mount, problem)
+
+    def _compare(self, folder_id: int, listing: Listing) -> Iterator[None]:
+        found = listing.files
+        with self._store.read() as db:
+            stored = files.stamps(db, folder_id)
+            sidecars = files.sidecars(db, folder_id)
+        self.seen += len(found)
+        if not (sidecars or listing.sidecars) and _is_unchanged(stored, found):
+            return
+        if gone := stored.keys() - found.keys():
+            with self._store.write() as db:
+                self.removed += files.remove(db, folder_id, gone)
+                settings.note_change(db)
+        fresh = {name for name, stamp in found.items() if _differs(stored.get(name), stamp)}
+        signature = listing.sidecars.signature
+        retagged = {name for name in found if sidecars.get(name, b"") != signature(name)}
+        due = sorted(fresh | retagged)
+        for first in range(0, len(due), FILES_PER_TRANSACTION):
+            names = due[first : first + FILES_PER_TRANSACTION]
+            some = {name: found[name] for name in names if name in fresh}
+            with self._store.write() as db:
+                files.queue(db, folder_id, some)
+                files.note_sidecars(db, folder_id, {name: signature(name) for name in names})
+            self.queued += len(some)
+            yield
+
+    def _settle(self, unvisited: list[Folder], offline: dict[bytes, str]) -> None:
+        """A folder that the walk did not reach is gone only if its parent was listed."""
+        gone = []
+        for folder in unvisited:
+            problem = next((offline[up] for up in _parents(folder.relative) if up in offline), None)
+            if problem is None and folder.is_mount and not os.path.lexists(folder.path):
+                problem = offline[folder.relative] = MISSING
+            if problem:
+                self._record(folder.root, folder.relative, folder, folder.is_mount, problem)
+            else:
+                gone.append(folder.id)
+        if gone:
+            with self._store.write() as db:
+                self.removed += folders.remove(db, gone)
+                settings.note_change(db)
+
+
+def _is_unchanged(stored: dict[bytes, files.Stamp], found: dict[bytes, files.Stamp]) -> bool:
+    """Settles most folders of a rescan, with no loop in Python."""
+    return stored == found and None not in map(itemgetter(1), stored.values())
+
+
+def _differs(stored: files.Stamp | None, found: files.Stamp) -> bool:
+    if stored is None or stored[1] is None:
+        return True
+    return found not in (stored, UNKNOWN_STAMP)
+
+
+def _parents(relative: bytes) -> Iterator[bytes]:
+    while relative:
+        relative = relative[: relative.rfind(b"/", 0, -1) + 1]
+        yield relative

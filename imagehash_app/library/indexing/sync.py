@@ -1,0 +1,119 @@
+"""One run of indexing: scan, read, encode, and train when it is due."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
+from imagehash_app.errors import NotEnoughLabels
+from imagehash_app.hashing import DEFAULT_METHOD
+from imagehash_app.library.indexing.ingest import Ingest
+from imagehash_app.library.indexing.scan import Scan
+from imagehash_app.library.labels.keywords import refresh_keywords
+from imagehash_app.library.models.backfill import describe_missing, encode_missing
+from imagehash_app.library.models.encoder import published_encoders
+from imagehash_app.library.models.trainer import Training, is_outgrown, recipe_for, renewed
+from imagehash_app.library.workers.reader import COLLECT_SECONDS, Reader
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.progress import Progress, ProgressCallback
+from imagehash_app.records import IndexReport
+from imagehash_app.store import contents, files
+from imagehash_app.store.folders import Root
+from imagehash_app.store.succession import hand_on_labels
+
+FIRST_MODEL_AFTER_SECONDS = 2.0
+# A file that comes back within this time, from the trash or another drive, is not decoded again.
+UNUSED_GRACE_SECONDS = 30 * 86_400
+
+
+class Sync:
+    """Runs under the job lock."""
+
+    def __init__(self, workspace: Workspace, progress: ProgressCallback) -> None:
+        self._workspace = workspace
+        self._progress = progress
+        self._scan = Scan(workspace)
+        self._started = time.monotonic()
+        with workspace.store.read() as db:
+            self._encoders = published_encoders(db)
+        self._recipe = (
+            renewed(self._encoders[0].model.recipe)
+            if self._encoders
+            else recipe_for(DEFAULT_METHOD, None, DEFAULT_DESCRIPTOR)
+        )
+
+    def run(self, places: Sequence[tuple[Root, bytes]]) -> IndexReport:
+        with (
+            # BLAS threads spin after every small product, on the cores that the workers need.
+            threadpool_limits(1, "blas"),
+            Reader(self._workspace.executor(), self._recipe.descriptor) as reader,
+        ):
+            ingest = Ingest(self._workspace, reader, self._recipe.descriptor_key)
+            if self._is_current():
+                ingest.encoders = self._encoders
+            self._scan_while_reading(places, reader, ingest)
+            self._read_the_rest(reader, ingest)
+        with self._workspace.store.write() as db:
+            hand_on_labels(db)
+        refresh_keywords(self._workspace, self._progress)
+        self._update_model()
+        if self._scan.removed or ingest.done:
+            forget_unused(self._workspace, UNUSED_GRACE_SECONDS)
+        return IndexReport(ingest.added, ingest.changed, self._scan.removed, ingest.skipped)
+
+    def _scan_while_reading(
+        self, places: Sequence[tuple[Root, bytes]], reader: Reader, ingest: Ingest
+    ) -> None:
+        self._progress(Progress("Looking for images"))
+        due = time.monotonic() + COLLECT_SECONDS
+        for root, start in places:
+            for _ in self._scan.steps(root, start):
+                if time.monotonic() >= due:
+                    self._progress(Progress("Looking for images", self._scan.seen))
+                    ingest.store(reader.collect(patience=0))
+                    ingest.feed()
+                    self._become_searchable(ingest)
+                    due = time.monotonic() + COLLECT_SECONDS
+
+    def _read_the_rest(self, reader: Reader, ingest: Ingest) -> None:
+        with self._workspace.store.read() as db:
+            total = ingest.done + files.unread_count(db)
+        while ingest.feed():
+            self._progress(Progress("Indexing images", ingest.done, total))
+            if ingest.done < total / 2:
+                self._become_searchable(ingest)
+            ingest.store(reader.collect())
+
+    def _become_searchable(self, ingest: Ingest) -> None:
+        """A long first index gets a model from its first images, while the workers go on."""
+        is_due = time.monotonic() - self._started > FIRST_MODEL_AFTER_SECONDS
+        if is_due and ingest.added and not self._encoders:
+            position = Progress("Indexing images", ingest.done, max(self._scan.queued, ingest.done))
+            training = Training(self._workspace, lambda _: self._progress(position), True)
+            training.activate(self._recipe)
+            with self._workspace.store.read() as db:
+                self._encoders = ingest.encoders = published_encoders(db)
+
+    def _is_current(self) -> bool:
+        """There is a model, and this version of the app computes the vectors that it takes."""
+        return bool(self._encoders) and self._encoders[0].model.recipe == self._recipe
+
+    def _update_model(self) -> None:
+        with self._workspace.store.read() as db:
+            size = contents.count(db)
+        if size and (not self._is_current() or is_outgrown(self._encoders[0].model, size)):
+            # If the labels have gone, the model that they taught is still better than none.
+            with suppress(NotEnoughLabels):
+                Training(self._workspace, self._progress).activate(self._recipe)
+                return
+        describe_missing(self._workspace, self._recipe.descriptor, self._progress)
+        for encoder in self._encoders:
+            encode_missing(self._workspace, encoder, self._progress)
+
+
+def forget_unused(workspace: Workspace, grace_seconds: int) -> None:
+    with workspace.store.write() as db:
+        digests = contents.forget_unused(db, int(time.time()), grace_seconds)
+    workspace.thumbnails.remove(digests)

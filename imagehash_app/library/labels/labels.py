@@ -1,0 +1,148 @@
+"""The labels of a library's images: those derived from folders and keywords, and the user's own.
+
+The user's own labels belong to a file's content, so they follow it when it moves, and exact
+copies share them.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.library import locations
+from imagehash_app.library.labels import csv_file as label_csv
+from imagehash_app.library.labels.csv_import import (
+    UnmatchedRow,
+    match_rows,
+    unchanged_unlike_copies,
+)
+from imagehash_app.library.labels.names import MAX_LABEL_LENGTH, Spelling, folded
+from imagehash_app.library.labels.sources import LabelSources, read_sources, write_sources
+from imagehash_app.library.spreadsheet import write_csv
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.store import contents, images, labels, settings
+from imagehash_app.store.connections import Connection
+
+__all__ = ["MAX_LABEL_LENGTH", "ImportReport", "LabelSources", "Labels", "Undo"]
+
+_OwnLabels = Mapping[int, Set[str] | None]
+"""By content id. None stands for the derived labels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Undo:
+    """What ``Labels.undo`` needs to take a change back. ``images`` is how many it was made to."""
+
+    images: int
+    _library: Path = field(repr=False)
+    _before: _OwnLabels = field(repr=False)
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    images: int
+    unmatched: tuple[UnmatchedRow, ...]
+    undo: Undo
+
+
+class Labels:
+    """Each change is one transaction, and passes over images that are no longer indexed."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._store = workspace.store
+
+    def counts(self) -> dict[str, int]:
+        """Images by label, in alphabetical order."""
+        with self._store.read() as db:
+            return dict(sorted(labels.counts(db).items(), key=lambda item: item[0].casefold()))
+
+    def assign(self, by_image: Mapping[int, Iterable[str]]) -> Undo:
+        """Give each image exactly these labels, in place of any derived ones."""
+        with self._store.write() as db:
+            spelling = Spelling(db)
+            wanted = {int(id_): _spelled(names, spelling) for id_, names in by_image.items()}
+            content_of = images.contents_of(db, wanted)
+            return self._apply(db, _pooled(wanted, content_of), len(content_of))
+
+    def edit(self, ids: Iterable[int], add: Iterable[str] = (), remove: Iterable[str] = ()) -> Undo:
+        """Change the labels that each image has now, and make the result the user's own."""
+        removed = set(map(folded, _listed(remove)))
+        with self._store.write() as db:
+            added = _spelled(add, Spelling(db))
+            content_of = images.contents_of(db, ids)
+            present = _pooled(labels.by_image(db, content_of), content_of)
+            wanted = {
+                content_id: {name for name in names if folded(name) not in removed} | added
+                for content_id, names in present.items()
+            }
+            return self._apply(db, wanted, len(content_of))
+
+    def reset(self, ids: Iterable[int]) -> Undo:
+        """Bring the derived labels back."""
+        with self._store.write() as db:
+            content_of = images.contents_of(db, ids)
+            return self._apply(db, dict.fromkeys(content_of.values()), len(content_of))
+
+    def undo(self, token: Undo) -> Undo:
+        """Undoing the result makes the change again."""
+        if token._library != self._store.path:
+            raise InvalidRequest("That change was made to another library.")
+        with self._store.write() as db:
+            before = {id_: own for id_, own in token._before.items() if contents.exists(db, id_)}
+            return self._apply(db, before, token.images)
+
+    def sources(self) -> LabelSources:
+        with self._store.read() as db:
+            return read_sources(db)
+
+    def set_sources(self, sources: LabelSources) -> None:
+        with self._store.write() as db:
+            write_sources(db, sources)
+            settings.note_change(db, to_index=False)
+
+    def import_csv(self, path: str | os.PathLike[str]) -> ImportReport:
+        """Give each image that the file names exactly the labels of its rows. A fault in the file
+        changes nothing; a row that matches no image is only reported."""
+        file = locations.absolute(path)
+        rows = label_csv.read_rows(file)
+        with self._store.read() as db:
+            wanted, unmatched = match_rows(db, rows, file)
+        with self._store.write() as db:
+            content_of = images.contents_of(db, wanted)
+            own = _pooled(wanted, content_of)
+            for content_id in unchanged_unlike_copies(db, wanted, own, content_of):
+                del own[content_id]
+            undo = self._apply(db, own, len(content_of))
+        return ImportReport(undo.images, tuple(unmatched), undo)
+
+    def export_csv(self, path: str | os.PathLike[str]) -> int:
+        """Write every image's labels, derived ones included, and return the number of rows."""
+        with self._store.read() as db:
+            rows = ((os.fsdecode(image), label) for image, label in labels.by_path(db))
+            return write_csv(locations.absolute(path), label_csv.COLUMNS, rows)
+
+    def _apply(self, db: Connection, own: _OwnLabels, image_count: int) -> Undo:
+        before = {content_id: labels.own(db, content_id) for content_id in own}
+        for content_id, names in own.items():
+            if names != before[content_id]:
+                labels.set_own(db, content_id, names)
+        settings.note_change(db, to_index=False)
+        return Undo(image_count, self._store.path, before)
+
+
+def _listed(names: Iterable[str]) -> Iterable[str]:
+    """A lone name would be taken apart into its letters."""
+    return [names] if isinstance(names, str) else names
+
+
+def _spelled(names: Iterable[str], spelling: Spelling) -> set[str]:
+    return set(map(spelling.of, _listed(names)))
+
+
+def _pooled(by_image: Mapping[int, set[str]], content_of: dict[int, int]) -> dict[int, set[str]]:
+    by_content: dict[int, set[str]] = defaultdict(set)
+    for image_id, content_id in content_of.items():
+        by_content[content_id] |= by_image[image_id]
+    return by_content

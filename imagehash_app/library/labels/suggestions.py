@@ -1,0 +1,79 @@
+"""Proposes labels for images that have none, and finds labels that look wrong."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.labels.labels import Labels, Undo
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.progress import ProgressCallback, ignore_progress
+from imagehash_app.store import files, suggestions
+from imagehash_app.store.connections import Connection
+
+if TYPE_CHECKING:
+    from imagehash_app.library.labels.review import Finding, Review
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """Give an image ``label``, in place of ``replaces`` if that is set. ``confidence`` runs from
+    0 to 1."""
+
+    image_id: int
+    label: str
+    replaces: str | None
+    confidence: float
+
+
+class Suggestions:
+    """Learns from today's labels at each call, so it needs no trained STPH. Exact copies share
+    their labels, and get one suggestion between them."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._store = workspace.store
+        self._labels = Labels(workspace)
+
+    def proposals(
+        self, limit: int = 200, progress: ProgressCallback = ignore_progress
+    ) -> list[Suggestion]:
+        """For unlabelled images, the surest first. The labels take turns to fill the limit."""
+        with self._store.read() as db:
+            return _for_images(db, _review(db, limit, progress).proposals(limit))
+
+    def suspects(
+        self, limit: int = 100, progress: ProgressCallback = ignore_progress
+    ) -> list[Suggestion]:
+        """Labels that the other images' labels speak against, the most suspect first."""
+        with self._store.read() as db:
+            return _for_images(db, _review(db, limit, progress).suspects(limit))
+
+    def accept(self, suggestion: Suggestion) -> Undo:
+        remove = [suggestion.replaces] if suggestion.replaces else []
+        return self._labels.edit([suggestion.image_id], [suggestion.label], remove)
+
+    def reject(self, suggestion: Suggestion) -> None:
+        """Never again propose this label for this picture, or doubt the one that it replaces."""
+        with self._store.write() as db:
+            if content_id := files.content_of(db, suggestion.image_id):
+                suggestions.reject(db, content_id, suggestion.replaces or suggestion.label)
+
+    def unreject(self, suggestion: Suggestion) -> None:
+        with self._store.write() as db:
+            if content_id := files.content_of(db, suggestion.image_id):
+                suggestions.unreject(db, content_id, suggestion.replaces or suggestion.label)
+
+
+def _review(db: Connection, limit: int, progress: ProgressCallback) -> "Review":
+    from imagehash_app.library.labels.review import Review  # Slow to import.
+
+    if limit < 1:
+        raise InvalidRequest(f"The number of suggestions must be at least 1, not {limit}.")
+    return Review(db, progress)
+
+
+def _for_images(db: Connection, findings: Iterable["Finding"]) -> list[Suggestion]:
+    return [
+        Suggestion(suggestions.first_image(db, content_id), label, replaces, confidence)
+        for content_id, label, replaces, confidence in findings
+    ]

@@ -1,0 +1,136 @@
+"""Makes a model active: reuses a stored one where it still fits, and trains one otherwise."""
+
+import math
+from dataclasses import replace
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from imagehash_app.descriptors import descriptor_named
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.hashing import DEFAULT_METHOD, METHODS, check_bits, method_named
+from imagehash_app.library.labels.matrix import Labelling
+from imagehash_app.library.models.backfill import describe_missing, encode_missing
+from imagehash_app.library.models.encoder import Encoder, storable
+from imagehash_app.library.models.hashers import fit_model, spreads_labels
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.progress import Progress, ProgressCallback
+from imagehash_app.store import contents, models
+from imagehash_app.store.models import Model, Recipe
+
+if TYPE_CHECKING:
+    from imagehash_app.hashing.base import Hasher
+
+MODELS_KEPT = 12
+MAX_SEED = 2**32 - 1
+
+
+def recipe_for(method: str, bits: int | None, descriptor: str, seed: int = 0) -> Recipe:
+    bits = method_named(method).default_bits if bits is None else bits
+    check_bits(bits)
+    if not isinstance(seed, Integral) or not 0 <= seed <= MAX_SEED:
+        raise InvalidRequest(f"The seed must be a whole number from 0 to {MAX_SEED:,}, not {seed}.")
+    key = descriptor_named(descriptor).key
+    return Recipe(method_named(method).name, int(bits), descriptor, key, int(seed))
+
+
+def is_outgrown(model: Model, library_size: int) -> bool:
+    if model.provisional:
+        return library_size > model.library_size
+    return library_size >= 2 * model.library_size
+
+
+class Training:
+    """Runs under the job lock. Searches keep the former model until the last step."""
+
+    def __init__(
+        self, workspace: Workspace, progress: ProgressCallback, provisional: bool = False
+    ) -> None:
+        self._workspace = workspace
+        self._store = workspace.store
+        self._progress = progress
+        self._provisional = provisional
+        with self._store.read() as db:
+            self._size = contents.count(db)
+
+    def activate(self, recipe: Recipe, retrain: bool = False) -> Model:
+        if not self._size:
+            raise InvalidRequest("The library has no images to learn from. Index a folder first.")
+        labelling = self._labelling(recipe)
+        describe_missing(self._workspace, recipe.descriptor, self._progress)
+        chosen = [self._prepare(recipe, labelling, retrain)]
+        tie_breaker = recipe_for(DEFAULT_METHOD, None, recipe.descriptor)
+        if recipe.method != tie_breaker.method or recipe.bits < tie_breaker.bits:
+            chosen.append(self._prepare(tie_breaker, None, retrain=False))
+        self._progress(Progress("Finishing"))
+        self._publish(chosen)
+        return chosen[0]
+
+    def _labelling(self, recipe: Recipe) -> Labelling | None:
+        if not METHODS[recipe.method].supervised:
+            return None
+        with self._store.read() as db:
+            labelling = Labelling(db)
+        labelling.require_two_labels(recipe.method.upper())
+        return labelling
+
+    def _prepare(self, recipe: Recipe, labelling: Labelling | None, retrain: bool) -> Model:
+        labels_digest = self._digest(labelling) if labelling else ""
+        model = None if retrain else self._reusable(recipe, labels_digest)
+        if model is None:
+            hashers = self._fit(recipe, labelling)
+            bits = sum(hasher.n_bits for _, hasher in hashers)
+            draft = Model(0, recipe, bits, self._size, labels_digest, self._provisional)
+            with self._store.write() as db:
+                model = models.add(db, draft, *storable(hashers))
+        with self._store.read() as db:
+            encoder = Encoder(db, model)
+        encode_missing(self._workspace, encoder, self._progress)
+        return model
+
+    def _reusable(self, recipe: Recipe, labels_digest: str) -> Model | None:
+        with self._store.read() as db:
+            stored = models.stored(db)
+        for model in stored:
+            is_same = (model.recipe, model.labels_digest) == (recipe, labels_digest)
+            if is_same and not is_outgrown(model, self._size):
+                return model
+        return None
+
+    def _digest(self, labelling: Labelling) -> str:
+        """Changes with the labels, and with each tenth of the library that has none."""
+        tenths = math.ceil(10 * (self._size - labelling.count()) / self._size)
+        return labelling.digest() + (f"+{tenths}" if tenths else "")
+
+    def _fit(self, recipe: Recipe, labelling: Labelling | None) -> list[tuple[str, "Hasher"]]:
+        self._progress(Progress("Preparing to learn"))
+        size = METHODS[recipe.method].create(recipe.bits).max_samples
+        key, targets = recipe.descriptor_key, None
+        with self._store.read() as db:
+            if labelling is None:
+                ids = contents.described(db, key, limit=size)
+            else:
+                draw = labelling.mixed_sample if spreads_labels(recipe.method) else labelling.sample
+                rng = np.random.default_rng(recipe.seed)
+                ids, targets = draw(contents.described(db, key), size, rng)
+            vectors = contents.vectors(db, ids, key)
+        return fit_model(recipe.method, recipe.bits, recipe.seed, vectors, targets, self._progress)
+
+    def _publish(self, chosen: list[Model]) -> None:
+        with self._store.write() as db:
+            if models.published(db) != chosen:
+                models.publish(db, chosen)
+            stored = models.stored(db)
+        kept: set[Recipe] = set()
+        for model in stored:
+            if model.recipe in kept or len(kept) == MODELS_KEPT:
+                with self._store.write() as db:
+                    models.remove(db, model)
+            else:
+                kept.add(model.recipe)
+
+
+def renewed(recipe: Recipe) -> Recipe:
+    """The same recipe, with the descriptor as this version of the app computes it."""
+    return replace(recipe, descriptor_key=descriptor_named(recipe.descriptor).key)

@@ -1,0 +1,78 @@
+"""More like this, less like that: reorders a Hamming shortlist by what the user's marks teach."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.hashing import METHODS
+from imagehash_app.library.similar.query import Search
+from imagehash_app.library.similar.snapshot import Snapshot
+from imagehash_app.records import Example, Ranking
+from imagehash_app.search.feedback import relevance, spread
+from imagehash_app.search.hamming import HammingIndex
+from imagehash_app.store.connections import Connection
+
+MAX_MARKS = 500
+SHORTLIST_ROWS = 1500
+SHORTLISTING_EXAMPLES = 12
+BACKGROUND_ROWS = 200
+
+
+class MarkedSearch:
+    """Within one read transaction. The first good example is the query."""
+
+    def __init__(
+        self, db: Connection, snapshot: Snapshot, good: Sequence[Example], bad: Sequence[Example]
+    ) -> None:
+        if len(good) + len(bad) > MAX_MARKS + 1:
+            raise InvalidRequest(f"A search takes up to {MAX_MARKS} good and bad examples.")
+        self._db = db
+        self._snapshot = snapshot
+        self._good = [Search(db, snapshot, example) for example in good]
+        self._bad = [Search(db, snapshot, example) for example in bad]
+
+    def rank(self, top: int, mask: np.ndarray | None) -> Ranking:
+        """The whole shortlist, which may be longer than ``top``. Good examples come first, and bad
+        ones are left out. A distance is the Hamming distance to the nearest good example, so the
+        distances are not in order."""
+        snapshot = self._snapshot
+        allowed = ~np.isin(snapshot.content_ids, [each.content_id or 0 for each in self._bad])
+        if mask is not None:
+            allowed &= mask
+        rows = self._shortlist(top, allowed)
+        if len(rows):
+            rows = rows[np.lexsort((-self._scores(rows), self._places_among_good(rows)))]
+        codes = HammingIndex(snapshot.index.codes(rows))
+        distances = np.min([codes.distances(each.code) for each in self._good], axis=0)
+        return Ranking(snapshot.image_ids[rows], distances, self._good[0].code, snapshot.model.bits)
+
+    def _shortlist(self, top: int, allowed: np.ndarray) -> np.ndarray:
+        query, *liked = self._good
+        centres = [query, *liked[-SHORTLISTING_EXAMPLES:]]
+        count = max(top, SHORTLIST_ROWS // len(centres))
+        marked = np.isin(self._snapshot.content_ids, [each.content_id or 0 for each in liked])
+        near = [centre.nearest(count, allowed)[0] for centre in centres]
+        return np.unique(np.concatenate([*near, np.flatnonzero(marked & allowed)]))
+
+    def _places_among_good(self, rows: np.ndarray) -> np.ndarray:
+        places = {each.content_id: place for place, each in reversed(list(enumerate(self._good)))}
+        content_ids = self._snapshot.content_ids[rows]
+        return np.array([places.get(each, len(self._good)) for each in content_ids])
+
+    def _scores(self, rows: np.ndarray) -> np.ndarray:
+        snapshot, marks = self._snapshot, [*self._good, *self._bad]
+        size = len(snapshot.index)
+        drawn = np.random.default_rng(0).choice(size, min(size, BACKGROUND_ROWS), replace=False)
+        pool = np.union1d(rows, drawn)
+        background = np.searchsorted(pool, drawn)
+        features = np.vstack([snapshot.vectors(self._db, pool), *(each.vector for each in marks)])
+        if METHODS[snapshot.model.recipe.method].supervised:
+            # These codes know the user's labels, which the vectors do not: give them an equal say.
+            codes = np.vstack([snapshot.index.codes(pool), *(each.code for each in marks)])
+            bits = np.unpackbits(codes, axis=1).astype(np.float32)
+            features = np.hstack(
+                [each / spread(each[background]) ** 0.5 for each in (features, bits)]
+            )
+        candidates, good, bad = np.split(features, [len(pool), len(pool) + len(self._good)])
+        return relevance(candidates, background, good, bad)[np.searchsorted(pool, rows)]

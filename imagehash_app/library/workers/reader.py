@@ -1,0 +1,96 @@
+"""Keeps the workers fed with files, so that a crash or a hang costs only the file at fault."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor, Future, wait
+from dataclasses import replace
+from typing import Self
+
+from imagehash_app.descriptors import descriptor_named
+from imagehash_app.library.workers.model_worker import model_worker
+from imagehash_app.library.workers.pool import WorkerCrashed, WorkerPool
+from imagehash_app.library.workers.tasks import Failed, Outcome, Read, Task, TooLarge, read_files
+from imagehash_app.library.workspace import crash_reason
+
+BATCH_FILES = 16
+BATCH_BYTES = 16 << 20
+FILES_IN_FLIGHT = 1024
+LARGE_IMAGE_SECONDS = 600
+COLLECT_SECONDS = 0.1
+
+
+class Reader:
+    """Owns its executor. Leaving the ``with`` block stops whatever is still running.
+
+    A descriptor with a pretrained model gets one worker for all files, in place of the executor.
+    """
+
+    def __init__(self, executor: Executor, descriptor: str) -> None:
+        self._executor = executor
+        self._has_model = descriptor_named(descriptor).pretrained is not None
+        self._one_at_a_time = (
+            model_worker(descriptor, LARGE_IMAGE_SECONDS)
+            if self._has_model
+            else WorkerPool(1, timeout=LARGE_IMAGE_SECONDS)
+        )
+        self._descriptor = descriptor
+        self._running: dict[Future[list[Outcome]], list[Task]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._executor.shutdown(cancel_futures=True)
+        self._one_at_a_time.shutdown(cancel_futures=True)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
+
+    @property
+    def room(self) -> int:
+        """How many more files to submit now. Bounding them keeps memory flat."""
+        wanted = max(FILES_IN_FLIGHT, getattr(self._executor, "files_in_flight", 0))
+        return max(0, wanted - sum(map(len, self._running.values())))
+
+    def submit(self, tasks: Iterable[Task]) -> None:
+        for batch in _batches(tasks):
+            self._start(batch)
+
+    def collect(self, patience: float = COLLECT_SECONDS) -> list[tuple[Task, Read | Failed]]:
+        done = wait(self._running, timeout=patience).done
+        finished = []
+        for future in [future for future in self._running if future in done]:
+            for task, outcome in self._outcomes(future):
+                if isinstance(outcome, TooLarge):
+                    self._start([replace(task, allow_large=True)])
+                else:
+                    finished.append((task, outcome))
+        return finished
+
+    def _start(self, batch: list[Task]) -> None:
+        is_alone = self._has_model or batch[0].allow_large
+        executor = self._one_at_a_time if is_alone else self._executor
+        self._running[executor.submit(read_files, batch, self._descriptor)] = batch
+
+    def _outcomes(self, future: Future[list[Outcome]]) -> list[tuple[Task, Outcome]]:
+        batch = self._running.pop(future)
+        try:
+            return list(zip(batch, future.result(), strict=True))
+        except WorkerCrashed as crash:
+            if batch[0].is_suspect:
+                return [(batch[0], Failed(crash_reason(crash), try_again=False))]
+            # A file is blamed only if it also fails alone: the worker may have been killed.
+            for task in batch:
+                self._start([replace(task, is_suspect=True)])
+            return []
+
+
+def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
+    batch: list[Task] = []
+    for task in tasks:
+        batch.append(task)
+        if len(batch) == BATCH_FILES or sum(each.size for each in batch) >= BATCH_BYTES:
+            yield batch
+            batch = []
+    if batch:
+        yield batch

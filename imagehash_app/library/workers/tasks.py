@@ -1,0 +1,104 @@
+"""The worker task of indexing: files in; digests, vectors and thumbnails out."""
+
+import os
+from dataclasses import dataclass
+from datetime import datetime
+from typing import BinaryIO
+
+import numpy as np
+
+from imagehash_app.descriptors import DESCRIPTORS
+from imagehash_app.errors import UnreadableImage
+from imagehash_app.imaging.decode import LargeImage, decode
+from imagehash_app.imaging.dominant import dominant_colour
+from imagehash_app.imaging.walk import file_stamp
+from imagehash_app.library.labels.keywords import Keywords, read_keywords
+from imagehash_app.library.workers.pictures import as_thumbnail, digest_of, open_local, reason_for
+
+
+@dataclass(frozen=True)
+class Task:
+    """``key`` is the caller's own name for the file."""
+
+    key: int
+    path: bytes
+    size: int
+    digest_only: bool = False
+    allow_large: bool = False
+    is_suspect: bool = False
+    sidecars: bytes = b""
+
+
+@dataclass(frozen=True, eq=False)
+class Described:
+    dimensions: tuple[int, int]
+    format: str
+    taken: datetime | None
+    camera: str
+    colour: str
+    vector: np.ndarray
+    thumbnail: bytes
+
+
+@dataclass(frozen=True)
+class Read:
+    digest: bytes
+    stamp: tuple[int, int]
+    described: Described | None
+    keywords: Keywords
+
+
+@dataclass(frozen=True)
+class Failed:
+    """``try_again`` is for a cause that may pass while the file stays the same. There is no
+    ``reason`` for a file that vanished, or that is still being written."""
+
+    reason: str | None
+    try_again: bool
+
+
+@dataclass(frozen=True)
+class TooLarge:
+    """To be read again, with no other large image in memory."""
+
+
+Outcome = Read | Failed | TooLarge
+
+
+def read_files(tasks: list[Task], descriptor: str) -> list[Outcome]:
+    return [_outcome(task, descriptor) for task in tasks]
+
+
+def _outcome(task: Task, descriptor: str) -> Outcome:
+    try:
+        with open_local(task.path) as file:
+            stamp = file_stamp(os.fstat(file.fileno()))
+            described = None if task.digest_only else _describe(file, task, descriptor)
+            digest = digest_of(file)
+            keywords = read_keywords(file, task.path, task.sidecars)
+            if file_stamp(os.fstat(file.fileno())) != stamp:
+                return Failed(None, try_again=True)
+            return Read(digest, stamp, described, keywords)
+    except LargeImage:
+        return TooLarge()
+    except UnreadableImage as error:
+        return Failed(str(error), try_again=False)
+    except MemoryError:
+        return Failed("There is not enough memory to read it.", try_again=True)
+    except FileNotFoundError:
+        return Failed(None, try_again=True)
+    except OSError as error:
+        return Failed(reason_for(error), try_again=True)
+
+
+def _describe(file: BinaryIO, task: Task, descriptor: str) -> Described:
+    picture = decode(file, allow_large=task.allow_large)
+    return Described(
+        dimensions=(picture.width, picture.height),
+        format=picture.format,
+        taken=picture.taken,
+        camera=picture.camera,
+        colour=dominant_colour(picture.pixels),
+        vector=DESCRIPTORS[descriptor].describe(picture.pixels).astype(np.float16),
+        thumbnail=as_thumbnail(picture.pixels),
+    )
