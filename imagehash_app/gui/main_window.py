@@ -4,44 +4,44 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from imagehash_app.gui.actions.activity import Activity
-from imagehash_app.gui.actions.collecting import Collecting
-from imagehash_app.gui.actions.comparing import Comparing
-from imagehash_app.gui.actions.copy_finding import CopyFinding
-from imagehash_app.gui.actions.deduplicating import Deduplicating
-from imagehash_app.gui.actions.dropping import Dropping
-from imagehash_app.gui.actions.exporting import Exporting
-from imagehash_app.gui.actions.filtering import Filtering
-from imagehash_app.gui.actions.folders import FolderCommands
-from imagehash_app.gui.actions.following import Following
-from imagehash_app.gui.actions.help import add_help
-from imagehash_app.gui.actions.history import History
-from imagehash_app.gui.actions.inspecting import Inspecting
-from imagehash_app.gui.actions.label_sources import SourceCommands
-from imagehash_app.gui.actions.labelling import Labelling
-from imagehash_app.gui.actions.left_out import LeftOut
-from imagehash_app.gui.actions.libraries import Libraries
-from imagehash_app.gui.actions.marking import Marking
-from imagehash_app.gui.actions.methods import Methods
-from imagehash_app.gui.actions.pages import fit_commands_to_page
-from imagehash_app.gui.actions.parts import Parts
-from imagehash_app.gui.actions.preferring import Preferring
-from imagehash_app.gui.actions.querying import Querying
-from imagehash_app.gui.actions.results import ResultsFeed
-from imagehash_app.gui.actions.suggesting import Suggesting
-from imagehash_app.gui.actions.tiles import TileCommands
-from imagehash_app.gui.actions.view import View
-from imagehash_app.gui.actions.viewing import Viewing
-from imagehash_app.gui.edits import Edits
+from imagehash_app.gui.background.edits import Edits
+from imagehash_app.gui.background.thumbnails import TileLoader
+from imagehash_app.gui.collections.controller import Collecting
+from imagehash_app.gui.copies.controller import CopyFinding
+from imagehash_app.gui.duplicates.controller import Deduplicating
+from imagehash_app.gui.export.controller import Exporting
+from imagehash_app.gui.filters.controller import Filtering
+from imagehash_app.gui.grid.commands import TileCommands
+from imagehash_app.gui.grid.inspector_controller import Inspecting
+from imagehash_app.gui.labels.controller import Labelling
+from imagehash_app.gui.labels.sources import SourceCommands
+from imagehash_app.gui.labels.suggestions import Suggesting
+from imagehash_app.gui.libraries.controller import Libraries
+from imagehash_app.gui.libraries.folders import FolderCommands
+from imagehash_app.gui.libraries.left_out import LeftOut
+from imagehash_app.gui.libraries.watch import Following
+from imagehash_app.gui.libraries.welcome import Welcome
 from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.models.comparison import Comparing
+from imagehash_app.gui.models.controller import Methods
+from imagehash_app.gui.search.controller import Querying
+from imagehash_app.gui.search.drop_zones import Dropping
+from imagehash_app.gui.search.history import History
+from imagehash_app.gui.search.marks_controller import Marking
+from imagehash_app.gui.search.parts import Parts
+from imagehash_app.gui.search.results import ResultsFeed
+from imagehash_app.gui.shell.activity import Activity
+from imagehash_app.gui.shell.help import add_help
+from imagehash_app.gui.shell.notice import Notice
+from imagehash_app.gui.shell.pages import fit_commands_to_page
+from imagehash_app.gui.shell.preferences import Preferring
+from imagehash_app.gui.shell.status_bar import StatusBar
+from imagehash_app.gui.shell.view_menu import View
+from imagehash_app.gui.shell.workspace import Workspace
 from imagehash_app.gui.state import AppState
-from imagehash_app.gui.thumbnails import TileLoader
 from imagehash_app.gui.undo import UndoStack
+from imagehash_app.gui.viewer.controller import Viewing
 from imagehash_app.gui.widgets.basics import column
-from imagehash_app.gui.widgets.notice import Notice
-from imagehash_app.gui.widgets.status_bar import StatusBar
-from imagehash_app.gui.widgets.welcome import Welcome
-from imagehash_app.gui.widgets.workspace import Workspace
 
 
 class MainWindow(QMainWindow):

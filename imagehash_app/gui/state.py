@@ -10,9 +10,9 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from imagehash_app.errors import AppError
-from imagehash_app.gui.jobs import JobQueue, Reader, explain
+from imagehash_app.gui.background.jobs import JobQueue, Reader, explain
 from imagehash_app.gui.marks import Marks, Query
-from imagehash_app.gui.trail import Request
+from imagehash_app.gui.search.trail import Request
 from imagehash_app.library.library import Library
 from imagehash_app.records import Filters, FolderInfo, ModelInfo, Ranking, Status
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from imagehash_app.gui.edits import Edits
+from imagehash_app.gui.background.edits import Edits
 from imagehash_app.gui.menus import add_command, menu_text
 from imagehash_app.gui.state import AppState
 

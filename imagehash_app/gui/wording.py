@@ -4,7 +4,7 @@ import html
 import math
 from pathlib import Path
 
-from imagehash_app.gui.thumbnails import display_name
+from imagehash_app.gui.background.thumbnails import display_name
 from imagehash_app.records import IndexReport
 
 IS_GONE = "has been moved or deleted, or its drive is not connected"

@@ -8,7 +8,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from imagehash_app.gui.jobs import Job
+from imagehash_app.gui.background.jobs import Job
 from imagehash_app.progress import Progress
 
 KINDS = {"bars": (200, 60, 40), "discs": (40, 90, 200)}

@@ -6,7 +6,7 @@ import threading
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
-from imagehash_app.gui.jobs import Job
+from imagehash_app.gui.background.jobs import Job
 from imagehash_app.library import locations
 from imagehash_app.library.library import Library
 from imagehash_app.library.sample import sample

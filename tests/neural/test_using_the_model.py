@@ -8,7 +8,7 @@ from imagehash_app import Library
 from imagehash_app.descriptors import DESCRIPTORS
 from imagehash_app.descriptors.neural import dinov2
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
-from imagehash_app.gui.actions import model_offer
+from imagehash_app.gui.models import model_offer
 from imagehash_app.store import contents
 from tests.cli.conftest import save_photo
 from tests.gui.driver import command, settle

@@ -1,0 +1,169 @@
+"""The Copies mode: the switch, and the grid while it shows verified copies of the query."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QActionGroup
+
+from imagehash_app.gui.background.jobs import Job
+from imagehash_app.gui.filters.conditions import count_conditions, scope_name
+from imagehash_app.gui.marks import Query
+from imagehash_app.gui.menus import add_choice
+from imagehash_app.gui.state import Results
+from imagehash_app.library.library import Library
+from imagehash_app.records import Filters
+
+if TYPE_CHECKING:
+    from imagehash_app.gui.main_window import MainWindow
+
+MOST_COPIES = 50
+_MODES = (("Search for &Similar Images", "Alt+1"), ("Search for &Copies", "Alt+2"))
+
+
+@dataclass(frozen=True)
+class _Answer:
+    changes: dict[int, str] = field(default_factory=dict)
+    """By image id, the likeliest original first."""
+    is_complete: bool = True
+    problem: Exception | None = None
+
+
+class CopyFinding(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window.state)
+        self._state = state = window.state
+        self._grid, self._header = window.workspace.grid, window.workspace.header
+        self._question: object = None
+        self._answer: _Answer | None = None
+        self._job: Job | None = None
+        self._may_prepare = True
+        """False from the start of a job, so that one that was cancelled or failed stays so."""
+        self._has_just_prepared = False
+        menu, group = window.menus.edit, QActionGroup(self)
+        menu.addSeparator()
+        self._choices = [
+            add_choice(menu, group, text, partial(state.set_wants_copies, bool(number)), key)
+            for number, (text, key) in enumerate(_MODES)
+        ]
+        window.menus.of_picture.add(*self._choices)
+        self._header.modes.idClicked.connect(lambda number: self._choices[number].trigger())
+        state.request_changed.connect(self._follow)
+        state.overview_changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        state = self._state
+        self._choices[state.wants_copies].setChecked(True)
+        self._header.show_mode(state.wants_copies)
+        if not (state.wants_copies and state.library and state.query):
+            state.reader.drop("copies")
+            self._question = None
+            return
+        question = (state.library, state.query, state.filters_in_effect)
+        if question != self._question:
+            self._question, self._answer, self._may_prepare = question, None, True
+            self._fill_grid({})
+        if not self._is_preparing():
+            prepares = self._may_prepare and not self._has_just_prepared
+            state.reader.ask("copies", partial(_find, *question, prepares), self._receive)
+        self._describe()
+
+    def _is_preparing(self) -> bool:
+        return self._job in self._state.jobs.pending
+
+    def _receive(self, answer: _Answer | None) -> None:
+        state = self._state
+        if answer is not None:
+            self._answer = answer
+            self._may_prepare |= self._has_just_prepared
+            self._has_just_prepared = False
+            self._fill_grid(answer.changes)
+            if answer.problem:
+                state.report(answer.problem)
+        elif state.library:
+            self._may_prepare = False
+            self._job = Job("Preparing to find copies", state.library.copies.prepare, self._done)
+            state.jobs.start(self._job)
+        self._describe()
+
+    def _done(self, _: None) -> None:
+        self._has_just_prepared = True  # The end of any job asks the question again.
+
+    def _fill_grid(self, changes: dict[int, str]) -> None:
+        ids = np.array(list(changes), np.int64)
+        is_update = bool(self._grid.count() and changes)
+        self._grid.show_images(ids, keep_position=is_update)
+        self._grid.show_notes(changes)
+        if changes and not is_update:
+            self._grid.select_id(int(ids[0]))
+        self._state.set_results(Results(ids, changes=changes))
+
+    def _describe(self) -> None:
+        query, filters, answer = self._state.query, self._state.filters_in_effect, self._answer
+        if query is None:
+            return
+        if answer is not None:
+            summary, placeholder = _summary(answer, filters), _verdict(answer, query, filters)
+        elif self._is_preparing():
+            summary = "Preparing…"
+            placeholder = (
+                "Preparing to find copies",
+                "Each image is fingerprinted once. Results appear when that is done.",
+            )
+        else:
+            summary = "Checking…"
+            placeholder = "Looking for copies…", "The likely images are compared pixel by pixel."
+        self._header.show_heading(f"Copies of {query.name}", summary)
+        self._grid.set_placeholder(*placeholder)
+
+
+def _find(library: Library, query: Query, filters: Filters, prepares: bool) -> _Answer | None:
+    """None if the library must be prepared first."""
+    whole = (query.cut_from or query).example
+    try:
+        is_ready = library.copies.is_ready()
+        if prepares and not is_ready:
+            return None
+        found = library.copies.find(query.example, MOST_COPIES + 1, filters)
+        copies = [copy for copy in found if copy.image_id != whole.image_id][:MOST_COPIES]
+        infos = library.images.info([copy.image_id for copy in copies])
+        is_complete = is_ready and not library.copies.awaits_indexing()
+    except Exception as error:  # The grid must not be left saying that it is busy.
+        return _Answer(problem=error)
+    same = {info.id: "identical file" for info in infos if info.digest == query.example.digest}
+    changes = {
+        copy.image_id: same.get(copy.image_id) or ", ".join(copy.changes) or "looks the same"
+        for copy in copies
+    }
+    return _Answer(changes, is_complete)
+
+
+def _summary(answer: _Answer, filters: Filters) -> str:
+    if answer.problem:
+        return "Not checked"
+    count = len(answer.changes)
+    first = "The first " if count == MOST_COPIES else ""
+    found = {0: "No copies", 1: "1 copy"}.get(count, f"{first}{count} copies")
+    found += f" in {scope}" if (scope := scope_name(filters)) else ""
+    found += " matching the filters" if count_conditions(filters) else ""
+    if not answer.is_complete:
+        return f"{found} so far; some images are not checked yet"
+    return f"{found}, tagged with how your picture differs" if count else found
+
+
+def _verdict(answer: _Answer, query: Query, filters: Filters) -> tuple[str, str]:
+    if answer.problem:
+        return "The search for copies failed", "Help > Show Log has the details."
+    if not answer.is_complete:
+        return "No copy so far", "Some images are not checked yet. Search again to continue."
+    if count_conditions(filters):
+        return "No copy matches the filters", "Loosen or clear the filters (Ctrl+L)."
+    scope = scope_name(filters)
+    is_indexed = (query.cut_from or query).example.image_id is not None
+    title = f"No {'other ' if is_indexed else ''}copy in {scope or 'this library'}"
+    if scope:
+        return title, "Choose All images to search the whole library."
+    return title, "Choose Similar to see pictures that only look alike."

@@ -1,0 +1,165 @@
+"""The ways into and out of the Duplicates page, and the search that fills it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt
+
+from imagehash_app.gui.background.jobs import Job, explain
+from imagehash_app.gui.background.thumbnails import TileLoader
+from imagehash_app.gui.duplicates.decisions import Decisions
+from imagehash_app.gui.duplicates.page import DuplicatesPage
+from imagehash_app.gui.duplicates.review import Review
+from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.widgets.basics import button
+from imagehash_app.gui.wording import file_name
+from imagehash_app.library.library import Library
+from imagehash_app.progress import Cancelled, ProgressCallback
+
+if TYPE_CHECKING:
+    from imagehash_app.gui.main_window import MainWindow
+
+
+class Deduplicating(QObject):
+    """The groups last for one visit to the page. Verdicts are kept by the library."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window.state)
+        self._window, self._state = window, window.state
+        self._against: Path | None = None
+        self._job: Job | None = None
+        self._query = self._state.query
+        self._loader = TileLoader(self)
+        self.page = DuplicatesPage(self._loader)
+        window.pages.addWidget(self.page)
+        self._add_ways_in()
+        self.decisions = Decisions(window, self.page)
+        self._connect_page()
+        self._state.overview_changed.connect(self._enable)
+        self._state.request_changed.connect(self._follow_request)
+        self._state.library_changed.connect(self._switch_library)
+        self._state.jobs.stopped.connect(lambda job: self.leave() if job is self._job else None)
+        self._enable()
+
+    def _add_ways_in(self) -> None:
+        menus = self._window.menus
+        menus.file.addSeparator()
+        self._everywhere = add_command(menus.file, "Find &Duplicates", self.find, "Ctrl+D")
+        menus.folder.addSeparator()
+        self._in_folder = add_command(
+            menus.folder, "&Compare with the Rest", lambda: self.find(self._state.filters.folder)
+        )
+        self._in_folder.setToolTip("Find this folder's pictures that are also elsewhere")
+        self.button = button("Find duplicates", "duplicates")
+        self.button.setObjectName("findDuplicates")
+        self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The File menu serves the keyboard.
+        self.button.setToolTip("Review files that are in the library more than once (Ctrl+D)")
+        self.button.clicked.connect(self._everywhere.trigger)
+        if sidebar := self._window.workspace.sidebar.layout():
+            sidebar.addWidget(self.button)
+
+    def _connect_page(self) -> None:
+        page, undo = self.page, self._window.undo_stack.undo_action
+        page.back_button.clicked.connect(self.leave)
+        page.again_button.clicked.connect(lambda: self.find(self._against))
+        page.undo_button.clicked.connect(undo.trigger)
+        page.undo_button.setEnabled(False)
+        undo.enabledChanged.connect(page.undo_button.setEnabled)
+
+    def find(self, against: Path | None = None) -> None:
+        if not (library := self._state.library):
+            return
+        self._give_up()
+        self._against = against
+        page, jobs = self.page, self._state.jobs
+        page.title.setText(f"“{file_name(against)}” and the rest" if against else "Duplicates")
+        self._window.pages.setCurrentWidget(page)
+        waits = any(not job.cancelled.is_set() for job in jobs.pending)
+        advice = "It starts when the work shown below is done. " if waits else ""
+        page.show_interlude(
+            "duplicates",
+            "Looking for duplicates",
+            f"{advice}Nothing is moved until you say so.",
+            [],
+        )
+        work = partial(_find, library, against, self._window.edits.barrier())
+        job = Job("Finding duplicates", work, lambda found: self._show(job, found))
+        self._job = job
+        jobs.start(job)
+
+    def leave(self) -> None:
+        window = self._window
+        if window.pages.currentWidget() is self.page:
+            window.pages.setCurrentWidget(window.workspace)
+            window.workspace.setFocus()
+        self._give_up()
+
+    def shutdown(self) -> None:
+        self.decisions.trashing.stop()
+        self._loader.shutdown()
+
+    def _give_up(self) -> None:
+        if job := self._job:
+            self._job = None
+            self._state.jobs.cancel(job)
+        self.decisions.begin(None)
+        self.page.clear()
+
+    def _show(self, job: Job, found: Review | str) -> None:
+        if job is not self._job:
+            return
+        self._job, page = None, self.page
+        ways_on = [page.interlude.more_button, page.interlude.leave_button]
+        if isinstance(found, str):
+            page.show_interlude("close", "The search did not finish", found, ways_on)
+        elif found.cases:
+            self.decisions.begin(found)
+        else:
+            advice = "No picture is in your library twice."
+            if self._against:
+                advice = f"No picture in “{file_name(self._against)}” is elsewhere in your library."
+            page.show_interlude("tick", "No duplicates", advice, ways_on)
+
+    def _switch_library(self) -> None:
+        self.leave()
+        self.decisions.trashing.stop()
+        self._loader.set_library(self._state.library)
+
+    def _follow_request(self) -> None:
+        former, self._query = self._query, self._state.query
+        if self._query is not former:
+            self.leave()
+        self._enable()
+
+    def _enable(self) -> None:
+        overview = self._state.overview
+        has_images = overview is not None and overview.status.images > 0
+        self._everywhere.setEnabled(has_images)
+        self.button.setEnabled(has_images)
+        self._in_folder.setEnabled(self._has_a_rest())
+
+    def _has_a_rest(self) -> bool:
+        """A folder that holds everything would pass for free of leaks, compared with nothing."""
+        overview, chosen = self._state.overview, self._state.filters.folder
+        return overview is not None and any(
+            folder.path == chosen and folder.images < overview.status.images
+            for folder in overview.folders
+        )
+
+
+def _find(
+    library: Library,
+    against: Path | None,
+    await_edits: Callable[[], None],
+    progress: ProgressCallback,
+) -> Review | str:
+    await_edits()
+    try:
+        groups = library.duplicates.find(against, progress=progress)
+        return Review(groups, library.protections.paths())
+    except Cancelled:
+        raise
+    except Exception as error:  # Whatever it is, the page must not wait for ever.
+        return explain(error)

@@ -1,0 +1,155 @@
+"""Working through the groups that were found: the keeper, the spared, and the verdict."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from imagehash_app.gui.duplicates.page import DuplicatesPage
+from imagehash_app.gui.duplicates.pictures import DuplicatePictures
+from imagehash_app.gui.duplicates.protection import Protecting
+from imagehash_app.gui.duplicates.review import Case, Fate, Review, size_text
+from imagehash_app.gui.duplicates.trash import Trashing
+from imagehash_app.gui.files import reveal_path
+from imagehash_app.gui.undo import alternate
+from imagehash_app.gui.widgets.dialogs import confirm
+from imagehash_app.gui.wording import counted
+from imagehash_app.records import ImageInfo
+
+if TYPE_CHECKING:
+    from imagehash_app.gui.main_window import MainWindow
+
+_SAFE = "Keepers, spared files and protected folders stay. Edit > Undo brings the files back."
+
+
+class Decisions(QObject):
+    def __init__(self, window: "MainWindow", page: DuplicatesPage) -> None:
+        super().__init__(window.state)
+        self._window, self._state, self._page = window, window.state, page
+        self._view = page.comparison
+        self.review: Review | None = None
+        self._row = 0
+        self._pictures = DuplicatePictures(self._state, self._view)
+        self._protecting = Protecting(window)
+        self.trashing = Trashing(self._state, window.undo_stack)
+        self._protecting.changed.connect(self._follow_protections)
+        self.trashing.changed.connect(self._follow)
+        self.trashing.progressed.connect(self._show_progress)
+        self._connect_page()
+
+    def _connect_page(self) -> None:
+        page = self._page
+        page.groups.chosen.connect(self._show)
+        page.group_stepped.connect(lambda step: self._show(self._row + step))
+        page.keep_asked.connect(partial(self._on_file, self._keep))
+        page.spare_asked.connect(partial(self._on_file, self._spare))
+        page.protect_asked.connect(partial(self._on_file, self._protect))
+        page.reveal_asked.connect(partial(self._on_file, self._reveal))
+        page.all_button.clicked.connect(self._trash_exact)
+        page.stop_button.clicked.connect(self.trashing.stop)
+        self._view.trash_button.clicked.connect(lambda: self._on_group(self._trash))
+        self._view.distinct_button.clicked.connect(lambda: self._on_group(self._mark_distinct))
+
+    def begin(self, review: Review | None) -> None:
+        self.review = review
+        self._show(0)
+
+    def _show(self, row: int) -> None:
+        page, review = self._page, self.review
+        if review is None:
+            return
+        if not review.open:
+            done = f"{counted(len(review.cases), 'group')} settled."
+            ways_on = [page.interlude.more_button, page.interlude.leave_button]
+            page.show_interlude("tick", "All reviewed", done, ways_on)
+            return
+        self._row = max(0, min(row, len(review.open) - 1))
+        page.show_review()
+        page.groups.show_cases(review.open, self._row)
+        self._view.show_case(review, review.open[self._row])
+        groups = counted(len(review.open), "group")
+        page.summary.setText(f"{groups} · {size_text(review.gain())} to gain")
+        page.all_button.setEnabled(any(case.doomed and case.is_exact for case in review.open))
+
+    def _follow(self, cases: list[Case]) -> None:
+        """A group that is refused, or that an undo opens again, comes into view."""
+        if not (review := self.review):
+            return
+        was_open = review.rows
+        review.update(cases)
+        rows = review.rows
+        news = [case for case in cases if case.refusals or case not in was_open]
+        self._show(next((rows[c] for c in (*news, self._view.case) if c in rows), self._row))
+        if (case := self._view.case) and case in news:
+            for refused in [each for each in case.doomed if each.path in case.refusals][:1]:
+                self._view.point_at(refused)
+
+    def _follow_protections(self) -> None:
+        if self.review:
+            self.review.protect(self._protecting.folders)
+            self._follow([])
+
+    def _show_progress(self, done: int, total: int) -> None:
+        self._page.stop_button.setVisible(total > 0)
+        if total:
+            self._page.summary.setText(f"Moving to the trash: {done:,} of {total:,}")
+
+    def _on_file(self, act: Callable[[Review, Case, ImageInfo], None]) -> None:
+        """Not while files are moving: it would be too late to spare one of them."""
+        case, image = self._view.case, self._view.current()
+        if self.review and case and image and not self._window.edits.is_busy():
+            act(self.review, case, image)
+
+    def _on_group(self, act: Callable[[Case], None]) -> None:
+        """Not before its pictures are seen, nor while an earlier edit may yet change it."""
+        if self._view.case and self._pictures.are_on_show() and not self._window.edits.is_busy():
+            act(self._view.case)
+
+    def _keep(self, review: Review, case: Case, image: ImageInfo) -> None:
+        case.keeper = image
+        case.refusals.clear()
+        review.update([case])
+        self._follow([])
+
+    def _spare(self, review: Review, case: Case, image: ImageInfo) -> None:
+        if review.fate(case, image) in (Fate.TRASH, Fate.SPARED):
+            case.spared ^= {image.path}
+            case.refusals.pop(image.path, None)
+            review.update([case])
+            self._follow([])
+
+    def _protect(self, review: Review, case: Case, image: ImageInfo) -> None:
+        self._protecting.toggle(image.path.parent)
+
+    def _reveal(self, review: Review, case: Case, image: ImageInfo) -> None:
+        reveal_path(self._state, image.path)
+
+    def _trash(self, case: Case) -> None:
+        if all(image in self._view.shown for image in case.doomed):
+            self.trashing.trash([case])
+        else:
+            self._confirm([case], "file", "Some of them are not in view.")
+
+    def _trash_exact(self) -> None:
+        if self.review and not self._window.edits.is_busy() and (cases := self.review.exact()):
+            note = "Each is the same, byte for byte, as a file that is kept."
+            self._confirm(cases, "exact duplicate", note)
+
+    def _confirm(self, cases: list[Case], noun: str, note: str) -> None:
+        files = counted(sum(len(case.doomed) for case in cases), noun)
+        question = f"Move {files} ({size_text(sum(case.gain for case in cases))}) to the trash?"
+        go_ahead = partial(self.trashing.trash, cases)
+        confirm(self._window, question, f"{note} {_SAFE}", "Move to Trash", go_ahead)
+
+    def _mark_distinct(self, case: Case) -> None:
+        def follow(applied: bool) -> None:
+            case.is_distinct = applied
+            self._follow([case])
+
+        if library := self._state.library:
+            mark = partial(library.duplicates.mark_distinct, case.present())
+            unmark = partial(library.duplicates.unmark_distinct, case.present())
+            self._window.undo_stack.perform(
+                "Not Duplicates", mark, lambda _: alternate(unmark, mark), follow=follow
+            )

@@ -1,0 +1,122 @@
+"""The page on which duplicates are reviewed, and its keys."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QStackedWidget, QWidget
+
+from imagehash_app.gui.background.thumbnails import TileLoader
+from imagehash_app.gui.duplicates.comparison import Comparison
+from imagehash_app.gui.duplicates.group_list import DuplicateList
+from imagehash_app.gui.labels.suggestion_page import Interlude
+from imagehash_app.gui.widgets.basics import ElidedText, button, column, row
+from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, KeyedFrame, is_plain
+
+_Key = Qt.Key
+
+
+class DuplicatesPage(KeyedFrame):
+    group_stepped = Signal(int)
+    keep_asked = Signal()
+    spare_asked = Signal()
+    protect_asked = Signal()
+    reveal_asked = Signal()
+
+    def __init__(self, loader: TileLoader) -> None:
+        super().__init__()
+        self.groups, self.comparison = DuplicateList(loader), Comparison()
+        self.interlude = Interlude()
+        for bar in self.interlude.findChildren(QProgressBar):
+            bar.setAccessibleName("Looking for duplicates")
+        self._review, self._body = QWidget(), QStackedWidget()
+        row(self.groups, self.comparison, on=self._review, spacing=0, stretch=self.comparison)
+        for part in (self.interlude, self._review):
+            self._body.addWidget(part)
+        column(self._build_bar(), self._body, on=self, stretch=self._body)
+        self.interlude.leave_button.clicked.connect(self.back_button.click)
+        self.interlude.more_button.clicked.connect(self.again_button.click)
+        for card in self.comparison.cards:
+            card.keep_button.clicked.connect(self.keep_asked)
+            card.spare_button.clicked.connect(self.spare_asked)
+            card.protect_button.clicked.connect(self.protect_asked)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAccessibleName("Review of duplicates")
+
+    def _build_bar(self) -> QWidget:
+        self.back_button = button("Library", "left")
+        self.back_button.setToolTip("Back to the library (Esc)")
+        self.title, self.summary = ElidedText(kind="title"), ElidedText(kind="muted")
+        self.undo_button, self.again_button = button("Undo"), button("Look again")
+        self.export_button = button("Export…")
+        self.export_button.setToolTip("Save the groups as CSV or JSON (Ctrl+E)")
+        self.stop_button = button("Stop")
+        self.stop_button.hide()
+        self.all_button = button("Trash all exact duplicates…", "trash")
+        self.all_button.setToolTip("Keep one file of every identical group (A)")
+        bar = QFrame()
+        bar.setObjectName("duplicatesBar")
+        commands = (self.stop_button, self.undo_button, self.again_button, self.export_button)
+        parts = (self.back_button, 8, self.title, 4, self.summary, *commands, self.all_button)
+        row(*parts, on=bar, margins=(16, 10, 16, 10), stretch=self.summary)
+        return bar
+
+    def clear(self) -> None:
+        self.comparison.clear()
+        self.groups.show_cases([], 0)
+        self.summary.setText("")
+
+    def show_review(self) -> None:
+        if self._turn_to(self._review):
+            self.groups.setFocus()
+
+    def show_interlude(
+        self, symbol: str, title: str, advice: str, offers: Sequence[QPushButton]
+    ) -> None:
+        self.clear()
+        self.interlude.show_state(symbol, title, advice, offers)
+        self._turn_to(self.interlude)
+        if self.isVisible():
+            self.setFocus()
+
+    def _turn_to(self, part: QWidget) -> bool:
+        is_turn = self._body.currentWidget() is not part
+        self._body.setCurrentWidget(part)
+        for pushed in (self.again_button, self.export_button, self.all_button):
+            pushed.setVisible(part is self._review)
+        return is_turn and self.isVisible()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, is_shifted = event.key(), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if not is_plain(event):
+            event.ignore()
+        elif key == _Key.Key_Escape:
+            self.back_button.click()
+        elif self.comparison.case is None:
+            event.ignore()
+        elif key in ZOOMS:
+            self.comparison.picture().zoom_by(ZOOMS[key])
+        elif is_shifted and key in PANS:
+            self.comparison.picture().pan_by(*PANS[key])
+        elif key in (_Key.Key_Left, _Key.Key_Right):
+            self.comparison.step(-1 if key == _Key.Key_Left else 1)
+        # A key that is held down must not pass or settle groups that nobody has seen.
+        elif not event.isAutoRepeat() and (command := self._commands().get(key)):
+            command()
+
+    def _commands(self) -> dict[int, Callable[[], object]]:
+        view = self.comparison
+        return {
+            **{key: partial(self.group_stepped.emit, step) for key, step in STEPS.items()},
+            _Key.Key_K: self.keep_asked.emit,
+            _Key.Key_S: self.spare_asked.emit,
+            _Key.Key_P: self.protect_asked.emit,
+            _Key.Key_F: self.reveal_asked.emit,
+            _Key.Key_Z: view.zoom_button.click,
+            _Key.Key_D: view.difference_button.click,
+            _Key.Key_N: view.distinct_button.click,
+            _Key.Key_Delete: view.trash_button.click,
+            _Key.Key_Backspace: view.trash_button.click,
+            _Key.Key_A: self.all_button.click,
+        }

@@ -1,0 +1,164 @@
+"""File > Export: copies of files, contact sheets, lists and codes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, QStandardPaths
+
+from imagehash_app.gui.background.jobs import Job, JobQueue
+from imagehash_app.gui.duplicates.review import Review
+from imagehash_app.gui.export.contact_sheet import write_sheet
+from imagehash_app.gui.export.job_dialog import JobDialog
+from imagehash_app.gui.menus import add_command, add_menu
+from imagehash_app.gui.state import Results
+from imagehash_app.gui.widgets.dialogs import ask_for_destination, ask_for_new_file
+from imagehash_app.gui.widgets.path_list import PathList
+from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.library.export.exports import Ids
+from imagehash_app.library.export.file_copies import CopyReport, copy_files
+from imagehash_app.library.export.tables import Row, write_table
+from imagehash_app.library.library import Library
+from imagehash_app.progress import ProgressCallback
+
+if TYPE_CHECKING:
+    from imagehash_app.gui.main_window import MainWindow
+
+_LISTS = {".csv": "CSV", ".json": "JSON"}
+_SHEETS = {".pdf": "PDF, A4 pages", ".png": "PNG, one picture"}
+
+_Writer = Callable[[Path, Library, ProgressCallback], int]
+"""Writes a file, and returns the number of images in it."""
+
+
+class Exporting(QObject):
+    """Exports have a queue of their own, since they must not wait for hours of indexing."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window.state)
+        self._window, self._state, self._grid = window, window.state, window.workspace.grid
+        documents = QStandardPaths.StandardLocation.DocumentsLocation
+        self._folder = Path(QStandardPaths.writableLocation(documents))
+        self.jobs = JobQueue(self)
+        self.dialog = JobDialog(window, self.jobs)
+        self._add_commands()
+        self.jobs.failed.connect(self._state.report)
+        self.jobs.stopped.connect(
+            lambda job: self._state.informed.emit(f"{job.title} was stopped.")
+        )
+        window.deduplicating.page.export_button.clicked.connect(self.list_duplicates)
+        self._state.library_changed.connect(self.jobs.cancel_all)
+        self._state.results_changed.connect(self._enable)
+        window.pages.currentChanged.connect(self._enable)
+        self._grid.selection_changed.connect(self._enable)
+        self._enable()
+
+    def _add_commands(self) -> None:
+        menus, grid = self._window.menus, self._grid
+        menu = add_menu(menus.file, "&Export")
+        self._list = add_command(menu, "&Results as CSV or JSON…", self.list_results, "Ctrl+E")
+        self._list.setIconText("Export Results")
+        self._sheet = add_command(
+            menu, "Results as a Contact &Sheet…", lambda: self.make_sheet(grid.ids().tolist())
+        )
+        self._codes = add_command(menu, "All &Codes as NPZ…", self.save_codes)
+        self._copy = add_command(
+            menus.image, "Cop&y to Folder…", lambda: self.copy_to_folder(grid.selected_ids())
+        )
+        menus.of_picture.add(self._sheet, self._copy)
+
+    @cached_property
+    def failures(self) -> PathList:
+        hint = "These files were not copied. All the others were."
+        return PathList(self._window, "Files Not Copied", hint, "", "Reason")
+
+    def copy_to_folder(self, ids: Sequence[int]) -> None:
+        title = f"Copy {counted(len(ids), 'File')} to a Folder"
+        folder = ask_for_destination(self._window, title, self._folder)
+        if folder and (library := self._state.library):
+            self._folder = folder
+            work = partial(_copy, library, ids, folder)
+            self.jobs.start(Job("Copying", work, partial(self._announce_copies, folder)))
+
+    def make_sheet(self, ids: Sequence[int]) -> None:
+        self._save(
+            "Contact sheet",
+            _SHEETS,
+            lambda path, library, tell: write_sheet(path, library, ids, tell),
+        )
+
+    def list_images(self, name: str, ids: Ids, added: Mapping[str, Any] | None = None) -> None:
+        self._save(
+            name, _LISTS, lambda path, library, tell: library.exports.table(path, ids, added, tell)
+        )
+
+    def list_results(self) -> None:
+        if self._shows_duplicates():
+            self.list_duplicates()
+        else:
+            self.list_images("Results", self._state.results.ids, _columns(self._state.results))
+
+    def list_duplicates(self) -> None:
+        if review := self._window.deduplicating.decisions.review:
+            rows, added = _duplicate_rows(review), ("group", "kind", "keeper")
+            self._save("Duplicates", _LISTS, lambda path, *_: write_table(path, rows, added))
+
+    def save_codes(self) -> None:
+        kinds = {".npz": "NumPy arrays"}
+        self._save("Codes", kinds, lambda path, library, tell: library.exports.codes(path, tell))
+
+    def _save(self, name: str, kinds: Mapping[str, str], write: _Writer) -> None:
+        path = ask_for_new_file(self._window, f"Export {name.title()}", self._folder / name, kinds)
+        if path and (library := self._state.library):
+            self._folder, await_edits = path.parent, self._window.edits.barrier()
+
+            def work(progress: ProgressCallback) -> str:
+                await_edits()  # The file holds every label that was set before it.
+                images = counted(write(path, library, progress), "image")
+                return f"Exported {images} to “{file_name(path)}”."
+
+            self.jobs.start(Job("Exporting", work, self._state.informed.emit))
+
+    def _announce_copies(self, folder: Path, report: CopyReport) -> None:
+        remarks = {
+            "renamed because the name was taken": report.renamed,
+            "already there": report.present,
+            "not copied": len(report.failed),
+        }
+        news = [f"Copied {counted(report.copied, 'file')} to “{file_name(folder)}”"]
+        news += [f"{count:,} {remark}" for remark, count in remarks.items() if count]
+        self._state.informed.emit(f"{'; '.join(news)}.")
+        if report.failed:
+            self.failures.show_rows(report.failed, lambda row: row.path, lambda row: row.reason)
+            self.failures.present()
+
+    def _shows_duplicates(self) -> bool:
+        return self._window.pages.currentWidget() is self._window.deduplicating.page
+
+    def _enable(self) -> None:
+        has_results = len(self._state.results.ids) > 0
+        self._list.setEnabled(has_results or self._shows_duplicates())
+        self._sheet.setEnabled(has_results)
+        self._codes.setEnabled(self._state.model is not None)
+        self._copy.setEnabled(self._grid.has_selection())
+
+
+def _copy(
+    library: Library, ids: Sequence[int], folder: Path, progress: ProgressCallback
+) -> CopyReport:
+    return copy_files([image.path for image in library.images.info(ids)], folder, progress)
+
+
+def _columns(results: Results) -> dict[str, Mapping[int, Any]]:
+    if ranking := results.ranking:
+        return {"distance": ranking.distances_by_id()}
+    return {"changes": results.changes} if results.changes else {}
+
+
+def _duplicate_rows(review: Review) -> list[Row]:
+    return [
+        (image, {"group": number, "kind": case.group.kind, "keeper": image is case.keeper})
+        for number, case in enumerate(review.open, start=1)
+        for image in case.present()
+    ]

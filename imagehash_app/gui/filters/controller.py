@@ -1,0 +1,76 @@
+"""The filter bar: opening it, and keeping it and its button in step with the filters."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from imagehash_app.gui.filters.bar import FilterBar
+from imagehash_app.gui.filters.conditions import combined, conditions_of, count_conditions
+from imagehash_app.gui.menus import add_command
+from imagehash_app.records import NO_FILTERS, Filters
+
+if TYPE_CHECKING:
+    from imagehash_app.gui.main_window import MainWindow
+
+
+class Filtering(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window.state)
+        self._state = state = window.state
+        self._workspace = window.workspace
+        self._header = window.workspace.header
+        self._cameras: list[str] = []
+        self.bar = FilterBar()
+        self._insert_bar()
+        menu = window.menus.view
+        menu.addSeparator()
+        toggle = add_command(menu, "Fil&ters", self._reach_or_close, "Ctrl+L")
+        self._clear = add_command(menu, "&Clear Filters", self.bar.clear, "Ctrl+Shift+L")
+        window.menus.of_grid.add(toggle, self._clear)
+        self._header.filter_button.clicked.connect(self.set_open)
+        self.bar.chosen.connect(self._apply)
+        self.bar.dismissed.connect(lambda: self.set_open(False))
+        state.library_changed.connect(self._switch_library)
+        state.overview_changed.connect(self._fetch_cameras)
+        state.request_changed.connect(self._follow)
+        self._follow()
+
+    def set_open(self, is_open: bool) -> None:
+        """Closing the bar leaves its filters on, counted on the header's button."""
+        (self.bar if is_open else self._workspace.grid).setFocus()
+        self.bar.setVisible(is_open)
+        self._header.filter_button.setChecked(is_open)
+        self._fetch_cameras()
+
+    def _insert_bar(self) -> None:
+        layout = self._workspace.centre
+        layout.insertWidget(layout.indexOf(self._header) + 1, self.bar)
+        self.bar.follow_in_tab_order(self._header.size_slider)
+        self.bar.hide()
+
+    def _reach_or_close(self) -> None:
+        focused = self.bar.window().focusWidget()
+        self.set_open(not (self.bar.isVisible() and focused and self.bar.isAncestorOf(focused)))
+
+    def _apply(self, conditions: Filters) -> None:
+        self._state.set_filters(combined(self._state.filters, conditions))
+
+    def _follow(self) -> None:
+        state = self._state
+        conditions = conditions_of(state.filters)
+        self.bar.show_conditions(conditions, state.is_ranking)
+        self._header.show_filter_count(count_conditions(state.filters_in_effect))
+        self._clear.setEnabled(conditions != NO_FILTERS)
+
+    def _switch_library(self) -> None:
+        self.bar.reset()
+        self._offer_cameras([])
+
+    def _fetch_cameras(self) -> None:
+        if (library := self._state.library) and not self.bar.isHidden():
+            self._state.reader.ask("cameras", library.images.cameras, self._offer_cameras)
+
+    def _offer_cameras(self, cameras: list[str]) -> None:
+        if cameras != self._cameras:
+            self._cameras = cameras
+            self.bar.camera.offer({camera: camera for camera in cameras})

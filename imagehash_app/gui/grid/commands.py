@@ -1,0 +1,92 @@
+"""Commands on the selected tiles."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QKeySequence
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.gui import files
+from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.search.controller import Querying
+from imagehash_app.gui.search.drops import Picture
+from imagehash_app.gui.shell.workspace import Workspace
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.wording import IS_GONE
+from imagehash_app.library.library import Library
+
+_Key = QKeySequence.StandardKey
+
+
+class TileCommands(QObject):
+    def __init__(
+        self, state: AppState, menus: Menus, workspace: Workspace, querying: Querying
+    ) -> None:
+        super().__init__(state)
+        self._state, self._grid, self._querying = state, workspace.grid, querying
+        menu = menus.image
+        self._commands = [
+            add_command(menu, "&Find Similar", self.find_similar, _Key.Find),
+            add_command(menu, "Find Co&pies", self.find_copies, "Ctrl+Shift+F"),
+            menu.addSeparator(),
+            add_command(menu, "&Open in Default Program", self.open_with_system, "Ctrl+Return"),
+            add_command(menu, "&Show in File Manager", self.reveal, "Ctrl+Shift+E"),
+            add_command(menu, "&Copy Path", self.copy_paths, _Key.Copy),
+        ]
+        menus.of_picture.add(*self._commands)
+        menus.of_grid.add(
+            add_command(menus.edit, "Select &All", self._grid.select_all, _Key.SelectAll)
+        )
+        workspace.inspector.similar_button.clicked.connect(self.find_similar)
+        workspace.inspector.open_button.clicked.connect(self.open_with_system)
+        workspace.inspector.reveal_button.clicked.connect(self.reveal)
+        self._grid.activated.connect(self.open_with_system)
+        self._grid.context_menu_requested.connect(lambda position: menu.popup(position))
+        self._grid.current_changed.connect(self._enable)
+        state.results_changed.connect(self._enable)
+        self._enable()
+
+    def find_similar(self) -> None:
+        if (image_id := self._grid.current_id()) is not None:
+            selected = self._grid.selected_ids()
+            others = [each for each in selected if each != image_id]
+            self._querying.search_for(*map(Picture, [image_id, *others]), copies=False)
+
+    def find_copies(self) -> None:
+        if (image_id := self._grid.current_id()) is not None:
+            self._querying.search_for(Picture(image_id), copies=True)
+
+    def open_with_system(self) -> None:
+        self._with_current_file(partial(files.open_path, self._state))
+
+    def reveal(self) -> None:
+        self._with_current_file(partial(files.reveal_path, self._state))
+
+    def copy_paths(self) -> None:
+        library, ids = self._state.library, self._grid.chosen_ids()
+        if library and ids:
+            copy = partial(files.copy_paths, self._state)
+            self._state.reader.ask("paths", lambda: _paths(library, ids), copy)
+
+    def _with_current_file(self, use: Callable[[Path], None]) -> None:
+        library, image_id = self._state.library, self._grid.current_id()
+        if library and image_id is not None:
+            self._state.reader.ask("file", lambda: _existing_file(library, image_id), use)
+
+    def _enable(self) -> None:
+        for command in self._commands:
+            command.setEnabled(self._grid.current_id() is not None)
+
+
+def _paths(library: Library, ids: list[int]) -> list[Path]:
+    return [info.path for info in library.images.info(ids)]
+
+
+def _existing_file(library: Library, image_id: int) -> Path:
+    paths = _paths(library, [image_id])
+    if not paths or not os.path.exists(paths[0]):
+        raise InvalidRequest(f"That file {IS_GONE}.")
+    return paths[0]

@@ -1,0 +1,48 @@
+"""Dragging tiles out, to other programs or to other parts of the window."""
+
+from PySide6.QtCore import QMimeData, QPointF, QRectF, QSize, Qt, QUrl
+from PySide6.QtGui import QDrag, QImage, QPainter, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from imagehash_app.gui.background.thumbnails import TileLoader, fitted
+from imagehash_app.gui.grid.tile import draw_picture
+
+IMAGE_IDS_MIME = "application/x-imagehash-app-image-ids"
+# Paths are read as the drag starts, while the window waits.
+MAX_DRAGGED = 10_000
+_PREVIEW = QSize(96, 96)
+
+
+def drag_data(loader: TileLoader, ids: list[int]) -> QMimeData:
+    data = QMimeData()
+    data.setData(IMAGE_IDS_MIME, ",".join(map(str, ids)).encode("ascii"))
+    # Percent-encoding keeps the bytes of a name that is not UTF-8; ``fromLocalFile`` would not.
+    uris = [info.path.as_uri() for info in loader.read_infos(ids) if info.online]
+    if uris:
+        data.setUrls([QUrl.fromEncoded(uri.encode("ascii")) for uri in uris])
+    return data
+
+
+def dragged_ids(data: QMimeData) -> list[int]:
+    return [int(each) for each in bytes(data.data(IMAGE_IDS_MIME).data()).split(b",") if each]
+
+
+def drag_out(source: QWidget, data: QMimeData, picture: QImage | None) -> None:
+    drag = QDrag(source)
+    drag.setMimeData(data)
+    if picture is not None:
+        drag.setPixmap(_preview(picture, source.devicePixelRatioF()))
+    # Offered a move, a file manager would take the user's photos out of their folders.
+    drag.exec(Qt.DropAction.CopyAction)
+
+
+def _preview(picture: QImage, pixel_ratio: float) -> QPixmap:
+    size = fitted(picture.size(), _PREVIEW)
+    preview = QPixmap(size * pixel_ratio)
+    preview.setDevicePixelRatio(pixel_ratio)
+    preview.fill(Qt.GlobalColor.transparent)
+    with QPainter(preview) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        draw_picture(painter, picture, QRectF(QPointF(), size.toSizeF()))
+    return preview

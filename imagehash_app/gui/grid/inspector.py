@@ -1,0 +1,114 @@
+"""The right panel: one image, large, with its facts and its code."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
+
+from imagehash_app.gui.grid.code_view import CodeView
+from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
+from imagehash_app.gui.widgets.picture import Preview
+from imagehash_app.gui.wording import file_name, folder_name
+from imagehash_app.records import ImageInfo
+
+_FACTS = ("Dimensions", "File", "Date", "Camera", "Labels")
+
+
+class Inspector(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__()
+        self.preview = Preview()
+        self.name = ElidedText(kind="title")
+        self.folder = ElidedText(kind="muted")
+        self.similar_button = button("Find similar", "search", primary=True)
+        self.open_button = icon_button("Open in the default program", "open")
+        self.reveal_button = icon_button("Show in file manager", "folder")
+        self.label_button = icon_button("Edit labels", "tag")
+        self.locate_button = button("Locate…")
+        self.offline_root: Path | None = None
+        self.offline_note = self._build_offline_note()
+        self.facts = {title: ElidedText() for title in _FACTS}
+        self.code = CodeView()
+        self.changes = Text(wrap=True)
+        self._changes_note = self._build_changes_note()
+        self._form = self._build_form()
+        self._details = self._build_details()
+        self._hint = Text("Select an image\nto see its details", "muted")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        content = QWidget()
+        column(self._details, self._hint, on=content)
+        self.setWidget(content)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAccessibleName("Inspector")
+        self.setMinimumWidth(260)
+        self.show_nothing()
+
+    def _build_offline_note(self) -> QFrame:
+        note = QFrame()
+        note.setObjectName("offlineNote")
+        advice = Text("Its folder cannot be reached. Connect its drive to open it.", wrap=True)
+        heading = row(Text("Offline", "strong"), None, self.locate_button)
+        column(heading, advice, on=note, margins=(12, 8, 8, 10), spacing=4)
+        return note
+
+    def _build_changes_note(self) -> QFrame:
+        note = QFrame()
+        note.setObjectName("changesNote")
+        heading = Text("Your picture against this one", "muted")
+        column(heading, self.changes, on=note, margins=(12, 8, 8, 10), spacing=2)
+        return note
+
+    def _build_form(self) -> QFormLayout:
+        form = QFormLayout(horizontalSpacing=14, verticalSpacing=7)
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        for title, value in self.facts.items():
+            form.addRow(Text(title, "muted"), value)
+        return form
+
+    def _build_details(self) -> QWidget:
+        details = QWidget()
+        tools = (self.open_button, self.reveal_button, self.label_button)
+        for tool in tools:
+            tool.setProperty("framed", True)
+        commands = row(self.similar_button, *tools, spacing=6, stretch=self.similar_button)
+        names = column(self.name, self.folder, spacing=2)
+        notes = (self._changes_note, self.offline_note)
+        parts = (self.preview, names, *notes, commands, self._form, 6, self.code, None)
+        column(*parts, on=details, margins=(16, 16, 16, 12), spacing=16)
+        return details
+
+    def show_image(self, info: ImageInfo, offline_root: Path | None) -> None:
+        """``offline_root`` is the added folder that holds it, if that is offline as a whole."""
+        self.offline_root = offline_root
+        self.offline_note.setVisible(not info.online)
+        self.locate_button.setVisible(offline_root is not None)
+        self.open_button.setEnabled(info.online)
+        self.reveal_button.setEnabled(info.online)
+        self.name.setText(file_name(info.path))
+        self.folder.setText(folder_name(info.path.parent))
+        for label, value in zip(self.facts.values(), _describe(info), strict=True):
+            label.setText(value)
+            self._form.setRowVisible(label, bool(value))
+        self._hint.hide()
+        self._details.show()
+
+    def show_changes(self, changes: str) -> None:
+        self.changes.setText(changes.capitalize())
+        self._changes_note.setVisible(bool(changes))
+
+    def show_nothing(self) -> None:
+        self._details.hide()
+        self._hint.show()
+
+
+def _describe(info: ImageInfo) -> tuple[str, ...]:
+    size = QLocale().formattedDataSize(info.size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+    return (
+        f"{info.width:,} × {info.height:,}",
+        f"{info.format} · {size}",
+        f"{info.date.day} {info.date:%b %Y, %H:%M}",
+        info.camera,
+        ", ".join(info.labels) or "None",
+    )

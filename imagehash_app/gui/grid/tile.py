@@ -1,0 +1,220 @@
+"""How a tile looks. Every colour comes from the palette."""
+
+import html
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QFont,
+    QFontMetrics,
+    QImage,
+    QPainter,
+    QPalette,
+    QPen,
+    QTransform,
+)
+
+from imagehash_app.gui.background.thumbnails import Thumbnail, display_name, fitted
+from imagehash_app.gui.grid.layout import PADDING
+from imagehash_app.gui.widgets.badges import badge_size, draw_badge
+from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.records import ImageInfo
+
+_TILE_RADIUS = 9
+_PICTURE_RADIUS = 5
+_PILL_PADDING = 7
+# In letters. A narrower caption would leave only a stump of the name beside the distance.
+_NAME_AND_PILL = 16
+_CENTRED = Qt.AlignmentFlag.AlignCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+@dataclass(frozen=True)
+class Tile:
+    """``info`` and ``thumbnail`` are None until they have been loaded."""
+
+    info: ImageInfo | None
+    thumbnail: Thumbnail | None
+    distance: int | None
+    selected: bool
+    hovered: bool
+    focused: bool
+    note: str = ""
+
+
+def caption_height(font: QFont) -> int:
+    return QFontMetrics(font).height() + 2 * PADDING
+
+
+def tooltip(info: ImageInfo, distance: int | None, note: str = "") -> str:
+    """Rich text in which the user's own text is escaped."""
+    lines = [display_name(info.path.parent), f"{info.width:,} × {info.height:,} pixels"]
+    if distance is not None:
+        lines.append(f"{counted(distance, 'bit')} from the nearest picture searched with")
+    if note:
+        lines.append(f"Your picture against this one: {note}")
+    if not info.online:
+        lines.append("Offline: its folder cannot be reached")
+    details = "<br>".join(map(html.escape, lines))
+    return f"<p style='white-space:pre'><b>{html.escape(file_name(info.path))}</b><br>{details}</p>"
+
+
+def draw_picture(painter: QPainter, image: QImage, target: QRectF) -> None:
+    """Fill a rounded shape with the image: unlike a clip, that has smooth corners."""
+    brush = QBrush(image)
+    x_scale, y_scale = target.width() / image.width(), target.height() / image.height()
+    brush.setTransform(QTransform(x_scale, 0, 0, y_scale, target.left(), target.top()))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(brush)
+    painter.drawRoundedRect(target, _PICTURE_RADIUS, _PICTURE_RADIUS)
+
+
+class TilePainter:
+    """Draws tiles, and what lies over them. ``box`` is the room for a tile's picture."""
+
+    def __init__(self, painter: QPainter, palette: QPalette, font: QFont, box: QSize) -> None:
+        self._painter, self._box = painter, box
+        self._pixel_ratio = painter.device().devicePixelRatioF()
+        self._text, self._faint = palette.text().color(), palette.placeholderText().color()
+        self._accent = palette.highlight().color()
+        self._on_accent = palette.highlightedText().color()
+        self._card = palette.alternateBase().color()
+        self._hovered_card = _blend(self._card, self._text, 0.08)
+        self._selected_card = _blend(self._card, self._accent, 0.2)
+        self._pill = _blend(self._card, self._text, 0.13)
+        self._font, self._pill_font = _resized(font, 0.92), _resized(font, 0.85)
+        self._pill_font.setWeight(QFont.Weight.DemiBold)
+        self._metrics, self._pill_metrics = QFontMetrics(self._font), QFontMetrics(self._pill_font)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+
+    def draw_tile(self, rect: QRect, tile: Tile) -> None:
+        box = QRect(rect.topLeft() + QPoint(PADDING, PADDING), self._box)
+        caption = QRect(box.left(), box.bottom() + 1, box.width(), rect.bottom() - box.bottom())
+        self._draw_card(rect, tile)
+        room = box
+        if tile.thumbnail is not None:
+            box = self._draw_thumbnail(box, tile.thumbnail)
+        if tile.note:
+            self._draw_note(room.adjusted(4, 4, -4, -4), tile.note)
+        if tile.distance is not None:
+            caption.setRight(self._draw_distance(caption, tile).left() - 4)
+        if tile.info is not None:
+            self._draw_name(caption.adjusted(2, 0, -2, 0), tile.info, tile.distance is None)
+            if not tile.info.online:
+                badge = QRect(box.topLeft() + QPoint(5, 5), badge_size(self._pill_font))
+                draw_badge(self._painter, badge, self._pill_font)
+
+    def draw_band(self, rect: QRect) -> None:
+        fill = QColor(self._accent)
+        fill.setAlphaF(0.18)
+        self._draw_shape(QRectF(rect), 2, fill, QPen(self._accent, 1))
+
+    def draw_placeholder(self, area: QRect, font: QFont, title: str, hint: str) -> None:
+        width = min(area.width() - 48, 60 * self._metrics.averageCharWidth())
+        left, middle = area.center().x() - width // 2, area.top() + area.height() * 9 // 20
+        flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+        title_font = _resized(font, 1.4)
+        title_font.setWeight(QFont.Weight.DemiBold)
+        above, below = QRect(left, 0, width, middle), QRect(left, middle + 8, width, middle)
+        self._draw_text(above, flags | Qt.AlignmentFlag.AlignBottom, title, title_font, self._text)
+        self._draw_text(below, flags | Qt.AlignmentFlag.AlignTop, hint, font, self._faint)
+
+    def _draw_card(self, rect: QRect, tile: Tile) -> None:
+        if tile.selected:
+            outline = QPen(self._accent, 2.5 if tile.focused else 1.5)
+            self._draw_shape(QRectF(rect), _TILE_RADIUS, self._selected_card, outline)
+        else:
+            fill = self._hovered_card if tile.hovered else self._card
+            ring = QPen(self._accent, 1.5, Qt.PenStyle.DashLine) if tile.focused else None
+            self._draw_shape(QRectF(rect), _TILE_RADIUS, fill, ring)
+
+    def _draw_thumbnail(self, box: QRect, thumbnail: Thumbnail) -> QRect:
+        """Returns where the picture lies."""
+        image = thumbnail.image
+        if image is None:
+            self._draw_text(box, _CENTRED, "No preview", self._font, self._faint)
+            return box
+        # Whole device pixels, so that a picture of the right size is copied and not resampled.
+        ratio = self._pixel_ratio
+        room = self._box * ratio
+        size = image.size() if thumbnail.box == room else fitted(image.size(), room)
+        left = round(box.left() * ratio) + (room.width() - size.width()) // 2
+        top = round(box.top() * ratio) + (room.height() - size.height()) // 2
+        target = QRectF(QPointF(left, top) / ratio, QSizeF(size) / ratio)
+        draw_picture(self._painter, image, target)
+        return target.toRect()
+
+    def _draw_distance(self, caption: QRect, tile: Tile) -> QRect:
+        text = str(tile.distance)
+        pill = self._pill_rect(text)
+        pill.moveCenter(caption.center())
+        pill.moveRight(caption.right())
+        stands_out = tile.selected or tile.distance == 0
+        fill, ink = (self._accent, self._on_accent) if stands_out else (self._pill, self._text)
+        self._draw_pill(pill, text, fill, ink)
+        return pill
+
+    def _draw_note(self, room: QRect, note: str) -> None:
+        flags = _CENTRED | Qt.TextFlag.TextWordWrap
+        inside = room.adjusted(_PILL_PADDING, 0, -_PILL_PADDING, 0)
+        tag = self._pill_metrics.boundingRect(inside, flags, note)
+        tag.adjust(-_PILL_PADDING, -2, _PILL_PADDING, 2)
+        tag.moveBottom(room.bottom())
+        tag = tag.intersected(room)
+        self._draw_shape(QRectF(tag), _TILE_RADIUS, self._accent)
+        words = tag.adjusted(_PILL_PADDING - 1, 0, 1 - _PILL_PADDING, 0)
+        self._draw_text(words, flags, note, self._pill_font, self._on_accent)
+
+    def _draw_name(self, area: QRect, info: ImageInfo, centred: bool) -> None:
+        if not centred and self._box.width() < _NAME_AND_PILL * self._metrics.averageCharWidth():
+            return
+        name = file_name(info.path)
+        if self._metrics.horizontalAdvance(name) > area.width():
+            # The type goes first. The number at the end tells files apart as often as the start.
+            stem = Path(name).stem
+            name = self._metrics.elidedText(stem, Qt.TextElideMode.ElideMiddle, area.width())
+        ink = self._text if info.online else self._faint
+        self._draw_text(area, _CENTRED if centred else _LEFT, name, self._font, ink)
+
+    def _pill_rect(self, text: str) -> QRect:
+        width = self._pill_metrics.horizontalAdvance(text) + 2 * _PILL_PADDING
+        return QRect(0, 0, width, self._pill_metrics.height() + 3)
+
+    def _draw_pill(self, rect: QRect, text: str, fill: QColor, ink: QColor) -> None:
+        self._draw_shape(QRectF(rect), rect.height() / 2, fill)
+        self._draw_text(rect, _CENTRED, text, self._pill_font, ink)
+
+    def _draw_shape(
+        self, rect: QRectF, radius: float, fill: QColor, outline: QPen | None = None
+    ) -> None:
+        inset = 0 if outline is None else outline.widthF() / 2
+        self._painter.setPen(Qt.PenStyle.NoPen if outline is None else outline)
+        self._painter.setBrush(fill)
+        self._painter.drawRoundedRect(rect.adjusted(inset, inset, -inset, -inset), radius, radius)
+
+    def _draw_text(self, rect: QRect, flags: int, text: str, font: QFont, ink: QColor) -> None:
+        self._painter.setFont(font)
+        self._painter.setPen(ink)
+        self._painter.drawText(rect, flags, text)
+
+
+def _blend(ground: QColor, tint: QColor, share: float) -> QColor:
+    return QColor.fromRgbF(
+        ground.redF() + share * (tint.redF() - ground.redF()),
+        ground.greenF() + share * (tint.greenF() - ground.greenF()),
+        ground.blueF() + share * (tint.blueF() - ground.blueF()),
+    )
+
+
+def _resized(font: QFont, factor: float) -> QFont:
+    resized = QFont(font)
+    # A style sheet may give the size in pixels, and the size in points is then -1.
+    if font.pixelSize() > 0:
+        resized.setPixelSize(round(font.pixelSize() * factor))
+    else:
+        resized.setPointSizeF(font.pointSizeF() * factor)
+    return resized

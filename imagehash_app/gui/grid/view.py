@@ -1,0 +1,265 @@
+"""The grid's contents, scrolling and painting. Only the tiles on screen cost anything."""
+
+from itertools import chain
+
+import numpy as np
+from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QPropertyAnimation, QRect, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip, QWidget
+
+from imagehash_app.gui.background.thumbnails import TileLoader
+from imagehash_app.gui.grid.layout import GAP, MARGIN, GridLayout
+from imagehash_app.gui.grid.selection import Selection, row_of
+from imagehash_app.gui.grid.tile import Tile, TilePainter, caption_height, tooltip
+from imagehash_app.gui.grid.tile_cache import TileCache
+
+MIN_TILE, DEFAULT_TILE, MAX_TILE = 96, 176, 384
+
+_WHEEL_NOTCH = 120
+_SCROLL_PER_NOTCH = 130
+_ZOOM_PER_NOTCH = 16
+_GLIDE_MS = 140
+_MAX_SCROLL = 2**31 - 1
+
+
+class GridView(QAbstractScrollArea):
+    """Shows tiles and their selection. ``ThumbnailGrid`` adds the gestures that change it."""
+
+    current_changed = Signal(object)
+    selection_changed = Signal()
+    tile_size_changed = Signal(object)
+
+    def __init__(self, loader: TileLoader, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._loader = loader
+        self._ids: np.ndarray = np.empty(0, np.int64)
+        self._distances: np.ndarray | None = None
+        self._notes: dict[int, str] = {}
+        self._selection = Selection.empty(0)
+        self._layout = GridLayout(0, 0, DEFAULT_TILE, caption_height(self.font()))
+        self._painted = TileCache()
+        self._placeholder = ("", "")
+        self._pointer: QPoint | None = None
+        self._band: QRect | None = None
+        self._glide = QPropertyAnimation(self.verticalScrollBar(), b"value", self)
+        self._glide.setDuration(_GLIDE_MS)
+        self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
+        self.verticalScrollBar().actionTriggered.connect(self._glide.stop)
+        self.setAccessibleName("Images")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        loader.loaded.connect(self._repaint)
+
+    def show_images(
+        self, ids: np.ndarray, distances: np.ndarray | None = None, keep_position: bool = False
+    ) -> None:
+        """With ``keep_position``, the same images stay selected and, once scrolled to, in view."""
+        old_ids, old_current, old_selected = self._ids, self.current_id(), self._selected()
+        top_row, top_offset = self._scroll_anchor()
+        self._ids, self._distances = np.asarray(ids, np.int64), distances
+        if keep_position:
+            self._selection = self._selection.carried_over(old_ids, self._ids)
+            moved_to = None if top_row is None else row_of(old_ids[top_row], self._ids)
+            self._lay_out(self.tile_size(), top_row if moved_to is None else moved_to, top_offset)
+        else:
+            self._selection = Selection.empty(self.count())
+            self._lay_out(self.tile_size(), None, 0)
+        self._announce(old_current, not np.array_equal(old_selected, self._selected()))
+
+    def show_notes(self, notes: dict[int, str]) -> None:
+        """Tags to lay over the pictures, by image id."""
+        self._notes = notes
+        self._repaint()
+
+    def count(self) -> int:
+        return len(self._ids)
+
+    def ids(self) -> np.ndarray:
+        return self._ids
+
+    def selected_ids(self) -> list[int]:
+        return self._selected().tolist()
+
+    def chosen_ids(self) -> list[int]:
+        """What a command acts on: the selection or, without one, the current tile."""
+        current = self.current_id()
+        return self.selected_ids() or ([] if current is None else [current])
+
+    def has_selection(self) -> bool:
+        return bool(self._selection.mask.any())
+
+    def current_id(self) -> int | None:
+        row = self._selection.current
+        return None if row is None else int(self._ids[row])
+
+    def current_distance(self) -> int | None:
+        row = self._selection.current
+        return None if row is None else self._distance(row)
+
+    def select_id(self, image_id: int) -> None:
+        """Select this image alone and scroll to it, if it is in the grid."""
+        row = row_of(image_id, self._ids)
+        if row is not None:
+            self._select(self._selection.only(row))
+            self._reveal(row)
+
+    def select_all(self) -> None:
+        self._select(self._selection.everything())
+
+    def tile_rect(self, row: int) -> QRect:
+        """In the viewport's coordinates."""
+        return self._layout.rect(row).translated(-self._origin())
+
+    def tile_size(self) -> int:
+        return self._layout.tile_size
+
+    def set_tile_size(self, pixels: int) -> None:
+        self._lay_out(min(max(pixels, MIN_TILE), MAX_TILE), *self._scroll_anchor())
+
+    def set_placeholder(self, title: str, hint: str) -> None:
+        self._placeholder = (title, hint)
+        self._repaint()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area, top = self.viewport().rect(), self._origin().y()
+        visible = self._layout.rows_between(top, top + area.bottom())
+        self._request_around(visible)
+        hovered = None if self._pointer is None else self._row_at(self._pointer)
+        tiles = [self._tile(row, row == hovered) for row in visible]
+        pixmaps = self._painted.pixmaps(tiles, self, self._layout)
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(area, self.palette().base())
+            for row, pixmap in zip(visible, pixmaps, strict=True):
+                rect = self._layout.rect(row)
+                painter.drawPixmap(rect.left(), rect.top() - top, pixmap)
+            overlay = TilePainter(painter, self.palette(), self.font(), self._layout.picture_box)
+            if self._band is not None:
+                overlay.draw_band(self._band.translated(0, -top))
+            if not self.count():
+                overlay.draw_placeholder(area, self.font(), *self._placeholder)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.set_tile_size(self.tile_size())
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self.set_tile_size(self.tile_size())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        notches = event.angleDelta().y() / _WHEEL_NOTCH
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._zoom_by(round(notches * _ZOOM_PER_NOTCH))
+        elif event.pixelDelta().isNull():
+            self._glide_by(round(-notches * _SCROLL_PER_NOTCH))
+        else:
+            # A touchpad is smooth already.
+            self._scroll_to(self._origin().y() - event.pixelDelta().y())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            self._show_tooltip(event)
+            return True
+        if event.type() == QEvent.Type.Leave:
+            self._pointer = None
+            self._repaint()
+        return super().viewportEvent(event)
+
+    def _repaint(self) -> None:
+        self.viewport().update()
+
+    def _origin(self) -> QPoint:
+        return QPoint(0, self.verticalScrollBar().value())
+
+    def _row_at(self, point: QPoint) -> int | None:
+        return self._layout.row_at(point + self._origin())
+
+    def _distance(self, row: int) -> int | None:
+        return None if self._distances is None else int(self._distances[row])
+
+    def _selected(self) -> np.ndarray:
+        return self._ids[self._selection.mask]
+
+    def _tile(self, row: int, hovered: bool = False) -> Tile:
+        info = self._loader.info(int(self._ids[row]))
+        thumbnail = None if info is None else self._loader.thumbnail(info)
+        focused = row == self._selection.current and self.hasFocus()
+        selected = bool(self._selection.mask[row])
+        note = self._notes.get(int(self._ids[row]), "")
+        return Tile(info, thumbnail, self._distance(row), selected, hovered, focused, note)
+
+    def _request_around(self, visible: range) -> None:
+        """Ask for the tiles on screen, then for half a screen below and above."""
+        spare = max(len(visible) // 2, self._layout.columns)
+        below = range(visible.stop, min(visible.stop + spare, self.count()))
+        above = range(max(visible.start - spare, 0), min(visible.start, self.count()))
+        ids = self._ids[list(chain(visible, below, reversed(above)))].tolist()
+        self._loader.request(ids, self._layout.picture_box * self.devicePixelRatioF())
+
+    def _show_tooltip(self, event: QHelpEvent) -> None:
+        row = self._row_at(event.pos())
+        if row is None or (info := self._tile(row).info) is None:
+            QToolTip.hideText()
+        else:
+            text = tooltip(info, self._distance(row), self._tile(row).note)
+            QToolTip.showText(event.globalPos(), text, self.viewport(), self.tile_rect(row))
+
+    def _select(self, selection: Selection) -> None:
+        old_current, old_mask = self.current_id(), self._selection.mask
+        self._selection = selection
+        self._announce(old_current, not np.array_equal(old_mask, selection.mask))
+
+    def _announce(self, old_current: int | None, selection_differs: bool) -> None:
+        self._repaint()
+        if self.current_id() != old_current:
+            self.current_changed.emit(self.current_id())
+        if selection_differs:
+            self.selection_changed.emit()
+
+    def _scroll_anchor(self) -> tuple[int | None, int]:
+        """The row to hold still, and its height in the viewport. None holds the very top."""
+        top = self._origin().y()
+        visible = self._layout.rows_between(top, top + self.viewport().height())
+        if top == 0 or not visible:
+            return None, 0
+        current = self._selection.current
+        row = current if current is not None and current in visible else visible[0]
+        return row, self.tile_rect(row).top()
+
+    def _lay_out(self, tile_size: int, anchor_row: int | None, anchor_height: int) -> None:
+        bar, height = self.verticalScrollBar(), self.viewport().height()
+        # The bar's room is always set aside: else its coming and going would resize the tiles.
+        width = self.maximumViewportSize().width() - bar.sizeHint().width()
+        self._layout = GridLayout(self.count(), width, tile_size, caption_height(self.font()))
+        bar.setRange(0, min(max(self._layout.height - height, 0), _MAX_SCROLL))
+        bar.setPageStep(height)
+        bar.setSingleStep(self._layout.line_height // 4)
+        top = 0 if anchor_row is None else self._layout.rect(anchor_row).top() - anchor_height
+        if top != bar.value():
+            self._scroll_to(top)
+        self._repaint()
+
+    def _reveal(self, row: int) -> None:
+        rect = self._layout.rect(row)
+        lowest_top = rect.bottom() + 1 + MARGIN - self.viewport().height()
+        highest_top = rect.top() - (MARGIN if row < self._layout.columns else GAP)
+        self._scroll_to(min(max(self._origin().y(), lowest_top), highest_top))
+
+    def _scroll_to(self, top: int) -> None:
+        self._glide.stop()
+        self.verticalScrollBar().setValue(top)
+
+    def _glide_by(self, pixels: int) -> None:
+        bar = self.verticalScrollBar()
+        gliding = self._glide.state() == QPropertyAnimation.State.Running
+        target = (self._glide.endValue() if gliding else bar.value()) + pixels
+        self._glide.stop()
+        self._glide.setStartValue(bar.value())
+        self._glide.setEndValue(min(max(target, 0), bar.maximum()))
+        self._glide.start()
+
+    def _zoom_by(self, pixels: int) -> None:
+        old_size = self.tile_size()
+        self.set_tile_size(old_size + pixels)
+        if self.tile_size() != old_size:
+            self.tile_size_changed.emit(self.tile_size())

@@ -1,0 +1,113 @@
+"""Tagging the selected images."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from imagehash_app.gui.labels.changes import quoted, reversal
+from imagehash_app.gui.labels.popup import LabelPopup
+from imagehash_app.gui.menus import add_command, menu_text
+from imagehash_app.gui.wording import counted
+from imagehash_app.library.labels.labels import Undo
+from imagehash_app.library.library import Library
+
+if TYPE_CHECKING:
+    from imagehash_app.gui.main_window import MainWindow
+
+
+class Labelling(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window.state)
+        self._window, self._state, self._grid = window, window.state, window.workspace.grid
+        self._ids: list[int] = []
+        """What the pop-up was opened on. An edit may take these out of a filtered grid."""
+        self._last_added: list[str] = []
+        menu = window.menus.labels
+        self._edit = add_command(menu, "La&bel Selection…", self.show_popup, "L")
+        self._repeat = add_command(menu, "Add Last Label A&gain", self.repeat, "Shift+L")
+        self._reset = add_command(menu, "&Reset to Derived Labels", self.reset)
+        self._reset.setToolTip("Drop your own labels from the selection, for folders and keywords")
+        window.menus.of_picture.add(self._edit, self._repeat, self._reset)
+        window.menus.image.addSeparator()
+        window.menus.image.addActions([self._edit, self._repeat])
+        window.workspace.inspector.label_button.clicked.connect(self._edit.trigger)
+        self._grid.current_changed.connect(self._enable)
+        self._grid.selection_changed.connect(self._enable)
+        self._state.results_changed.connect(self._enable)
+        self._state.library_changed.connect(lambda: self._remember([]))
+        self._enable()
+
+    @cached_property
+    def popup(self) -> LabelPopup:
+        popup = LabelPopup(self._window)
+        popup.added.connect(self._add_from_popup)
+        popup.removed.connect(self._remove)
+        self._state.library_changed.connect(popup.hide)
+        return popup
+
+    def show_popup(self) -> None:
+        library, overview = self._state.library, self._state.overview
+        self._ids = self._grid.chosen_ids()
+        if library and overview and self._ids:
+            # The overview may not yet hold a label that was made a moment ago.
+            known = dict.fromkeys(self._last_added, 0) | overview.labels
+            self.popup.present(len(self._ids), known, self._window.pages)
+            tally = partial(_tally, library, self._ids, self._window.edits.barrier())
+            self._state.reader.ask("selection-labels", tally, self.popup.show_held)
+
+    def repeat(self) -> None:
+        self._add(self._grid.chosen_ids(), self._last_added)
+
+    def reset(self) -> None:
+        ids = self._grid.chosen_ids()
+        self._perform(
+            "Reset Labels", "Reset the labels of", lambda library: library.labels.reset(ids)
+        )
+
+    def _add_from_popup(self, label: str) -> None:
+        self._add(self._ids, [label])
+        self._remember(self.popup.labels_added())
+
+    def _add(self, ids: list[int], labels: list[str]) -> None:
+        self._perform(
+            f"Add {quoted(labels)}",
+            f"Added {quoted(labels)} to",
+            lambda library: library.labels.edit(ids, add=labels),
+        )
+
+    def _remove(self, label: str) -> None:
+        ids = self._ids
+        self._perform(
+            f"Remove {quoted([label])}",
+            f"Removed {quoted([label])} from",
+            lambda library: library.labels.edit(ids, remove=[label]),
+        )
+        if label in self._last_added:
+            self._remember(self.popup.labels_added() or self._last_added)
+
+    def _perform(self, name: str, news: str, work: Callable[[Library], Undo]) -> None:
+        def announce(token: Undo) -> None:
+            self._state.informed.emit(f"{news} {counted(token.images, 'image')}.")
+
+        if library := self._state.library:
+            undo = partial(reversal, library)
+            self._window.undo_stack.perform(name, partial(work, library), undo, announce)
+
+    def _remember(self, labels: list[str]) -> None:
+        self._last_added = labels
+        self._enable()
+
+    def _enable(self) -> None:
+        has_selection = self._grid.current_id() is not None
+        self._edit.setEnabled(has_selection)
+        self._reset.setEnabled(has_selection)
+        self._repeat.setEnabled(has_selection and bool(self._last_added))
+        self._repeat.setText(f"Add {menu_text(quoted(self._last_added)) or 'Last Label'} A&gain")
+
+
+def _tally(library: Library, ids: list[int], await_edits: Callable[[], None]) -> Counter[str]:
+    await_edits()
+    return Counter(label for info in library.images.info(ids) for label in info.labels)

@@ -1,0 +1,131 @@
+"""The page on which suggestions are reviewed."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPalette
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QProgressBar,
+    QPushButton,
+    QStackedWidget,
+    QWidget,
+)
+
+from imagehash_app.gui.labels.suggestion_card import SuggestionCard
+from imagehash_app.gui.resources import icon
+from imagehash_app.gui.widgets.basics import Text, button, column, row
+from imagehash_app.gui.widgets.controls import segmented
+from imagehash_app.gui.widgets.keys import KeyedFrame, is_plain
+
+_Key = Qt.Key
+
+
+class Interlude(QWidget):
+    """What stands in for the card: the wait, an empty queue, or the end of one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._symbol = Text()
+        self._symbol.setObjectName("symbol")
+        self._symbol.setFixedSize(72, 72)
+        self.title, self.advice = Text(kind="hero"), Text(kind="muted", wrap=True)
+        self.advice.setFixedWidth(460)
+        for text in (self._symbol, self.title, self.advice):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._bar = QProgressBar(textVisible=False, maximum=0)
+        self._bar.setAccessibleName("Looking for suggestions")
+        self._bar.setFixedSize(220, 6)
+        self.learn_button = button("Learn from the labels", primary=True)
+        self.more_button = button("Look again")
+        self.leave_button = button("Back to the library")
+        self._buttons = (self.learn_button, self.more_button, self.leave_button)
+        column(
+            *(None, row(None, self._symbol, None), 20, self.title, 10),
+            *(row(None, self.advice, None), 26, row(None, self._bar, *self._buttons, None), None),
+            on=self,
+            margins=(24, 24, 24, 64),
+        )
+
+    def show_state(
+        self, symbol: str, title: str, advice: str, offers: Sequence[QPushButton]
+    ) -> None:
+        """With nothing to offer, it is busy."""
+        self._symbol.setPixmap(icon(symbol, QPalette.ColorRole.Accent).pixmap(32, 32))
+        self.title.setText(title)
+        self.advice.setText(advice)
+        self.advice.setFixedHeight(self.advice.heightForWidth(self.advice.width()))
+        self._bar.setVisible(not offers)
+        for pushed in self._buttons:
+            pushed.setVisible(pushed in offers)
+
+
+class ReviewPage(KeyedFrame):
+    unskipped = Signal()
+
+    def __init__(self, queues: Sequence[str]) -> None:
+        super().__init__()
+        self.back_button = button("Library", "left")
+        self.back_button.setToolTip("Back to the library (Esc)")
+        self.undo_button = button("Undo")
+        self.tabs = QButtonGroup(self)
+        self.left = Text(kind="muted")
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setObjectName("reviewed")
+        self._progress.setAccessibleName("Reviewed so far")
+        self._progress.setFixedHeight(2)
+        self.card, self.interlude = SuggestionCard(), Interlude()
+        self._body = QStackedWidget()
+        for page in (self.interlude, self.card):
+            self._body.addWidget(page)
+        column(self._build_bar(queues), self._progress, self._body, on=self, stretch=self._body)
+        self.interlude.leave_button.clicked.connect(self.back_button.click)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Review of suggestions")
+
+    def _build_bar(self, queues: Sequence[str]) -> QWidget:
+        switch = segmented(self.tabs, queues, "queues")
+        for key, tab in enumerate(self.tabs.buttons(), start=1):
+            tab.setToolTip(f"{tab.text()} ({key})")
+        bar = QWidget()
+        sides = row(self.back_button, None), row(None, self.left, self.undo_button, spacing=14)
+        parts = row(sides[0], switch, sides[1], on=bar, margins=(16, 10, 16, 10))
+        for side in sides:
+            parts.setStretchFactor(side, 1)
+        return bar
+
+    def show_count(self, left: int, total: int) -> None:
+        self.left.setText(f"{left:,} of {total:,} left" if left else "")
+        self._progress.setRange(0, max(total, 1))
+        self._progress.setValue(total - left)
+
+    def turn_to(self, part: QWidget) -> None:
+        if self._body.currentWidget() is not part:
+            self._body.setCurrentWidget(part)
+            self.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        pushed = self._buttons_by_key().get(event.key())
+        # A key that is held down must not answer for pictures that nobody has seen.
+        if not is_plain(event) or event.isAutoRepeat():
+            event.ignore()
+        elif event.key() == _Key.Key_Left:
+            self.unskipped.emit()
+        elif pushed and pushed.isVisible():
+            pushed.click()
+
+    def _buttons_by_key(self) -> dict[int, QPushButton]:
+        card = self.card
+        return {
+            _Key.Key_Y: card.accept_button,
+            _Key.Key_N: card.reject_button,
+            _Key.Key_S: card.skip_button,
+            _Key.Key_Right: card.skip_button,
+            _Key.Key_Return: self.interlude.learn_button,
+            _Key.Key_Enter: self.interlude.learn_button,
+            _Key.Key_Escape: self.back_button,
+        } | {
+            _Key.Key_1 + self.tabs.id(tab): tab
+            for tab in self.tabs.buttons()
+            if isinstance(tab, QPushButton)
+        }

@@ -1,0 +1,116 @@
+"""The queues of suggestions, and reading what the review page shows of one."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from PySide6.QtGui import QImage
+
+from imagehash_app.errors import AppError, UnreadableImage
+from imagehash_app.gui.background.thumbnails import to_qimage
+from imagehash_app.gui.labels.suggestion_card import EXAMPLES
+from imagehash_app.library.labels.suggestions import Suggestion, Suggestions
+from imagehash_app.library.library import Library
+from imagehash_app.progress import ProgressCallback
+from imagehash_app.records import Filters
+
+BATCH = 100
+"""Suggestions in one sitting. The next batch gains from the answers to this one."""
+_PICTURE_PIXELS = 1600
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    command: str
+    key: str
+    find: Callable[[Suggestions, int, ProgressCallback], list[Suggestion]]
+    while_busy: str
+    when_empty: tuple[str, str]
+
+
+KINDS = (
+    Kind(
+        "Proposed labels",
+        "Review &Proposed Labels",
+        "Ctrl+R",
+        lambda suggestions, limit, progress: suggestions.proposals(limit, progress),
+        "Comparing the images that have no label with those that have one.",
+        (
+            "Nothing to propose",
+            "Every image has a label already, or is unlike those that have one.",
+        ),
+    ),
+    Kind(
+        "Labels that look wrong",
+        "Review Labels That Look &Wrong",
+        "Ctrl+Shift+R",
+        lambda suggestions, limit, progress: suggestions.suspects(limit, progress),
+        "Checking each labelled image against the others that share its label.",
+        ("No label looks wrong", "Each labelled image resembles others that share its label."),
+    ),
+)
+
+
+@dataclass(eq=False)
+class Queue:
+    """``advice`` says why there is nothing to review, if the library could not look."""
+
+    waiting: list[Suggestion]
+    advice: str = ""
+    accepted: list[Suggestion] = field(default_factory=list)
+    rejected: list[Suggestion] = field(default_factory=list)
+    skipped: list[Suggestion] = field(default_factory=list)
+
+    def move(self, suggestion: Suggestion, pile: list[Suggestion]) -> None:
+        """Put it at the front of one of this queue's piles."""
+        for each in self._piles().values():
+            if suggestion in each:
+                each.remove(suggestion)
+        pile.insert(0, suggestion)
+
+    def total(self) -> int:
+        return sum(map(len, self._piles().values()))
+
+    def summary(self) -> str:
+        return ", ".join(f"{len(pile):,} {name}" for name, pile in self._piles().items() if pile)
+
+    def _piles(self) -> dict[str, list[Suggestion]]:
+        return {
+            "waiting": self.waiting,
+            "accepted": self.accepted,
+            "rejected": self.rejected,
+            "skipped": self.skipped,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    path: Path
+    picture: QImage
+    examples: list[QImage]
+
+
+def read_pictures(library: Library, suggestion: Suggestion) -> Pictures | None:
+    """None if the image has left the library, or cannot be shown."""
+    try:
+        path = library.images.one(suggestion.image_id).path
+        picture = to_qimage(library.images.preview(suggestion.image_id, _PICTURE_PIXELS))
+    except AppError:
+        return None
+    return Pictures(path, picture, _examples(library, suggestion))
+
+
+def _examples(library: Library, suggestion: Suggestion) -> list[QImage]:
+    """The images with the label that are most like this one, since they are the reason for it."""
+    with_label = Filters(label=suggestion.label)
+    try:
+        ids = library.rank(library.examples.of(suggestion.image_id), EXAMPLES + 1, with_label).ids
+    except AppError:  # There may be no model yet.
+        ids = library.images.ids(with_label)
+    examples = []
+    for image_id in ids[ids != suggestion.image_id][:EXAMPLES].tolist():
+        with suppress(UnreadableImage):
+            examples.append(QImage.fromData(library.images.thumbnail(image_id)))
+    return examples

@@ -1,0 +1,247 @@
+"""Reviewing suggested labels, one key each."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from imagehash_app.gui.background.jobs import explain
+from imagehash_app.gui.labels.changes import quoted, reversal
+from imagehash_app.gui.labels.suggestion_page import ReviewPage
+from imagehash_app.gui.labels.suggestion_queue import (
+    BATCH,
+    KINDS,
+    Kind,
+    Pictures,
+    Queue,
+    read_pictures,
+)
+from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.undo import alternate
+from imagehash_app.gui.wording import counted
+from imagehash_app.hashing import METHODS
+from imagehash_app.library.labels.suggestions import Suggestion
+from imagehash_app.library.library import Library
+from imagehash_app.progress import Cancelled, Progress
+from imagehash_app.records import ModelInfo
+
+if TYPE_CHECKING:
+    from imagehash_app.gui.main_window import MainWindow
+
+_LEARNER = next(each for each in METHODS.values() if each.supervised and not each.baseline)
+
+
+class Suggesting(QObject):
+    """The queues last for one visit to the page. Answers are kept by the library."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window.state)
+        self._window, self._state = window, window.state
+        self._kind = KINDS[0]
+        self._queues: dict[Kind, Queue] = {}
+        self._visited: list[Queue] = []
+        """Every queue of this visit, including those that Look Again replaced."""
+        self._pictures: dict[Suggestion, Pictures | None] = {}
+        self._on_show: Suggestion | None = None
+        self._stop_finding = threading.Event()
+        self.page = ReviewPage([kind.title for kind in KINDS])
+        window.pages.addWidget(self.page)
+        menu = window.menus.labels
+        menu.addSeparator()
+        self._commands = [
+            *(add_command(menu, k.command, partial(self.review, k), k.key) for k in KINDS),
+            add_command(menu, "Lear&n from the Labels", self.learn),
+        ]
+        self._connect_page()
+        self._state.overview_changed.connect(self._enable)
+        window.workspace.sidebar.tree.review_requested.connect(self._review_either)
+        self._state.library_changed.connect(self.leave)
+        self._state.request_changed.connect(self._make_way_for_search)
+        self._query = self._state.query
+        self._enable()
+
+    def _connect_page(self) -> None:
+        page, undo = self.page, self._window.undo_stack.undo_action
+        page.back_button.clicked.connect(self.leave)
+        page.tabs.idClicked.connect(lambda number: self.review(KINDS[number]))
+        page.card.accept_button.clicked.connect(lambda: self._answer(self._accept))
+        page.card.reject_button.clicked.connect(lambda: self._answer(self._reject))
+        page.card.skip_button.clicked.connect(lambda: self._answer(self._skip))
+        page.unskipped.connect(self._unskip)
+        page.interlude.learn_button.clicked.connect(self.learn)
+        page.interlude.more_button.clicked.connect(self._find)
+        page.undo_button.clicked.connect(undo.trigger)
+        page.undo_button.setEnabled(False)
+        undo.enabledChanged.connect(page.undo_button.setEnabled)
+
+    def review(self, kind: Kind) -> None:
+        self.stop()
+        self._kind = kind
+        self._window.pages.setCurrentWidget(self.page)
+        self.page.setFocus()
+        if kind in self._queues:
+            self._show()
+        else:
+            self._find()
+
+    def leave(self) -> None:
+        window = self._window
+        if window.pages.currentWidget() is self.page:
+            window.pages.setCurrentWidget(window.workspace)
+            window.workspace.setFocus()
+        if accepted := self._accepted():
+            advice = "Labels > Learn from the Labels puts them to use in searches."
+            self._state.informed.emit(f"{counted(accepted, 'label')} accepted. {advice}")
+        self.stop()
+        self._queues, self._visited, self._pictures = {}, [], {}
+
+    def stop(self) -> None:
+        """Give up looking for suggestions."""
+        self._stop_finding.set()
+        for topic in ("suggestions", "suggestion-pictures"):
+            self._state.reader.drop(topic)
+
+    def learn(self) -> None:
+        self._visited.clear()  # So that leaving does not advise what is being done.
+        self.leave()
+        if self._state.overview and (model := self._state.model):
+            status = self._state.overview.status
+            kept_bits = status.requested_bits if model.method == _LEARNER.name else None
+            wanted = ModelInfo(_LEARNER.name, kept_bits or _LEARNER.default_bits, model.descriptor)
+            # Behind the edits, so that the last answers are learned too.
+            self._window.edits.submit(lambda: wanted, self._window.methods.train)
+
+    def _review_either(self) -> None:
+        """Where every image may have a label already, there is more to check than to propose."""
+        if overview := self._state.overview:
+            proposals, suspects = KINDS
+            has_unlabelled = sum(overview.labels.values()) < overview.status.images
+            self.review(proposals if has_unlabelled else suspects)
+
+    def _find(self) -> None:
+        self._queues.pop(kind := self._kind, None)
+        self._stop_finding = threading.Event()
+        if library := self._state.library:
+            # Not as a job: indexing may hold that lane for an hour.
+            work = partial(_find, library, kind, self._window.edits.barrier(), self._stop_finding)
+            self._state.reader.ask("suggestions", work, partial(self._keep_queue, kind))
+        self._show()
+
+    def _keep_queue(self, kind: Kind, queue: Queue) -> None:
+        self._queues[kind] = queue
+        self._visited.append(queue)
+        self._show()
+
+    def _accepted(self) -> int:
+        return sum(len(queue.accepted) for queue in self._visited)
+
+    def _answer(self, answer: Callable[[Library, Queue, Suggestion], None]) -> None:
+        library, queue = self._state.library, self._queues.get(self._kind)
+        if library and queue and self._on_show:
+            answer(library, queue, self._on_show)
+
+    def _accept(self, library: Library, queue: Queue, suggestion: Suggestion) -> None:
+        self._window.undo_stack.perform(
+            f"Accept {quoted([suggestion.label])}",
+            partial(library.suggestions.accept, suggestion),
+            partial(reversal, library),
+            follow=partial(self._follow, self._kind, queue, queue.accepted, suggestion),
+        )
+
+    def _reject(self, library: Library, queue: Queue, suggestion: Suggestion) -> None:
+        reject = partial(library.suggestions.reject, suggestion)
+        self._window.undo_stack.perform(
+            f"Reject {quoted([suggestion.label])}",
+            reject,
+            lambda _: alternate(partial(library.suggestions.unreject, suggestion), reject),
+            follow=partial(self._follow, self._kind, queue, queue.rejected, suggestion),
+        )
+
+    def _skip(self, library: Library, queue: Queue, suggestion: Suggestion) -> None:
+        queue.move(suggestion, queue.skipped)
+        self._show()
+
+    def _unskip(self) -> None:
+        if (queue := self._queues.get(self._kind)) and queue.skipped:
+            queue.move(queue.skipped[0], queue.waiting)
+            self._show()
+
+    def _follow(
+        self, kind: Kind, queue: Queue, pile: list[Suggestion], answered: Suggestion, applied: bool
+    ) -> None:
+        """An answer that is undone comes back on show, if its queue is still here."""
+        if self._queues.get(kind) is queue:
+            queue.move(answered, pile if applied else queue.waiting)
+            self._kind = kind
+            self._show()
+
+    def _show(self) -> None:
+        queue, self._on_show = self._queues.get(self._kind), None
+        self.page.tabs.button(KINDS.index(self._kind)).setChecked(True)
+        if queue:
+            self._load_pictures(queue)
+        self.page.show_count(*((len(queue.waiting), queue.total()) if queue else (0, 0)))
+        if not queue or not queue.waiting:
+            self._show_interlude(queue)
+        elif shown := self._pictures.get(first := queue.waiting[0]):
+            self._on_show = first
+            self.page.card.show_suggestion(first, shown.path, shown.picture, shown.examples)
+            self.page.turn_to(self.page.card)
+
+    def _show_interlude(self, queue: Queue | None) -> None:
+        part, can_learn = self.page.interlude, self._accepted() > 0
+        ways_on = [part.learn_button, part.leave_button] if can_learn else [part.leave_button]
+        if queue is None:
+            part.show_state("search", "Looking through your library", self._kind.while_busy, [])
+        elif queue.advice:
+            part.show_state("tag", "No suggestions yet", queue.advice, ways_on)
+        elif not queue.total():
+            part.show_state("tick", *self._kind.when_empty, ways_on)
+        else:
+            gain = (
+                "\nSearches improve once they have learned from your labels." if can_learn else ""
+            )
+            ways_on.append(part.more_button)
+            part.show_state("tick", "All reviewed", f"{queue.summary()}.{gain}", ways_on)
+        self.page.turn_to(part)
+
+    def _load_pictures(self, queue: Queue) -> None:
+        """Stay two ahead of the user, and drop the suggestions that cannot be shown."""
+        queue.waiting[:] = [each for each in queue.waiting if self._pictures.get(each, True)]
+        wanted = queue.waiting[:3]
+        self._pictures = {each: held for each, held in self._pictures.items() if each in wanted}
+        missing = [each for each in wanted if each not in self._pictures]
+        if missing and (library := self._state.library):
+            work = partial(read_pictures, library, missing[0])
+            self._state.reader.ask("suggestion-pictures", work, partial(self._keep, missing[0]))
+
+    def _keep(self, suggestion: Suggestion, pictures: Pictures | None) -> None:
+        self._pictures[suggestion] = pictures
+        self._show()
+
+    def _make_way_for_search(self) -> None:
+        former, self._query = self._query, self._state.query
+        if self._query is not former:
+            self.leave()
+
+    def _enable(self) -> None:
+        for command in self._commands:
+            command.setEnabled(self._state.model is not None)
+
+
+def _find(
+    library: Library, kind: Kind, await_edits: Callable[[], None], stop: threading.Event
+) -> Queue:
+    def check(progress: Progress) -> None:
+        if stop.is_set():
+            raise Cancelled
+
+    await_edits()
+    try:
+        return Queue(list(kind.find(library.suggestions, BATCH, check)))
+    except Cancelled:
+        raise
+    except Exception as error:  # Whatever it is, the page must not wait for ever.
+        return Queue([], explain(error))

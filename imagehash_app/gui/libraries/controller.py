@@ -1,0 +1,171 @@
+"""Which library is open, and getting folders into it."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import wait
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from imagehash_app.errors import AppError, LibraryBusy
+from imagehash_app.gui.background.jobs import Job, explain
+from imagehash_app.gui.libraries.menu import LibraryMenu
+from imagehash_app.gui.libraries.welcome import Welcome
+from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.shell.workspace import Workspace
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.widgets.dialogs import ask_for_folder
+from imagehash_app.gui.wording import changes
+from imagehash_app.library import locations
+from imagehash_app.library.library import Library
+from imagehash_app.library.sample.sample import paint_sample, sample_library
+from imagehash_app.progress import ProgressCallback
+from imagehash_app.records import IndexReport
+
+
+class Libraries(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        state: AppState,
+        menus: Menus,
+        pages: QStackedWidget,
+        welcome: Welcome,
+        workspace: Workspace,
+        settings: QSettings,
+    ) -> None:
+        super().__init__(state)
+        self._window, self._state, self._settings = window, state, settings
+        self._pages, self._welcome, self._workspace = pages, welcome, workspace
+        self._path: Path | None = None
+        self._own = locations.default_library()
+        self._rescan_is_due = False
+        self._add_commands(menus)
+        welcome.choose_button.clicked.connect(self.choose_folder)
+        welcome.pictures_button.clicked.connect(lambda: self.add_folders([_pictures_folder()]))
+        welcome.pictures_button.setVisible(os.path.isdir(_pictures_folder()))
+        welcome.sample_button.clicked.connect(lambda: self.open(sample_library()))
+        workspace.sidebar.add_button.clicked.connect(self.choose_folder)
+        workspace.sidebar.leave_sample_button.clicked.connect(lambda: self.open(self._own))
+        state.overview_changed.connect(self._follow_overview)
+        state.jobs.changed.connect(self._turn_page)
+
+    def _add_commands(self, menus: Menus) -> None:
+        menu = menus.file
+        add_command(menu, "&Add Folder…", self.choose_folder, "Ctrl+Shift+O")
+        self._rescan = add_command(
+            menu, "&Rescan Folders", self.rescan, "F5", QKeySequence.StandardKey.Refresh
+        )
+        self._rescan.setEnabled(False)
+        menu.addSeparator()
+        self.menu = LibraryMenu(self._window, self._state, menu, self._settings, self.open)
+
+    def last_used(self) -> Path:
+        stored = self._settings.value("library")
+        path = Path(os.fsdecode(bytes(stored.data()))) if isinstance(stored, QByteArray) else None
+        return path if path and os.path.exists(path) else locations.default_library()
+
+    def open(self, path: Path) -> None:
+        """Open a library and bring it up to date with the disk."""
+        if path != self._path:
+            try:
+                self._state.open_library(path)
+            except AppError as error:
+                way_out = "File > New Library or Open Library lets you use another."
+                self._state.warned.emit(f"{explain(error)} {way_out}")
+                if self._path is None:
+                    self._own = path  # Folders must not go to a library that nobody asked for.
+            else:
+                self._adopt(path)
+        self.menu.show_current(self._path)
+        self._turn_page()
+
+    def choose_folder(self) -> None:
+        start = _pictures_folder() if os.path.isdir(_pictures_folder()) else Path.home()
+        if chosen := ask_for_folder(self._window, "Add a Folder", start):
+            self.add_folders([chosen])
+
+    def add_folders(self, folders: list[Path]) -> None:
+        """Index folders in the user's own library, never among the sample's pictures."""
+        self.open(self._own)
+        self._rescan_is_due = False  # The other folders are caught up with quietly, afterwards.
+        if self._path == self._own:
+            self._index("Indexing", lambda library, tell: library.index(*folders, progress=tell))
+
+    def rescan(self) -> None:
+        if self._path == sample_library():
+            self._index("Preparing the sample", _index_sample)
+        else:
+            self._index("Rescanning", lambda library, tell: library.index(progress=tell))
+
+    def _adopt(self, path: Path) -> None:
+        self._path = path
+        self._settings.setValue("library", QByteArray(os.fsencode(path)))
+        is_sample = path == sample_library()
+        self._workspace.sidebar.leave_sample_button.setVisible(is_sample)
+        self._window.setWindowTitle(self.menu.name_of(path))
+        self._rescan_is_due = not is_sample
+        if is_sample:
+            self.rescan()
+        else:
+            self._own = path
+
+    def _index(self, title: str, work: Callable[[Library, ProgressCallback], IndexReport]) -> None:
+        if library := self._state.library:
+            self._state.jobs.start(Job(title, partial(work, library), self._announce, indexes=True))
+
+    def _announce(self, report: IndexReport) -> None:
+        self._state.informed.emit(changes(report) or "No changes found.")
+
+    def _catch_up(self, library: Library) -> None:
+        """The rescan on opening. Nobody asked for it, so it is no error if it cannot be done."""
+
+        def work(progress: ProgressCallback) -> str:
+            wait(state.warm_up)  # Being able to search comes first.
+            with suppress(LibraryBusy):
+                return changes(library.index(progress=progress))
+            return ""
+
+        state = self._state
+        if state.is_read_only():
+            state.informed.emit("This library is read-only: it can be searched, but not updated.")
+        else:
+            state.jobs.start(Job("Rescanning", work, state.informed.emit, indexes=True))
+
+    def _follow_overview(self) -> None:
+        overview = self._state.overview
+        has_folders = bool(overview and overview.status.folders)
+        self._rescan.setEnabled(has_folders or self._path == sample_library())
+        if self._rescan_is_due and has_folders and self._state.library:
+            self._catch_up(self._state.library)
+        self._rescan_is_due = False
+        if not self._state.jobs.pending and not has_folders and self._path != sample_library():
+            self._show(self._welcome)
+        else:
+            self._turn_page()
+
+    def _turn_page(self) -> None:
+        state = self._state
+        if state.jobs.pending or (state.overview and state.overview.status.folders):
+            # A page that the user opened, such as the review, stays until they leave it.
+            if self._pages.currentIndex() < self._pages.indexOf(self._workspace):
+                self._show(self._workspace)
+        elif state.library is None:
+            self._show(self._welcome)
+
+    def _show(self, page: QWidget) -> None:
+        if self._pages.currentWidget() is not page:
+            self._pages.setCurrentWidget(page)
+            page.setFocus()
+
+
+def _pictures_folder() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.PicturesLocation))
+
+
+def _index_sample(library: Library, progress: ProgressCallback) -> IndexReport:
+    return library.index(paint_sample(progress), progress=progress)

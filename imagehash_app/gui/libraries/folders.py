@@ -1,0 +1,108 @@
+"""Commands on the folder that is selected in the sidebar."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu, QWidget
+
+from imagehash_app.gui.background.jobs import Job
+from imagehash_app.gui.files import reveal_path
+from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.shell.workspace import Workspace
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.widgets.dialogs import ask_for_folder, confirm
+from imagehash_app.gui.wording import changes, counted, file_name
+from imagehash_app.library import locations
+from imagehash_app.records import FolderInfo, IndexReport
+
+_UNTOUCHED = "Its files stay on the disk, untouched. Its images no longer appear in searches."
+
+
+class FolderCommands(QObject):
+    def __init__(self, window: QWidget, state: AppState, menu: QMenu, workspace: Workspace) -> None:
+        super().__init__(state)
+        self._window, self._state = window, state
+        self._inspector = workspace.inspector
+        self._rescan = add_command(menu, "&Rescan", self._on_selected(self.rescan), "Shift+F5")
+        self._reveal = add_command(
+            menu, "&Show in File Manager", self._on_selected(partial(reveal_path, state))
+        )
+        menu.addSeparator()
+        self._relocate = add_command(menu, "Re&locate…", self._on_selected(self.relocate))
+        self._remove = add_command(menu, "Re&move from Library…", self._on_selected(self.remove))
+        self._exclude = add_command(menu, "E&xclude…", self._on_selected(self.exclude))
+        workspace.sidebar.tree.folder_menu_requested.connect(lambda point: menu.popup(point))
+        self._inspector.locate_button.clicked.connect(self._locate_inspected)
+        state.request_changed.connect(self._enable)
+        state.overview_changed.connect(self._enable)
+        self._enable()
+
+    def rescan(self, folder: Path) -> None:
+        if library := self._state.library:
+            work = partial(library.roots.follow, [folder])
+            self._state.jobs.start(Job("Rescanning", work, self._announce_changes, indexes=True))
+
+    def relocate(self, root: Path) -> None:
+        library = self._state.library
+        chosen = ask_for_folder(self._window, f"Where Is “{file_name(root)}” Now?", Path.home())
+        if library and chosen:
+            work = partial(library.roots.relocate, root, locations.absolute(chosen))
+            news = f"“{file_name(root)}” was found in its new place."
+            done = partial(self._announce_changes, otherwise=news)
+            self._state.jobs.start(Job("Relocating", work, done, indexes=True))
+
+    def remove(self, root: Path) -> None:
+        question = f"Remove “{file_name(root)}” from the library?"
+        details = f"{_UNTOUCHED} Your labels return if you add it again."
+        confirm(self._window, question, details, "Remove", partial(self._forget, root))
+
+    def exclude(self, folder: Path) -> None:
+        """A root cannot be excluded, so for one it asks which of its sub-folders is meant."""
+        chosen: Path | None = folder
+        if folder in self._roots():
+            chosen = ask_for_folder(self._window, "Exclude a Sub-folder", folder)
+        if chosen in self._roots():
+            self._state.warned.emit("Choose a folder inside it, or use Remove from Library.")
+        elif chosen:
+            question = f"Exclude “{file_name(chosen)}” from the library?"
+            details = f"{_UNTOUCHED} Folder > Excluded Folders brings it back."
+            confirm(self._window, question, details, "Exclude", partial(self._forget, chosen))
+
+    def _forget(self, folder: Path) -> None:
+        def announce(images: int) -> None:
+            left = counted(images, "image")
+            self._state.informed.emit(f"{left} left the library. No file was touched.")
+
+        if library := self._state.library:
+            self._state.jobs.start(Job("Removing", partial(library.roots.remove, folder), announce))
+
+    def _announce_changes(self, report: IndexReport, otherwise: str = "No changes found.") -> None:
+        self._state.informed.emit(changes(report) or otherwise)
+
+    def _locate_inspected(self) -> None:
+        if root := self._inspector.offline_root:
+            self.relocate(root)
+
+    def _roots(self) -> tuple[Path, ...]:
+        return self._state.overview.status.folders if self._state.overview else ()
+
+    def _selected(self) -> FolderInfo | None:
+        overview, path = self._state.overview, self._state.filters.folder
+        folders = overview.folders if overview and path else []
+        return next((folder for folder in folders if folder.path == path), None)
+
+    def _on_selected(self, run: Callable[[Path], None]) -> Callable[[], None]:
+        return lambda: run(folder.path) if (folder := self._selected()) else None
+
+    def _enable(self) -> None:
+        folder = self._selected()
+        is_root = folder is not None and folder.path == folder.root
+        is_online = folder is not None and folder.online
+        self._rescan.setEnabled(folder is not None)
+        self._reveal.setEnabled(is_online)
+        self._relocate.setEnabled(is_root)
+        self._relocate.setText("&Locate…" if is_root and not is_online else "Re&locate…")
+        self._remove.setEnabled(is_root)
+        self._exclude.setEnabled(is_online if is_root else folder is not None)

@@ -1,0 +1,68 @@
+"""Method > Compare Methods: runs the report card as a job, and applies the user's choice."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from imagehash_app.gui.background.jobs import Job
+from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.models.report_card import ReportCardDialog
+from imagehash_app.library.models.report_card import QUICK_METHODS, SLOW_METHODS, Report
+from imagehash_app.progress import Progress
+from imagehash_app.records import ModelInfo
+
+if TYPE_CHECKING:
+    from imagehash_app.gui.main_window import MainWindow
+
+
+class Comparing(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window.state)
+        self._state, self._methods = window.state, window.methods
+        self._job: Job | None = None
+        self.dialog = dialog = ReportCardDialog(window)
+        add_command(window.menus.method, "&Compare Methods…", self.compare).setEnabled(False)
+        dialog.slow_button.clicked.connect(lambda: self.compare(with_slow=True))
+        dialog.chosen.connect(self._use)
+        dialog.finished.connect(self._cancel)
+        self._state.library_changed.connect(dialog.reject)
+        self._state.jobs.progressed.connect(self._show_progress)
+        self._state.jobs.changed.connect(self._close_if_abandoned)
+
+    def compare(self, with_slow: bool = False) -> None:
+        library = self._state.library
+        if library and self._job is None:
+            methods = QUICK_METHODS + (SLOW_METHODS if with_slow else ())
+            work = partial(library.report_card.compare, methods)
+            self._job = job = Job(
+                "Comparing methods", work, lambda r: self._show(job, r, with_slow)
+            )
+            self.dialog.show_waiting()
+            self._state.jobs.start(job)
+        self.dialog.show()
+        self.dialog.raise_()
+
+    def _show(self, job: Job, report: Report, with_slow: bool) -> None:
+        if job is self._job:
+            self._job = None
+            self.dialog.show_report(report, with_slow)
+
+    def _show_progress(self, progress: Progress) -> None:
+        if self._state.jobs.pending[:1] == [self._job]:
+            self.dialog.show_progress(progress)
+
+    def _close_if_abandoned(self) -> None:
+        """The job failed, or was cancelled from the window, which says so."""
+        if self._job and self._job not in self._state.jobs.pending:
+            self._job = None
+            self.dialog.reject()
+
+    def _cancel(self) -> None:
+        job, self._job = self._job, None
+        if job:
+            self._state.jobs.cancel(job)
+
+    def _use(self, model: ModelInfo) -> None:
+        self.dialog.accept()
+        self._methods.train(model)

@@ -1,0 +1,125 @@
+"""The report card: how well each method finds the library's own images."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QDialog, QProgressBar, QStackedWidget, QWidget
+
+from imagehash_app.gui.models.precision_plot import PrecisionPlot
+from imagehash_app.gui.models.score_table import ScoreTable
+from imagehash_app.gui.widgets.basics import Text, button, column, row
+from imagehash_app.hashing import METHODS
+from imagehash_app.library.models.report_card import JUDGED_RESULTS, SLOW_METHODS, Report, Score
+from imagehash_app.library.models.report_text import ESTIMATES
+from imagehash_app.progress import Progress
+
+
+class ReportCardDialog(QDialog):
+    chosen = Signal(object)
+    """The model to search with from now on."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.report: Report | None = None
+        self.verdict, self.basis = Text(kind="hero"), Text(kind="muted", wrap=True)
+        self.table, self.plot = ScoreTable(), PrecisionPlot()
+        self.slow_button = button(f"Try {' and '.join(map(str.upper, SLOW_METHODS))} Too")
+        self.slow_button.setToolTip("They take longer to train")
+        self.close_button, self.use_button = button("Close"), button("Use", primary=True)
+        self.stage = Text(kind="muted")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Progress of the comparison")
+        self._bar.setFixedSize(320, 6)
+        self._pages = QStackedWidget()
+        self._lay_out()
+        self.setWindowTitle("Compare Methods")
+        self.setAccessibleName("Report card")
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+        self.resize(1060, 590)
+        self.table.itemSelectionChanged.connect(self._follow_selection)
+        self.close_button.clicked.connect(self.reject)
+        self.use_button.clicked.connect(lambda: self.chosen.emit(self._selected().model))
+
+    def show_waiting(self) -> None:
+        self.verdict.setText("Comparing methods…")
+        self.basis.setText(
+            "Each method learns from a sample of your library, then searches with images that it "
+            "has not seen. Your index does not change."
+        )
+        self.show_progress(Progress("Waiting for the present job"))
+        self._set_report(None)
+
+    def show_progress(self, progress: Progress) -> None:
+        self.stage.setText(progress.stage)
+        self._bar.setRange(0, progress.total)
+        self._bar.setValue(progress.done)
+
+    def show_report(self, report: Report, has_slow: bool) -> None:
+        self._set_report(report)
+        self.slow_button.setHidden(has_slow)
+        self.verdict.setText(_verdict(report))
+        self.basis.setText(f"{_gain(report)}{report.basis}")
+        self.table.show_report(report)
+        self.table.setFocus()
+
+    def _lay_out(self) -> None:
+        waiting, results = QWidget(), QWidget()
+        self.stage.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        column(None, row(None, self._bar, None), self.stage, None, on=waiting, spacing=12)
+        figures = column(self.table, Text(ESTIMATES, "muted", wrap=True), stretch=self.table)
+        plot = column(4, Text("Precision", "muted"), self.plot, spacing=8, stretch=self.plot)
+        row(figures, plot, on=results, spacing=32, stretch=plot)
+        self._pages.addWidget(waiting)
+        self._pages.addWidget(results)
+        column(
+            column(Text("REPORT CARD", "section"), self.verdict, self.basis, spacing=4),
+            self._pages,
+            row(self.slow_button, None, self.close_button, self.use_button),
+            on=self,
+            margins=(28, 22, 28, 20),
+            spacing=18,
+            stretch=self._pages,
+        )
+
+    def _set_report(self, report: Report | None) -> None:
+        self.report, is_ready = report, report is not None
+        self._pages.setCurrentIndex(is_ready)
+        self.slow_button.setVisible(is_ready)
+        self.use_button.setVisible(is_ready)
+        self.use_button.setDefault(is_ready)
+        self.close_button.setText("Close" if is_ready else "Cancel")
+        self.close_button.setAccessibleName(self.close_button.text())
+
+    def _scores(self) -> tuple[Score, ...]:
+        return (*self.report.methods, self.report.exact) if self.report else ()
+
+    def _selected(self) -> Score:
+        return self._scores()[max(0, self.table.currentRow())]
+
+    def _follow_selection(self) -> None:
+        if self.report is None or not self.table.selectedItems():
+            return
+        score = self._selected()
+        self.plot.show_scores(self._scores(), score)
+        verb = "Keep" if score.model == self.report.active else "Use"
+        self.use_button.setText(f"{verb} {score.name}" if score.model else "For Reference Only")
+        self.use_button.setAccessibleName(self.use_button.text())
+        self.use_button.setEnabled(score.model is not None)
+
+
+def _verdict(report: Report) -> str:
+    if report.by_labels:
+        return f"{report.best.name} does best on your library"
+    return f"{report.best.name} comes closest to exact search"
+
+
+def _gain(report: Report) -> str:
+    best = report.best
+    right = f"{best.precision:.0f}% of its first {JUDGED_RESULTS} results are right"
+    if METHODS[report.active.method].supervised and not report.by_labels:
+        name = report.active.method.upper()
+        return f"{right}. {name}, which you use now, could not be judged and may be better.\n"
+    present = next((score for score in report.methods if score.model == report.active), best)
+    if present is best:
+        return f"{right}.\n"
+    return f"{right}, against {present.precision:.0f}% for {present.name}, which you use now.\n"

@@ -1,0 +1,138 @@
+"""Choosing the pictures to search with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from imagehash_app.errors import AppError, InvalidRequest
+from imagehash_app.gui import marks
+from imagehash_app.gui.background.thumbnails import to_qimage
+from imagehash_app.gui.marks import Query
+from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.search.drops import Picture, held_in_memory
+from imagehash_app.gui.search.query_card import QueryCard
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.widgets.dialogs import READ_ONLY
+from imagehash_app.gui.wording import file_name
+from imagehash_app.imaging.formats import EXTENSIONS
+from imagehash_app.library.library import Library
+
+
+@dataclass(frozen=True)
+class Readings:
+    """The pictures that could be read, and what kept the others out."""
+
+    pictures: list[Query]
+    problem: Exception | None
+
+
+class Querying(QObject):
+    def __init__(
+        self, window: QWidget, state: AppState, menus: Menus, card: QueryCard, settings: QSettings
+    ) -> None:
+        super().__init__(state)
+        self._window, self._state, self._settings = window, state, settings
+        self.card = card
+        add_command(menus.file, "&Open Image…", self.choose_image, QKeySequence.StandardKey.Open)
+        self._clear = add_command(menus.edit, "C&lear Search", self._step_back, "Esc")
+        menus.of_picture.add(self._clear)
+        card.well.clicked.connect(self.choose_image)
+        card.clear_button.clicked.connect(self.clear)
+        state.request_changed.connect(self._show_query)
+
+    def choose_image(self) -> None:
+        if pictures := self.ask_for_pictures("Search with Images"):
+            self.search_for(*pictures)
+
+    def ask_for_pictures(self, title: str) -> list[Picture]:
+        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(EXTENSIONS))
+        chosen, _ = QFileDialog.getOpenFileNames(
+            self._window,
+            title,
+            str(self._settings.value("folders/query", str(Path.home()))),
+            f"Images ({patterns});;All files (*)",
+            options=READ_ONLY | QFileDialog.Option.HideNameFilterDetails,
+        )
+        if chosen:
+            self._settings.setValue("folders/query", str(Path(chosen[0]).parent))
+        return [Picture(path, path.name) for path in map(Path, chosen)]
+
+    def search_for(self, *pictures: Picture, copies: bool | None = None) -> None:
+        """The first is the query, and the others are good examples. ``copies`` sets the mode."""
+        if library := self._state.library:
+            read = partial(_read_search, library, pictures)
+            self._state.reader.ask("query", read, partial(self._adopt, copies))
+        else:
+            self._state.report(InvalidRequest("There is no library open to search in."))
+
+    def clear(self) -> None:
+        self._state.reader.drop("query")
+        self._state.set_query(None)
+
+    def _step_back(self) -> None:
+        if self.card.well.part is None:
+            self.clear()
+        else:
+            self.card.well.picked.emit(None)
+
+    def _adopt(self, copies: bool | None, readings: Readings) -> None:
+        if readings.pictures:
+            if copies is not None:
+                self._state.wants_copies = copies  # Announced together with the query.
+            self._start(*readings.pictures)
+        if readings.problem:
+            self._state.report(readings.problem)
+
+    def _start(self, query: Query, *others: Query) -> None:
+        state = self._state
+        state.set_query(query, marks.without(marks.added((), others, good=True), [query]))
+        if state.overview and not state.overview.status.folders and not state.jobs.pending:
+            state.warned.emit("There is nothing to search yet. Choose a folder of photos first.")
+
+    def _show_query(self) -> None:
+        query = self._state.query
+        self._clear.setEnabled(query is not None)
+        self.card.show_query(query)
+
+
+def _read_search(library: Library, pictures: Sequence[Picture]) -> Readings:
+    """The query's file may be gone by the time that a part of it is wanted."""
+    readings = read_pictures(library, pictures)
+    for query in readings.pictures[:1]:
+        if isinstance(query.source, Path) and query.example.image_id is None:
+            readings.pictures[0] = replace(query, source=held_in_memory(query.source))
+    return readings
+
+
+def read_pictures(library: Library, pictures: Sequence[Picture]) -> Readings:
+    """One bad file among several does not spoil the search."""
+    read: list[Query] = []
+    problems: list[AppError] = []
+    try:
+        marks.check_count(len(pictures))
+    except InvalidRequest as error:
+        return Readings([], error)
+    for picture in pictures:
+        try:
+            read.append(_read(library, picture))
+        except AppError as error:
+            problems.append(error)
+    if len(problems) > 1:
+        summary = f"{len(problems)} of the {len(pictures)} pictures were left out. {problems[0]}"
+        return Readings(read, InvalidRequest(summary))
+    return Readings(read, problems[0] if problems else None)
+
+
+def _read(library: Library, picture: Picture) -> Query:
+    if isinstance(picture.source, int):
+        example = library.examples.of(picture.source)
+        name = file_name(example.path) if example.path else ""
+        return Query(example, name, to_qimage(example.pixels))
+    name = file_name(Path(picture.name))
+    example = library.examples.read(picture.source, f"“{name}”")
+    return Query(example, name, to_qimage(example.pixels), picture.source)

@@ -1,0 +1,82 @@
+"""Searching for a part of the query alone."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from PIL import Image
+from PySide6.QtCore import QObject, QRectF, Qt
+from PySide6.QtGui import QImage
+
+from imagehash_app.gui.background.thumbnails import to_qimage
+from imagehash_app.gui.marks import Query
+from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.search.part_dialog import PartDialog
+from imagehash_app.library.images.examples import part_of
+
+if TYPE_CHECKING:
+    from imagehash_app.gui.main_window import MainWindow
+
+_Detail = Callable[[], Image.Image]
+
+
+class Parts(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window.state)
+        self._window, self._state = window, window.state
+        self._whole: Query | None = None
+        self._detail: _Detail | None = None
+        """Decodes the whole query in detail, once, when a part is first wanted."""
+        self._enlarge = add_command(
+            window.menus.edit, "Search f&or a Part…", self.enlarge, "Ctrl+Shift+X"
+        )
+        window.menus.of_grid.add(self._enlarge)
+        card = window.workspace.sidebar.query_card
+        card.well.picked.connect(self.pick)
+        card.part_button.clicked.connect(self.enlarge)
+        card.whole_button.clicked.connect(lambda: self.pick(None))
+        self._state.request_changed.connect(self._follow_query)
+        self._enlarge.setEnabled(False)
+
+    def pick(self, part: QRectF | None) -> None:
+        state, whole = self._state, self._whole
+        if whole is None or self._detail is None:
+            return
+        if part is None:
+            state.reader.drop("part")
+            self._adopt(whole)
+        else:
+            state.reader.ask("part", partial(_cut, whole, self._detail, part), self._adopt)
+
+    def enlarge(self) -> None:
+        if detail := self._detail:
+            self._state.reader.ask("enlarged", lambda: to_qimage(detail()), self._open_dialog)
+
+    def _open_dialog(self, picture: QImage) -> None:
+        query = self._state.query
+        dialog = PartDialog(self._window, picture, query.part if query else None)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(lambda: self.pick(dialog.picker.part))
+        dialog.open()
+
+    def _adopt(self, query: Query) -> None:
+        self._state.set_query(query, self._state.marks)
+
+    def _follow_query(self) -> None:
+        state = self._state
+        whole = state.query and (state.query.cut_from or state.query)
+        if whole is state.query:
+            state.reader.drop("part")
+        if whole is not self._whole:
+            state.reader.drop("enlarged")
+            self._whole, self._detail = whole, None
+            if whole and state.library:
+                in_detail = state.library.examples.in_detail
+                self._detail = cache(partial(in_detail, whole.example, whole.source))
+        self._enlarge.setEnabled(whole is not None)
+
+
+def _cut(whole: Query, detail: _Detail, part: QRectF) -> Query:
+    example = part_of(detail(), (part.left(), part.top(), part.right(), part.bottom()))
+    return replace(whole, example=example, name=f"part of {whole.name}", cut_from=whole, part=part)

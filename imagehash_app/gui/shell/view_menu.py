@@ -1,0 +1,105 @@
+"""The View menu, and the layout that is remembered between launches."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QMargins, QObject, QSettings, QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from imagehash_app.gui.grid.gestures import DEFAULT_TILE
+from imagehash_app.gui.menus import Menus, add_choice, add_command, add_menu
+from imagehash_app.gui.shell.workspace import Workspace
+from imagehash_app.gui.theme import APPEARANCES, apply_theme
+
+_Key = QKeySequence.StandardKey
+_ZOOM_STEP = 24
+_FIRST_SIZE = QSize(1280, 800)
+_FRAME = QMargins(4, 40, 4, 8)
+"""Room for the title bar, which would otherwise push the status bar off a small screen."""
+
+
+class View(QObject):
+    def __init__(
+        self, window: QWidget, menus: Menus, workspace: Workspace, settings: QSettings
+    ) -> None:
+        super().__init__(window)
+        menu = menus.view
+        self._window, self._menu = window, menu
+        self._workspace, self._settings = workspace, settings
+        self._slider = workspace.header.size_slider
+        menus.of_grid.add(
+            add_command(menu, "&Larger Thumbnails", partial(self._zoom, 1), _Key.ZoomIn, "Ctrl+="),
+            add_command(menu, "S&maller Thumbnails", partial(self._zoom, -1), _Key.ZoomOut),
+            add_command(
+                menu, "&Default Size", lambda: self._slider.setValue(DEFAULT_TILE), "Ctrl+0"
+            ),
+        )
+        menu.addSeparator()
+        self._panels = {
+            "view/sidebar": self._add_panel("&Sidebar", workspace.sidebar, "F9"),
+            "view/inspector": self._add_panel("&Inspector", workspace.inspector, "Ctrl+I"),
+        }
+        menus.of_grid.add(*self._panels.values())
+        add_command(menu, "&Full Screen", self._toggle_full_screen, "F11", _Key.FullScreen)
+        menu.addSeparator()
+        self._add_appearances()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_appearance)
+        self._restore()
+
+    def save(self) -> None:
+        settings = self._settings
+        settings.setValue("view/geometry", self._window.saveGeometry())
+        settings.setValue("view/splitter", self._workspace.saveState())
+        settings.setValue("view/tile", self._slider.value())
+        for key, toggle in self._panels.items():
+            settings.setValue(key, toggle.isChecked())
+        settings.sync()
+
+    def appearance(self) -> str:
+        name = str(self._settings.value("view/appearance"))
+        return name if name in APPEARANCES else "system"
+
+    def choose_appearance(self, name: str) -> None:
+        self._settings.setValue("view/appearance", name)
+        self._apply_appearance()
+
+    def _restore(self) -> None:
+        settings = self._settings
+        self._apply_appearance()
+        if not self._window.restoreGeometry(self._saved_bytes("view/geometry")):
+            room = self._window.screen().availableSize().shrunkBy(_FRAME)
+            self._window.resize(_FIRST_SIZE.boundedTo(room))
+        self._workspace.restoreState(self._saved_bytes("view/splitter"))
+        tile = str(settings.value("view/tile"))
+        self._slider.setValue(int(tile) if tile.isdecimal() else DEFAULT_TILE)
+        for key, toggle in self._panels.items():
+            toggle.setChecked(bool(settings.value(key, True, bool)))
+
+    def _saved_bytes(self, key: str) -> QByteArray:
+        saved = self._settings.value(key)
+        return saved if isinstance(saved, QByteArray) else QByteArray()
+
+    def _add_panel(self, title: str, panel: QWidget, key: str) -> QAction:
+        toggle = QAction(title, self._menu, checkable=True, checked=True)
+        toggle.setShortcut(key)
+        toggle.toggled.connect(panel.setVisible)
+        self._menu.addAction(toggle)
+        return toggle
+
+    def _add_appearances(self) -> None:
+        menu, group = add_menu(self._menu, "&Appearance"), QActionGroup(self)
+        self._appearances = {
+            name: add_choice(menu, group, title, partial(self.choose_appearance, name))
+            for name, title in APPEARANCES.items()
+        }
+
+    def _apply_appearance(self) -> None:
+        self._appearances[self.appearance()].setChecked(True)
+        apply_theme(self.appearance())
+
+    def _zoom(self, direction: int) -> None:
+        self._slider.setValue(self._slider.value() + direction * _ZOOM_STEP)
+
+    def _toggle_full_screen(self) -> None:
+        window = self._window
+        window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)

@@ -1,0 +1,110 @@
+"""The viewer's pictures: the thumbnail, then the file, then its neighbours ahead of need."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QImage
+
+from imagehash_app.errors import AppError
+from imagehash_app.gui.background.thumbnails import to_qimage
+from imagehash_app.gui.previews import Preview, failed_preview, full_side
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.viewer.page import ViewerPage
+from imagehash_app.library.library import Library
+from imagehash_app.records import ImageInfo
+
+# At four bytes a pixel, this holds the two neighbours to 400 MB.
+_MOST_NEIGHBOUR_PIXELS = 50_000_000
+
+
+class ViewerPictures(QObject):
+    def __init__(self, state: AppState, page: ViewerPage) -> None:
+        super().__init__(state)
+        self._state, self._page = state, page
+        self._images: list[ImageInfo] = []
+        """The one on show, then its neighbours."""
+        self._thumbnail = QImage()
+        self._loaded: dict[ImageInfo, Preview] = {}
+        self._asked: tuple[ImageInfo, int] | None = None
+        page.picture.rescaled.connect(self._load_next)
+
+    def show(self, ids: Sequence[int]) -> None:
+        """Show the first, and get the others ready."""
+        if library := self._state.library:
+            self._state.reader.ask("viewer-details", partial(_glance, library, ids), self._adopt)
+
+    def clear(self) -> None:
+        for topic in ("viewer-details", "viewer-picture"):
+            self._state.reader.drop(topic)
+        self._images, self._loaded, self._asked = [], {}, None
+        self._page.clear()
+
+    def _adopt(self, glance: tuple[list[ImageInfo], QImage] | None) -> None:
+        if glance is None:  # It has left the library, and the grid is about to say so.
+            return
+        self._images, self._thumbnail = glance
+        self._loaded = {key: held for key, held in self._loaded.items() if key in self._images}
+        self._show()
+
+    def _show(self) -> None:
+        current = self._images[0]
+        held = self._loaded.get(current, Preview(0, self._thumbnail))
+        is_coming = held.side < self._side_for(current)
+        self._page.show_picture(current, held.image, "Loading…" if is_coming else held.remark)
+        self._load_next()
+
+    def _side_for(self, image: ImageInfo) -> int:
+        """Enough to fill the screen, or every pixel once it is zoomed."""
+        if self._page.picture.framing.zoom != 1:
+            return full_side(image)
+        screen = self._page.screen()
+        size = screen.size() * screen.devicePixelRatio()
+        return min(full_side(image), max(size.width(), size.height()))
+
+    def _load_next(self) -> None:
+        library = self._state.library
+        for image in self._images:
+            side, held = self._side_for(image), self._loaded.get(image)
+            if library and (held is None or held.side < side):
+                if self._asked != (image, side):
+                    self._asked = (image, side)
+                    work, keep = partial(_load, library, image, side), partial(self._keep, image)
+                    self._state.reader.ask("viewer-picture", work, keep)
+                    self._show()
+                return
+
+    def _keep(self, image: ImageInfo, loaded: Preview) -> None:
+        self._asked = None
+        if image in self._images:
+            self._loaded[image] = loaded
+        self._show()
+
+
+def _glance(library: Library, ids: Sequence[int]) -> tuple[list[ImageInfo], QImage] | None:
+    found = library.images.info(ids)
+    if not found or found[0].id != ids[0]:
+        return None
+    thumbnail = QImage()
+    with suppress(AppError):
+        thumbnail.loadFromData(library.images.thumbnail(ids[0]))
+    neighbours = [each for each in found[1:] if each.width * each.height <= _MOST_NEIGHBOUR_PIXELS]
+    return [found[0], *neighbours], thumbnail
+
+
+def _load(library: Library, image: ImageInfo, side: int) -> Preview:
+    try:
+        picture = library.images.preview(image.id, side)
+    except AppError as error:
+        return failed_preview(side, error)
+    return Preview(side, to_qimage(picture), _shortfall(image, side, picture.size))
+
+
+def _shortfall(image: ImageInfo, side: int, size: tuple[int, int]) -> str:
+    """Sharpness must not be judged on a reduction that passes for the file."""
+    if not image.online:
+        return "Offline: this is only its thumbnail"
+    if max(size) < side or side == full_side(image) < max(image.width, image.height):
+        return f"Only {size[0]:,} × {size[1]:,} pixels of it can be shown"
+    return ""

@@ -1,0 +1,154 @@
+import json
+import os
+import shutil
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QListView, QMessageBox, QToolButton
+
+from imagehash_app.gui.export import controller as exporting
+from imagehash_app.gui.widgets.dialogs import ask_for_destination
+from tests.gui.driver import command, paint_photos, settle, shown_names
+from tests.gui.keys import press, settle_edits
+
+
+@pytest.fixture
+def out(tmp_path, monkeypatch):
+    (folder := tmp_path / "out").mkdir()
+    monkeypatch.setattr(exporting, "ask_for_destination", lambda *_: folder)
+    return folder
+
+
+@pytest.fixture
+def save_as(qtbot, out, monkeypatch):
+    def save_as(window, trigger, name, kind=""):
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(out / name), kind))
+        trigger()
+        qtbot.waitUntil(lambda: not window.exporting.jobs.pending, timeout=60_000)
+        return out / name
+
+    return save_as
+
+
+def do(qtbot, window, *keys):
+    for key in keys:
+        press(window, key)
+        settle_edits(qtbot, window)
+
+
+def in_tray(window):
+    return [image.path.name for image in window.collecting.images]
+
+
+def test_results_of_several_searches_are_gathered_and_copied(qtbot, window, photos, out):
+    do(qtbot, window, "Home", "Ctrl+F", "Shift+Right", "T")
+    gathered = shown_names(window)[:2]
+    do(qtbot, window, "End", "Ctrl+F", "T")
+    gathered.append(shown_names(window)[0])
+    assert in_tray(window) == gathered
+    do(qtbot, window, "T")
+    assert in_tray(window) == gathered[:2]
+    do(qtbot, window, "Ctrl+Z")
+
+    (out / gathered[0]).write_text("mine")
+    window.collecting.tray.copy_button.click()
+    qtbot.waitUntil(lambda: not window.exporting.jobs.pending)
+    assert set(os.listdir(out)) == {*gathered, "bars-0 (2).png"}
+    assert (out / gathered[0]).read_text() == "mine"
+
+    window.collecting.tray.strip.setFocus()
+    do(qtbot, window, "End", "Del")
+    assert in_tray(window) == gathered[:2]
+
+
+def test_the_tray_outlasts_a_restart_and_a_move(qtbot, launch, tmp_path):
+    photos = paint_photos(tmp_path / "photos")
+    window = launch(photos)
+    do(qtbot, window, "Home", "T")
+    window.close()
+    (photos / "bars" / "bars-0.png").rename(photos / "moved.png")
+    window = launch()
+    qtbot.waitUntil(lambda: in_tray(window) == ["moved.png"])
+    assert window.collecting.tray.isVisible()
+    window.libraries.open(tmp_path / "other.db")
+    settle(qtbot, window)
+    assert in_tray(window) == []
+
+
+def test_contact_sheets(qtbot, window, photos, out, save_as):
+    do(qtbot, window, "Ctrl+A", "T")
+    make = window.collecting.tray.sheet_button.click
+    with Image.open(save_as(window, make, "sheet.png")) as sheet:
+        assert {(200, 60, 40), (40, 90, 200)} <= {each for _, each in sheet.getcolors(1 << 24)}
+    save_as(window, make, "sheet", "PDF, A4 pages (*.pdf)")
+    assert (out / "sheet.pdf").read_bytes().count(b"/Subtype /Image") == 12
+
+    shutil.copy(photo := photos / "bars" / "bars-0.png", out)
+    assert save_as(window, make, photo.name).read_bytes() == photo.read_bytes()
+    assert "left as it is" in window.notice.message.text()
+
+
+def test_results_and_leaks_are_listed(qtbot, launch, tmp_path, save_as):
+    photos = paint_photos(tmp_path / "photos")
+    shutil.copy(photos / "bars" / "bars-1.png", photos / "discs" / "leak.png")
+    window = launch(photos)
+    export = command(window.menus.file, "Results as CSV").trigger
+    do(qtbot, window, "Home", "Ctrl+F")
+    rows = json.loads(save_as(window, export, "results.json").read_text())
+    assert [os.path.basename(row["path"]) for row in rows] == shown_names(window)
+    assert [row["distance"] for row in rows] == window.state.results.ranking.distances.tolist()
+
+    do(qtbot, window, "Ctrl+D")
+    rows = json.loads(save_as(window, export, "leaks.json").read_text())
+    assert [(row["group"], row["keeper"]) for row in rows] == [(1, True), (1, False)]
+
+
+def test_the_destination_dialog_makes_folders_but_deletes_none(qtbot, window, tmp_path):
+    (tmp_path / "place" / "precious").mkdir(parents=True)
+    questions = []
+
+    def note_a_question():
+        if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            questions.append(box.text())
+            box.reject()
+
+    def work_the_dialog():
+        dialog = QApplication.activeModalWidget()
+        try:
+            dialog.setViewMode(QFileDialog.ViewMode.List)
+            view = dialog.findChild(QListView, "listView")
+            qtbot.waitUntil(lambda: view.model().rowCount(view.rootIndex()) == 1)
+            view.setCurrentIndex(view.model().index(0, 0, view.rootIndex()))
+            view.setFocus()
+            QTimer.singleShot(0, note_a_question)
+            qtbot.keyClick(view, Qt.Key.Key_Delete)
+            dialog.findChild(QToolButton, "newFolderButton").click()
+        finally:
+            dialog.reject()
+
+    QTimer.singleShot(0, work_the_dialog)
+    assert ask_for_destination(window, "Copy", tmp_path / "place") is None
+    assert questions == []
+    assert sorted(os.listdir(tmp_path / "place")) == ["New Folder", "precious"]
+
+
+def test_the_viewer_shows_and_changes_whether_its_picture_is_in_the_tray(qtbot, window):
+    button = window.viewing.page.tray_button
+    do(qtbot, window, "Home", "Space", "T")
+    assert button.isChecked()
+    do(qtbot, window, "Right")
+    assert not button.isChecked()
+    button.click()
+    do(qtbot, window, "Left", "Right")
+    assert button.isChecked()
+    assert in_tray(window) == shown_names(window)[:2]
+
+
+def test_removing_nothing_from_the_tray_is_no_step_to_undo(qtbot, window):
+    do(qtbot, window, "Home", "T")
+    window.collecting.tray.strip.setFocus()
+    do(qtbot, window, "Del")
+    assert len(in_tray(window)) == 1
+    do(qtbot, window, "Ctrl+Z")
+    assert in_tray(window) == []

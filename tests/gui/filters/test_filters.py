@@ -1,0 +1,132 @@
+from datetime import date
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+
+from imagehash_app.gui.filters.conditions import period
+from imagehash_app.gui.search.drops import Picture
+from imagehash_app.records import Filters
+from tests.gui.driver import paint, settle, shown_names
+from tests.gui.keys import press
+
+
+def enter(qtbot, window, field, text):
+    field.selectAll()
+    qtbot.keyClicks(field, text)
+    qtbot.keyClick(field, Qt.Key.Key_Return)
+    settle(qtbot, window)
+
+
+def placeholder(window):
+    return window.workspace.grid._placeholder[0]
+
+
+def test_a_period_spans_its_year_month_or_day():
+    assert period("2023") == (date(2023, 1, 1), date(2023, 12, 31))
+    assert period("2024-2") == (date(2024, 2, 1), date(2024, 2, 29))
+    assert period("2024/06/30") == (date(2024, 6, 30),) * 2
+    for text in ("24", "0000", "2024-13", "2024-0", "2023-02-29", "June", "1/2/2024"):
+        with pytest.raises(ValueError):
+            period(text)
+
+
+def test_filters_combine_with_the_sidebar_and_stay_in_sight(qtbot, window):
+    bar, header, tree = window.filtering.bar, window.workspace.header, window.workspace.sidebar.tree
+    press(window, "Ctrl+L", "-", "3")
+    qtbot.waitUntil(lambda: sorted(shown_names(window)) == ["bars-3.png", "discs-3.png"])
+    tree.setCurrentItem(discs := tree.items[Filters(label="discs")])
+    window.state.refresh()
+    settle(qtbot, window)
+    assert (shown_names(window), tree.currentItem()) == (["discs-3.png"], discs)
+    assert bar.minimumSizeHint().width() <= 700
+
+    enter(qtbot, window, bar.min_side, "121")
+    assert (shown_names(window), placeholder(window)) == ([], "No images match the filters")
+    press(window, "Ctrl+L")
+    assert not bar.isVisible()
+    assert header.filter_button.text().strip() == "2 filters on"
+
+    press(window, "Ctrl+Shift+L")
+    settle(qtbot, window)
+    assert window.state.filters == Filters(label="discs")
+    assert (len(shown_names(window)), bar.name.text()) == (6, "")
+    assert header.filter_button.text().strip() == "Filters"
+
+
+def test_camera_date_shape_and_colour_narrow_the_grid(qtbot, launch, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    for name, size, colour, camera, year in (
+        ("a", (90, 60), (220, 20, 20), "Leica Q", 2019),
+        ("b", (60, 90), (20, 60, 220), "Leica Q", 2021),
+        ("c", (90, 60), (20, 60, 220), "Ricoh GR", 2021),
+    ):
+        exif = Image.Exif()
+        exif[0x0110] = camera
+        exif.get_ifd(0x8769)[0x9003] = f"{year}:12:31 23:30:00"
+        Image.new("RGB", size, colour).save(folder / f"{name}.jpg", exif=exif)
+    window = launch(folder)
+    bar = window.filtering.bar
+    window.workspace.header.filter_button.click()
+    settle(qtbot, window)
+
+    def found_then_cleared():
+        settle(qtbot, window)
+        names = "".join(sorted(name[0] for name in shown_names(window)))
+        bar.clear_button.click()
+        return names
+
+    bar.camera.setFocus()
+    press(window, "L")  # Elsewhere, it labels the selection.
+    assert found_then_cleared() == "ab"
+    enter(qtbot, window, bar.until, "2019")
+    assert found_then_cleared() == "a"
+    bar.orientation.setFocus()
+    press(window, "P")
+    assert found_then_cleared() == "b"
+    for colour in ("red", "blue"):
+        bar.colour.buttons[colour].click()
+    assert found_then_cleared() == "bc"
+
+
+def test_a_field_that_cannot_be_used_says_so(qtbot, window):
+    bar = window.filtering.bar
+    press(window, "Ctrl+L")
+    enter(qtbot, window, bar.since, "last June")
+    assert bar.problem.isVisible() and "2024-06-30" in bar.problem.text()
+    assert window.state.filters == Filters()
+    enter(qtbot, window, bar.since, "2020")
+    enter(qtbot, window, bar.until, "2019")
+    assert "before the first" in bar.problem.text()
+    assert window.state.filters == Filters(since=date(2020, 1, 1))
+    bar.clear_button.click()
+    assert not bar.problem.isVisible()
+
+
+def test_the_cut_off_applies_to_rankings_alone(qtbot, window):
+    bar, state = window.filtering.bar, window.state
+    window.querying.search_for(Picture(paint("bars", 99), "new"))
+    settle(qtbot, window)
+    distances = state.results.ranking.distances
+    limit = int(distances[3])
+    press(window, "Ctrl+L")
+    enter(qtbot, window, bar.distance, str(limit))
+    assert len(state.results.ids) == (distances <= limit).sum() < 12
+    enter(qtbot, window, bar.distance, "0")
+    assert (shown_names(window), placeholder(window)) == ([], "Nothing within 0 bits")
+
+    press(window, "Esc")
+    assert state.query and not bar.isVisible()
+    press(window, "Esc")
+    settle(qtbot, window)
+    assert len(state.results.ids) == 12 and not bar.distance.isEnabled()
+
+
+def test_filters_apply_to_copies(qtbot, window):
+    window.state.set_filters(Filters(name="discs"))
+    window.querying.search_for(Picture(paint("bars", 2), "copy"), copies=True)
+    settle(qtbot, window)
+    assert (shown_names(window), placeholder(window)) == ([], "No copy matches the filters")
+    window.filtering.bar.clear()
+    settle(qtbot, window)
+    assert "bars-2.png" in shown_names(window)
