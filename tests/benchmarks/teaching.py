@@ -1,4 +1,4 @@
-"""What a few labels are worth, and how many wrong ones are found: the figures in docs/teaching.md.
+"""What a few labels are worth, and how many wrong ones are found: the figures in docs/accuracy.md.
 
 python -m tests.benchmarks.teaching FOLDER_OF_CLASS_FOLDERS
 """

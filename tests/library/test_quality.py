@@ -5,7 +5,7 @@ from tests.library.quality import precision_at_10, split
 
 
 def test_precision_on_corel1000(shared_data, tmp_path):
-    """The figure in docs/methods.md; ``-s`` prints it."""
+    """The figure in docs/accuracy.md; ``-s`` prints it."""
     scores = []
     for seed in range(3):
         queries = split(shared_data / "photos" / "corel1000", tmp_path / str(seed), seed)
