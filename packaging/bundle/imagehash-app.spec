@@ -19,6 +19,7 @@ import notices
 
 NAME = "imagehash-app"
 HERE, WORK = Path(SPECPATH), Path(workpath)
+TIFF_CODECS = "shared shared_cython imcd deflate zlib lzma zstd jpeg8"
 
 # Commands, methods, worker tasks and SciPy's sub-modules are imported by name, which the analysis
 # cannot follow. PyInstaller's own hook does the same for Pillow's plugins.
@@ -26,6 +27,8 @@ IMPORTED_BY_NAME = [
     *collect_submodules("imagehash_app"),
     *collect_submodules("rich"),
     *(f"scipy.{name}" for name in scipy.submodules),
+    # Only the codecs that deep TIFFs use: all of imagecodecs would add 80 MB.
+    *(f"imagecodecs._{name}" for name in TIFF_CODECS.split()),
 ]
 EXTRAS = "torch transformers huggingface_hub safetensors dask distributed faiss imagehash"
 UNUSED_MODULES = "tkinter readline pytest setuptools PySide6.QtNetwork"

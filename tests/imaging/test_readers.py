@@ -4,10 +4,12 @@ import struct
 import zlib
 from base64 import b64decode
 from datetime import datetime
+from io import BytesIO
 
 import numpy as np
 import pillow_jxl
 import pytest
+import tifffile
 from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
@@ -68,7 +70,7 @@ def test_float_tiff_in_tiles_and_separate_planes():
     assert difference(decoded(tiff((tags, tiles))).pixels, LEVELS) == 0
 
 
-@pytest.mark.parametrize("bits", [4, 10, 12, 14])
+@pytest.mark.parametrize("bits", [4, 10, 12, 14, 24])
 @pytest.mark.parametrize("channels", [1, 3])
 def test_tiff_with_packed_samples(bits, channels):
     levels = LEVELS[:, :95, :channels] // 68 * 17  # Dim, and exact in 4 bits; rows need padding.
@@ -77,6 +79,20 @@ def test_tiff_with_packed_samples(bits, channels):
     tags, _ = tiff_page(levels, BitsPerSample=[bits] * channels)
     pixels = np.asarray(decoded(tiff((tags, [rows.tobytes()]))).pixels)
     assert difference(pixels[..., :channels], levels) == 0
+
+
+@pytest.mark.parametrize("compression", [None, "lzw", "packbits", "zlib", "lzma", "zstd"])
+def test_float_tiff_in_each_compression_whole_and_cut_short(compression):
+    tifffile.imwrite(file := BytesIO(), FLOATS, photometric="rgb", compression=compression)
+    assert difference(decoded(file.getvalue()).pixels, LEVELS) == 0
+    with pytest.raises(UnreadableImage, match="cut short"):
+        decoded(file.getvalue()[:-1000])
+
+
+def test_a_float_tiff_that_lacks_a_strip_is_refused():
+    tags, _ = tiff_page(FLOATS, Compression=8, RowsPerStrip=50)
+    with pytest.raises(UnreadableImage, match="damaged"):
+        decoded(tiff((tags, [zlib.compress(FLOATS[:50].tobytes())])))
 
 
 def test_32_bit_unsigned_grey_tiff():

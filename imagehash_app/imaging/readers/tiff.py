@@ -1,19 +1,35 @@
-"""TIFF, and the camera RAW files that look like one, with a tiny thumbnail as their first page."""
+"""TIFF, and the camera RAW files that look like one, with a tiny thumbnail as their first page.
 
+Pillow reads what it has a mode for. tifffile reads the rest, which is called deep here: float or
+packed samples, 16-bit Lab, CMYK with alpha.
+"""
+
+import logging
 from contextlib import suppress
 from typing import BinaryIO
 
+import numpy as np
+from PIL import Image, ImageChops
 from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.readers import deep_tiff, raw
+from imagehash_app.imaging.colour import to_8_bits
+from imagehash_app.imaging.metadata.exif import capture_in
+from imagehash_app.imaging.readers import raw
 from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request, load
 
 _BIG_TIFF = b"+"
 _REDUCED_RESOLUTION = 1
 _SENSOR_DATA = (32803, 34892)
 """The photometric interpretations "colour filter array" and "linear raw"."""
+_WHITE_IS_ZERO = 0
+_COLOUR_MODES = {_WHITE_IS_ZERO: "L", 1: "L", 2: "RGB", 5: "CMYK", 8: "LAB"}
+_ALPHA_KINDS = (1, 2)
+_UNSIGNED = 1
+_SEPARATE_PLANES = 2
+
+logging.getLogger("tifffile").disabled = True  # Odd tags are nothing that a user can act on.
 
 
 def read(file: BinaryIO, request: Request) -> Frame:
@@ -23,16 +39,14 @@ def read(file: BinaryIO, request: Request) -> Frame:
             return raw.read(file, request)
         with suppress(raw.UnknownRaw):
             return raw.read_known(file, request)
-    if deep_tiff.is_misread_by_pillow(tags):
-        return deep_tiff.read(file, tags, request)
     file.seek(0)
-    if file.read(4) == b"MM\0+":
-        return deep_tiff.read(file, tags, request)
+    if file.read(4) == b"MM\0+" or _is_misread_by_pillow(tags):
+        return _read_deep(file, tags, request)
     file.seek(0)
     try:
         image = TiffImageFile(file)
     except SyntaxError:  # Pillow has no mode for these samples.
-        return deep_tiff.read(file, tags, request)
+        return _read_deep(file, tags, request)
     return load(image, request)
 
 
@@ -62,3 +76,66 @@ def _is_full_picture(tags: ImageFileDirectory_v2) -> bool:
         and not tags.get(Base.NewSubfileType, 0) & _REDUCED_RESOLUTION
         and tags.get(Base.PhotometricInterpretation) not in _SENSOR_DATA
     )
+
+
+def _is_misread_by_pillow(tags: ImageFileDirectory_v2) -> bool:
+    """Past 8 bits, it can be trusted only with plain 16-bit samples."""
+    bits = tags.get(Base.BitsPerSample, (1,))[0]
+    if bits <= 8:
+        return False
+    if bits != 16 or tags.get(Base.SampleFormat, (_UNSIGNED,))[0] != _UNSIGNED:
+        return True  # It leaves packed samples dark, and mistakes signs and byte orders.
+    if tags.get(Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
+        return True  # It shows a negative.
+    return (  # It takes uncompressed colour planes for 8-bit ones.
+        tags.get(Base.PlanarConfiguration) == _SEPARATE_PLANES
+        and tags.get(Base.Compression, 1) == 1
+        and tags.get(Base.SamplesPerPixel, 1) > 1
+    )
+
+
+def _read_deep(file: BinaryIO, tags: ImageFileDirectory_v2, request: Request) -> Frame:
+    size = tags[Base.ImageWidth], tags[Base.ImageLength]
+    request.admit(size)
+    interpretation = tags.get(Base.PhotometricInterpretation, 1)
+    mode = _COLOUR_MODES[interpretation]
+    colours = Image.getmodebands(mode)
+    samples = _samples(file)
+    narrow = to_8_bits if mode == "L" else _narrow
+    image = Image.frombytes(mode, size, narrow(samples[..., :colours]).tobytes())
+    if interpretation == _WHITE_IS_ZERO:
+        image = ImageChops.invert(image)
+    if tags.get(Base.ExtraSamples, (0,))[0] in _ALPHA_KINDS:
+        ground = Image.new("RGB", size, "white").convert(mode)
+        image = Image.composite(image, ground, Image.fromarray(_narrow(samples[..., colours])))
+    image.info["icc_profile"] = tags.get(Base.InterColorProfile)
+    return Frame(image, size, tags.get(Base.Orientation, 1), "TIFF", capture_in(file))
+
+
+def _narrow(samples: np.ndarray) -> np.ndarray:
+    """Unsigned samples keep their high byte, which also keeps the signs of Lab's a and b."""
+    if samples.dtype.kind == "u":
+        return (samples >> 8 * (samples.itemsize - 1)).astype(np.uint8)
+    return to_8_bits(samples)
+
+
+def _samples(file: BinaryIO) -> np.ndarray:
+    """The first page, of shape (height, width, channels). Packed samples come scaled to 8 bits."""
+    from tifffile import TiffFile
+
+    with TiffFile(file, offset=0) as tiff:
+        page = tiff.pages.first
+        ends = np.add(page.dataoffsets, page.databytecounts)
+        if np.count_nonzero(page.databytecounts) < np.prod(page.chunked):
+            raise ValueError("Strips or tiles are missing, which tifffile would paint black.")
+        try:
+            planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]
+        except (ValueError, RuntimeError) as error:
+            if ends.max() > tiff.filehandle.size:
+                raise UnreadableImage(CUT_SHORT) from error
+            raise
+    samples = np.moveaxis(planes, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
+    if samples.dtype.kind == "f" or page.bitspersample == 8 * samples.itemsize:
+        return samples
+    scale = 255 / (2**page.bitspersample - 1)
+    return np.stack([(row * scale).round().astype(np.uint8) for row in samples])
