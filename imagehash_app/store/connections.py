@@ -1,14 +1,18 @@
-"""Transactions on one SQLite file, from any thread."""
+"""Transactions on one SQLite file, from any thread, and many integers in or out at once."""
 
+import json
 import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from urllib.parse import quote
+
+import numpy as np
 
 from imagehash_app.errors import LibraryBusy, LibraryError
 from imagehash_app.store.faults import check_structure, explaining_faults
@@ -150,3 +154,27 @@ def has_log(path: Path) -> bool:
 def _uri(path: Path, options: str) -> str:
     """``Path.as_uri`` would make a host of a Windows share's server, which SQLite refuses."""
     return f"file:{quote(os.fsencode(path), safe='')}?{options}"
+
+
+def integers(
+    db: Connection, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()
+) -> np.ndarray:
+    """Every value of every row, as one flat array."""
+    return np.fromiter(chain.from_iterable(db.execute(sql, values)), dtype=np.int64)
+
+
+def column(db: Connection, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> np.ndarray:
+    """As ``integers``, for a query of one column and very many rows. SQLite joins them into one
+    text, where row after row would each wait for the interpreter's lock."""
+    joining = f"WITH found (number) AS ({sql}) SELECT group_concat(number) FROM found"
+    return parsed(db.execute(joining, values).fetchone()[0])
+
+
+def parsed(joined: str | None) -> np.ndarray:
+    """The integers of a ``group_concat``."""
+    return np.fromstring(joined or "", dtype=np.int64, sep=",")
+
+
+def id_list(ids: Iterable[int]) -> str:
+    """One parameter for ``json_each``. It has no length limit, and numpy integers stay numbers."""
+    return json.dumps([int(each) for each in ids])

@@ -6,8 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
-from imagehash_app.store.arrays import column, id_list
-from imagehash_app.store.connections import Connection
+from imagehash_app.store.connections import Connection, column, id_list
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
 
@@ -20,7 +19,7 @@ _DESCRIBED = (
 
 
 @dataclass(frozen=True)
-class Source:
+class ContentFile:
     """Where a content's pixels can be read."""
 
     content_id: int
@@ -104,7 +103,7 @@ def undescribed(db: Connection, key: str) -> np.ndarray:
     return column(db, sql, (key,))
 
 
-def sources(db: Connection, ids: Sequence[int] | np.ndarray) -> list[Source]:
+def sources(db: Connection, ids: Sequence[int] | np.ndarray) -> list[ContentFile]:
     """One file for each content, and an online one where there is a choice."""
     rows = db.execute(
         f"""SELECT contents.id, digest, contents.size, max(folders.problem IS NULL), {PATH_PARTS}
@@ -112,7 +111,9 @@ def sources(db: Connection, ids: Sequence[int] | np.ndarray) -> list[Source]:
         WHERE contents.id IN (SELECT value FROM json_each(?)) GROUP BY contents.id""",
         (id_list(ids),),
     )
-    return [Source(id_, digest, size, full_path(*path)) for id_, digest, size, _, *path in rows]
+    return [
+        ContentFile(id_, digest, size, full_path(*path)) for id_, digest, size, _, *path in rows
+    ]
 
 
 def forget_unused(db: Connection, now: int, grace_seconds: int) -> list[bytes]:

@@ -5,8 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from imagehash_app.store.arrays import id_list, integers
-from imagehash_app.store.connections import Connection
+from imagehash_app.store.connections import Connection, id_list, integers
 
 
 def dimensions(db: Connection, descriptor_key: str) -> np.ndarray:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from imagehash_app.store.arrays import id_list
-from imagehash_app.store.connections import Connection
+from imagehash_app.store.connections import Connection, id_list
 from imagehash_app.store.folders import full_path
 
 Stamp = tuple[int, int | None]

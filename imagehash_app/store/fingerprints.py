@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from imagehash_app.store.arrays import integers
-from imagehash_app.store.connections import Connection
+from imagehash_app.store.connections import Connection, integers
 
 BLOCK_ROWS = 4096
 

@@ -1,11 +1,10 @@
-"""Roots and their sub-folders."""
+"""Roots, their sub-folders, and those that the user has excluded or protected."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from imagehash_app.store.arrays import id_list
-from imagehash_app.store.connections import Connection
+from imagehash_app.store.connections import Connection, id_list
 
 
 @dataclass(frozen=True)
@@ -105,3 +104,34 @@ def remove(db: Connection, ids: Iterable[int]) -> int:
 def image_counts(db: Connection) -> dict[int, int]:
     """By folder id, without sub-folders."""
     return dict(db.execute("SELECT id, image_count FROM folders WHERE image_count"))
+
+
+@dataclass(frozen=True)
+class FolderList:
+    """Sub-folders that the user has picked. Their paths are relative, so they follow a root."""
+
+    table: str
+
+    def of(self, db: Connection, root: Root) -> list[bytes]:
+        rows = db.execute(f"SELECT path FROM {self.table} WHERE root_id = ?", (root.id,))
+        return [relative for (relative,) in rows]
+
+    def paths(self, db: Connection) -> list[bytes]:
+        return sorted(
+            full_path(root.path, each) for root in roots(db) for each in self.of(db, root)
+        )
+
+    def add(self, db: Connection, root: Root, relative: bytes) -> None:
+        db.execute(f"INSERT OR IGNORE INTO {self.table} VALUES (?, ?)", (root.id, relative))
+
+    def remove(self, db: Connection, root: Root, relative: bytes) -> None:
+        db.execute(f"DELETE FROM {self.table} WHERE root_id = ? AND path = ?", (root.id, relative))
+
+    def hand_over(self, db: Connection, old: Root, new: Root, relative: bytes) -> None:
+        """Keep the entries of a root that is becoming the folder ``relative`` of another."""
+        for path in self.of(db, old):
+            self.add(db, new, relative + path)
+
+
+exclusions = FolderList("exclusions")  # Kept out of the library.
+protections = FolderList("protections")  # Nothing in them goes to the trash.

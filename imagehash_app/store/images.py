@@ -9,8 +9,7 @@ import numpy as np
 
 from imagehash_app.records import ImageInfo
 from imagehash_app.store import labels, settings
-from imagehash_app.store.arrays import id_list, parsed
-from imagehash_app.store.connections import Connection
+from imagehash_app.store.connections import Connection, id_list, parsed
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
 

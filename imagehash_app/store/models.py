@@ -10,8 +10,7 @@ import numpy as np
 
 from imagehash_app.errors import LibraryDamaged
 from imagehash_app.store import settings
-from imagehash_app.store.arrays import column, id_list, parsed
-from imagehash_app.store.connections import Connection
+from imagehash_app.store.connections import Connection, column, id_list, parsed
 
 _RECIPE = "method, requested_bits, descriptor, descriptor_key, seed"
 _CODES_PER_READ = 65_536

@@ -7,8 +7,7 @@ from dataclasses import asdict
 import numpy as np
 
 from imagehash_app.records import Filters
-from imagehash_app.store.arrays import column, id_list
-from imagehash_app.store.connections import Connection
+from imagehash_app.store.connections import Connection, column, id_list
 
 _DAY = "coalesce(date(taken), date(coalesce(mtime_ns, 0) / 1e9, 'unixepoch', 'localtime'))"
 _OF_THE_FILE = {

@@ -3,7 +3,7 @@ import pytest
 
 from imagehash_app.errors import LibraryError
 from imagehash_app.store import settings
-from imagehash_app.store.arrays import id_list, integers
+from imagehash_app.store.connections import id_list, integers
 from imagehash_app.store.migrations import open_library
 
 

@@ -18,7 +18,7 @@ from imagehash_app.library.workers.reader import COLLECT_SECONDS
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.store import contents, fingerprints
-from imagehash_app.store.contents import Source
+from imagehash_app.store.contents import ContentFile
 
 STAGE = "Preparing to find copies"
 BATCH_THUMBNAILS = 64
@@ -74,7 +74,7 @@ def _from_thumbnails(jpegs: list[bytes]) -> list[bytes]:
     return [_codes(from_thumbnail(jpeg)) for jpeg in jpegs]
 
 
-def _from_file(source: Source) -> list[bytes]:
+def _from_file(source: ContentFile) -> list[bytes]:
     with suppress(UnreadableImage):
         pixels, digest = read_picture(Path(os.fsdecode(source.path)), WORKING_SIZE)
         if digest == source.digest:

@@ -13,7 +13,8 @@ from imagehash_app.library.duplicates.visitors import Visitors
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.search.duplicates.groups import components, links_of
-from imagehash_app.store import duplicates, images, protections
+from imagehash_app.store import duplicates, images
+from imagehash_app.store.folders import protections
 
 
 class DuplicateSearch:

@@ -16,17 +16,9 @@ from imagehash_app.library.paths import as_path, image_at
 from imagehash_app.library.workers.pictures import digest_of, open_local, reason_for
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import ImageInfo
-from imagehash_app.store import (
-    contents,
-    duplicates,
-    files,
-    folders,
-    images,
-    labels,
-    protections,
-    settings,
-)
+from imagehash_app.store import contents, duplicates, files, folders, images, labels, settings
 from imagehash_app.store.connections import Connection
+from imagehash_app.store.folders import protections
 
 Mover = Callable[[Path], Path]
 """Moves a file to the system's trash and returns its path there, or raises an ``AppError``."""

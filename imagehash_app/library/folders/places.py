@@ -8,9 +8,9 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.walk import reached_from
 from imagehash_app.library.labels.sources import relabel_folders
 from imagehash_app.library.paths import as_path
-from imagehash_app.store import exclusions, files, folders, protections, settings
+from imagehash_app.store import files, folders, settings
 from imagehash_app.store.connections import Connection
-from imagehash_app.store.folders import Root
+from imagehash_app.store.folders import Root, exclusions, protections
 
 Place = tuple[Root, bytes]
 """A root, and a folder relative to it."""

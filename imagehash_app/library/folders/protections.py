@@ -5,7 +5,8 @@ from pathlib import Path
 from imagehash_app.library.folders.places import require_place
 from imagehash_app.library.paths import as_path
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.store import protections, settings
+from imagehash_app.store import settings
+from imagehash_app.store.folders import protections
 
 
 class Protections:

@@ -13,9 +13,9 @@ from imagehash_app.library.indexing.sync import Sync, forget_unused
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
 from imagehash_app.records import IndexReport
-from imagehash_app.store import exclusions, files, folders, protections, settings
+from imagehash_app.store import files, folders, settings
 from imagehash_app.store.connections import Connection
-from imagehash_app.store.folders import Root
+from imagehash_app.store.folders import Root, exclusions, protections
 from imagehash_app.store.job_lock import job_lock
 
 

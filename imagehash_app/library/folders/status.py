@@ -2,9 +2,9 @@
 
 from imagehash_app.library.paths import as_path
 from imagehash_app.records import Skipped, Status
-from imagehash_app.store import exclusions, files, folders, images, models
+from imagehash_app.store import files, folders, images, models
 from imagehash_app.store.connections import Connection
-from imagehash_app.store.folders import Folder, Root
+from imagehash_app.store.folders import Folder, Root, exclusions
 
 
 def read_status(db: Connection) -> Status:

@@ -10,8 +10,8 @@ from imagehash_app.library import locations
 from imagehash_app.library.labels.sources import folder_label, read_sources
 from imagehash_app.library.workers.pictures import reason_for
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.store import exclusions, files, folders, settings
-from imagehash_app.store.folders import Folder, Root
+from imagehash_app.store import files, folders, settings
+from imagehash_app.store.folders import Folder, Root, exclusions
 
 MISSING = "It is missing. Its drive may be unplugged."
 EMPTY = "It is suddenly empty. Its drive may be unplugged."

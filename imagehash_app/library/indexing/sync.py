@@ -21,7 +21,7 @@ from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import IndexReport
 from imagehash_app.store import contents, files
 from imagehash_app.store.folders import Root
-from imagehash_app.store.succession import hand_on_labels
+from imagehash_app.store.labels import hand_on_labels
 
 FIRST_MODEL_AFTER_SECONDS = 2.0
 # A file that comes back within this time, from the trash or another drive, is not decoded again.

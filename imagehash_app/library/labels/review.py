@@ -12,7 +12,7 @@ from imagehash_app.hashing.predictor import MAX_EXAMPLES, LabelPredictor, confid
 from imagehash_app.hashing.whitening import Whitening
 from imagehash_app.library.labels.matrix import Labelling
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.store import contents, models, suggestions
+from imagehash_app.store import contents, labels, models
 from imagehash_app.store.connections import Connection
 
 MAX_EXAMINED = 20_000
@@ -113,7 +113,7 @@ def _descriptor_key(db: Connection) -> str:
 def _rejected_columns(db: Connection, names: list[str]) -> dict[int, list[int]]:
     column = {name: position for position, name in enumerate(names)}
     by_content = defaultdict(list)
-    for content_id, label in suggestions.rejected(db):
+    for content_id, label in labels.rejected(db):
         if label in column:
             by_content[content_id].append(column[label])
     return by_content

@@ -8,7 +8,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.labels.labels import Labels, Undo
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
-from imagehash_app.store import files, suggestions
+from imagehash_app.store import files, labels
 from imagehash_app.store.connections import Connection
 
 if TYPE_CHECKING:
@@ -56,12 +56,12 @@ class Suggestions:
         """Never again propose this label for this picture, or doubt the one that it replaces."""
         with self._store.write() as db:
             if content_id := files.content_of(db, suggestion.image_id):
-                suggestions.reject(db, content_id, suggestion.replaces or suggestion.label)
+                labels.reject(db, content_id, suggestion.replaces or suggestion.label)
 
     def unreject(self, suggestion: Suggestion) -> None:
         with self._store.write() as db:
             if content_id := files.content_of(db, suggestion.image_id):
-                suggestions.unreject(db, content_id, suggestion.replaces or suggestion.label)
+                labels.unreject(db, content_id, suggestion.replaces or suggestion.label)
 
 
 def _review(db: Connection, limit: int, progress: ProgressCallback) -> "Review":
@@ -74,6 +74,6 @@ def _review(db: Connection, limit: int, progress: ProgressCallback) -> "Review":
 
 def _for_images(db: Connection, findings: Iterable["Finding"]) -> list[Suggestion]:
     return [
-        Suggestion(suggestions.first_image(db, content_id), label, replaces, confidence)
+        Suggestion(labels.first_image(db, content_id), label, replaces, confidence)
         for content_id, label, replaces, confidence in findings
     ]
