@@ -1,4 +1,7 @@
-"""Pixels to vectors. Worker processes import this package, so it loads no heavy library."""
+"""Pixels to vectors. ``DESCRIPTORS`` lists the choices; ``fingerprint`` serves the copy search.
+
+Worker processes import this package, so it loads no heavy library.
+"""
 
 from imagehash_app.descriptors.base import Descriptor
 from imagehash_app.descriptors.gist import Gist

@@ -1,4 +1,7 @@
-"""Vectors to binary codes. The table of methods loads without scikit-learn, which is slow to."""
+"""Vectors to binary codes. ``METHODS`` lists the methods and creates each one's ``Hasher``.
+
+The table loads without scikit-learn, which takes long to import. The other modules need it.
+"""
 
 from dataclasses import dataclass
 from importlib import import_module

@@ -1,13 +1,47 @@
-"""STPH's first B: a code for each class, with the classes far apart."""
+"""STPH's start: anchors that are centres of its classes, and a code for each class, with the
+classes far apart."""
 
 import numpy as np
 from scipy import sparse
+
+from imagehash_app.hashing.distances import row_blocks, squared_distances
+from imagehash_app.progress import ProgressCallback, ignore_progress
+
+CENTRE_STEPS = 3
 
 # Longer random codes are far apart anyway, and the search is quadratic in the classes.
 MAX_SEARCHED_BITS = 64
 MAX_SEARCHED_CLASSES = 256
 PASSES = 3
 REPULSION = 8  # Two classes repel by exp(−REPULSION × the share of bits in which they differ).
+
+
+def class_centres(
+    sample: np.ndarray,
+    labels: sparse.csr_array,
+    rows: np.ndarray,
+    progress: ProgressCallback = ignore_progress,
+) -> np.ndarray:
+    """k-means within each class: start from ``sample[rows]``, and move each centre to the mean
+    of the samples of its class that are nearest to it. One with several labels joins its first."""
+    centres = sample[rows]
+    classes = labels.indices[labels.indptr[:-1]]
+    members = np.flatnonzero(np.isin(classes, classes[rows]))
+    members = members[np.argsort(classes[members], kind="stable")]  # A block then has few classes.
+    nearest = np.empty_like(members)
+    for _ in range(CENTRE_STEPS):
+        for block in row_blocks(len(members), progress, "Choosing anchors"):
+            own = classes[members[block]]
+            rivals = np.flatnonzero(np.isin(classes[rows], own))
+            squared = squared_distances(sample[members[block]], centres[rivals])
+            squared[own[:, None] != classes[rows[rivals]]] = np.inf
+            nearest[block] = rivals[squared.argmin(axis=1)]
+        sizes = np.bincount(nearest, minlength=len(rows))
+        shares = sparse.csr_array(
+            (1 / sizes[nearest], (nearest, members)), (len(rows), len(sample)), sample.dtype
+        )
+        centres = np.where(sizes[:, None] > 0, shares @ sample, centres)
+    return centres
 
 
 def initial_codes(Y: sparse.csr_array, n_bits: int, rng: np.random.Generator) -> np.ndarray:

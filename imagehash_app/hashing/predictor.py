@@ -1,15 +1,37 @@
-"""Predicts labels by kernel ridge regression, which can leave each example out at no cost."""
+"""Predicts labels from whitened vectors by kernel ridge regression, which can leave each example
+out at no cost."""
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from imagehash_app.hashing.distances import gaussian, kernel_features, squared_distances
+from imagehash_app.hashing.linear import gram_matrix
 from imagehash_app.progress import Progress, ProgressCallback
+
+SHRINKAGE = 10  # Axes with less than this many times the mean variance are hardly changed.
+IMAGES_PER_AXIS = 4  # Evening out every axis of a small sample would leave all equally far apart.
 
 MAX_EXAMPLES = 2500  # Time grows with the cube.
 KERNEL_WIDTH = 1.0
 RIDGE = 0.1
 SHARPNESS = 15.0
+
+
+class Whitening:
+    """Evens out the main axes of a sample (n, d), so that a few of them do not decide everything.
+    It then maps vectors to float32 ones of length 1."""
+
+    def __init__(self, sample: np.ndarray, progress: ProgressCallback) -> None:
+        self._mean = sample.mean(axis=0, dtype=np.float32)
+        gram = gram_matrix(sample - self._mean, progress)
+        progress(Progress("Finding principal axes"))
+        variances, axes = np.linalg.eigh(gram)
+        floor = variances.sum() * max(SHRINKAGE / len(axes), IMAGES_PER_AXIS / len(sample)) or 1.0
+        self._projection = (axes / np.sqrt(variances / floor + 1)).astype(np.float32)
+
+    def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        return normalize((vectors - self._mean) @ self._projection).astype(np.float32)
 
 
 class LabelPredictor:

@@ -10,9 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.hashing.anchors import class_centres
 from imagehash_app.hashing.base import Hasher
-from imagehash_app.hashing.class_codes import initial_codes
+from imagehash_app.hashing.class_codes import class_centres, initial_codes
 from imagehash_app.hashing.distances import (
     gaussian,
     kernel_features,

@@ -4,7 +4,7 @@ from scipy import sparse
 
 from imagehash_app.hashing import predictor, spreading
 from imagehash_app.hashing.distances import squared_distances
-from imagehash_app.hashing.whitening import Whitening
+from imagehash_app.hashing.predictor import Whitening
 from imagehash_app.progress import ignore_progress
 from tests.hashing.clusters import clusters
 

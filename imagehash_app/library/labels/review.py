@@ -8,8 +8,7 @@ import numpy as np
 
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing.distances import row_blocks
-from imagehash_app.hashing.predictor import MAX_EXAMPLES, LabelPredictor, confidence
-from imagehash_app.hashing.whitening import Whitening
+from imagehash_app.hashing.predictor import MAX_EXAMPLES, LabelPredictor, Whitening, confidence
 from imagehash_app.library.labels.matrix import Labelling
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.store import contents, labels, models
