@@ -6,9 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from imagehash_app.benchmark import cache
-from imagehash_app.benchmark.dataset import Dataset, Warn, own_dataset
-from imagehash_app.benchmark.workers import worker_pool
+from imagehash_app.benchmark.dataset import (
+    Dataset,
+    Warn,
+    cache_file,
+    load_cached,
+    own_dataset,
+    save_cached,
+    worker_pool,
+)
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
 from imagehash_app.imaging.walk import Walk
 from imagehash_app.library import locations
@@ -43,15 +49,15 @@ def find_files(folder: Path, progress: ProgressCallback, warn: Warn) -> list[Cla
 
 def load(name: str, files: list[ClassFile], progress: ProgressCallback, warn: Warn) -> Dataset:
     key = DESCRIPTORS[DEFAULT_DESCRIPTOR].key
-    cache_file = cache.cache_file(key, (repr(file).encode() for file in files))
-    if (arrays := cache.load(cache_file)) is None:
+    cache = cache_file(key, (repr(file).encode() for file in files))
+    if (arrays := load_cached(cache)) is None:
         vectors, failures = _describe(files, progress)
         reasons = [""] * len(files)
         for row, failure in failures.items():
             reasons[row] = failure.reason or "The file changed while it was read."
         arrays = {"vectors": vectors, "reasons": np.array(reasons)}
         if not any(failure.try_again for failure in failures.values()):
-            cache.save(cache_file, warn, arrays)
+            save_cached(cache, warn, arrays)
     readable = arrays["reasons"] == ""
     for row in np.flatnonzero(~readable).tolist():
         warn(f"Skipped {os.fsdecode(files[row].path)}: {arrays['reasons'][row]}")

@@ -1,14 +1,24 @@
-"""Labelled vectors, from whichever source."""
+"""Labelled vectors from whichever source, with the workers and the cache that make them."""
 
-from collections.abc import Callable
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library import locations
+from imagehash_app.library.workers.pool import WorkerPool
+from imagehash_app.library.workspace import MAX_DEFAULT_WORKERS
 
 Warn = Callable[[str], None]
 """Told of problems that do not stop the run."""
+
+NPZ_ERRORS = (ValueError, EOFError, BadZipFile)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,3 +42,35 @@ def own_dataset(name: str, vectors: np.ndarray, classes: np.ndarray) -> Dataset:
             f"A benchmark needs two or more classes of at least two images; “{name}” has {usable}."
         )
     return Dataset(name, vectors, labels)
+
+
+def cache_file(descriptor_key: str, data: Iterable[bytes]) -> Path:
+    """Where the vectors of these images are kept between runs."""
+    digest = hashlib.sha256(descriptor_key.encode())
+    for part in data:
+        digest.update(part)
+    return locations.cache_folder() / "benchmark" / f"{digest.hexdigest()}.npz"
+
+
+def load_cached(file: Path) -> dict[str, np.ndarray] | None:
+    """None if the file is missing or damaged."""
+    with suppress(OSError, *NPZ_ERRORS), file.open("rb") as stream, np.load(stream) as arrays:
+        return dict(arrays)
+    return None
+
+
+def save_cached(file: Path, warn: Warn, arrays: dict[str, np.ndarray]) -> None:
+    partial = file.with_suffix(f".{os.getpid()}.npz")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            np.savez(partial, **arrays)  # type: ignore[arg-type]
+            partial.replace(file)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        warn(f"The descriptors could not be cached: {error}")
+
+
+def worker_pool() -> WorkerPool:
+    return WorkerPool(min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS))

@@ -1,11 +1,15 @@
-"""Tells what ``--data`` holds, and loads it."""
+"""What ``--data`` and ``--features`` name, loaded as data sets."""
 
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from zipfile import is_zipfile
+
+import numpy as np
 
 from imagehash_app.benchmark import class_folders
-from imagehash_app.benchmark.dataset import Dataset, Warn
-from imagehash_app.benchmark.official import SOURCES, instructions
+from imagehash_app.benchmark.dataset import NPZ_ERRORS, Dataset, Warn, own_dataset
+from imagehash_app.benchmark.official import PAPER_SETS, instructions
 from imagehash_app.benchmark.protocols import Protocol
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.progress import ProgressCallback
@@ -18,17 +22,19 @@ def load_folder(
     wanted = names or protocol.datasets
     if not folder.is_dir():
         raise InvalidRequest(f"There is no folder at {folder}. {instructions(wanted)}")
-    present = {name: path for name, source in SOURCES.items() if (path := source.locate(folder))}
+    present = {
+        name: path for name, paper_set in PAPER_SETS.items() if (path := paper_set.locate(folder))
+    }
     if not present and not names:
         return [_load_classes(folder, protocol, progress, warn)]
     if missing := [name for name in wanted if name not in present]:
-        titles = " or ".join(SOURCES[name].title for name in missing)
+        titles = " or ".join(PAPER_SETS[name].title for name in missing)
         message = f"There is no {titles} in {folder}. {instructions(missing)}"
         if names or len(missing) == len(wanted):
             raise InvalidRequest(message)
         warn(message)
     return [
-        SOURCES[name].load(present[name], protocol.name, progress, warn)
+        PAPER_SETS[name].load(present[name], protocol.name, progress, warn)
         for name in wanted
         if name in present
     ]
@@ -44,3 +50,54 @@ def _load_classes(
             f"one for each class. {instructions(protocol.datasets)}"
         )
     return class_folders.load(folder.name, files, progress, warn)
+
+
+def load_features(file: Path) -> Dataset:
+    """Ready vectors and labels in an .npz file."""
+    X, y = _read_arrays(file)
+    if X.ndim != 2 or X.dtype.kind not in "biuf" or not X.size:
+        raise InvalidRequest(
+            f"X in {file} must be a matrix of numbers with a row for each image, "
+            f"not {X.dtype} of shape {X.shape}."
+        )
+    for key, values in (("X", X), ("y", y)):
+        if values.dtype.kind == "f" and not np.isfinite(values).all():
+            raise InvalidRequest(f"{key} in {file} contains NaN or infinity.")
+    classes = _one_class_a_row(y)
+    if classes.shape != (len(X),):
+        raise InvalidRequest(
+            f"y in {file} must hold one label for each of X's {len(X):,} rows, "
+            f"but has the shape {y.shape}."
+        )
+    return own_dataset(file.stem, X, classes)
+
+
+def _read_arrays(file: Path) -> tuple[np.ndarray, np.ndarray]:
+    if not file.is_file():
+        raise InvalidRequest(f"There is no file at {file}.")
+    with file.open("rb") as stream:
+        if not is_zipfile(stream):
+            raise InvalidRequest(f"{file} is not an .npz file. Make one with numpy.savez.")
+        stream.seek(0)
+        try:
+            with np.load(stream) as archive:
+                keys = archive.files
+                arrays = [np.asarray(archive[key]) for key in ("X", "y") if key in keys]
+        except (*NPZ_ERRORS, zlib.error) as error:
+            raise InvalidRequest(
+                f"{file} cannot be read as arrays of numbers or text ({error}). If it holds "
+                "Python objects, as pandas' labels are, save X.astype(float) and y.astype(str)."
+            ) from error
+    if len(arrays) < 2:
+        raise InvalidRequest(f"{file} needs the keys X and y, but has {', '.join(keys) or 'none'}.")
+    return arrays[0], arrays[1]
+
+
+def _one_class_a_row(y: np.ndarray) -> np.ndarray:
+    """A column of labels or a one-hot matrix as a flat array. Anything else stays as it is."""
+    if y.ndim != 2:
+        return y
+    if y.shape[1] == 1:
+        return y[:, 0]
+    is_one_hot = y.size and np.isin(y, (0, 1)).all() and ((y == 1).sum(axis=1) == 1).all()
+    return y.argmax(axis=1) if is_one_hot else y

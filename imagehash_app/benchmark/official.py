@@ -6,18 +6,31 @@ from pathlib import Path
 
 import numpy as np
 
-from imagehash_app.benchmark import cache, formats, settings
-from imagehash_app.benchmark.dataset import Dataset, Warn
-from imagehash_app.benchmark.workers import worker_pool
+from imagehash_app.benchmark import formats
+from imagehash_app.benchmark.dataset import (
+    Dataset,
+    Warn,
+    cache_file,
+    load_cached,
+    save_cached,
+    worker_pool,
+)
 from imagehash_app.descriptors import Gist
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.progress import Progress, ProgressCallback
 
 IMAGES_PER_TASK = 500
 
+CIFAR_GIST: dict[str, Gist] = {
+    "stph": Gist(scales=4, size=32, normalise=False),
+    "lph": Gist(scales=3, size=32, normalise=False),
+}
+"""The descriptor of CIFAR-10 in each protocol: raw filter energies, as in the papers. What
+they leave open was chosen on images that are never reported as queries."""
+
 
 @dataclass(frozen=True)
-class Source:
+class PaperSet:
     """``gists`` holds each protocol's descriptor. Without one, the pixels are the vector."""
 
     name: str
@@ -51,19 +64,19 @@ class Source:
         return Dataset(self.name, vectors, labels, is_official=True)
 
 
-SOURCES: dict[str, Source] = {
-    "cifar10": Source(
+PAPER_SETS: dict[str, PaperSet] = {
+    "cifar10": PaperSet(
         name="cifar10",
         title="CIFAR-10",
         size=60_000,
         folder="cifar-10-batches-bin",
         files=formats.CIFAR_FILES,
         read=formats.read_cifar,
-        gists=settings.CIFAR_GIST,
+        gists=CIFAR_GIST,
         instructions="Get CIFAR-10's binary version from "
         "https://www.cs.toronto.edu/~kriz/cifar.html and unpack it as cifar-10-batches-bin/.",
     ),
-    "mnist": Source(
+    "mnist": PaperSet(
         name="mnist",
         title="MNIST",
         size=70_000,
@@ -78,15 +91,15 @@ SOURCES: dict[str, Source] = {
 
 
 def instructions(names: Iterable[str]) -> str:
-    return " ".join(SOURCES[name].instructions for name in names)
+    return " ".join(PAPER_SETS[name].instructions for name in names)
 
 
 def describe(images: np.ndarray, gist: Gist, progress: ProgressCallback, warn: Warn) -> np.ndarray:
     """Vectors for images of shape (n, height, width, 3), from the cache if it has them."""
     starts = range(0, len(images), IMAGES_PER_TASK)
     batches = [images[start : start + IMAGES_PER_TASK] for start in starts]
-    file = cache.cache_file(gist.key, (batch.tobytes() for batch in batches))
-    if cached := cache.load(file):
+    file = cache_file(gist.key, (batch.tobytes() for batch in batches))
+    if cached := load_cached(file):
         return cached["vectors"]
     pool, described = worker_pool(), []
     try:
@@ -96,5 +109,5 @@ def describe(images: np.ndarray, gist: Gist, progress: ProgressCallback, warn: W
     finally:
         pool.shutdown(cancel_futures=True)
     vectors = np.concatenate(described)
-    cache.save(file, warn, {"vectors": vectors})
+    save_cached(file, warn, {"vectors": vectors})
     return vectors

@@ -15,8 +15,8 @@ from imagehash_app.library import locations
 
 if TYPE_CHECKING:
     from imagehash_app.benchmark.dataset import Dataset
-    from imagehash_app.benchmark.plan import Plan
     from imagehash_app.benchmark.results import Result
+    from imagehash_app.benchmark.runner import Plan
 
 
 class Paper(StrEnum):
@@ -77,9 +77,9 @@ def run(
 def _plan(
     paper: str, methods: list[str] | None, bits: list[str] | None, seeds: int | None
 ) -> "Plan":
-    from imagehash_app.benchmark.plan import Plan
     from imagehash_app.benchmark.protocols import PROTOCOLS
     from imagehash_app.benchmark.published import PUBLISHED_ONLY
+    from imagehash_app.benchmark.runner import Plan
 
     protocol = PROTOCOLS[paper]
     chosen = _choices(methods, "--methods", [*METHODS, *PUBLISHED_ONLY])
@@ -112,11 +112,11 @@ def _choices(
 def _load(
     plan: "Plan", data: str | None, features_file: str | None, names: list[str]
 ) -> list["Dataset"]:
-    from imagehash_app.benchmark import features, loading
+    from imagehash_app.benchmark import loading
 
     path = locations.absolute(data or features_file or ".")
     if data is None:
-        return [features.load(path)]
+        return [loading.load_features(path)]
     warnings: list[str] = []  # Held back, because the bar would draw over them.
     try:
         with progress_bar() as progress:
@@ -148,12 +148,12 @@ def _print(results: list["Result"], as_json: bool) -> list["Result"]:
 
 
 def _finish(results: list["Result"], paper: str, out: str | None, as_json: bool) -> None:
-    from imagehash_app.benchmark import export, tables
+    from imagehash_app.benchmark import tables
 
     if not results:
         raise InvalidRequest("Those methods are only published, and not for this data and length.")
     if not as_json:
         output.print_line(tables.LEGEND)
     if out is not None:
-        for file in export.write(locations.absolute(out), paper, results):
+        for file in tables.write_files(locations.absolute(out), paper, results):
             output.tell(f"Wrote {file}")

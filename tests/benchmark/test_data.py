@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from imagehash_app.benchmark import features, formats, official
-from imagehash_app.benchmark.loading import load_folder
+from imagehash_app.benchmark import formats, official
+from imagehash_app.benchmark.loading import load_features, load_folder
 from imagehash_app.benchmark.protocols import PROTOCOLS
 from imagehash_app.descriptors import Gist
 from imagehash_app.errors import InvalidRequest
@@ -60,7 +60,7 @@ def test_descriptors_are_cached_by_descriptor_and_pixels():
 @pytest.mark.parametrize("y", [list("abab"), [[3], [7], [3], [7]], np.eye(2)[[0, 1, 0, 1]]])
 def test_features_take_any_form_of_single_labels(tmp_path, y):
     np.savez(tmp_path / "f.npz", X=np.eye(4), y=y)
-    assert features.load(tmp_path / "f.npz").labels.tolist() == [0, 1, 0, 1]
+    assert load_features(tmp_path / "f.npz").labels.tolist() == [0, 1, 0, 1]
 
 
 @pytest.mark.parametrize(
@@ -77,4 +77,4 @@ def test_features_take_any_form_of_single_labels(tmp_path, y):
 def test_bad_features_are_refused(tmp_path, arrays, cause):
     np.savez(tmp_path / "f.npz", **arrays)
     with pytest.raises(InvalidRequest, match=cause):
-        features.load(tmp_path / "f.npz")
+        load_features(tmp_path / "f.npz")

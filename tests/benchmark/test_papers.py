@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from imagehash_app.benchmark import formats, official, settings
+from imagehash_app.benchmark import formats, official
 from imagehash_app.benchmark.dataset import Dataset
 from imagehash_app.benchmark.protocols import PROTOCOLS
 from imagehash_app.benchmark.runner import Experiment
@@ -28,7 +28,7 @@ def paper_data(shared_data, tmp_path_factory):
 def cifar(paper_data, protocol):
     images, labels = formats.read_cifar(paper_data / "cifar-10-batches-bin")
     vectors = official.describe(
-        images[:IMAGES], settings.CIFAR_GIST[protocol], ignore_progress, pytest.fail
+        images[:IMAGES], official.CIFAR_GIST[protocol], ignore_progress, pytest.fail
     )
     return Dataset("cifar10", vectors, labels[:IMAGES], is_official=True)
 
@@ -40,7 +40,7 @@ def scores(protocol, dataset, methods, bits, metric):
 
 
 def test_stph_on_mnist(paper_data):
-    mnist = official.SOURCES["mnist"].load(
+    mnist = official.PAPER_SETS["mnist"].load(
         paper_data / "mnist", "stph", ignore_progress, pytest.fail
     )
     found = scores("stph", mnist, ["stph", "cca-itq"], 24, "map")
