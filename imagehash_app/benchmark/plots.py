@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from imagehash_app.benchmark.reports import dataset_title
 from imagehash_app.benchmark.results import PAPER, Result
-from imagehash_app.benchmark.tables import dataset_title
 from imagehash_app.hashing import METHODS
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.

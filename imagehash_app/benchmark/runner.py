@@ -12,9 +12,9 @@ import numpy as np
 from imagehash_app.benchmark import published
 from imagehash_app.benchmark.dataset import Dataset
 from imagehash_app.benchmark.protocols import FEWER_SEEDS, METRICS, SEEDS, Parameters, Protocol
+from imagehash_app.benchmark.reports import dataset_title
 from imagehash_app.benchmark.results import PAPER, TRAIN_SECONDS, Result
 from imagehash_app.benchmark.splits import Split, tenth_of_each_class
-from imagehash_app.benchmark.tables import dataset_title
 from imagehash_app.hashing import METHODS
 from imagehash_app.hashing.base import Hasher
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress

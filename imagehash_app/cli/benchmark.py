@@ -112,15 +112,15 @@ def _choices(
 def _load(
     plan: "Plan", data: str | None, features_file: str | None, names: list[str]
 ) -> list["Dataset"]:
-    from imagehash_app.benchmark import loading
+    from imagehash_app.benchmark import inputs
 
     path = locations.absolute(data or features_file or ".")
     if data is None:
-        return [loading.load_features(path)]
+        return [inputs.load_features(path)]
     warnings: list[str] = []  # Held back, because the bar would draw over them.
     try:
         with progress_bar() as progress:
-            return loading.load_folder(path, plan.protocol, names, progress, warnings.append)
+            return inputs.load_folder(path, plan.protocol, names, progress, warnings.append)
     finally:
         for warning in warnings:
             output.tell(warning)
@@ -136,24 +136,24 @@ def _make_folder(name: str) -> None:
 
 
 def _print(results: list["Result"], as_json: bool) -> list["Result"]:
-    from imagehash_app.benchmark import tables
+    from imagehash_app.benchmark import reports
 
     if as_json:
         for result in results:
             output.print_json(result.record())
     else:
-        for line in tables.lines(results):
+        for line in reports.lines(results):
             output.print_line(line)
     return results
 
 
 def _finish(results: list["Result"], paper: str, out: str | None, as_json: bool) -> None:
-    from imagehash_app.benchmark import tables
+    from imagehash_app.benchmark import reports
 
     if not results:
         raise InvalidRequest("Those methods are only published, and not for this data and length.")
     if not as_json:
-        output.print_line(tables.LEGEND)
+        output.print_line(reports.LEGEND)
     if out is not None:
-        for file in tables.write_files(locations.absolute(out), paper, results):
+        for file in reports.write_files(locations.absolute(out), paper, results):
             output.tell(f"Wrote {file}")

@@ -11,7 +11,6 @@ from scipy import sparse
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing.base import Hasher
-from imagehash_app.hashing.class_codes import class_centres, initial_codes
 from imagehash_app.hashing.distances import (
     gaussian,
     kernel_features,
@@ -20,6 +19,7 @@ from imagehash_app.hashing.distances import (
     squared_distances,
 )
 from imagehash_app.hashing.labels import draw_across_classes, draw_labelled
+from imagehash_app.hashing.stph_start import class_centres, initial_codes
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
 
 # The paper does not say how L is scaled. At full size, its α and γ let J₄ swamp the labels.

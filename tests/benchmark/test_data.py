@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from imagehash_app.benchmark import formats, official
-from imagehash_app.benchmark.loading import load_features, load_folder
+from imagehash_app.benchmark.inputs import load_features, load_folder
 from imagehash_app.benchmark.protocols import PROTOCOLS
 from imagehash_app.descriptors import Gist
 from imagehash_app.errors import InvalidRequest

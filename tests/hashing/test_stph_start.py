@@ -5,10 +5,10 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.hashing import class_codes
-from imagehash_app.hashing.class_codes import initial_codes
+from imagehash_app.hashing import stph_start
 from imagehash_app.hashing.labels import label_matrix
 from imagehash_app.hashing.stph import STPH
+from imagehash_app.hashing.stph_start import initial_codes
 from tests.hashing.clusters import clusters
 
 
@@ -35,18 +35,18 @@ def test_anchors_follow_plain_k_means_within_each_class():
     y = np.arange(90) % 3
     rows = np.array([0, 3, 6, 1, 4])  # The third class has no anchor, and must move none.
     expected = X[rows]
-    for label in class_codes.CENTRE_STEPS * [0, 1]:
+    for label in stph_start.CENTRE_STEPS * [0, 1]:
         own, members = np.flatnonzero(y[rows] == label), X[y == label]
         nearest = own[cdist(members, expected[own]).argmin(axis=1)]
         expected[own] = [members[nearest == anchor].mean(axis=0) for anchor in own]
-    centres = class_codes.class_centres(X, label_matrix(y, 90), rows)
+    centres = stph_start.class_centres(X, label_matrix(y, 90), rows)
     np.testing.assert_allclose(centres, expected, atol=1e-5)
 
 
 def test_an_anchor_that_loses_its_samples_to_a_copy_stays_put():
     X = np.repeat([[1.0, 2.0], [5.0, 3.0]], 3, axis=0)
     rows = np.array([0, 1, 3])
-    centres = class_codes.class_centres(X, label_matrix([0, 0, 0, 1, 1, 1], 6), rows)
+    centres = stph_start.class_centres(X, label_matrix([0, 0, 0, 1, 1, 1], 6), rows)
     np.testing.assert_allclose(centres, X[rows])
 
 
