@@ -7,7 +7,7 @@ import numpy as np
 from imagehash_app.benchmark.dataset import Dataset
 from imagehash_app.benchmark.results import UNSEEN_GALLERY
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.hashing.distances import row_blocks, squared_distances
+from imagehash_app.hashing.maths import row_blocks, squared_distances
 
 QUERIES = 1000
 STPH_GALLERY = 5000

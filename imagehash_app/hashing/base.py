@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import check_bits
-from imagehash_app.hashing.distances import row_blocks
+from imagehash_app.hashing.maths import row_blocks
 from imagehash_app.progress import ProgressCallback, ignore_progress
 
 

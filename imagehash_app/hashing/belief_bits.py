@@ -7,8 +7,8 @@ of the query's class come first, and the doubtful guesses, which are most of the
 import numpy as np
 from scipy import sparse
 
-from imagehash_app.hashing.distances import gaussian, squared_distances
 from imagehash_app.hashing.linear import gram_matrix
+from imagehash_app.hashing.maths import gaussian, squared_distances
 from imagehash_app.hashing.stph import STPH
 from imagehash_app.progress import ProgressCallback
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from imagehash_app.hashing.base import Hasher
-from imagehash_app.hashing.distances import row_blocks
+from imagehash_app.hashing.maths import row_blocks
 from imagehash_app.progress import Progress, ProgressCallback
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing.base import Hasher
-from imagehash_app.hashing.distances import distances_to_others, gaussian, row_blocks
+from imagehash_app.hashing.maths import distances_to_others, gaussian, row_blocks
 from imagehash_app.progress import Progress, ProgressCallback
 
 EPSILON_NEIGHBOUR = 50

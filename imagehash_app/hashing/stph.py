@@ -11,14 +11,14 @@ from scipy import sparse
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing.base import Hasher
-from imagehash_app.hashing.distances import (
+from imagehash_app.hashing.labels import draw_across_classes, draw_labelled
+from imagehash_app.hashing.maths import (
     gaussian,
     kernel_features,
     neighbour_laplacian,
     row_blocks,
     squared_distances,
 )
-from imagehash_app.hashing.labels import draw_across_classes, draw_labelled
 from imagehash_app.hashing.stph_start import class_centres, initial_codes
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
 

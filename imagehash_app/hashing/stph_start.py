@@ -4,7 +4,7 @@ classes far apart."""
 import numpy as np
 from scipy import sparse
 
-from imagehash_app.hashing.distances import row_blocks, squared_distances
+from imagehash_app.hashing.maths import row_blocks, squared_distances
 from imagehash_app.progress import ProgressCallback, ignore_progress
 
 CENTRE_STEPS = 3

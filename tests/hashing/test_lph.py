@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.hashing import distances, lph
+from imagehash_app.hashing import lph
+from imagehash_app.hashing import maths as distances
 from imagehash_app.hashing.lph import LPH
 from imagehash_app.progress import ignore_progress
 from tests.hashing import plain_lph

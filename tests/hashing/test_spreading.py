@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from imagehash_app.hashing import predictor, spreading
-from imagehash_app.hashing.distances import squared_distances
+from imagehash_app.hashing.maths import squared_distances
 from imagehash_app.hashing.predictor import Whitening
 from imagehash_app.progress import ignore_progress
 from tests.hashing.clusters import clusters

@@ -11,8 +11,8 @@ from scipy.spatial.distance import cdist
 
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing import stph
-from imagehash_app.hashing.distances import kernel_features, neighbour_laplacian
 from imagehash_app.hashing.labels import draw_across_classes, label_matrix
+from imagehash_app.hashing.maths import kernel_features, neighbour_laplacian
 from imagehash_app.hashing.stph import STPH
 from imagehash_app.progress import ignore_progress
 from tests.hashing.clusters import clusters, precision

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import linalg, sparse
 
 from imagehash_app.hashing.base import Hasher
-from imagehash_app.hashing.distances import gaussian, kernel_features, squared_distances
 from imagehash_app.hashing.labels import draw_across_classes, draw_labelled
 from imagehash_app.hashing.linear import gram_matrix
+from imagehash_app.hashing.maths import gaussian, kernel_features, squared_distances
 from imagehash_app.progress import Progress, ProgressCallback
 
 MAX_HALVINGS = 20

@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
-from imagehash_app.imaging.metadata import boxes
-from imagehash_app.imaging.metadata.blocks import MAX_BLOCK_BYTES, MAX_PARTS, Block, Kind, Source
+from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, MAX_PARTS, Block, Kind, Source
+from imagehash_app.imaging.metadata import boxed_xmp as boxes
 from imagehash_app.imaging.metadata.iptc import photoshop_blocks
 
 _APP1, _APP13, _START_OF_SCAN = 0xE1, 0xED, 0xDA

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from imagehash_app.imaging.metadata.blocks import MAX_PARTS, Block, Kind
+from imagehash_app.imaging.file_bytes import MAX_PARTS, Block, Kind
 
 _CHARACTER_SET, _KEYWORD = b"\x01\x5a", b"\x02\x19"  # Data sets 1:90 and 2:25.
 _UTF8 = b"\x1b%G"

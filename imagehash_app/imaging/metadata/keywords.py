@@ -3,8 +3,8 @@
 from itertools import islice
 from typing import BinaryIO
 
+from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, Kind
 from imagehash_app.imaging.metadata import iptc, xmp
-from imagehash_app.imaging.metadata.blocks import MAX_BLOCK_BYTES, Kind
 from imagehash_app.imaging.metadata.containers import blocks_in
 
 _MAX_BLOCKS = 8

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
-from imagehash_app.hashing.distances import row_blocks
+from imagehash_app.hashing.maths import row_blocks
 from imagehash_app.hashing.predictor import MAX_EXAMPLES, LabelPredictor, Whitening, confidence
 from imagehash_app.library.labels.matrix import Labelling
 from imagehash_app.progress import Progress, ProgressCallback

@@ -118,7 +118,7 @@ class _Trial:
     """Matrices have a row for each query and a column for each image of the gallery."""
 
     def __init__(self, holdout: Holdout, library_size: int) -> None:
-        from imagehash_app.hashing.distances import squared_distances  # Slow to import.
+        from imagehash_app.hashing.maths import squared_distances  # Slow to import.
 
         self._holdout, self._size = holdout, library_size
         vectors, queries, gallery = holdout.vectors, holdout.queries, holdout.gallery

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 
-from imagehash_app.imaging.metadata.blocks import MAX_BLOCK_BYTES, MAX_PARTS, Block, Kind, Source
+from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, MAX_PARTS, Block, Kind, Source
 
 _XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _XMP_ITEM_TYPE = b"application/rdf+xml"
