@@ -3,52 +3,39 @@
 import io
 from collections.abc import Iterator
 
-from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, MAX_PARTS, Block, Kind, Source
+from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, MAX_PARTS, FileBytes
 
 _XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _XMP_ITEM_TYPE = b"application/rdf+xml"
 
 
-def blocks(source: Source) -> Iterator[Block]:
-    for name, start, end in _boxes(source, 0, source.size):
+def xmp_packets(file: FileBytes) -> Iterator[bytes]:
+    for name, start, end in file.boxes(0, file.size):
         if name == b"xml ":
-            yield Kind.XMP, source.read(start, end - start)
-        elif name == b"uuid" and source.read(start, 16) == _XMP_UUID:
-            yield Kind.XMP, source.read(start + 16, end - start - 16)
+            yield file.between(start, end)
+        elif name == b"uuid" and file.read(start, 16) == _XMP_UUID:
+            yield file.between(start + 16, end)
         elif name == b"meta":
-            yield from _items(source, start + 4, end)
+            yield from _items(file, start + 4, end)
             return
 
 
-def _boxes(source: Source, at: int, end: int) -> Iterator[tuple[bytes, int, int]]:
-    """Each one's name, and where its content starts and ends."""
-    for _ in range(MAX_PARTS):
-        size, header = source.number(at, 4) or end - at, 8
-        if size == 1:
-            size, header = source.number(at + 8, 8), 16
-        if size < header or at + size > end:
-            return
-        yield source.read(at + 4, 4), at + header, at + size
-        at += size
-
-
-def _items(source: Source, start: int, end: int) -> Iterator[Block]:
-    parts = {name: (first, last) for name, first, last in _boxes(source, start, end)}
-    wanted = set(_xmp_item_ids(source, *parts[b"iinf"]))
+def _items(file: FileBytes, start: int, end: int) -> Iterator[bytes]:
+    parts = file.boxes_by_name(start, end)
+    wanted = set(_xmp_item_ids(file, *parts[b"iinf"]))
     if not wanted:
         return
-    first, last = parts[b"iloc"]
-    for item_id, is_inline, extents in _locations(source.read(first, last - first)):
+    for item_id, is_inline, extents in _locations(file.between(*parts[b"iloc"])):
         if item_id in wanted and sum(length for _, length in extents) <= MAX_BLOCK_BYTES:
             base = parts[b"idat"][0] if is_inline else 0
-            yield Kind.XMP, b"".join(source.read(base + at, length) for at, length in extents)
+            yield b"".join(file.read(base + at, length) for at, length in extents)
 
 
-def _xmp_item_ids(source: Source, start: int, end: int) -> Iterator[int]:
-    first_entry = start + (8 if source.number(start, 1) else 6)
-    for _, first, last in _boxes(source, first_entry, end):
-        if _XMP_ITEM_TYPE in source.read(first, min(last - first, 256)):
-            yield source.number(first + 4, 4 if source.number(first, 1) > 2 else 2)
+def _xmp_item_ids(file: FileBytes, start: int, end: int) -> Iterator[int]:
+    first_entry = start + (8 if file.number(start, 1) else 6)
+    for _, first, last in file.boxes(first_entry, end):
+        if _XMP_ITEM_TYPE in file.read(first, min(last - first, 256)):
+            yield file.number(first + 4, 4 if file.number(first, 1) > 2 else 2)
 
 
 def _locations(table: bytes) -> Iterator[tuple[int, bool, list[tuple[int, int]]]]:

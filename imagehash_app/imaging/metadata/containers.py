@@ -4,11 +4,19 @@ import re
 import struct
 import zlib
 from collections.abc import Callable, Iterator
+from enum import Enum
 from typing import BinaryIO
 
-from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, MAX_PARTS, Block, Kind, Source
-from imagehash_app.imaging.metadata import boxed_xmp as boxes
-from imagehash_app.imaging.metadata.iptc import photoshop_blocks
+from imagehash_app.imaging.file_bytes import (
+    MAX_BLOCK_BYTES,
+    MAX_PARTS,
+    FileBytes,
+    photoshop_resources,
+)
+from imagehash_app.imaging.metadata.boxed_xmp import xmp_packets
+
+Kind = Enum("Kind", "XMP IPTC")
+Block = tuple[Kind, bytes]
 
 _APP1, _APP13, _START_OF_SCAN = 0xE1, 0xED, 0xDA
 _JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
@@ -16,24 +24,25 @@ _JPEG_MORE_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _JPEG_PHOTOSHOP = b"Photoshop 3.0\0"
 _PNG_XMP = b"XML:com.adobe.xmp"
 _PNG_PROFILES = (b"Raw profile type xmp", b"Raw profile type iptc", b"Raw profile type 8bim")
+_PHOTOSHOP_KINDS = {0x0404: Kind.IPTC, 0x0424: Kind.XMP}
 _TIFF_KINDS = {700: Kind.XMP, 33723: Kind.IPTC}
 _TIFF_PHOTOSHOP = 34377
 _TIFF_LONG = 4
 
 
-def blocks_in(file: BinaryIO) -> Iterator[Block]:
-    source = Source(file)
-    head = source.read(0, 16)
+def blocks_in(stream: BinaryIO) -> Iterator[Block]:
+    file = FileBytes(stream)
+    head = file.read(0, 16)
     for signature, blocks in _FORMATS:
         if re.match(signature, head, re.DOTALL):
-            return blocks(source)
+            return blocks(file)
     return iter(())
 
 
-def _jpeg(source: Source, start: int = 0) -> Iterator[Block]:
+def _jpeg(file: FileBytes, start: int = 0) -> Iterator[Block]:
     # What does not fit one segment is spread over several.
     resources, more_xmp = bytearray(), {}
-    for segment in _jpeg_metadata(source, start):
+    for segment in _jpeg_metadata(file, start):
         if segment.startswith(_JPEG_XMP):
             yield Kind.XMP, segment.removeprefix(_JPEG_XMP)
         elif segment.startswith(_JPEG_PHOTOSHOP):
@@ -41,35 +50,35 @@ def _jpeg(source: Source, start: int = 0) -> Iterator[Block]:
         else:
             part = segment.removeprefix(_JPEG_MORE_XMP)
             more_xmp[part[:40]] = part[40:]  # The key is a digest, a length and an offset.
-    yield from photoshop_blocks(bytes(resources))
+    yield from _photoshop_blocks(bytes(resources))
     yield Kind.XMP, b"".join(more_xmp[key] for key in sorted(more_xmp))
 
 
-def _jpeg_metadata(source: Source, start: int) -> Iterator[bytes]:
+def _jpeg_metadata(file: FileBytes, start: int) -> Iterator[bytes]:
     at, total = start + 2, 0
     for _ in range(MAX_PARTS):
-        lead, marker, length = struct.unpack(">BBH", source.read(at, 4).ljust(4))
+        lead, marker, length = struct.unpack(">BBH", file.read(at, 4).ljust(4))
         if lead != 0xFF or marker == _START_OF_SCAN or total > MAX_BLOCK_BYTES:
             return
-        is_wanted = marker in (_APP1, _APP13) and source.read(at + 4, 40).startswith(
+        is_wanted = marker in (_APP1, _APP13) and file.read(at + 4, 40).startswith(
             (_JPEG_XMP, _JPEG_MORE_XMP, _JPEG_PHOTOSHOP)
         )
         if is_wanted:
             total += length
-            yield source.read(at + 4, length - 2)
+            yield file.read(at + 4, length - 2)
         at += 1 if marker == 0xFF else 2 + length  # Any marker may follow bytes of padding.
 
 
-def _png(source: Source) -> Iterator[Block]:
+def _png(file: FileBytes) -> Iterator[Block]:
     at = 8
     for _ in range(MAX_PARTS):
-        length, name = struct.unpack(">I4s", source.read(at, 8).ljust(8))
-        if name == b"IEND" or at >= source.size:
+        length, name = struct.unpack(">I4s", file.read(at, 8).ljust(8))
+        if name == b"IEND" or at >= file.size:
             return
         if name in (b"iTXt", b"zTXt", b"tEXt"):
-            key = source.read(at + 8, 32).partition(b"\0")[0]
+            key = file.read(at + 8, 32).partition(b"\0")[0]
             if key == _PNG_XMP or key in _PNG_PROFILES:
-                text = _png_text(name, source.read(at + 8, length)[len(key) + 1 :])
+                text = _png_text(name, file.read(at + 8, length)[len(key) + 1 :])
                 yield from _png_blocks(key, text)
         at += 12 + length
 
@@ -89,52 +98,61 @@ def _png_blocks(key: bytes, text: bytes) -> Iterator[Block]:
     # ImageMagick's form, which digiKam writes too: an empty line, a name, a length, then hex.
     profile = bytes.fromhex(text.split(b"\n", 3)[-1].decode("ascii"))
     yield Kind.XMP if key.endswith(b"xmp") else Kind.IPTC, profile
-    yield from photoshop_blocks(profile.removeprefix(_JPEG_PHOTOSHOP))
+    yield from _photoshop_blocks(profile.removeprefix(_JPEG_PHOTOSHOP))
 
 
-def _webp(source: Source) -> Iterator[Block]:
+def _webp(file: FileBytes) -> Iterator[Block]:
     at = 12
     for _ in range(MAX_PARTS):
-        if at >= source.size:
+        if at >= file.size:
             return
-        name, length = struct.unpack("<4sI", source.read(at, 8))
+        name, length = struct.unpack("<4sI", file.read(at, 8))
         if name == b"XMP ":
-            yield Kind.XMP, source.read(at + 8, length)
+            yield Kind.XMP, file.read(at + 8, length)
         at += 8 + length + length % 2
 
 
-def _tiff(source: Source) -> Iterator[Block]:
+def _tiff(file: FileBytes) -> Iterator[Block]:
     """The first directory of a TIFF, or of a RAW file that is laid out as one."""
-    head = source.read(0, 16)
+    head = file.read(0, 16)
     order, is_big = "<" if head.startswith(b"II") else ">", b"+" in head[2:4]
     (at,) = struct.unpack_from(order + ("8xQ" if is_big else "4xI"), head)
     counter = struct.Struct(order + ("Q" if is_big else "H"))
     entry = struct.Struct(order + ("HHQQ" if is_big else "HHII"))
-    (count,) = counter.unpack(source.read(at, counter.size))
-    entries = source.read(at + counter.size, count * entry.size)
+    (count,) = counter.unpack(file.read(at, counter.size))
+    entries = file.read(at + counter.size, count * entry.size)
     for tag, type_, length, offset in entry.iter_unpack(entries):
         if tag in _TIFF_KINDS:  # IPTC is often declared as 32-bit numbers.
-            yield _TIFF_KINDS[tag], source.read(offset, length * (4 if type_ == _TIFF_LONG else 1))
+            yield _TIFF_KINDS[tag], file.read(offset, length * (4 if type_ == _TIFF_LONG else 1))
         elif tag == _TIFF_PHOTOSHOP:
-            yield from photoshop_blocks(source.read(offset, length))
+            yield from _photoshop_blocks(file.read(offset, length))
 
 
-def _raf(source: Source) -> Iterator[Block]:
+def _raf(file: FileBytes) -> Iterator[Block]:
     """Its metadata is in its preview."""
-    return _jpeg(source, source.number(84, 4))
+    return _jpeg(file, file.number(84, 4))
 
 
-def _psd(source: Source) -> Iterator[Block]:
-    at = 30 + source.number(26, 4)  # Past the header and the palette.
-    return photoshop_blocks(source.read(at + 4, source.number(at, 4)))
+def _psd(file: FileBytes) -> Iterator[Block]:
+    at = 30 + file.number(26, 4)  # Past the header and the palette.
+    return _photoshop_blocks(file.read(at + 4, file.number(at, 4)))
 
 
-_FORMATS: tuple[tuple[bytes, Callable[[Source], Iterator[Block]]], ...] = (
+def _photoshop_blocks(section: bytes) -> Iterator[Block]:
+    resources = photoshop_resources(section)
+    return ((_PHOTOSHOP_KINDS[key], data) for key, data in resources if key in _PHOTOSHOP_KINDS)
+
+
+def _boxed(file: FileBytes) -> Iterator[Block]:
+    return ((Kind.XMP, packet) for packet in xmp_packets(file))
+
+
+_FORMATS: tuple[tuple[bytes, Callable[[FileBytes], Iterator[Block]]], ...] = (
     (rb"\xff\xd8\xff", _jpeg),
     (rb"\x89PNG", _png),
     (rb"RIFF....WEBP", _webp),
     (rb"II[*+U]\0|MM\0[*+]|IIR[OS]|MMOR", _tiff),
-    (rb"....(ftyp|JXL |jP  )", boxes.blocks),
+    (rb"....(ftyp|JXL |jP  )", _boxed),
     (rb"FUJIFILM", _raf),
     (rb"8BPS", _psd),
 )

@@ -3,7 +3,7 @@
 import re
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.readers import avif, heif, jpeg, jpeg2000, jxl, psd, raw, tiff
+from imagehash_app.imaging.readers import heif, jpeg, jpeg2000, jxl, psd, raw, tiff
 from imagehash_app.imaging.readers.base import Reader, plugin_reader
 
 # Only these decoders ever see a file. Left to choose, Pillow would hand PostScript to Ghostscript.
@@ -16,8 +16,8 @@ _SIGNATURES: tuple[tuple[str, bytes, Reader], ...] = (
     ("RAW", rb"II\*\0....(CR\x02\0|IIII.waR)|MM\0\*....MMMMRaw", raw.read),  # CR2 and IIQ.
     ("RAW", rb"IIR[OS]|MMOR|IIU\0|FUJIFILM|\0MRM|....ftypcrx |II....HEAP", raw.read),
     ("TIFF", rb"II[*+]\0|MM\0[*+]", tiff.read),
-    ("AVIF", rb"....ftyp(avi[fs]|m[is]f1(....)+avi[fs])", avif.read),
-    ("HEIF", rb"....ftyp(he[iv][cxms]|m[is]f1)", heif.read),
+    ("AVIF", rb"....ftyp(avi[fs]|m[is]f1(....)+avi[fs])", heif.read_avif),
+    ("HEIF", rb"....ftyp(he[iv][cxms]|m[is]f1)", heif.read_heic),
     ("JPEG XL", rb"\xff\x0a|\0\0\0\x0cJXL ", jxl.read),
     ("JPEG 2000", rb"\xff\x4f\xff\x51|\0\0\0\x0cjP  ", jpeg2000.read),
     ("PSD", rb"8BPS", psd.read),

@@ -1,12 +1,12 @@
 """JPEG XL. Its plugin decodes as it opens, so the size is first read from the header here."""
 
-import struct
 from io import BytesIO
 from typing import BinaryIO
 
 import numpy as np
 
 from imagehash_app.imaging.colour import to_8_bits
+from imagehash_app.imaging.file_bytes import FileBytes
 from imagehash_app.imaging.readers.base import Frame, Request, load
 
 _SIGNATURE = b"\xff\x0a"
@@ -38,18 +38,10 @@ def _narrowed(samples: bytes, count: int) -> bytes:
 def _codestream_offset(data: bytes) -> int:
     if data.startswith(_SIGNATURE):
         return 0
-    box = 0
-    while True:
-        length, kind = struct.unpack_from(">I4s", data, box)
-        content = box + 8
-        if length == 1:
-            (length,) = struct.unpack_from(">Q", data, content)
-            content += 8
-        if kind == b"jxlc":
-            return content
-        if kind == b"jxlp":
-            return content + 4  # Past the part's number.
-        box += max(length, 8)
+    for kind, start, _ in FileBytes(BytesIO(data)).boxes(0, len(data)):
+        if kind in (b"jxlc", b"jxlp"):
+            return start + (4 if kind == b"jxlp" else 0)  # A part starts with its number.
+    raise ValueError("No box holds a codestream.")
 
 
 def _size(header: bytes) -> tuple[int, int]:

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from imagehash_app.imaging.colour import to_8_bits
+from imagehash_app.imaging.file_bytes import photoshop_resources
 from imagehash_app.imaging.metadata.exif import capture_in
 from imagehash_app.imaging.readers.base import Frame, Request
 
@@ -29,7 +30,7 @@ def read(file: BinaryIO, request: Request) -> Frame:
     request.admit(size)
     widening = 2 if version == _LARGE_DOCUMENT else 1
     palette = file.read(_number(file, 4))
-    resources = _resources(file.read(_number(file, 4)))
+    resources = dict(photoshop_resources(file.read(_number(file, 4))))
     file.seek(_number(file, 4 * widening), os.SEEK_CUR)  # Past the layers.
     decoder = _DECODERS[_number(file, 2)]
 
@@ -68,18 +69,6 @@ def _merge(mode: str, bands: list[Image.Image], palette: bytes) -> Image.Image:
     if mode == "CMYK":  # Stored with 0 for full ink.
         bands = [ImageChops.invert(band) for band in bands]
     return Image.merge(mode, bands)
-
-
-def _resources(section: bytes) -> dict[int, bytes]:
-    """Each is a signature, an id, a name and its data; the last two are padded to even lengths."""
-    resources = {}
-    stream = BytesIO(section)
-    while stream.read(4) == b"8BIM":
-        key = _number(stream, 2)
-        stream.read(_number(stream, 1) | 1)
-        length = _number(stream, 4)
-        resources[key] = stream.read(length + length % 2)[:length]
-    return resources
 
 
 def _number(file: BinaryIO, length: int) -> int:
