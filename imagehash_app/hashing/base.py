@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import check_bits
-from imagehash_app.hashing.maths import row_blocks
+from imagehash_app.hashing.labels import draw_labelled
+from imagehash_app.hashing.maths import gaussian, row_blocks, squared_distances
 from imagehash_app.progress import ProgressCallback, ignore_progress
 
 
@@ -112,6 +113,38 @@ class Hasher(TransformerMixin, BaseEstimator, ABC):
     @abstractmethod
     def _project(self, vectors: np.ndarray) -> np.ndarray:
         """Values of shape (n, n_bits) whose signs are the bits of standardised vectors."""
+
+
+class LinearHasher(Hasher):
+    """Each bit is a side of a hyperplane through the mean."""
+
+    _learned = ("projection",)
+
+    projection_: np.ndarray
+
+    def _project(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors @ self.projection_
+
+
+class KernelHasher(Hasher):
+    """Supervised. Each bit is a side of a hyperplane through centred RBF features."""
+
+    _learned = ("anchors", "sigma", "feature_mean", "projection")
+
+    anchors_: np.ndarray
+    sigma_: np.ndarray
+    feature_mean_: np.ndarray
+    projection_: np.ndarray
+
+    def _draw_sample(self, count: int, y: Any, rng: np.random.Generator) -> tuple[np.ndarray, Any]:
+        return draw_labelled(y, count, self.max_samples, rng)
+
+    def _features(self, vectors: np.ndarray) -> np.ndarray:
+        squared = squared_distances(vectors, self.anchors_)
+        return gaussian(squared, float(self.sigma_)) - self.feature_mean_
+
+    def _project(self, vectors: np.ndarray) -> np.ndarray:
+        return self._features(vectors) @ self.projection_
 
 
 # Symmetric tiny training sets put vectors exactly on a boundary; rounding must not pick the side.

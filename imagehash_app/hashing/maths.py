@@ -1,4 +1,4 @@
-"""Euclidean distances and the kernels and graphs built on them, a block of rows at a time."""
+"""Distances, kernels, graphs and covariances that methods share, a block of rows at a time."""
 
 from collections.abc import Iterator
 
@@ -70,3 +70,25 @@ def neighbour_laplacian(
     scaling = sparse.diags_array(adjacency.sum(axis=1) ** -0.5)
     laplacian = sparse.eye_array(count) - scaling @ adjacency @ scaling
     return sparse.csr_array(laplacian, dtype=vectors.dtype)
+
+
+def gram_matrix(rows: np.ndarray, progress: ProgressCallback) -> np.ndarray:
+    """XᵀX, summed in float64."""
+    gram = np.zeros((rows.shape[1], rows.shape[1]))
+    for block in row_blocks(len(rows), progress, "Measuring covariance"):
+        gram += rows[block].T @ rows[block]
+    return gram
+
+
+def ridged_gram_matrix(rows: np.ndarray, ridge: float, progress: ProgressCallback) -> np.ndarray:
+    """XᵀX + ρI, where ρ is ``ridge`` times the mean diagonal, or 1 if that is zero."""
+    gram = gram_matrix(rows, progress)
+    gram[np.diag_indices_from(gram)] += ridge * gram.diagonal().mean() or 1.0
+    return gram
+
+
+def principal_axes(sample: np.ndarray, count: int, progress: ProgressCallback) -> np.ndarray:
+    """Up to ``count`` axes of a centred sample, as columns, the greatest variance first."""
+    gram = gram_matrix(sample, progress)
+    progress(Progress("Finding principal axes"))
+    return np.linalg.eigh(gram)[1][:, ::-1][:, :count].astype(sample.dtype)

@@ -5,8 +5,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from imagehash_app.hashing.linear import gram_matrix
-from imagehash_app.hashing.maths import gaussian, kernel_features, squared_distances
+from imagehash_app.hashing.maths import gaussian, gram_matrix, kernel_features, squared_distances
 from imagehash_app.progress import Progress, ProgressCallback
 
 SHRINKAGE = 10  # Axes with less than this many times the mean variance are hardly changed.

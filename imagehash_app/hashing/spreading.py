@@ -12,8 +12,7 @@ from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
 from imagehash_app.hashing.labels import draw_across_classes
-from imagehash_app.hashing.linear import gram_matrix
-from imagehash_app.hashing.maths import squared_distances
+from imagehash_app.hashing.maths import gram_matrix, squared_distances
 from imagehash_app.hashing.predictor import MAX_EXAMPLES, LabelPredictor, Whitening
 from imagehash_app.hashing.stph_start import class_centres
 from imagehash_app.progress import Progress, ProgressCallback

@@ -10,14 +10,13 @@ import numpy as np
 from scipy import sparse
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.hashing.base import Hasher
-from imagehash_app.hashing.labels import draw_across_classes, draw_labelled
+from imagehash_app.hashing.base import KernelHasher
+from imagehash_app.hashing.labels import draw_across_classes
 from imagehash_app.hashing.maths import (
-    gaussian,
     kernel_features,
     neighbour_laplacian,
+    ridged_gram_matrix,
     row_blocks,
-    squared_distances,
 )
 from imagehash_app.hashing.stph_start import class_centres, initial_codes
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
@@ -28,7 +27,7 @@ MAX_CODE_SWEEPS = 5
 BITS_PER_BLOCK = 32
 
 
-class STPH(Hasher):
+class STPH(KernelHasher):
     """Supervised hashing. Minimises Eq. 1 over codes B, a classifier W and a projection P:
 
         ‖Y − BW‖² + α‖B − XP‖² + β‖W‖² + γ tr(PᵀXᵀLXP)
@@ -51,15 +50,9 @@ class STPH(Hasher):
     random_state : Seed for the sample, the anchors and the first B.
     """
 
-    _learned = ("anchors", "sigma", "feature_mean", "projection")
     _counts = ("n_anchors", "n_neighbours", "n_iterations")
     _positive = ("alpha", "beta", "kernel_width", "ridge")
     _non_negative = ("gamma",)
-
-    anchors_: np.ndarray
-    sigma_: np.ndarray
-    feature_mean_: np.ndarray
-    projection_: np.ndarray
 
     def __init__(
         self,
@@ -97,9 +90,6 @@ class STPH(Hasher):
                 f"cluster_anchors must be True or False, not {self.cluster_anchors!r}."
             )
 
-    def _draw_sample(self, count: int, y: Any, rng: np.random.Generator) -> tuple[np.ndarray, Any]:
-        return draw_labelled(y, count, self.max_samples, rng)
-
     def _learn(
         self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback
     ) -> dict[str, np.ndarray]:
@@ -136,10 +126,6 @@ class STPH(Hasher):
             if np.array_equal(B, previous):
                 return P
         return _solve_projection(X, B, inverse, self.alpha)
-
-    def _project(self, vectors: np.ndarray) -> np.ndarray:
-        features = gaussian(squared_distances(vectors, self.anchors_), float(self.sigma_))
-        return (features - self.feature_mean_) @ self.projection_
 
 
 def _repeating(progress: ProgressCallback, position: Progress) -> ProgressCallback:
@@ -211,3 +197,26 @@ def _update_bits(bits: np.ndarray, block: slice, Q: np.ndarray, coupling: np.nda
     targets = Q[block] - outer @ bits
     for bit, target in enumerate(targets):
         own[bit] = np.where(target > inner[bit] @ own, 1, -1)
+
+
+def add_belief_bits(
+    stph: STPH,
+    vectors: np.ndarray,
+    beliefs: sparse.csr_array,
+    count: int,
+    rng: np.random.Generator,
+    progress: ProgressCallback,
+) -> None:
+    """Lengthen the code in place. Each new bit is a random cut through the rows of ``beliefs``
+    (n, classes), and is learned from STPH's own features, so encoding costs little more.
+
+    An image that lies between two classes gets a code between theirs. So the images that are
+    surest of the query's class come first, and the doubtful guesses, most often wrong, later.
+    """
+    heights = beliefs @ rng.standard_normal((beliefs.shape[1], count))
+    codes = np.where(heights > heights.mean(axis=0), 1.0, -1.0)
+    features = stph._features((vectors - stph.mean_) / stph.scale_)
+    gram = ridged_gram_matrix(features, stph.ridge, progress)
+    projection = np.linalg.solve(gram, features.T @ codes)
+    stph.projection_ = np.hstack([stph.projection_, projection])
+    stph.n_bits += count

@@ -2,7 +2,7 @@ import numpy as np
 from scipy import sparse
 
 from imagehash_app import STPH
-from imagehash_app.hashing.belief_bits import add_belief_bits
+from imagehash_app.hashing.stph import add_belief_bits
 from imagehash_app.progress import ignore_progress
 from tests.hashing.clusters import clusters
 

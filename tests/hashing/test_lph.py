@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.hashing import lph
-from imagehash_app.hashing import maths as distances
+from imagehash_app.hashing import lph, maths
 from imagehash_app.hashing.lph import LPH
 from imagehash_app.progress import ignore_progress
 from tests.hashing import plain_lph
@@ -18,7 +17,7 @@ def standardised(count):
 
 @pytest.mark.parametrize("block_rows", [16, 512])
 def test_batched_propagation_equals_the_papers_loop(block_rows, monkeypatch):
-    monkeypatch.setattr(distances, "BLOCK_ROWS", block_rows)
+    monkeypatch.setattr(maths, "BLOCK_ROWS", block_rows)
     V = standardised(70)
     directions = np.random.default_rng(1).standard_normal((6, 8))
     z, is_seed = lph._initial_partial_solution(V @ directions, 0.4)

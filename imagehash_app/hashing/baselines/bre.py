@@ -7,8 +7,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.hashing.base import LinearHasher
 from imagehash_app.hashing.labels import draw_labelled
-from imagehash_app.hashing.linear import LinearHasher
 from imagehash_app.progress import Progress, ProgressCallback
 
 # Shares of all pairs that are trained on.

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
+from imagehash_app.hashing.base import LinearHasher
 from imagehash_app.hashing.baselines.pca_itq import itq_rotation
 from imagehash_app.hashing.labels import draw_labelled
-from imagehash_app.hashing.linear import LinearHasher, gram_matrix
+from imagehash_app.hashing.maths import ridged_gram_matrix
 from imagehash_app.progress import Progress, ProgressCallback
 
 LABEL_RIDGE = 1e-4  # Two labels that always go together would make YᵀY singular.
@@ -60,8 +61,7 @@ def _canonical_axes(
     X: np.ndarray, Y: sparse.csr_array, ridge: float, progress: ProgressCallback
 ) -> np.ndarray:
     """The columns λw, best first, where XᵀY (YᵀY)⁻¹ YᵀX w = λ² (XᵀX + ρI) w."""
-    gram = gram_matrix(X, progress)
-    gram[np.diag_indices_from(gram)] += ridge * gram.diagonal().mean() or 1.0
+    gram = ridged_gram_matrix(X, ridge, progress)
     progress(Progress("Correlating with labels"))
     cross = (Y.T @ X).astype(np.float64)
     label_gram = sparse.csc_array(Y.T @ Y + LABEL_RIDGE * sparse.eye_array(Y.shape[1]))

@@ -5,16 +5,18 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from imagehash_app.hashing.base import Hasher
-from imagehash_app.hashing.labels import draw_across_classes, draw_labelled
-from imagehash_app.hashing.linear import gram_matrix
-from imagehash_app.hashing.maths import gaussian, kernel_features, squared_distances
+from imagehash_app.hashing.base import KernelHasher
+from imagehash_app.hashing.labels import draw_across_classes
+from imagehash_app.hashing.maths import (
+    kernel_features,
+    ridged_gram_matrix,
+)
 from imagehash_app.progress import Progress, ProgressCallback
 
 MAX_HALVINGS = 20
 
 
-class KSH(Hasher):
+class KSH(KernelHasher):
     """Supervised. Minimises ‖HHᵀ − rS‖² over r-bit codes H = sign(KA), one bit after another.
     K holds centred RBF features, and S is 1 for pairs of the same class and −1 for others.
 
@@ -29,15 +31,9 @@ class KSH(Hasher):
     random_state : Seed for the sample and the anchors.
     """
 
-    _learned = ("anchors", "sigma", "feature_mean", "projection")
     _counts = ("n_anchors", "max_steps")
     _positive = ("kernel_width", "ridge")
     _non_negative = ("tolerance",)
-
-    anchors_: np.ndarray
-    sigma_: np.ndarray
-    feature_mean_: np.ndarray
-    projection_: np.ndarray
 
     def __init__(
         self,
@@ -59,9 +55,6 @@ class KSH(Hasher):
         self.tolerance = tolerance
         self.max_samples = max_samples
         self.random_state = random_state
-
-    def _draw_sample(self, count: int, y: Any, rng: np.random.Generator) -> tuple[np.ndarray, Any]:
-        return draw_labelled(y, count, self.max_samples, rng)
 
     def _learn(
         self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback
@@ -92,16 +85,11 @@ class KSH(Hasher):
             weights[:, bit] = best
         return weights
 
-    def _project(self, vectors: np.ndarray) -> np.ndarray:
-        features = gaussian(squared_distances(vectors, self.anchors_), float(self.sigma_))
-        return (features - self.feature_mean_) @ self.projection_
-
 
 def _whitening(K: np.ndarray, ridge: float, progress: ProgressCallback) -> np.ndarray:
     """T with Tᵀ(KᵀK + ρI)T = I. For Z = KT the paper's generalised eigenproblem is an ordinary
     one, and gradient descent needs far fewer steps."""
-    gram = gram_matrix(K, progress)
-    gram[np.diag_indices_from(gram)] += ridge * gram.diagonal().mean() or 1.0
+    gram = ridged_gram_matrix(K, ridge, progress)
     return linalg.solve_triangular(linalg.cholesky(gram), np.eye(len(gram))).astype(K.dtype)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from imagehash_app.hashing.linear import LinearHasher
+from imagehash_app.hashing.base import LinearHasher
 from imagehash_app.progress import Progress, ProgressCallback
 
 

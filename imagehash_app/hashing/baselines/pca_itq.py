@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from imagehash_app.hashing.linear import LinearHasher, principal_axes
+from imagehash_app.hashing.base import LinearHasher
+from imagehash_app.hashing.maths import principal_axes
 from imagehash_app.progress import Progress, ProgressCallback
 
 

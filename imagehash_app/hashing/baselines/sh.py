@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from imagehash_app.hashing.base import Hasher
-from imagehash_app.hashing.linear import principal_axes
+from imagehash_app.hashing.maths import principal_axes
 from imagehash_app.progress import Progress, ProgressCallback
 
 

@@ -28,9 +28,9 @@ def fit_model(
 
     ``labels`` is None, or a sparse 0/1 matrix (n, classes) whose empty rows are unlabelled.
     """
-    from imagehash_app.hashing.belief_bits import add_belief_bits  # These are slow to import.
     from imagehash_app.hashing.labels import label_matrix
     from imagehash_app.hashing.spreading import spread_labels
+    from imagehash_app.hashing.stph import add_belief_bits  # These are slow to import.
 
     hasher = method_named(method).create(bits, seed)
     if not spreads_labels(method):
