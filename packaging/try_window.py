@@ -9,8 +9,8 @@ from PySide6.QtGui import QIcon
 
 from imagehash_app.gui.app import open_window, start_application
 from imagehash_app.gui.main_window import MainWindow
+from imagehash_app.gui.marks import Picture
 from imagehash_app.gui.resources import app_icon, icon, resource
-from imagehash_app.gui.search.drops import Picture
 from imagehash_app.library.sample.sample import PICTURES_PER_LABEL, paint_sample
 from imagehash_app.library.sample.scenes import SCENES
 

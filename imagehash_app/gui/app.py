@@ -9,11 +9,10 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from imagehash_app.gui.log import start_logging
 from imagehash_app.gui.main_window import MainWindow
+from imagehash_app.gui.marks import Picture
 from imagehash_app.gui.resources import app_icon
-from imagehash_app.gui.runtime import tune_runtime
-from imagehash_app.gui.search.drops import Picture
+from imagehash_app.gui.runtime import start_logging, tune_runtime
 from imagehash_app.gui.theme import prepare_style
 from imagehash_app.library import locations
 

@@ -1,108 +1,125 @@
-"""The main window, which composes the widgets and the controllers."""
+"""The main window. It makes each feature's controller, hands it what it uses, and joins one
+feature's signals to another's. Menus list their commands in the order that controllers are made.
+"""
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
-from imagehash_app.gui.background.edits import Edits
 from imagehash_app.gui.background.thumbnails import TileLoader
-from imagehash_app.gui.collections.controller import Collecting
-from imagehash_app.gui.copies.controller import CopyFinding
-from imagehash_app.gui.duplicates.controller import Deduplicating
-from imagehash_app.gui.export.controller import Exporting
-from imagehash_app.gui.filters.controller import Filtering
+from imagehash_app.gui.collections.controller import TrayController
+from imagehash_app.gui.copies.controller import CopiesController
+from imagehash_app.gui.duplicates.controller import DuplicatesController
+from imagehash_app.gui.export.controller import ExportController
+from imagehash_app.gui.filters.controller import FilterController
 from imagehash_app.gui.grid.commands import TileCommands
-from imagehash_app.gui.grid.inspector_controller import Inspecting
-from imagehash_app.gui.labels.controller import Labelling
-from imagehash_app.gui.labels.sources import SourceCommands
-from imagehash_app.gui.labels.suggestions import Suggesting
-from imagehash_app.gui.libraries.controller import Libraries
+from imagehash_app.gui.grid.inspector import InspectorController
+from imagehash_app.gui.labels.controller import LabelController
+from imagehash_app.gui.labels.sources import LabelSourceCommands
+from imagehash_app.gui.labels.suggestions import SuggestionController
+from imagehash_app.gui.libraries.controller import LibraryController, Welcome
 from imagehash_app.gui.libraries.folders import FolderCommands
 from imagehash_app.gui.libraries.left_out import LeftOut
-from imagehash_app.gui.libraries.watch import Following
-from imagehash_app.gui.libraries.welcome import Welcome
+from imagehash_app.gui.libraries.tree import connect_tree
+from imagehash_app.gui.libraries.watch import FolderWatch
 from imagehash_app.gui.menus import Menus, add_command
-from imagehash_app.gui.models.comparison import Comparing
-from imagehash_app.gui.models.controller import Methods
-from imagehash_app.gui.search.controller import Querying
-from imagehash_app.gui.search.drop_zones import Dropping
+from imagehash_app.gui.models.comparison import ReportCardController
+from imagehash_app.gui.models.controller import MethodController
+from imagehash_app.gui.search.controller import QueryController
+from imagehash_app.gui.search.drop_zones import DropController
 from imagehash_app.gui.search.history import History
-from imagehash_app.gui.search.marks_controller import Marking
-from imagehash_app.gui.search.parts import Parts
-from imagehash_app.gui.search.results import ResultsFeed
-from imagehash_app.gui.shell.activity import Activity
+from imagehash_app.gui.search.marks_controller import MarksController
+from imagehash_app.gui.search.parts import PartController
+from imagehash_app.gui.search.results import ResultsController
 from imagehash_app.gui.shell.help import add_help
-from imagehash_app.gui.shell.notice import Notice
-from imagehash_app.gui.shell.pages import fit_commands_to_page
-from imagehash_app.gui.shell.preferences import Preferring
-from imagehash_app.gui.shell.status_bar import StatusBar
-from imagehash_app.gui.shell.view_menu import View
+from imagehash_app.gui.shell.preferences import PreferencesCommand
+from imagehash_app.gui.shell.status_bar import Notice, StatusBar, StatusController
+from imagehash_app.gui.shell.view_menu import ViewMenu
 from imagehash_app.gui.shell.workspace import Workspace
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import UndoStack
-from imagehash_app.gui.viewer.controller import Viewing
+from imagehash_app.gui.viewer.controller import ViewerController
 from imagehash_app.gui.widgets.basics import column
+from imagehash_app.gui.widgets.pages import Pages
 
 
 class MainWindow(QMainWindow):
     def __init__(self, settings: QSettings) -> None:
         super().__init__()
-        self.settings = settings
-        self.state = AppState(self)
-        self.menus = Menus(self.menuBar())
-        self.edits = Edits(self.state)
-        self.undo_stack = UndoStack(self.state, self.edits, self.menus.edit)
+        self.state, self.menus = AppState(self), Menus(self.menuBar())
+        self.undo_stack = UndoStack(self.state, self.menus.edit)
         self._loader = TileLoader(self)
-        self._add_widgets()
-        self._add_controllers(settings)
+        self.notice, self.welcome = Notice(), Welcome()
+        self.workspace, self.status = Workspace(self._loader, self.menus.method), StatusBar()
+        self.pages = Pages(self.welcome, self.workspace)
+        self.setCentralWidget(QWidget())
+        column(self.notice, self.pages, self.status, on=self.centralWidget(), stretch=self.pages)
+        self._add_controllers(self.state, self.menus, settings)
+        self._join_features()
+        self._fit_commands_to_page()
+        add_help(self.menus.help, self.menuBar())
         self.menus.file.addSeparator()
         add_command(self.menus.file, "&Quit", self.close, "Ctrl+Q", QKeySequence.StandardKey.Close)
 
-    def _add_widgets(self) -> None:
-        self.notice = Notice()
-        self.welcome = Welcome()
-        self.workspace = Workspace(self._loader, self.menus.method)
-        self.status = StatusBar()
-        self.pages = QStackedWidget()
-        # The first page is blank: which of the others is right is known a moment after launch.
-        for page in (QWidget(), self.welcome, self.workspace):
-            self.pages.addWidget(page)
-        self.setCentralWidget(QWidget())
-        column(self.notice, self.pages, self.status, on=self.centralWidget(), stretch=self.pages)
+    def _add_controllers(self, state: AppState, menus: Menus, settings: QSettings) -> None:
+        pages, undo, workspace = self.pages, self.undo_stack, self.workspace
+        grid, header, inspector = workspace.grid, workspace.header, workspace.inspector
+        card, tree = workspace.sidebar.query_card, workspace.sidebar.tree
+        self.querying = queries = QueryController(state, menus, card, settings)
+        self.libraries = LibraryController(state, menus.file, pages, self.welcome, settings)
+        self.dropping = DropController(state, menus, queries, self.libraries.add_folders)
+        connect_tree(state, tree)
+        self.results = ResultsController(state, grid, header, self._loader)
+        self.inspecting = InspectorController(state, grid, inspector)
+        self.tiles = TileCommands(state, menus, grid, inspector, queries.search_for)
+        self.folders = FolderCommands(state, menus.folder, tree, inspector)
+        self.left_out = LeftOut(state, menus.folder, pages)
+        self.following = FolderWatch(state)
+        self.methods = MethodController(state, menus.method, header.method_button)
+        self.marking = MarksController(state, menus, grid, queries)
+        self.labelling = LabelController(state, menus, grid, pages, undo)
+        self.suggesting = SuggestionController(state, menus.labels, pages, undo, self.methods.train)
+        self.label_sources = LabelSourceCommands(state, menus.labels, pages, undo)
+        self.comparing = ReportCardController(state, menus.method, pages, self.methods.train)
+        self.copy_finding = CopiesController(state, menus, grid, header)
+        self.parts = PartController(state, menus, card)
+        self.deduplicating = DuplicatesController(state, menus, pages, undo)
+        self.activity = StatusController(state, menus, self.status, self.notice)
+        self.view = ViewMenu(menus, workspace, settings)
+        self.filtering = FilterController(state, menus, grid, header)
+        self.exporting = ExportController(state, menus, grid, pages, self.deduplicating)
+        self.collecting = TrayController(state, menus, grid, undo, self.exporting, settings)
+        self.viewing = ViewerController(state, menus, grid, pages)
+        self.history = History(state, menus, grid, header)
+        self.preferring = PreferencesCommand(state, menus.edit, pages, self.view)
 
-    def _add_controllers(self, settings: QSettings) -> None:
-        state, menus, workspace = self.state, self.menus, self.workspace
-        self.querying = Querying(self, state, menus, workspace.sidebar.query_card, settings)
-        self.libraries = Libraries(
-            self, state, menus, self.pages, self.welcome, workspace, settings
-        )
-        self.dropping = Dropping(self, state, menus, self.querying, self.libraries)
-        self.results = ResultsFeed(state, workspace, self._loader)
-        self.inspecting = Inspecting(state, workspace.grid, workspace.inspector)
-        self.tiles = TileCommands(state, menus, workspace, self.querying)
-        self.folders = FolderCommands(self, state, menus.folder, workspace)
-        self.left_out = LeftOut(self, state, menus.folder, self.status)
-        self.following = Following(state)
-        self.methods = Methods(self, state, menus.method, workspace.header)
-        self.marking = Marking(self)
-        self.labelling = Labelling(self)
-        self.suggesting = Suggesting(self)
-        self.label_sources = SourceCommands(self)
-        self.comparing = Comparing(self)
-        self.copy_finding = CopyFinding(self)
-        self.parts = Parts(self)
-        self.deduplicating = Deduplicating(self)
-        self.activity = Activity(state, menus, self.status, self.notice)
-        self.view = View(self, menus, workspace, settings)
-        self.filtering = Filtering(self)
-        self.exporting = Exporting(self)
-        self.collecting = Collecting(self)
-        self.viewing = Viewing(self)
-        self.history = History(self)
-        self.preferring = Preferring(self)
-        add_help(self, menus.help)
-        self.pages.currentChanged.connect(lambda: fit_commands_to_page(self))
-        fit_commands_to_page(self)
+    def _join_features(self) -> None:
+        workspace, sidebar, viewer = self.workspace, self.workspace.sidebar, self.viewing.page
+        sidebar.stack.addWidget(self.deduplicating.button)
+        workspace.add_bar(self.filtering.bar)
+        workspace.centre.addWidget(self.collecting.tray)
+        sidebar.add_button.clicked.connect(self.libraries.choose_folder)
+        sidebar.leave_sample_button.clicked.connect(self.libraries.open_own)
+        sidebar.tree.review_requested.connect(self.suggesting.review_either)
+        workspace.inspector.label_button.clicked.connect(self.labelling.show_popup)
+        self.status.skipped_button.clicked.connect(lambda: self.left_out.skipped.present())
+        viewer.reveal_button.clicked.connect(self.tiles.reveal)
+        viewer.tray_button.clicked.connect(self.collecting.toggle_selection)
+        self.collecting.selection_checked.connect(viewer.show_collected)
+        self.collecting.tray.strip.search_asked.connect(self.querying.search_for)
+        self.dropping.offered.connect(self.marking.add)
+        self.libraries.opened.connect(self._name_library)
+        self.pages.currentChanged.connect(self._fit_commands_to_page)
+
+    def _name_library(self, name: str, is_sample: bool) -> None:
+        self.setWindowTitle(name)
+        self.workspace.sidebar.leave_sample_button.setVisible(is_sample)
+
+    def _fit_commands_to_page(self) -> None:
+        """No command acts on a part of the window that is out of sight."""
+        shows_grid = self.pages.shows(self.workspace)
+        self.menus.of_grid.set_enabled(shows_grid)
+        self.menus.of_picture.set_enabled(shows_grid or self.viewing.is_open())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.isVisible():
@@ -113,7 +130,6 @@ class MainWindow(QMainWindow):
         self.deduplicating.shutdown()
         self.collecting.shutdown()
         self.exporting.jobs.shutdown()
-        self.edits.shutdown()
         self._loader.shutdown()
         self.state.close()
         event.accept()

@@ -1,8 +1,10 @@
-"""The good and bad examples that refine a search."""
+"""The pictures of a search: its query, and the good and bad examples that refine it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from PIL import Image
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
@@ -11,6 +13,14 @@ from imagehash_app.library.images.examples import Source
 from imagehash_app.records import Example
 
 MAX_MARKS = 100
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Something to search with. An ``int`` is the id of an indexed image."""
+
+    source: Path | bytes | Image.Image | int
+    name: str = ""
 
 
 @dataclass(frozen=True, eq=False)

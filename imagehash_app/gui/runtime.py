@@ -1,16 +1,36 @@
-"""Settings of the interpreter that keep the window smooth and small while threads work."""
+"""Setting up the process: its log file, and an interpreter tuned for a smooth window."""
 
 import ctypes
 import gc
+import logging
 import platform
 import sys
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
+from imagehash_app.library import locations
 from imagehash_app.library.workers.pool import usable_cores
 
 _SWITCH_SECONDS = 0.0005
 _M_ARENA_MAX = -8  # From glibc's malloc.h.
+
+
+def log_file() -> Path:
+    return locations.log_folder() / "imagehash-app.log"
+
+
+def start_logging() -> None:
+    try:
+        log_file().parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(
+            log_file(), maxBytes=2**20, backupCount=1, encoding="utf-8", errors="backslashreplace"
+        )
+    except OSError:
+        return  # A full or read-only disk must not stop the window; errors go to stderr instead.
+    logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(message)s")
+    logging.captureWarnings(True)
 
 
 def tune_runtime() -> None:

@@ -10,9 +10,9 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from imagehash_app.errors import AppError
+from imagehash_app.gui.background.edits import Edits
 from imagehash_app.gui.background.jobs import JobQueue, Reader, explain
 from imagehash_app.gui.marks import Marks, Query
-from imagehash_app.gui.search.trail import Request
 from imagehash_app.library.library import Library
 from imagehash_app.records import Filters, FolderInfo, ModelInfo, Ranking, Status
 
@@ -43,11 +43,23 @@ class Results:
     """How the query differs from each copy, by image id."""
 
 
+@dataclass(frozen=True)
+class Request:
+    """All that decides what the grid shows."""
+
+    query: Query | None
+    marks: Marks
+    wants_copies: bool
+    filters: Filters
+
+
 class AppState(QObject):
     library_changed = Signal()
     overview_changed = Signal()
     request_changed = Signal()
     """The query, its marks, the mode or the filters changed."""
+    query_changed = Signal()
+    """There is another query, or none. It comes just before ``request_changed``."""
     results_changed = Signal()
     warned = Signal(str)
     """A problem, which stays in view until it is dismissed."""
@@ -67,14 +79,16 @@ class AppState(QObject):
         self.results = Results(np.empty(0, np.int64))
         self.jobs = JobQueue(self)
         self.reader = Reader(self)
+        self.edits = Edits(self)
         self.warm_up: list[Future] = []
         """What the first search under the present model would wait for."""
         self._revision: int | None = None
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._refresh_if_stale)
         self.jobs.ended.connect(self.refresh)
-        self.jobs.failed.connect(self.report)
-        self.reader.failed.connect(self.report)
+        self.edits.written.connect(self.refresh)
+        for lane in (self.jobs, self.reader, self.edits):
+            lane.failed.connect(self.report)
 
     @property
     def model(self) -> ModelInfo | None:
@@ -110,15 +124,19 @@ class AppState(QObject):
         self.jobs.cancel_all()
         reads = self.reader.drop_all()
         self.library_changed.emit()
+        self.query_changed.emit()
         self.request_changed.emit()
         if previous:
+            self.jobs.tidy_up(self.edits.barrier())
             self.jobs.tidy_up(partial(wait, reads))
             self.jobs.tidy_up(previous.close)
         self.refresh()
         self._poll.start()
 
     def set_query(self, query: Query | None, marks: Marks = ()) -> None:
-        self.query = query
+        former, self.query = self.query, query
+        if query is not former:
+            self.query_changed.emit()
         self.set_marks(marks)
 
     def set_marks(self, marks: Marks, held: int | None = None) -> None:
@@ -153,6 +171,7 @@ class AppState(QObject):
 
     def close(self) -> None:
         self._poll.stop()
+        self.edits.shutdown()
         self.jobs.shutdown()
         self.reader.shutdown()
         if self.library:

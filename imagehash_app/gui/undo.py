@@ -7,9 +7,8 @@ from typing import Any, TypeAlias, TypeVar
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QPushButton
 
-from imagehash_app.gui.background.edits import Edits
 from imagehash_app.gui.menus import add_command, menu_text
 from imagehash_app.gui.state import AppState
 
@@ -46,9 +45,9 @@ class _Change:
 class UndoStack(QObject):
     """The stack moves at once, so that Undo works on a change that is still being written."""
 
-    def __init__(self, state: AppState, edits: Edits, menu: QMenu) -> None:
+    def __init__(self, state: AppState, menu: QMenu) -> None:
         super().__init__(state)
-        self._state, self._edits = state, edits
+        self._state, self._edits = state, state.edits
         self._done: list[_Change] = []
         self._undone: list[_Change] = []
         keys = QKeySequence.StandardKey
@@ -85,6 +84,24 @@ class UndoStack(QObject):
         self._undone.clear()
         self._edits.submit(first_time, finish, partial(self._recover, change))
         self._moved(change, applied=True)
+
+    def perform_pair(
+        self,
+        name: str,
+        do: Callable[[], object],
+        undo: Callable[[], object],
+        news: str = "",
+        follow: Callable[[bool], None] = lambda applied: None,
+    ) -> None:
+        """``perform``, for two calls that take each other back. ``news`` is told on success."""
+        tell = self._state.informed.emit if news else lambda _: None
+        self.perform(name, do, lambda _: alternate(undo, do), lambda _: tell(news), follow)
+
+    def attach(self, button: QPushButton) -> None:
+        """Make a page's own Undo button do as the menu's command does."""
+        button.clicked.connect(self.undo_action.trigger)
+        button.setEnabled(False)
+        self.undo_action.enabledChanged.connect(button.setEnabled)
 
     def undo(self) -> None:
         self._move(self._done, self._undone, "Undone")

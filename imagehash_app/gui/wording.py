@@ -2,12 +2,16 @@
 
 import html
 import math
+import os
 from pathlib import Path
 
-from imagehash_app.gui.background.thumbnails import display_name
+from PySide6.QtCore import QLocale
+
 from imagehash_app.records import IndexReport
 
 IS_GONE = "has been moved or deleted, or its drive is not connected"
+# A newline in a name is shown as "␊", and does not start a line.
+_CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x20)}
 
 
 def counted(count: int, noun: str) -> str:
@@ -26,6 +30,15 @@ def changes(report: IndexReport) -> str:
 def as_text(text: str) -> str:
     """Qt cannot take the stray bytes of a name that is not UTF-8."""
     return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def display_name(path: Path) -> str:
+    """The path as one line that Qt can show. It may lose bytes: never open a file by it."""
+    return os.fsencode(path).decode(errors="replace").translate(_CONTROL_PICTURES)
+
+
+def size_text(size: int) -> str:
+    return QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
 def file_name(path: Path) -> str:

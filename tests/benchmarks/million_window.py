@@ -12,7 +12,7 @@ from statistics import median
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from imagehash_app.gui.app import open_window, start_application
-from imagehash_app.gui.search.drops import Picture
+from imagehash_app.gui.marks import Picture
 from imagehash_app.records import ModelInfo
 
 PATIENCE_SECONDS = 900

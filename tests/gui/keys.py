@@ -13,7 +13,7 @@ def press(window, *chords):
 def settle_edits(qtbot, window):
     state = window.state
     qtbot.waitUntil(
-        lambda: not (window.edits.is_busy() or state.jobs.pending or state.reader.is_busy()),
+        lambda: not (window.state.edits.is_busy() or state.jobs.pending or state.reader.is_busy()),
         timeout=60_000,
     )
 

@@ -6,8 +6,7 @@ from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QAbstractButton, QLabel, QMenu, QWidget
 
 from imagehash_app.gui.menus import add_command
-from imagehash_app.gui.shell.shortcuts import commands
-from imagehash_app.gui.shell.shortcuts_dialog import ShortcutsDialog
+from imagehash_app.gui.shell.help import ShortcutsDialog, commands
 from imagehash_app.records import Filters
 from tests.gui.driver import command, settle
 from tests.gui.keys import press, settle_edits

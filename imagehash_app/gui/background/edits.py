@@ -1,32 +1,25 @@
 """The lane for the user's own edits. Unlike a job or a read, an edit is never dropped."""
 
-import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
-from imagehash_app.gui.state import AppState
-
-_log = logging.getLogger(__name__)
+from imagehash_app.gui.background.jobs import Lane, log_failure
 
 
-class Edits(QObject):
-    """Work runs in the order that it was given, beside any long job. Callbacks run on the GUI
-    thread."""
+class Edits(Lane):
+    """Work runs in the order that it was given, beside any long job."""
 
-    _finished = Signal(object)
+    written = Signal()
+    """The last waiting edit has ended."""
 
-    def __init__(self, state: AppState) -> None:
-        super().__init__(state)
-        self._state = state
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
         self._thread = ThreadPoolExecutor(1, "edit")
         self._unfinished: list[Future] = []
-        self._finished.connect(self._call, Qt.ConnectionType.QueuedConnection)
-        # The previous library is closed by a chore that is queued just after this signal.
-        state.library_changed.connect(lambda: state.jobs.tidy_up(self.barrier()))
 
     def submit(
         self,
@@ -36,8 +29,7 @@ class Edits(QObject):
     ) -> None:
         """The user is told of an error before ``failed`` is called."""
         self._unfinished.append(outcome := self._thread.submit(work))
-        deliver = partial(self._deliver, outcome, done, failed)
-        outcome.add_done_callback(lambda _: self._finished.emit(deliver))
+        outcome.add_done_callback(partial(self._post, self._deliver, done, failed))
 
     def barrier(self) -> Callable[[], None]:
         """A function that blocks until the edits given so far are written. For other threads."""
@@ -48,24 +40,17 @@ class Edits(QObject):
 
     def shutdown(self) -> None:
         """Blocks until every edit is written."""
+        self._closed = True
         self._thread.shutdown()
-        for error in filter(None, map(Future.exception, self._unfinished)):
-            _log.error("An edit failed while the window closed: %s", error, exc_info=error)
-        self._unfinished.clear()
-
-    def _call(self, callback: Callable[[], None]) -> None:
-        callback()
+        while self._unfinished:
+            log_failure(self._unfinished.pop())
 
     def _deliver(
-        self, outcome: Future, done: Callable[[Any], None], failed: Callable[[], None]
+        self, done: Callable[[Any], None], failed: Callable[[], None], outcome: Future
     ) -> None:
-        if outcome not in self._unfinished:
-            return
         self._unfinished.remove(outcome)
         if not self._unfinished:
-            self._state.refresh()
-        if error := outcome.exception():
-            self._state.report(error)
+            self.written.emit()
+        self._hand_over(outcome, done)
+        if outcome.exception():
             failed()
-        else:
-            done(outcome.result())

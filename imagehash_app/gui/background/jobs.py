@@ -29,7 +29,14 @@ def explain(error: BaseException) -> str:
     return f"Something went wrong: {cause}. Help > Show Log has the details."
 
 
-class _Lane(QObject):
+def log_failure(outcome: Future) -> None:
+    """For work whose result nobody waits for any more, so that its error is not lost."""
+    error = None if outcome.cancelled() else outcome.exception()
+    if error and not isinstance(error, Cancelled):
+        _log.error("Work in the background failed: %s", error, exc_info=error)
+
+
+class Lane(QObject):
     failed = Signal(object)
     """The exception that some work raised."""
     _posted = Signal(object)
@@ -54,7 +61,7 @@ class _Lane(QObject):
             self.failed.emit(error)
 
 
-class Reader(_Lane):
+class Reader(Lane):
     """Short reads. Each topic has a thread, so that a slow preview never delays a search."""
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -115,7 +122,7 @@ class Job:
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 
-class JobQueue(_Lane):
+class JobQueue(Lane):
     """Long jobs, one at a time, in the order that they were asked for."""
 
     changed = Signal()

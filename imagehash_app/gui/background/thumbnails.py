@@ -1,40 +1,27 @@
 """Loads what the tiles on screen need, off the GUI thread."""
 
-from __future__ import annotations
-
 import logging
-import os
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from io import BytesIO
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PIL import Image
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QImage
 
 from imagehash_app.errors import AppError
+from imagehash_app.library.library import Library
 from imagehash_app.records import ImageInfo
-
-if TYPE_CHECKING:
-    from imagehash_app.library.library import Library
 
 CACHE_BYTES = 100_000_000
 _MAX_INFOS = 10_000
 # Charged to every cache entry, so that failures and specks cannot pile up without bound.
 _ENTRY_BYTES = 2_000
-# A newline in a name is shown as "␊", and does not start a line.
-_CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x20)}
 
 _log = logging.getLogger(__name__)
-
-
-def display_name(path: Path) -> str:
-    """The path as one line that Qt can show. It may lose bytes: never open a file by it."""
-    return os.fsencode(path).decode(errors="replace").translate(_CONTROL_PICTURES)
 
 
 def to_qimage(picture: Image.Image) -> QImage:

@@ -5,20 +5,18 @@ import os
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSettings, Signal
 
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.collections.tray import Tray
-from imagehash_app.gui.menus import add_command, add_menu
-from imagehash_app.gui.search.drops import Picture
-from imagehash_app.gui.undo import alternate
+from imagehash_app.gui.export.controller import ExportController
+from imagehash_app.gui.grid.grid import Grid
+from imagehash_app.gui.menus import Menus, add_command, add_menu
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.wording import counted
 from imagehash_app.records import ImageInfo
-
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
 
 MOST_IMAGES = 2000
 
@@ -26,21 +24,28 @@ _Entries = dict[int, bytes]
 """Digests by image id, in the tray's order. A file that moves gets a new id."""
 
 
-class Collecting(QObject):
+class TrayController(QObject):
     selection_checked = Signal(bool)
     """Whether the tray holds all the chosen images."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._window, self._state, self._grid = window, window.state, window.workspace.grid
+    def __init__(
+        self,
+        state: AppState,
+        menus: Menus,
+        grid: Grid,
+        undo: UndoStack,
+        exports: ExportController,
+        settings: QSettings,
+    ) -> None:
+        super().__init__(state)
+        self._state, self._grid, self._undo, self._settings = state, grid, undo, settings
         self._entries: _Entries = {}
         self.images: list[ImageInfo] = []
         """The entries that are in the library now."""
         self._loader = TileLoader(self)
         self.tray = Tray(self._loader)
         self.tray.hide()
-        window.workspace.centre.addWidget(self.tray)
-        self._add_commands()
+        self._add_commands(menus, exports)
         self._connect_tray()
         self._state.library_changed.connect(self._switch_library)
         self._state.overview_changed.connect(self._look_up)
@@ -48,8 +53,7 @@ class Collecting(QObject):
         self._grid.selection_changed.connect(self._enable)
         self._enable()
 
-    def _add_commands(self) -> None:
-        menus, exporting = self._window.menus, self._window.exporting
+    def _add_commands(self, menus: Menus, exports: ExportController) -> None:
         self._toggle = add_command(menus.image, "Add to &Tray", self.toggle_selection, "T")
         self._toggle.setAutoRepeat(False)
         self._showing = add_command(menus.view, "T&ray", self._toggle_tray, "Ctrl+T")
@@ -58,10 +62,10 @@ class Collecting(QObject):
         menus.of_grid.add(self._showing)
         menu = add_menu(menus.file, "Tra&y")
         self._commands = [
-            add_command(menu, "&Copy to Folder…", lambda: exporting.copy_to_folder(self.ids())),
-            add_command(menu, "Contact &Sheet…", lambda: exporting.make_sheet(self.ids())),
+            add_command(menu, "&Copy to Folder…", lambda: exports.copy_to_folder(self.ids())),
+            add_command(menu, "Contact &Sheet…", lambda: exports.make_sheet(self.ids())),
             add_command(
-                menu, "&List as CSV or JSON…", lambda: exporting.list_images("Tray", self.ids())
+                menu, "&List as CSV or JSON…", lambda: exports.list_images("Tray", self.ids())
             ),
             add_command(menu, "Cl&ear", lambda: self._change("Clear the Tray", {})),
         ]
@@ -75,7 +79,6 @@ class Collecting(QObject):
         tray.dropped.connect(self.add)
         tray.remove_button.clicked.connect(lambda: self.remove(tray.strip.selected_ids()))
         tray.strip.removal_asked.connect(tray.remove_button.click)
-        tray.strip.search_asked.connect(lambda id_: self._window.querying.search_for(Picture(id_)))
 
     def ids(self) -> list[int]:
         return [image.id for image in self.images]
@@ -104,12 +107,12 @@ class Collecting(QObject):
         self._loader.shutdown()
 
     def _change(self, name: str, entries: _Entries) -> None:
-        """The library is not written, so the undo stack has only to say which side stands."""
+        """The tray is not in the library, so there is nothing to write and only a switch."""
         former = self._entries
-        self._window.undo_stack.perform(
+        self._undo.perform_pair(
             name,
             _nothing,
-            lambda _: alternate(_nothing, _nothing),
+            _nothing,
             follow=lambda applied: self._set(entries if applied else former),
         )
         self._state.informed.emit(f"{counted(len(entries), 'image')} in the tray.")
@@ -118,13 +121,13 @@ class Collecting(QObject):
     def _set(self, entries: _Entries) -> None:
         self._entries = entries
         stored = " ".join(f"{key}:{digest.hex()}" for key, digest in entries.items())
-        self._window.settings.setValue(self._settings_key(), stored)
+        self._settings.setValue(self._settings_key(), stored)
         self._look_up()
         self._enable()
 
     def _switch_library(self) -> None:
         self._loader.set_library(self._state.library)
-        stored = str(self._window.settings.value(self._settings_key(), ""))
+        stored = str(self._settings.value(self._settings_key(), ""))
         pairs = re.findall(r"(\d{1,18}):([0-9a-f]{64})", stored)
         self._entries = {int(key): bytes.fromhex(digest) for key, digest in pairs}
         self._adopt({})

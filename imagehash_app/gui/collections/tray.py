@@ -23,8 +23,16 @@ from PySide6.QtWidgets import (
 from imagehash_app.gui.background.thumbnails import TileLoader, fitted
 from imagehash_app.gui.grid.drag import drag_data, drag_out, dragged_ids
 from imagehash_app.gui.grid.tile import draw_picture, tooltip
-from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
-from imagehash_app.gui.widgets.controls import restyle
+from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.widgets.basics import (
+    ElidedText,
+    Text,
+    button,
+    column,
+    icon_button,
+    restyle,
+    row,
+)
 from imagehash_app.gui.widgets.keys import is_plain
 from imagehash_app.gui.wording import counted, file_name
 from imagehash_app.records import ImageInfo
@@ -101,7 +109,7 @@ class Strip(QListWidget):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedHeight(_BOX.height() + 2 * _PADDING + 14)
         self.setDragEnabled(True)
-        self.itemActivated.connect(lambda item: self.search_asked.emit(item.data(_ID)))
+        self.itemActivated.connect(lambda item: self.search_asked.emit(Picture(item.data(_ID))))
         loader.loaded.connect(self.viewport().update)
 
     def show_images(self, images: list[ImageInfo]) -> None:

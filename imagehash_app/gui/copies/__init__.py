@@ -1,0 +1,1 @@
+"""The Copies mode of a search. No other feature uses it."""

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -10,14 +9,13 @@ from PySide6.QtGui import QActionGroup
 
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.filters.conditions import count_conditions, scope_name
+from imagehash_app.gui.grid.grid import Grid
+from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.marks import Query
-from imagehash_app.gui.menus import add_choice
-from imagehash_app.gui.state import Results
+from imagehash_app.gui.menus import Menus, add_choice
+from imagehash_app.gui.state import AppState, Results
 from imagehash_app.library.library import Library
 from imagehash_app.records import Filters
-
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
 
 MOST_COPIES = 50
 _MODES = (("Search for &Similar Images", "Alt+1"), ("Search for &Copies", "Alt+2"))
@@ -31,24 +29,23 @@ class _Answer:
     problem: Exception | None = None
 
 
-class CopyFinding(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._state = state = window.state
-        self._grid, self._header = window.workspace.grid, window.workspace.header
+class CopiesController(QObject):
+    def __init__(self, state: AppState, menus: Menus, grid: Grid, header: Header) -> None:
+        super().__init__(state)
+        self._state, self._grid, self._header = state, grid, header
         self._question: object = None
         self._answer: _Answer | None = None
         self._job: Job | None = None
         self._may_prepare = True
-        """False from the start of a job, so that one that was cancelled or failed stays so."""
+        """False once fingerprinting starts, so that it is not restarted if cancelled or failed."""
         self._has_just_prepared = False
-        menu, group = window.menus.edit, QActionGroup(self)
+        menu, group = menus.edit, QActionGroup(self)
         menu.addSeparator()
         self._choices = [
             add_choice(menu, group, text, partial(state.set_wants_copies, bool(number)), key)
             for number, (text, key) in enumerate(_MODES)
         ]
-        window.menus.of_picture.add(*self._choices)
+        menus.of_picture.add(*self._choices)
         self._header.modes.idClicked.connect(lambda number: self._choices[number].trigger())
         state.request_changed.connect(self._follow)
         state.overview_changed.connect(self._follow)

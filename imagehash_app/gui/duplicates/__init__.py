@@ -1,0 +1,2 @@
+"""Reviewing duplicates, protecting folders and moving files to the trash. ``export`` reads the open
+``Review`` through ``DuplicatesController``."""

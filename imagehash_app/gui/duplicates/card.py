@@ -5,10 +5,10 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from imagehash_app.gui.duplicates.marked_text import MarkedText
-from imagehash_app.gui.duplicates.review import Fate, size_text
-from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, row
-from imagehash_app.gui.widgets.controls import restyle
+from imagehash_app.gui.duplicates.review import Fate
+from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, restyle, row
 from imagehash_app.gui.widgets.zoom_picture import ZoomPicture
+from imagehash_app.gui.wording import size_text
 from imagehash_app.records import ImageInfo
 
 

@@ -7,11 +7,19 @@ from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from imagehash_app.gui.duplicates.card import DuplicateCard, quiet_button
 from imagehash_app.gui.duplicates.marked_text import differing_parts
-from imagehash_app.gui.duplicates.review import Case, Fate, Review, size_text
-from imagehash_app.gui.widgets.basics import ElidedText, Text, column, icon_button, row
-from imagehash_app.gui.widgets.controls import key_button, key_hint, restyle
+from imagehash_app.gui.duplicates.review import Case, Fate, Review
+from imagehash_app.gui.widgets.basics import (
+    ElidedText,
+    Text,
+    column,
+    icon_button,
+    key_button,
+    key_hint,
+    restyle,
+    row,
+)
 from imagehash_app.gui.widgets.zoom_picture import Framing, ZoomPicture
-from imagehash_app.gui.wording import counted, file_name, folder_name
+from imagehash_app.gui.wording import counted, file_name, folder_name, size_text
 from imagehash_app.records import ImageInfo
 
 _OTHERS_AT_ONCE = 2

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 
@@ -12,39 +11,40 @@ from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.duplicates.decisions import Decisions
 from imagehash_app.gui.duplicates.page import DuplicatesPage
 from imagehash_app.gui.duplicates.review import Review
-from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.widgets.basics import button
+from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.wording import file_name
 from imagehash_app.library.library import Library
 from imagehash_app.progress import Cancelled, ProgressCallback
 
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
 
-
-class Deduplicating(QObject):
+class DuplicatesController(QObject):
     """The groups last for one visit to the page. Verdicts are kept by the library."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._window, self._state = window, window.state
+    def __init__(self, state: AppState, menus: Menus, pages: Pages, undo: UndoStack) -> None:
+        super().__init__(state)
+        self._state, self._pages = state, pages
         self._against: Path | None = None
         self._job: Job | None = None
-        self._query = self._state.query
         self._loader = TileLoader(self)
         self.page = DuplicatesPage(self._loader)
-        window.pages.addWidget(self.page)
-        self._add_ways_in()
-        self.decisions = Decisions(window, self.page)
-        self._connect_page()
+        pages.addWidget(self.page)
+        self._add_ways_in(menus)
+        self.decisions = Decisions(state, menus.folder, self.page, undo)
+        self.page.back_button.clicked.connect(self.leave)
+        self.page.again_button.clicked.connect(lambda: self.find(self._against))
+        undo.attach(self.page.undo_button)
         self._state.overview_changed.connect(self._enable)
-        self._state.request_changed.connect(self._follow_request)
+        self._state.request_changed.connect(self._enable)
+        self._state.query_changed.connect(self.leave)
         self._state.library_changed.connect(self._switch_library)
         self._state.jobs.stopped.connect(lambda job: self.leave() if job is self._job else None)
         self._enable()
 
-    def _add_ways_in(self) -> None:
-        menus = self._window.menus
+    def _add_ways_in(self, menus: Menus) -> None:
         menus.file.addSeparator()
         self._everywhere = add_command(menus.file, "Find &Duplicates", self.find, "Ctrl+D")
         menus.folder.addSeparator()
@@ -57,16 +57,6 @@ class Deduplicating(QObject):
         self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The File menu serves the keyboard.
         self.button.setToolTip("Review files that are in the library more than once (Ctrl+D)")
         self.button.clicked.connect(self._everywhere.trigger)
-        if sidebar := self._window.workspace.sidebar.layout():
-            sidebar.addWidget(self.button)
-
-    def _connect_page(self) -> None:
-        page, undo = self.page, self._window.undo_stack.undo_action
-        page.back_button.clicked.connect(self.leave)
-        page.again_button.clicked.connect(lambda: self.find(self._against))
-        page.undo_button.clicked.connect(undo.trigger)
-        page.undo_button.setEnabled(False)
-        undo.enabledChanged.connect(page.undo_button.setEnabled)
 
     def find(self, against: Path | None = None) -> None:
         if not (library := self._state.library):
@@ -75,7 +65,7 @@ class Deduplicating(QObject):
         self._against = against
         page, jobs = self.page, self._state.jobs
         page.title.setText(f"“{file_name(against)}” and the rest" if against else "Duplicates")
-        self._window.pages.setCurrentWidget(page)
+        self._pages.setCurrentWidget(page)
         waits = any(not job.cancelled.is_set() for job in jobs.pending)
         advice = "It starts when the work shown below is done. " if waits else ""
         page.show_interlude(
@@ -84,16 +74,13 @@ class Deduplicating(QObject):
             f"{advice}Nothing is moved until you say so.",
             [],
         )
-        work = partial(_find, library, against, self._window.edits.barrier())
+        work = partial(_find, library, against, self._state.edits.barrier())
         job = Job("Finding duplicates", work, lambda found: self._show(job, found))
         self._job = job
         jobs.start(job)
 
     def leave(self) -> None:
-        window = self._window
-        if window.pages.currentWidget() is self.page:
-            window.pages.setCurrentWidget(window.workspace)
-            window.workspace.setFocus()
+        self._pages.leave(self.page)
         self._give_up()
 
     def shutdown(self) -> None:
@@ -127,12 +114,6 @@ class Deduplicating(QObject):
         self.decisions.trashing.stop()
         self._loader.set_library(self._state.library)
 
-    def _follow_request(self) -> None:
-        former, self._query = self._query, self._state.query
-        if self._query is not former:
-            self.leave()
-        self._enable()
-
     def _enable(self) -> None:
         overview = self._state.overview
         has_images = overview is not None and overview.status.images > 0
@@ -141,7 +122,7 @@ class Deduplicating(QObject):
         self._in_folder.setEnabled(self._has_a_rest())
 
     def _has_a_rest(self) -> bool:
-        """A folder that holds everything would pass for free of leaks, compared with nothing."""
+        """False if the chosen folder holds every image: “no duplicates” would then mislead."""
         overview, chosen = self._state.overview, self._state.filters.folder
         return overview is not None and any(
             folder.path == chosen and folder.images < overview.status.images

@@ -2,38 +2,36 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu
 
+from imagehash_app.gui.desktop import reveal_path
 from imagehash_app.gui.duplicates.page import DuplicatesPage
 from imagehash_app.gui.duplicates.pictures import DuplicatePictures
-from imagehash_app.gui.duplicates.protection import Protecting
-from imagehash_app.gui.duplicates.review import Case, Fate, Review, size_text
-from imagehash_app.gui.duplicates.trash import Trashing
-from imagehash_app.gui.files import reveal_path
-from imagehash_app.gui.undo import alternate
+from imagehash_app.gui.duplicates.protection import ProtectionController
+from imagehash_app.gui.duplicates.review import Case, Fate, Review
+from imagehash_app.gui.duplicates.trash import TrashController
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.widgets.dialogs import confirm
-from imagehash_app.gui.wording import counted
+from imagehash_app.gui.wording import counted, size_text
 from imagehash_app.records import ImageInfo
-
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
 
 _SAFE = "Keepers, spared files and protected folders stay. Edit > Undo brings the files back."
 
 
 class Decisions(QObject):
-    def __init__(self, window: "MainWindow", page: DuplicatesPage) -> None:
-        super().__init__(window.state)
-        self._window, self._state, self._page = window, window.state, page
+    def __init__(self, state: AppState, menu: QMenu, page: DuplicatesPage, undo: UndoStack) -> None:
+        super().__init__(state)
+        self._state, self._page, self._undo = state, page, undo
         self._view = page.comparison
         self.review: Review | None = None
         self._row = 0
         self._pictures = DuplicatePictures(self._state, self._view)
-        self._protecting = Protecting(window)
-        self.trashing = Trashing(self._state, window.undo_stack)
-        self._protecting.changed.connect(self._follow_protections)
+        self._protection = ProtectionController(state, menu, page, undo)
+        self.trashing = TrashController(self._state, undo)
+        self._protection.changed.connect(self._follow_protections)
         self.trashing.changed.connect(self._follow)
         self.trashing.progressed.connect(self._show_progress)
         self._connect_page()
@@ -87,7 +85,7 @@ class Decisions(QObject):
 
     def _follow_protections(self) -> None:
         if self.review:
-            self.review.protect(self._protecting.folders)
+            self.review.protect(self._protection.folders)
             self._follow([])
 
     def _show_progress(self, done: int, total: int) -> None:
@@ -96,14 +94,14 @@ class Decisions(QObject):
             self._page.summary.setText(f"Moving to the trash: {done:,} of {total:,}")
 
     def _on_file(self, act: Callable[[Review, Case, ImageInfo], None]) -> None:
-        """Not while files are moving: it would be too late to spare one of them."""
+        """Act on the current file, unless files are moving: it is then too late to spare one."""
         case, image = self._view.case, self._view.current()
-        if self.review and case and image and not self._window.edits.is_busy():
+        if self.review and case and image and not self._state.edits.is_busy():
             act(self.review, case, image)
 
     def _on_group(self, act: Callable[[Case], None]) -> None:
-        """Not before its pictures are seen, nor while an earlier edit may yet change it."""
-        if self._view.case and self._pictures.are_on_show() and not self._window.edits.is_busy():
+        """Act on the group, once its pictures are shown and earlier edits are written."""
+        if self._view.case and self._pictures.are_on_show() and not self._state.edits.is_busy():
             act(self._view.case)
 
     def _keep(self, review: Review, case: Case, image: ImageInfo) -> None:
@@ -120,7 +118,7 @@ class Decisions(QObject):
             self._follow([])
 
     def _protect(self, review: Review, case: Case, image: ImageInfo) -> None:
-        self._protecting.toggle(image.path.parent)
+        self._protection.toggle(image.path.parent)
 
     def _reveal(self, review: Review, case: Case, image: ImageInfo) -> None:
         reveal_path(self._state, image.path)
@@ -132,7 +130,7 @@ class Decisions(QObject):
             self._confirm([case], "file", "Some of them are not in view.")
 
     def _trash_exact(self) -> None:
-        if self.review and not self._window.edits.is_busy() and (cases := self.review.exact()):
+        if self.review and not self._state.edits.is_busy() and (cases := self.review.exact()):
             note = "Each is the same, byte for byte, as a file that is kept."
             self._confirm(cases, "exact duplicate", note)
 
@@ -140,7 +138,7 @@ class Decisions(QObject):
         files = counted(sum(len(case.doomed) for case in cases), noun)
         question = f"Move {files} ({size_text(sum(case.gain for case in cases))}) to the trash?"
         go_ahead = partial(self.trashing.trash, cases)
-        confirm(self._window, question, f"{note} {_SAFE}", "Move to Trash", go_ahead)
+        confirm(self._page, question, f"{note} {_SAFE}", "Move to Trash", go_ahead)
 
     def _mark_distinct(self, case: Case) -> None:
         def follow(applied: bool) -> None:
@@ -150,6 +148,4 @@ class Decisions(QObject):
         if library := self._state.library:
             mark = partial(library.duplicates.mark_distinct, case.present())
             unmark = partial(library.duplicates.unmark_distinct, case.present())
-            self._window.undo_stack.perform(
-                "Not Duplicates", mark, lambda _: alternate(unmark, mark), follow=follow
-            )
+            self._undo.perform_pair("Not Duplicates", mark, unmark, follow=follow)

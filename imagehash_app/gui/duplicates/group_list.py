@@ -14,9 +14,9 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from imagehash_app.gui.background.thumbnails import TileLoader
-from imagehash_app.gui.duplicates.review import Case, size_text
+from imagehash_app.gui.duplicates.review import Case
 from imagehash_app.gui.theme import CONTRAST
-from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.gui.wording import counted, file_name, size_text
 
 _Index = QModelIndex | QPersistentModelIndex
 _THUMBNAIL = 44

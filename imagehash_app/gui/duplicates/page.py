@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.duplicates.comparison import Comparison
 from imagehash_app.gui.duplicates.group_list import DuplicateList
-from imagehash_app.gui.labels.suggestion_page import Interlude
 from imagehash_app.gui.widgets.basics import ElidedText, button, column, row
 from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, KeyedFrame, is_plain
+from imagehash_app.gui.widgets.pages import Interlude, back_button
 
 _Key = Qt.Key
 
@@ -27,9 +27,7 @@ class DuplicatesPage(KeyedFrame):
     def __init__(self, loader: TileLoader) -> None:
         super().__init__()
         self.groups, self.comparison = DuplicateList(loader), Comparison()
-        self.interlude = Interlude()
-        for bar in self.interlude.findChildren(QProgressBar):
-            bar.setAccessibleName("Looking for duplicates")
+        self.interlude = Interlude("Looking for duplicates")
         self._review, self._body = QWidget(), QStackedWidget()
         row(self.groups, self.comparison, on=self._review, spacing=0, stretch=self.comparison)
         for part in (self.interlude, self._review):
@@ -45,8 +43,7 @@ class DuplicatesPage(KeyedFrame):
         self.setAccessibleName("Review of duplicates")
 
     def _build_bar(self) -> QWidget:
-        self.back_button = button("Library", "left")
-        self.back_button.setToolTip("Back to the library (Esc)")
+        self.back_button = back_button()
         self.title, self.summary = ElidedText(kind="title"), ElidedText(kind="muted")
         self.undo_button, self.again_button = button("Undo"), button("Look again")
         self.export_button = button("Export…")

@@ -2,27 +2,25 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMenu, QWidget
 
 from imagehash_app.gui.menus import add_command
-from imagehash_app.gui.undo import alternate
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.widgets.dialogs import confirm
 from imagehash_app.gui.wording import file_name
 
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
 
-
-class Protecting(QObject):
+class ProtectionController(QObject):
     changed = Signal()
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._window, self._state = window, window.state
+    def __init__(self, state: AppState, menu: QMenu, parent: QWidget, undo: UndoStack) -> None:
+        super().__init__(state)
+        self._state, self._parent, self._undo = state, parent, undo
         self.folders: list[Path] = []
-        self._command = add_command(window.menus.folder, "&Protect from Trash", self._on_selected)
+        self._command = add_command(menu, "&Protect from Trash", self._on_selected)
         self._command.setCheckable(True)
         self._state.overview_changed.connect(self._read)
         self._state.request_changed.connect(self._enable)
@@ -35,7 +33,7 @@ class Protecting(QObject):
             return
         question = f"Stop protecting all of “{file_name(guard)}”?"
         details = f"“{file_name(folder)}” is protected because it lies inside that folder."
-        confirm(self._window, question, details, "Unprotect", partial(self._set, guard, False))
+        confirm(self._parent, question, details, "Unprotect", partial(self._set, guard, False))
 
     def _guard_of(self, folder: Path) -> Path | None:
         return min((each for each in self.folders if folder.is_relative_to(each)), default=None)
@@ -46,12 +44,8 @@ class Protecting(QObject):
             remove = partial(library.protections.remove, folder)
             do, undo = (add, remove) if protected else (remove, add)
             news = f"“{file_name(folder)}” is {'now' if protected else 'no longer'} protected."
-            self._window.undo_stack.perform(
-                f"{'Protect' if protected else 'Unprotect'} “{file_name(folder)}”",
-                do,
-                lambda _: alternate(undo, do),
-                lambda _: self._state.informed.emit(news),
-            )
+            name = f"{'Protect' if protected else 'Unprotect'} “{file_name(folder)}”"
+            self._undo.perform_pair(name, do, undo, news)
 
     def _on_selected(self) -> None:
         if folder := self._state.filters.folder:

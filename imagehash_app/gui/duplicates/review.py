@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
-from PySide6.QtCore import QLocale
-
 from imagehash_app.library.duplicates.duplicates import Group
 from imagehash_app.records import ImageInfo
 
@@ -18,10 +16,6 @@ class Fate(Enum):
     TRASH = "To the trash"
     SPARED = "Spared"
     PROTECTED = "Protected"
-
-
-def size_text(size: int) -> str:
-    return QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
 @dataclass(eq=False)

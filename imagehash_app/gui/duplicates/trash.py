@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject, Signal
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui import desktop
-from imagehash_app.gui.duplicates.review import Case, size_text
+from imagehash_app.gui.duplicates.review import Case
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import Step, UndoStack
-from imagehash_app.gui.wording import as_text, counted
+from imagehash_app.gui.wording import as_text, counted, size_text
 from imagehash_app.library.duplicates.trash import Trashed
 from imagehash_app.library.library import Library
 from imagehash_app.records import ImageInfo
@@ -37,7 +37,7 @@ class _Outcome:
     back: dict[_Move, ImageInfo] = field(default_factory=dict)
 
 
-class Trashing(QObject):
+class TrashController(QObject):
     """A case changes only once its files have truly moved."""
 
     changed = Signal(object)

@@ -1,0 +1,1 @@
+"""Copying files, and writing lists and contact sheets. Others may call ``ExportController``."""

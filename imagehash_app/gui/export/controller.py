@@ -3,59 +3,68 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtCore import QObject, QStandardPaths
+from PySide6.QtCore import QObject, QStandardPaths, Qt, QTimer
+from PySide6.QtWidgets import QDialog, QWidget
 
 from imagehash_app.gui.background.jobs import Job, JobQueue
+from imagehash_app.gui.desktop import standard_folder
+from imagehash_app.gui.duplicates.controller import DuplicatesController
 from imagehash_app.gui.duplicates.review import Review
 from imagehash_app.gui.export.contact_sheet import write_sheet
-from imagehash_app.gui.export.job_dialog import JobDialog
-from imagehash_app.gui.menus import add_command, add_menu
-from imagehash_app.gui.state import Results
+from imagehash_app.gui.grid.grid import Grid
+from imagehash_app.gui.menus import Menus, add_command, add_menu
+from imagehash_app.gui.state import AppState, Results
+from imagehash_app.gui.widgets.basics import Text, button, column, progress_bar, row
 from imagehash_app.gui.widgets.dialogs import ask_for_destination, ask_for_new_file
+from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import counted, file_name
 from imagehash_app.library.export.exports import Ids
 from imagehash_app.library.export.file_copies import CopyReport, copy_files
 from imagehash_app.library.export.tables import Row, write_table
 from imagehash_app.library.library import Library
-from imagehash_app.progress import ProgressCallback
-
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
+from imagehash_app.progress import Progress, ProgressCallback
 
 _LISTS = {".csv": "CSV", ".json": "JSON"}
 _SHEETS = {".pdf": "PDF, A4 pages", ".png": "PNG, one picture"}
 
 _Writer = Callable[[Path, Library, ProgressCallback], int]
 """Writes a file, and returns the number of images in it."""
+_MILLISECONDS_UNSEEN = 400
 
 
-class Exporting(QObject):
+class ExportController(QObject):
     """Exports have a queue of their own, since they must not wait for hours of indexing."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._window, self._state, self._grid = window, window.state, window.workspace.grid
-        documents = QStandardPaths.StandardLocation.DocumentsLocation
-        self._folder = Path(QStandardPaths.writableLocation(documents))
+    def __init__(
+        self,
+        state: AppState,
+        menus: Menus,
+        grid: Grid,
+        pages: Pages,
+        duplicates: DuplicatesController,
+    ) -> None:
+        super().__init__(state)
+        self._state, self._grid, self._pages, self._duplicates = state, grid, pages, duplicates
+        self._folder = standard_folder(QStandardPaths.StandardLocation.DocumentsLocation)
         self.jobs = JobQueue(self)
-        self.dialog = JobDialog(window, self.jobs)
-        self._add_commands()
+        self.dialog = JobDialog(pages, self.jobs)
+        self._add_commands(menus)
         self.jobs.failed.connect(self._state.report)
         self.jobs.stopped.connect(
             lambda job: self._state.informed.emit(f"{job.title} was stopped.")
         )
-        window.deduplicating.page.export_button.clicked.connect(self.list_duplicates)
+        duplicates.page.export_button.clicked.connect(self.list_duplicates)
         self._state.library_changed.connect(self.jobs.cancel_all)
         self._state.results_changed.connect(self._enable)
-        window.pages.currentChanged.connect(self._enable)
+        pages.currentChanged.connect(self._enable)
         self._grid.selection_changed.connect(self._enable)
         self._enable()
 
-    def _add_commands(self) -> None:
-        menus, grid = self._window.menus, self._grid
+    def _add_commands(self, menus: Menus) -> None:
+        grid = self._grid
         menu = add_menu(menus.file, "&Export")
         self._list = add_command(menu, "&Results as CSV or JSON…", self.list_results, "Ctrl+E")
         self._list.setIconText("Export Results")
@@ -71,11 +80,11 @@ class Exporting(QObject):
     @cached_property
     def failures(self) -> PathList:
         hint = "These files were not copied. All the others were."
-        return PathList(self._window, "Files Not Copied", hint, "", "Reason")
+        return PathList(self._pages, "Files Not Copied", hint, "", "Reason")
 
     def copy_to_folder(self, ids: Sequence[int]) -> None:
         title = f"Copy {counted(len(ids), 'File')} to a Folder"
-        folder = ask_for_destination(self._window, title, self._folder)
+        folder = ask_for_destination(self._pages, title, self._folder)
         if folder and (library := self._state.library):
             self._folder = folder
             work = partial(_copy, library, ids, folder)
@@ -100,7 +109,7 @@ class Exporting(QObject):
             self.list_images("Results", self._state.results.ids, _columns(self._state.results))
 
     def list_duplicates(self) -> None:
-        if review := self._window.deduplicating.decisions.review:
+        if review := self._duplicates.decisions.review:
             rows, added = _duplicate_rows(review), ("group", "kind", "keeper")
             self._save("Duplicates", _LISTS, lambda path, *_: write_table(path, rows, added))
 
@@ -109,9 +118,9 @@ class Exporting(QObject):
         self._save("Codes", kinds, lambda path, library, tell: library.exports.codes(path, tell))
 
     def _save(self, name: str, kinds: Mapping[str, str], write: _Writer) -> None:
-        path = ask_for_new_file(self._window, f"Export {name.title()}", self._folder / name, kinds)
+        path = ask_for_new_file(self._pages, f"Export {name.title()}", self._folder / name, kinds)
         if path and (library := self._state.library):
-            self._folder, await_edits = path.parent, self._window.edits.barrier()
+            self._folder, await_edits = path.parent, self._state.edits.barrier()
 
             def work(progress: ProgressCallback) -> str:
                 await_edits()  # The file holds every label that was set before it.
@@ -134,7 +143,7 @@ class Exporting(QObject):
             self.failures.present()
 
     def _shows_duplicates(self) -> bool:
-        return self._window.pages.currentWidget() is self._window.deduplicating.page
+        return self._pages.shows(self._duplicates.page)
 
     def _enable(self) -> None:
         has_results = len(self._state.results.ids) > 0
@@ -162,3 +171,35 @@ def _duplicate_rows(review: Review) -> list[Row]:
         for number, case in enumerate(review.open, start=1)
         for image in case.present()
     ]
+
+
+class JobDialog(QDialog):
+    """Progress that blocks the window, shown only if an export takes a while."""
+
+    def __init__(self, window: QWidget, jobs: JobQueue) -> None:
+        super().__init__(window)
+        self._jobs = jobs
+        self._stage, self._bar, stop = Text(), progress_bar("Progress", 360), button("Stop")
+        parts = (self._stage, self._bar, row(None, stop))
+        column(*parts, on=self, margins=(20, 18, 20, 16), spacing=14)
+        self.setWindowModality(Qt.WindowModality.WindowModal)
+        self._delay = QTimer(self, singleShot=True, interval=_MILLISECONDS_UNSEEN)
+        self._delay.timeout.connect(self.show)
+        stop.clicked.connect(self.reject)
+        self.rejected.connect(jobs.cancel_all)
+        jobs.changed.connect(self._follow)
+        jobs.progressed.connect(self._show_progress)
+
+    def _follow(self) -> None:
+        if live := [job for job in self._jobs.pending if not job.cancelled.is_set()]:
+            self.setWindowTitle(live[0].title)
+            self._delay.start()
+        else:
+            self._delay.stop()
+            self.hide()
+
+    def _show_progress(self, progress: Progress) -> None:
+        count = f": {progress.done:,} of {progress.total:,}" if progress.total else "…"
+        self._stage.setText(progress.stage + count)
+        self._bar.setRange(0, progress.total or 0)
+        self._bar.setValue(progress.done)

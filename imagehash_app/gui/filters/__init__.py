@@ -1,0 +1,1 @@
+"""The filter bar. Other features may use ``conditions``, which takes ``Filters`` apart."""

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QComboBox, QWidget
 
 from imagehash_app.gui.filters.conditions import period
 from imagehash_app.gui.filters.fields import Choice, Entry, Swatches
-from imagehash_app.gui.widgets.basics import Text, button, column, row
-from imagehash_app.gui.widgets.controls import restyle
+from imagehash_app.gui.widgets.basics import Text, button, column, restyle, row
 from imagehash_app.gui.widgets.keys import KeyedFrame
 from imagehash_app.imaging.dominant import COLOURS
 from imagehash_app.records import NO_FILTERS, ORIENTATIONS, Filters

@@ -1,32 +1,28 @@
 """The filter bar: opening it, and keeping it and its button in step with the filters."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject
 
 from imagehash_app.gui.filters.bar import FilterBar
 from imagehash_app.gui.filters.conditions import combined, conditions_of, count_conditions
-from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.grid.grid import Grid
+from imagehash_app.gui.grid.header import Header
+from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.state import AppState
 from imagehash_app.records import NO_FILTERS, Filters
 
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
 
-
-class Filtering(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._state = state = window.state
-        self._workspace = window.workspace
-        self._header = window.workspace.header
+class FilterController(QObject):
+    def __init__(self, state: AppState, menus: Menus, grid: Grid, header: Header) -> None:
+        super().__init__(state)
+        self._state, self._grid, self._header = state, grid, header
         self._cameras: list[str] = []
         self.bar = FilterBar()
-        self._insert_bar()
-        menu = window.menus.view
+        self.bar.hide()
+        menu = menus.view
         menu.addSeparator()
         toggle = add_command(menu, "Fil&ters", self._reach_or_close, "Ctrl+L")
         self._clear = add_command(menu, "&Clear Filters", self.bar.clear, "Ctrl+Shift+L")
-        window.menus.of_grid.add(toggle, self._clear)
+        menus.of_grid.add(toggle, self._clear)
         self._header.filter_button.clicked.connect(self.set_open)
         self.bar.chosen.connect(self._apply)
         self.bar.dismissed.connect(lambda: self.set_open(False))
@@ -37,16 +33,10 @@ class Filtering(QObject):
 
     def set_open(self, is_open: bool) -> None:
         """Closing the bar leaves its filters on, counted on the header's button."""
-        (self.bar if is_open else self._workspace.grid).setFocus()
+        (self.bar if is_open else self._grid).setFocus()
         self.bar.setVisible(is_open)
         self._header.filter_button.setChecked(is_open)
         self._fetch_cameras()
-
-    def _insert_bar(self) -> None:
-        layout = self._workspace.centre
-        layout.insertWidget(layout.indexOf(self._header) + 1, self.bar)
-        self.bar.follow_in_tab_order(self._header.size_slider)
-        self.bar.hide()
 
     def _reach_or_close(self) -> None:
         focused = self.bar.window().focusWidget()

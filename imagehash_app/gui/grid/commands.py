@@ -9,11 +9,11 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.gui import files
+from imagehash_app.gui import desktop
+from imagehash_app.gui.grid.grid import Grid
+from imagehash_app.gui.grid.inspector import Inspector
+from imagehash_app.gui.marks import Picture
 from imagehash_app.gui.menus import Menus, add_command
-from imagehash_app.gui.search.controller import Querying
-from imagehash_app.gui.search.drops import Picture
-from imagehash_app.gui.shell.workspace import Workspace
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.wording import IS_GONE
 from imagehash_app.library.library import Library
@@ -23,10 +23,15 @@ _Key = QKeySequence.StandardKey
 
 class TileCommands(QObject):
     def __init__(
-        self, state: AppState, menus: Menus, workspace: Workspace, querying: Querying
+        self,
+        state: AppState,
+        menus: Menus,
+        grid: Grid,
+        inspector: Inspector,
+        search_for: Callable[..., None],
     ) -> None:
         super().__init__(state)
-        self._state, self._grid, self._querying = state, workspace.grid, querying
+        self._state, self._grid, self._search_for = state, grid, search_for
         menu = menus.image
         self._commands = [
             add_command(menu, "&Find Similar", self.find_similar, _Key.Find),
@@ -40,9 +45,9 @@ class TileCommands(QObject):
         menus.of_grid.add(
             add_command(menus.edit, "Select &All", self._grid.select_all, _Key.SelectAll)
         )
-        workspace.inspector.similar_button.clicked.connect(self.find_similar)
-        workspace.inspector.open_button.clicked.connect(self.open_with_system)
-        workspace.inspector.reveal_button.clicked.connect(self.reveal)
+        inspector.similar_button.clicked.connect(self.find_similar)
+        inspector.open_button.clicked.connect(self.open_with_system)
+        inspector.reveal_button.clicked.connect(self.reveal)
         self._grid.activated.connect(self.open_with_system)
         self._grid.context_menu_requested.connect(lambda position: menu.popup(position))
         self._grid.current_changed.connect(self._enable)
@@ -53,22 +58,22 @@ class TileCommands(QObject):
         if (image_id := self._grid.current_id()) is not None:
             selected = self._grid.selected_ids()
             others = [each for each in selected if each != image_id]
-            self._querying.search_for(*map(Picture, [image_id, *others]), copies=False)
+            self._search_for(*map(Picture, [image_id, *others]), copies=False)
 
     def find_copies(self) -> None:
         if (image_id := self._grid.current_id()) is not None:
-            self._querying.search_for(Picture(image_id), copies=True)
+            self._search_for(Picture(image_id), copies=True)
 
     def open_with_system(self) -> None:
-        self._with_current_file(partial(files.open_path, self._state))
+        self._with_current_file(partial(desktop.open_path, self._state))
 
     def reveal(self) -> None:
-        self._with_current_file(partial(files.reveal_path, self._state))
+        self._with_current_file(partial(desktop.reveal_path, self._state))
 
     def copy_paths(self) -> None:
         library, ids = self._state.library, self._grid.chosen_ids()
         if library and ids:
-            copy = partial(files.copy_paths, self._state)
+            copy = partial(desktop.copy_paths, self._state)
             self._state.reader.ask("paths", lambda: _paths(library, ids), copy)
 
     def _with_current_file(self, use: Callable[[Path], None]) -> None:

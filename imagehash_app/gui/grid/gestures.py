@@ -8,11 +8,9 @@ from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QKeySequenc
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
-from imagehash_app.gui.grid.drag import IMAGE_IDS_MIME, MAX_DRAGGED, drag_data, drag_out
+from imagehash_app.gui.grid.drag import MAX_DRAGGED, drag_data, drag_out
 from imagehash_app.gui.grid.selection import Selection
-from imagehash_app.gui.grid.view import DEFAULT_TILE, MAX_TILE, MIN_TILE, GridView
-
-__all__ = ["DEFAULT_TILE", "IMAGE_IDS_MIME", "MAX_TILE", "MIN_TILE", "ThumbnailGrid"]
+from imagehash_app.gui.grid.view import GridView
 
 _CONTROL = Qt.KeyboardModifier.ControlModifier
 _SHIFT = Qt.KeyboardModifier.ShiftModifier

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QToolTip
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.grid.gestures import ThumbnailGrid
 from imagehash_app.gui.grid.layout import PADDING
-from imagehash_app.gui.widgets.mark_badge import draw_collected, draw_mark
+from imagehash_app.gui.widgets.badges import draw_collected, draw_mark
 
 _BUTTON = 26
 _INSET = PADDING + 4
 _TIPS = {True: "More like this (G)", False: "Less like this (B)"}
 
 
-class MarkingGrid(ThumbnailGrid):
+class Grid(ThumbnailGrid):
     mark_clicked = Signal(object, bool)
     """An image's id, and whether the button was the good one."""
 

@@ -4,10 +4,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QSizePolicy, QSlider
 
-from imagehash_app.gui.grid.gestures import DEFAULT_TILE, MAX_TILE, MIN_TILE
+from imagehash_app.gui.grid.view import DEFAULT_TILE, MAX_TILE, MIN_TILE
 from imagehash_app.gui.resources import icon
-from imagehash_app.gui.widgets.basics import ElidedText, button, column, icon_button, row
-from imagehash_app.gui.widgets.controls import restyle, segmented
+from imagehash_app.gui.widgets.basics import (
+    ElidedText,
+    button,
+    column,
+    icon_button,
+    restyle,
+    row,
+    segmented,
+)
 from imagehash_app.gui.wording import counted
 
 _MODES = {

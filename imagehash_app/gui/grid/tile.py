@@ -1,4 +1,4 @@
-"""How a tile looks. Every colour comes from the palette."""
+"""How a tile looks, and a cache of painted tiles. Every colour comes from the palette."""
 
 import html
 from dataclasses import dataclass
@@ -14,13 +14,15 @@ from PySide6.QtGui import (
     QPainter,
     QPalette,
     QPen,
+    QPixmap,
     QTransform,
 )
+from PySide6.QtWidgets import QWidget
 
-from imagehash_app.gui.background.thumbnails import Thumbnail, display_name, fitted
-from imagehash_app.gui.grid.layout import PADDING
+from imagehash_app.gui.background.thumbnails import Thumbnail, fitted
+from imagehash_app.gui.grid.layout import PADDING, GridLayout
 from imagehash_app.gui.widgets.badges import badge_size, draw_badge
-from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.gui.wording import counted, display_name, file_name
 from imagehash_app.records import ImageInfo
 
 _TILE_RADIUS = 9
@@ -218,3 +220,33 @@ def _resized(font: QFont, factor: float) -> QFont:
     else:
         resized.setPointSizeF(font.pointSizeF() * factor)
     return resized
+
+
+class TileCache:
+    """Keeps the tiles of the last repaint, so that scrolling draws only the new ones."""
+
+    def __init__(self) -> None:
+        self._look: tuple[object, ...] = ()
+        self._pixmaps: dict[Tile, QPixmap] = {}
+
+    def pixmaps(self, tiles: list[Tile], grid: QWidget, layout: GridLayout) -> list[QPixmap]:
+        palette, size = grid.palette(), layout.rect(0).size()
+        colours = (palette.cacheKey(), palette.currentColorGroup())
+        look = (colours, grid.font().key(), grid.devicePixelRatioF(), size)
+        known = self._pixmaps if look == self._look else {}
+        self._look = look
+        self._pixmaps = {
+            tile: known[tile] if tile in known else _render(tile, grid, size, layout.picture_box)
+            for tile in set(tiles)
+        }
+        return [self._pixmaps[tile] for tile in tiles]
+
+
+def _render(tile: Tile, grid: QWidget, size: QSize, picture_box: QSize) -> QPixmap:
+    pixmap = QPixmap(size * grid.devicePixelRatioF())
+    pixmap.setDevicePixelRatio(grid.devicePixelRatioF())
+    pixmap.fill(grid.palette().base().color())
+    with QPainter(pixmap) as painter:
+        tiles = TilePainter(painter, grid.palette(), grid.font(), picture_box)
+        tiles.draw_tile(QRect(QPoint(), size), tile)
+    return pixmap

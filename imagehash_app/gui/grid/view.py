@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip, QWidget
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.grid.layout import GAP, MARGIN, GridLayout
 from imagehash_app.gui.grid.selection import Selection, row_of
-from imagehash_app.gui.grid.tile import Tile, TilePainter, caption_height, tooltip
-from imagehash_app.gui.grid.tile_cache import TileCache
+from imagehash_app.gui.grid.tile import Tile, TileCache, TilePainter, caption_height, tooltip
 
 MIN_TILE, DEFAULT_TILE, MAX_TILE = 96, 176, 384
 

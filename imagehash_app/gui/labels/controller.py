@@ -1,39 +1,41 @@
-"""Tagging the selected images."""
+"""Labelling the selected images, and undoing any change of labels."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from imagehash_app.gui.labels.changes import quoted, reversal
+from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.labels.popup import LabelPopup
-from imagehash_app.gui.menus import add_command, menu_text
+from imagehash_app.gui.menus import Menus, add_command, menu_text
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.undo import Step, UndoStack
+from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.wording import counted
 from imagehash_app.library.labels.labels import Undo
 from imagehash_app.library.library import Library
 
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
+_LONGEST_NAME = 32
 
 
-class Labelling(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._window, self._state, self._grid = window, window.state, window.workspace.grid
+class LabelController(QObject):
+    def __init__(
+        self, state: AppState, menus: Menus, grid: Grid, pages: Pages, undo: UndoStack
+    ) -> None:
+        super().__init__(state)
+        self._state, self._grid, self._pages, self._undo = state, grid, pages, undo
         self._ids: list[int] = []
         """What the pop-up was opened on. An edit may take these out of a filtered grid."""
         self._last_added: list[str] = []
-        menu = window.menus.labels
+        menu = menus.labels
         self._edit = add_command(menu, "La&bel Selection…", self.show_popup, "L")
         self._repeat = add_command(menu, "Add Last Label A&gain", self.repeat, "Shift+L")
         self._reset = add_command(menu, "&Reset to Derived Labels", self.reset)
         self._reset.setToolTip("Drop your own labels from the selection, for folders and keywords")
-        window.menus.of_picture.add(self._edit, self._repeat, self._reset)
-        window.menus.image.addSeparator()
-        window.menus.image.addActions([self._edit, self._repeat])
-        window.workspace.inspector.label_button.clicked.connect(self._edit.trigger)
+        menus.of_picture.add(self._edit, self._repeat, self._reset)
+        menus.image.addSeparator()
+        menus.image.addActions([self._edit, self._repeat])
         self._grid.current_changed.connect(self._enable)
         self._grid.selection_changed.connect(self._enable)
         self._state.results_changed.connect(self._enable)
@@ -42,7 +44,7 @@ class Labelling(QObject):
 
     @cached_property
     def popup(self) -> LabelPopup:
-        popup = LabelPopup(self._window)
+        popup = LabelPopup(self._pages)
         popup.added.connect(self._add_from_popup)
         popup.removed.connect(self._remove)
         self._state.library_changed.connect(popup.hide)
@@ -54,8 +56,8 @@ class Labelling(QObject):
         if library and overview and self._ids:
             # The overview may not yet hold a label that was made a moment ago.
             known = dict.fromkeys(self._last_added, 0) | overview.labels
-            self.popup.present(len(self._ids), known, self._window.pages)
-            tally = partial(_tally, library, self._ids, self._window.edits.barrier())
+            self.popup.present(len(self._ids), known, self._pages)
+            tally = partial(_tally, library, self._ids, self._state.edits.barrier())
             self._state.reader.ask("selection-labels", tally, self.popup.show_held)
 
     def repeat(self) -> None:
@@ -94,7 +96,7 @@ class Labelling(QObject):
 
         if library := self._state.library:
             undo = partial(reversal, library)
-            self._window.undo_stack.perform(name, partial(work, library), undo, announce)
+            self._undo.perform(name, partial(work, library), undo, announce)
 
     def _remember(self, labels: list[str]) -> None:
         self._last_added = labels
@@ -111,3 +113,19 @@ class Labelling(QObject):
 def _tally(library: Library, ids: list[int], await_edits: Callable[[], None]) -> Counter[str]:
     await_edits()
     return Counter(label for info in library.images.info(ids) for label in info.labels)
+
+
+def reversal(library: Library, token: Undo) -> Step | None:
+    return _step(library, token) if token.images else None
+
+
+def _step(library: Library, token: Undo) -> Step:
+    return lambda: _step(library, library.labels.undo(token))
+
+
+def quoted(labels: Iterable[str]) -> str:
+    """Labels as they stand in a menu or a sentence."""
+    return ", ".join(
+        f"“{label}”" if len(label) <= _LONGEST_NAME else f"“{label[:_LONGEST_NAME]}…”"
+        for label in labels
+    )

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from imagehash_app.gui.labels.choices import Choice, LabelChoices
 from imagehash_app.gui.resources import icon
-from imagehash_app.gui.widgets.basics import Text, column, row
-from imagehash_app.gui.widgets.controls import key_hint
+from imagehash_app.gui.widgets.basics import Text, column, key_hint, row
 from imagehash_app.gui.wording import counted
 from imagehash_app.library.labels.labels import MAX_LABEL_LENGTH
 

@@ -2,34 +2,39 @@
 
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QStandardPaths
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtCore import QObject, QStandardPaths, Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFileDialog, QFrame, QMenu, QWidget
 
-from imagehash_app.gui.labels.changes import reversal
-from imagehash_app.gui.labels.sources_dialog import SourcesDialog
+from imagehash_app.gui.desktop import standard_folder
+from imagehash_app.gui.labels.controller import reversal
 from imagehash_app.gui.menus import add_command
-from imagehash_app.gui.undo import alternate
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.undo import UndoStack
+from imagehash_app.gui.widgets.basics import Text, button, column, restyle, row
 from imagehash_app.gui.widgets.dialogs import READ_ONLY
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import as_text, counted, file_name
 from imagehash_app.library.labels.labels import ImportReport, LabelSources
 from imagehash_app.library.library import Library
 
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
-
 _CSV_FILES = "CSV files (*.csv *.CSV *.tsv *.txt);;All files (*)"
+_DEPTHS = {
+    1: "First sub-folder",
+    2: "Second sub-folder",
+    3: "Third sub-folder",
+    4: "Fourth sub-folder",
+    -1: "The folder that holds the image",
+    0: "No labels from folders",
+}
+_EXAMPLE = ("Trips", "Italy", "Rome", "Markets")
 
 
-class SourceCommands(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._window, self._state = window, window.state
-        documents = QStandardPaths.StandardLocation.DocumentsLocation
-        self._folder = Path(QStandardPaths.writableLocation(documents))
-        menu = window.menus.labels
+class LabelSourceCommands(QObject):
+    def __init__(self, state: AppState, menu: QMenu, parent: QWidget, undo: UndoStack) -> None:
+        super().__init__(state)
+        self._state, self._parent, self._undo = state, parent, undo
+        self._folder = standard_folder(QStandardPaths.StandardLocation.DocumentsLocation)
         menu.addSeparator()
         self._commands = [
             add_command(menu, "&Import CSV…", self.import_csv),
@@ -42,15 +47,15 @@ class SourceCommands(QObject):
     @cached_property
     def unmatched(self) -> PathList:
         hint = "These rows were left out. Every other row was imported."
-        return PathList(self._window, "Rows Not Imported", hint, "", "Reason")
+        return PathList(self._parent, "Rows Not Imported", hint, "", "Reason")
 
     def import_csv(self) -> None:
         chosen, _ = QFileDialog.getOpenFileName(
-            self._window, "Import Labels", as_text(str(self._folder)), _CSV_FILES, "", READ_ONLY
+            self._parent, "Import Labels", as_text(str(self._folder)), _CSV_FILES, "", READ_ONLY
         )
         if chosen and (library := self._state.library):
             self._folder = Path(chosen).parent
-            self._window.undo_stack.perform(
+            self._undo.perform(
                 "Import Labels",
                 partial(library.labels.import_csv, Path(chosen)),
                 lambda report: reversal(library, report.undo),
@@ -60,34 +65,30 @@ class SourceCommands(QObject):
     def export_csv(self) -> None:
         start = as_text(str(self._folder / "labels.csv"))
         chosen, _ = QFileDialog.getSaveFileName(
-            self._window, "Export Labels", start, _CSV_FILES, "", READ_ONLY
+            self._parent, "Export Labels", start, _CSV_FILES, "", READ_ONLY
         )
         if chosen and (library := self._state.library):
             path = Path(chosen)
             self._folder = path.parent
             # As an edit, so that the file holds every label that was set before it.
-            self._window.edits.submit(
+            self._state.edits.submit(
                 partial(library.labels.export_csv, path), partial(self._show_export, path)
             )
 
     def choose_sources(self) -> None:
         if library := self._state.library:
-            self._window.edits.submit(library.labels.sources, partial(self._ask, library))
+            self._state.edits.submit(library.labels.sources, partial(self._ask, library))
 
     def _ask(self, library: Library, current: LabelSources) -> None:
-        dialog = SourcesDialog(self._window, current)
+        dialog = SourcesDialog(self._parent, current)
         dialog.accepted.connect(lambda: self._set_sources(library, current, dialog.sources()))
         dialog.open()
 
     def _set_sources(self, library: Library, former: LabelSources, chosen: LabelSources) -> None:
         if chosen != former and library is self._state.library:
             apply, revert = (partial(library.labels.set_sources, each) for each in (chosen, former))
-            self._window.undo_stack.perform(
-                "Change Label Sources",
-                apply,
-                lambda _: alternate(revert, apply),
-                lambda _: self._state.informed.emit("The derived labels are up to date."),
-            )
+            news = "The derived labels are up to date."
+            self._undo.perform_pair("Change Label Sources", apply, revert, news)
 
     def _show_import(self, report: ImportReport) -> None:
         left_out = f" {counted(len(report.unmatched), 'row')} left out." if report.unmatched else ""
@@ -107,3 +108,56 @@ class SourceCommands(QObject):
         overview = self._state.overview
         for command in self._commands:
             command.setEnabled(bool(overview and overview.status.folders))
+
+
+class SourcesDialog(QDialog):
+    def __init__(self, window: QWidget, current: LabelSources) -> None:
+        super().__init__(window)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Label Sources")
+        self.depth_choice = self._build_depths(current.folder_depth)
+        self.keywords = QCheckBox("Use keywords as labels")
+        self.keywords.setChecked(current.keywords)
+        self._example = [Text(name, "folder") for name in _EXAMPLE]
+        self.apply_button, cancel = button("Apply", primary=True), button("Cancel")
+        self.apply_button.setDefault(True)
+        self.apply_button.clicked.connect(self.accept)
+        cancel.clicked.connect(self.reject)
+        origin = "From Lightroom, digiKam and the like: XMP, IPTC and sidecars."
+        promise = "Labels that you set yourself always win over these."
+        column(
+            *(Text("Folder names", "strong"), self.depth_choice, self._build_example(), 12),
+            *(Text("Keywords", "strong"), self.keywords, Text(origin, "muted"), 16),
+            row(Text(promise, "muted"), 16, None, cancel, self.apply_button),
+            on=self,
+            margins=(20, 18, 20, 16),
+            spacing=8,
+        )
+        self.depth_choice.currentIndexChanged.connect(self._mark_example)
+        self._mark_example()
+
+    def sources(self) -> LabelSources:
+        return LabelSources(self.depth_choice.currentData(), self.keywords.isChecked())
+
+    def _build_depths(self, current: int) -> QComboBox:
+        choice = QComboBox()
+        choice.setAccessibleName("Folder that names the label")
+        for depth, title in (_DEPTHS | {current: _DEPTHS.get(current, f"Level {current}")}).items():
+            choice.addItem(title, depth)
+        choice.setCurrentIndex(choice.findData(current))
+        return choice
+
+    def _build_example(self) -> QFrame:
+        example = QFrame()
+        example.setObjectName("examplePath")
+        folders = [part for folder in self._example for part in (folder, Text("/", "muted"))]
+        root, file = Text("Photos", "folder"), Text("001.jpg", "folder")
+        parts = (root, Text("/", "muted"), *folders, file, None)
+        row(*parts, on=example, margins=(12, 8, 12, 8), spacing=3)
+        return example
+
+    def _mark_example(self) -> None:
+        depth = self.depth_choice.currentData()
+        chosen = len(_EXAMPLE) if depth < 0 else depth
+        for level, folder in enumerate(self._example, 1):
+            restyle(folder, "chosen", level == chosen)

@@ -7,8 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QSizePolicy, QWidget
 
-from imagehash_app.gui.widgets.basics import ElidedText, Text, column, row
-from imagehash_app.gui.widgets.controls import key_button
+from imagehash_app.gui.widgets.basics import ElidedText, Text, column, key_button, row
 from imagehash_app.gui.widgets.picture import paint_picture
 from imagehash_app.gui.wording import file_name, folder_name
 from imagehash_app.library.labels.suggestions import Suggestion

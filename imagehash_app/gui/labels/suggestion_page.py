@@ -3,61 +3,15 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPalette
-from PySide6.QtWidgets import (
-    QButtonGroup,
-    QProgressBar,
-    QPushButton,
-    QStackedWidget,
-    QWidget,
-)
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QButtonGroup, QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from imagehash_app.gui.labels.suggestion_card import SuggestionCard
-from imagehash_app.gui.resources import icon
-from imagehash_app.gui.widgets.basics import Text, button, column, row
-from imagehash_app.gui.widgets.controls import segmented
+from imagehash_app.gui.widgets.basics import Text, button, column, row, segmented
 from imagehash_app.gui.widgets.keys import KeyedFrame, is_plain
+from imagehash_app.gui.widgets.pages import Interlude, back_button
 
 _Key = Qt.Key
-
-
-class Interlude(QWidget):
-    """What stands in for the card: the wait, an empty queue, or the end of one."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._symbol = Text()
-        self._symbol.setObjectName("symbol")
-        self._symbol.setFixedSize(72, 72)
-        self.title, self.advice = Text(kind="hero"), Text(kind="muted", wrap=True)
-        self.advice.setFixedWidth(460)
-        for text in (self._symbol, self.title, self.advice):
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._bar = QProgressBar(textVisible=False, maximum=0)
-        self._bar.setAccessibleName("Looking for suggestions")
-        self._bar.setFixedSize(220, 6)
-        self.learn_button = button("Learn from the labels", primary=True)
-        self.more_button = button("Look again")
-        self.leave_button = button("Back to the library")
-        self._buttons = (self.learn_button, self.more_button, self.leave_button)
-        column(
-            *(None, row(None, self._symbol, None), 20, self.title, 10),
-            *(row(None, self.advice, None), 26, row(None, self._bar, *self._buttons, None), None),
-            on=self,
-            margins=(24, 24, 24, 64),
-        )
-
-    def show_state(
-        self, symbol: str, title: str, advice: str, offers: Sequence[QPushButton]
-    ) -> None:
-        """With nothing to offer, it is busy."""
-        self._symbol.setPixmap(icon(symbol, QPalette.ColorRole.Accent).pixmap(32, 32))
-        self.title.setText(title)
-        self.advice.setText(advice)
-        self.advice.setFixedHeight(self.advice.heightForWidth(self.advice.width()))
-        self._bar.setVisible(not offers)
-        for pushed in self._buttons:
-            pushed.setVisible(pushed in offers)
 
 
 class ReviewPage(KeyedFrame):
@@ -65,8 +19,7 @@ class ReviewPage(KeyedFrame):
 
     def __init__(self, queues: Sequence[str]) -> None:
         super().__init__()
-        self.back_button = button("Library", "left")
-        self.back_button.setToolTip("Back to the library (Esc)")
+        self.back_button = back_button()
         self.undo_button = button("Undo")
         self.tabs = QButtonGroup(self)
         self.left = Text(kind="muted")
@@ -74,7 +27,7 @@ class ReviewPage(KeyedFrame):
         self._progress.setObjectName("reviewed")
         self._progress.setAccessibleName("Reviewed so far")
         self._progress.setFixedHeight(2)
-        self.card, self.interlude = SuggestionCard(), Interlude()
+        self.card, self.interlude = SuggestionCard(), Interlude("Looking for suggestions")
         self._body = QStackedWidget()
         for page in (self.interlude, self.card):
             self._body.addWidget(page)

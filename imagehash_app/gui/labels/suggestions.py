@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu
 
 from imagehash_app.gui.background.jobs import explain
-from imagehash_app.gui.labels.changes import quoted, reversal
+from imagehash_app.gui.labels.controller import quoted, reversal
 from imagehash_app.gui.labels.suggestion_page import ReviewPage
 from imagehash_app.gui.labels.suggestion_queue import (
     BATCH,
@@ -19,7 +19,9 @@ from imagehash_app.gui.labels.suggestion_queue import (
     read_pictures,
 )
 from imagehash_app.gui.menus import add_command
-from imagehash_app.gui.undo import alternate
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.undo import UndoStack
+from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.wording import counted
 from imagehash_app.hashing import METHODS
 from imagehash_app.library.labels.suggestions import Suggestion
@@ -27,18 +29,22 @@ from imagehash_app.library.library import Library
 from imagehash_app.progress import Cancelled, Progress
 from imagehash_app.records import ModelInfo
 
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
-
 _LEARNER = next(each for each in METHODS.values() if each.supervised and not each.baseline)
 
 
-class Suggesting(QObject):
+class SuggestionController(QObject):
     """The queues last for one visit to the page. Answers are kept by the library."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._window, self._state = window, window.state
+    def __init__(
+        self,
+        state: AppState,
+        menu: QMenu,
+        pages: Pages,
+        undo: UndoStack,
+        train: Callable[[ModelInfo], None],
+    ) -> None:
+        super().__init__(state)
+        self._state, self._pages, self._undo, self._train = state, pages, undo, train
         self._kind = KINDS[0]
         self._queues: dict[Kind, Queue] = {}
         self._visited: list[Queue] = []
@@ -47,8 +53,7 @@ class Suggesting(QObject):
         self._on_show: Suggestion | None = None
         self._stop_finding = threading.Event()
         self.page = ReviewPage([kind.title for kind in KINDS])
-        window.pages.addWidget(self.page)
-        menu = window.menus.labels
+        pages.addWidget(self.page)
         menu.addSeparator()
         self._commands = [
             *(add_command(menu, k.command, partial(self.review, k), k.key) for k in KINDS),
@@ -56,14 +61,12 @@ class Suggesting(QObject):
         ]
         self._connect_page()
         self._state.overview_changed.connect(self._enable)
-        window.workspace.sidebar.tree.review_requested.connect(self._review_either)
         self._state.library_changed.connect(self.leave)
-        self._state.request_changed.connect(self._make_way_for_search)
-        self._query = self._state.query
+        self._state.query_changed.connect(self.leave)
         self._enable()
 
     def _connect_page(self) -> None:
-        page, undo = self.page, self._window.undo_stack.undo_action
+        page = self.page
         page.back_button.clicked.connect(self.leave)
         page.tabs.idClicked.connect(lambda number: self.review(KINDS[number]))
         page.card.accept_button.clicked.connect(lambda: self._answer(self._accept))
@@ -72,25 +75,19 @@ class Suggesting(QObject):
         page.unskipped.connect(self._unskip)
         page.interlude.learn_button.clicked.connect(self.learn)
         page.interlude.more_button.clicked.connect(self._find)
-        page.undo_button.clicked.connect(undo.trigger)
-        page.undo_button.setEnabled(False)
-        undo.enabledChanged.connect(page.undo_button.setEnabled)
+        self._undo.attach(page.undo_button)
 
     def review(self, kind: Kind) -> None:
         self.stop()
         self._kind = kind
-        self._window.pages.setCurrentWidget(self.page)
-        self.page.setFocus()
+        self._pages.enter(self.page)
         if kind in self._queues:
             self._show()
         else:
             self._find()
 
     def leave(self) -> None:
-        window = self._window
-        if window.pages.currentWidget() is self.page:
-            window.pages.setCurrentWidget(window.workspace)
-            window.workspace.setFocus()
+        self._pages.leave(self.page)
         if accepted := self._accepted():
             advice = "Labels > Learn from the Labels puts them to use in searches."
             self._state.informed.emit(f"{counted(accepted, 'label')} accepted. {advice}")
@@ -111,10 +108,10 @@ class Suggesting(QObject):
             kept_bits = status.requested_bits if model.method == _LEARNER.name else None
             wanted = ModelInfo(_LEARNER.name, kept_bits or _LEARNER.default_bits, model.descriptor)
             # Behind the edits, so that the last answers are learned too.
-            self._window.edits.submit(lambda: wanted, self._window.methods.train)
+            self._state.edits.submit(lambda: wanted, self._train)
 
-    def _review_either(self) -> None:
-        """Where every image may have a label already, there is more to check than to propose."""
+    def review_either(self) -> None:
+        """Review proposals if some images surely lack a label, and doubtful labels otherwise."""
         if overview := self._state.overview:
             proposals, suspects = KINDS
             has_unlabelled = sum(overview.labels.values()) < overview.status.images
@@ -125,7 +122,7 @@ class Suggesting(QObject):
         self._stop_finding = threading.Event()
         if library := self._state.library:
             # Not as a job: indexing may hold that lane for an hour.
-            work = partial(_find, library, kind, self._window.edits.barrier(), self._stop_finding)
+            work = partial(_find, library, kind, self._state.edits.barrier(), self._stop_finding)
             self._state.reader.ask("suggestions", work, partial(self._keep_queue, kind))
         self._show()
 
@@ -143,7 +140,7 @@ class Suggesting(QObject):
             answer(library, queue, self._on_show)
 
     def _accept(self, library: Library, queue: Queue, suggestion: Suggestion) -> None:
-        self._window.undo_stack.perform(
+        self._undo.perform(
             f"Accept {quoted([suggestion.label])}",
             partial(library.suggestions.accept, suggestion),
             partial(reversal, library),
@@ -151,11 +148,10 @@ class Suggesting(QObject):
         )
 
     def _reject(self, library: Library, queue: Queue, suggestion: Suggestion) -> None:
-        reject = partial(library.suggestions.reject, suggestion)
-        self._window.undo_stack.perform(
+        self._undo.perform_pair(
             f"Reject {quoted([suggestion.label])}",
-            reject,
-            lambda _: alternate(partial(library.suggestions.unreject, suggestion), reject),
+            partial(library.suggestions.reject, suggestion),
+            partial(library.suggestions.unreject, suggestion),
             follow=partial(self._follow, self._kind, queue, queue.rejected, suggestion),
         )
 
@@ -220,11 +216,6 @@ class Suggesting(QObject):
     def _keep(self, suggestion: Suggestion, pictures: Pictures | None) -> None:
         self._pictures[suggestion] = pictures
         self._show()
-
-    def _make_way_for_search(self) -> None:
-        former, self._query = self._query, self._state.query
-        if self._query is not former:
-            self.leave()
 
     def _enable(self) -> None:
         for command in self._commands:

@@ -1,4 +1,4 @@
-"""Which library is open, and getting folders into it."""
+"""Which library is open, getting folders into it, and the welcome page of an empty one."""
 
 import os
 from collections.abc import Callable
@@ -7,18 +7,21 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths
+from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths, Qt, Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtSvgWidgets import QSvgWidget
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from imagehash_app.errors import AppError, LibraryBusy
 from imagehash_app.gui.background.jobs import Job, explain
+from imagehash_app.gui.desktop import standard_folder
 from imagehash_app.gui.libraries.menu import LibraryMenu
-from imagehash_app.gui.libraries.welcome import Welcome
-from imagehash_app.gui.menus import Menus, add_command
-from imagehash_app.gui.shell.workspace import Workspace
+from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.resources import resource
 from imagehash_app.gui.state import AppState
+from imagehash_app.gui.widgets.basics import Text, button, column, row
 from imagehash_app.gui.widgets.dialogs import ask_for_folder
+from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.wording import changes
 from imagehash_app.library import locations
 from imagehash_app.library.library import Library
@@ -27,42 +30,34 @@ from imagehash_app.progress import ProgressCallback
 from imagehash_app.records import IndexReport
 
 
-class Libraries(QObject):
+class LibraryController(QObject):
+    opened = Signal(str, bool)
+    """The name of the library now open, and whether it is the sample."""
+
     def __init__(
-        self,
-        window: QWidget,
-        state: AppState,
-        menus: Menus,
-        pages: QStackedWidget,
-        welcome: Welcome,
-        workspace: Workspace,
-        settings: QSettings,
+        self, state: AppState, menu: QMenu, pages: Pages, welcome: "Welcome", settings: QSettings
     ) -> None:
         super().__init__(state)
-        self._window, self._state, self._settings = window, state, settings
-        self._pages, self._welcome, self._workspace = pages, welcome, workspace
+        self._state, self._pages, self._welcome, self._settings = state, pages, welcome, settings
         self._path: Path | None = None
         self._own = locations.default_library()
         self._rescan_is_due = False
-        self._add_commands(menus)
+        self._add_commands(menu)
         welcome.choose_button.clicked.connect(self.choose_folder)
         welcome.pictures_button.clicked.connect(lambda: self.add_folders([_pictures_folder()]))
         welcome.pictures_button.setVisible(os.path.isdir(_pictures_folder()))
         welcome.sample_button.clicked.connect(lambda: self.open(sample_library()))
-        workspace.sidebar.add_button.clicked.connect(self.choose_folder)
-        workspace.sidebar.leave_sample_button.clicked.connect(lambda: self.open(self._own))
         state.overview_changed.connect(self._follow_overview)
         state.jobs.changed.connect(self._turn_page)
 
-    def _add_commands(self, menus: Menus) -> None:
-        menu = menus.file
+    def _add_commands(self, menu: QMenu) -> None:
         add_command(menu, "&Add Folder…", self.choose_folder, "Ctrl+Shift+O")
         self._rescan = add_command(
             menu, "&Rescan Folders", self.rescan, "F5", QKeySequence.StandardKey.Refresh
         )
         self._rescan.setEnabled(False)
         menu.addSeparator()
-        self.menu = LibraryMenu(self._window, self._state, menu, self._settings, self.open)
+        self.menu = LibraryMenu(self._state, menu, self._pages, self._settings, self.open)
 
     def last_used(self) -> Path:
         stored = self._settings.value("library")
@@ -84,9 +79,12 @@ class Libraries(QObject):
         self.menu.show_current(self._path)
         self._turn_page()
 
+    def open_own(self) -> None:
+        self.open(self._own)
+
     def choose_folder(self) -> None:
         start = _pictures_folder() if os.path.isdir(_pictures_folder()) else Path.home()
-        if chosen := ask_for_folder(self._window, "Add a Folder", start):
+        if chosen := ask_for_folder(self._pages, "Add a Folder", start):
             self.add_folders([chosen])
 
     def add_folders(self, folders: list[Path]) -> None:
@@ -106,8 +104,7 @@ class Libraries(QObject):
         self._path = path
         self._settings.setValue("library", QByteArray(os.fsencode(path)))
         is_sample = path == sample_library()
-        self._workspace.sidebar.leave_sample_button.setVisible(is_sample)
-        self._window.setWindowTitle(self.menu.name_of(path))
+        self.opened.emit(self.menu.name_of(path), is_sample)
         self._rescan_is_due = not is_sample
         if is_sample:
             self.rescan()
@@ -152,20 +149,43 @@ class Libraries(QObject):
         state = self._state
         if state.jobs.pending or (state.overview and state.overview.status.folders):
             # A page that the user opened, such as the review, stays until they leave it.
-            if self._pages.currentIndex() < self._pages.indexOf(self._workspace):
-                self._show(self._workspace)
+            if self._pages.currentIndex() < self._pages.indexOf(self._pages.home):
+                self._show(self._pages.home)
         elif state.library is None:
             self._show(self._welcome)
 
     def _show(self, page: QWidget) -> None:
-        if self._pages.currentWidget() is not page:
-            self._pages.setCurrentWidget(page)
-            page.setFocus()
+        if not self._pages.shows(page):
+            self._pages.enter(page)
 
 
 def _pictures_folder() -> Path:
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.PicturesLocation))
+    return standard_folder(QStandardPaths.StandardLocation.PicturesLocation)
 
 
 def _index_sample(library: Library, progress: ProgressCallback) -> IndexReport:
     return library.index(paint_sample(progress), progress=progress)
+
+
+class Welcome(QFrame):
+    """The first page, shown while the library has no folders."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.choose_button = button("Choose a folder…", "folder", primary=True)
+        self.pictures_button = button("Index Pictures", "image")
+        self.sample_button = button("Try the sample library", "grid")
+        art = QSvgWidget(str(resource("welcome.svg")))
+        art.setFixedSize(440, 170)
+        title = Text("Find any photo by example", "hero")
+        pitch = Text(
+            "Add a folder, then drop in a picture to see the photos most like it.", "muted"
+        )
+        promise = Text("Everything stays on this computer. Your photos are never changed.", "muted")
+        for text in (title, pitch, promise):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        buttons = (self.choose_button, self.pictures_button, self.sample_button)
+        choices = row(None, *buttons, None, spacing=10)
+        parts = (None, row(None, art, None), 28, title, 10, pitch, 30, choices, None, promise)
+        column(*parts, on=self, margins=(24, 24, 24, 24))
+        self.setFocusProxy(self.choose_button)

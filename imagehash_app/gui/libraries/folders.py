@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu
 
 from imagehash_app.gui.background.jobs import Job
-from imagehash_app.gui.files import reveal_path
+from imagehash_app.gui.desktop import reveal_path
+from imagehash_app.gui.grid.inspector import Inspector
+from imagehash_app.gui.libraries.tree import LibraryTree
 from imagehash_app.gui.menus import add_command
-from imagehash_app.gui.shell.workspace import Workspace
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import ask_for_folder, confirm
 from imagehash_app.gui.wording import changes, counted, file_name
@@ -21,10 +22,11 @@ _UNTOUCHED = "Its files stay on the disk, untouched. Its images no longer appear
 
 
 class FolderCommands(QObject):
-    def __init__(self, window: QWidget, state: AppState, menu: QMenu, workspace: Workspace) -> None:
+    def __init__(
+        self, state: AppState, menu: QMenu, tree: LibraryTree, inspector: Inspector
+    ) -> None:
         super().__init__(state)
-        self._window, self._state = window, state
-        self._inspector = workspace.inspector
+        self._state, self._tree, self._inspector = state, tree, inspector
         self._rescan = add_command(menu, "&Rescan", self._on_selected(self.rescan), "Shift+F5")
         self._reveal = add_command(
             menu, "&Show in File Manager", self._on_selected(partial(reveal_path, state))
@@ -33,7 +35,7 @@ class FolderCommands(QObject):
         self._relocate = add_command(menu, "Re&locate…", self._on_selected(self.relocate))
         self._remove = add_command(menu, "Re&move from Library…", self._on_selected(self.remove))
         self._exclude = add_command(menu, "E&xclude…", self._on_selected(self.exclude))
-        workspace.sidebar.tree.folder_menu_requested.connect(lambda point: menu.popup(point))
+        tree.folder_menu_requested.connect(lambda point: menu.popup(point))
         self._inspector.locate_button.clicked.connect(self._locate_inspected)
         state.request_changed.connect(self._enable)
         state.overview_changed.connect(self._enable)
@@ -46,7 +48,7 @@ class FolderCommands(QObject):
 
     def relocate(self, root: Path) -> None:
         library = self._state.library
-        chosen = ask_for_folder(self._window, f"Where Is “{file_name(root)}” Now?", Path.home())
+        chosen = ask_for_folder(self._tree, f"Where Is “{file_name(root)}” Now?", Path.home())
         if library and chosen:
             work = partial(library.roots.relocate, root, locations.absolute(chosen))
             news = f"“{file_name(root)}” was found in its new place."
@@ -56,19 +58,19 @@ class FolderCommands(QObject):
     def remove(self, root: Path) -> None:
         question = f"Remove “{file_name(root)}” from the library?"
         details = f"{_UNTOUCHED} Your labels return if you add it again."
-        confirm(self._window, question, details, "Remove", partial(self._forget, root))
+        confirm(self._tree, question, details, "Remove", partial(self._forget, root))
 
     def exclude(self, folder: Path) -> None:
         """A root cannot be excluded, so for one it asks which of its sub-folders is meant."""
         chosen: Path | None = folder
         if folder in self._roots():
-            chosen = ask_for_folder(self._window, "Exclude a Sub-folder", folder)
+            chosen = ask_for_folder(self._tree, "Exclude a Sub-folder", folder)
         if chosen in self._roots():
             self._state.warned.emit("Choose a folder inside it, or use Remove from Library.")
         elif chosen:
             question = f"Exclude “{file_name(chosen)}” from the library?"
             details = f"{_UNTOUCHED} Folder > Excluded Folders brings it back."
-            confirm(self._window, question, details, "Exclude", partial(self._forget, chosen))
+            confirm(self._tree, question, details, "Exclude", partial(self._forget, chosen))
 
     def _forget(self, folder: Path) -> None:
         def announce(images: int) -> None:

@@ -9,9 +9,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from imagehash_app.gui.background.jobs import Job
-from imagehash_app.gui.files import copy_paths, reveal_path
+from imagehash_app.gui.desktop import copy_paths, reveal_path
 from imagehash_app.gui.menus import add_command
-from imagehash_app.gui.shell.status_bar import StatusBar
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import changes
@@ -21,18 +20,17 @@ from imagehash_app.records import IndexReport
 class LeftOut(QObject):
     """Each list is made when it is first asked for, and then follows the library."""
 
-    def __init__(self, window: QWidget, state: AppState, menu: QMenu, status: StatusBar) -> None:
+    def __init__(self, state: AppState, menu: QMenu, parent: QWidget) -> None:
         super().__init__(state)
-        self._window, self._state = window, state
+        self._state, self._parent = state, parent
         menu.addSeparator()
         add_command(menu, "&Excluded Folders…", lambda: self.excluded.present())
         add_command(menu, "S&kipped Files…", lambda: self.skipped.present())
-        status.skipped_button.clicked.connect(lambda: self.skipped.present())
 
     @cached_property
     def skipped(self) -> PathList:
         hint = "These files could not be indexed. Each is tried again when it changes."
-        paths = PathList(self._window, "Skipped Files", hint, "No files were skipped.", "Reason")
+        paths = PathList(self._parent, "Skipped Files", hint, "No files were skipped.", "Reason")
 
         def fill() -> None:
             overview = self._state.overview
@@ -46,7 +44,7 @@ class LeftOut(QObject):
     def excluded(self) -> PathList:
         hint = "The library ignores these folders and all that they hold."
         empty = "No folders are excluded.\nRight-click one in the sidebar to exclude it."
-        paths = PathList(self._window, "Excluded Folders", hint, empty)
+        paths = PathList(self._parent, "Excluded Folders", hint, empty)
 
         def fill() -> None:
             overview = self._state.overview

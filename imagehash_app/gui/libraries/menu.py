@@ -23,14 +23,14 @@ _FILE_TYPES = "Libraries (*.db);;All files (*)"
 class LibraryMenu(QObject):
     def __init__(
         self,
-        window: QWidget,
         state: AppState,
         menu: QMenu,
+        parent: QWidget,
         settings: QSettings,
         open_library: Callable[[Path], None],
     ) -> None:
         super().__init__(state)
-        self._window, self._state, self._settings = window, state, settings
+        self._state, self._parent, self._settings = state, parent, settings
         self._open = open_library
         self._current: Path | None = None
         group = QActionGroup(self)
@@ -58,7 +58,7 @@ class LibraryMenu(QObject):
     def _create(self) -> None:
         options = READ_ONLY | QFileDialog.Option.DontConfirmOverwrite
         chosen, _ = QFileDialog.getSaveFileName(
-            self._window, "New Library", self._start_folder(), _FILE_TYPES, options=options
+            self._parent, "New Library", self._start_folder(), _FILE_TYPES, options=options
         )
         if not chosen:
             return
@@ -71,7 +71,7 @@ class LibraryMenu(QObject):
 
     def _choose(self) -> None:
         chosen, _ = QFileDialog.getOpenFileName(
-            self._window, "Open Library", self._start_folder(), _FILE_TYPES, options=READ_ONLY
+            self._parent, "Open Library", self._start_folder(), _FILE_TYPES, options=READ_ONLY
         )
         if chosen:
             self._open_existing(Path(chosen))

@@ -23,11 +23,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from imagehash_app.gui.background.thumbnails import display_name
+from imagehash_app.gui.filters.conditions import combined, scope_of
 from imagehash_app.gui.resources import icon
+from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.badges import IS_OFFLINE, BadgeDelegate
 from imagehash_app.gui.widgets.basics import button, heading_font, row
-from imagehash_app.gui.wording import as_text, counted, file_name, plain_tooltip
+from imagehash_app.gui.wording import as_text, counted, display_name, file_name, plain_tooltip
 from imagehash_app.records import Filters, FolderInfo
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -206,3 +207,17 @@ def _show_facts(item: QTreeWidgetItem, filters: Filters, count: int, online: boo
     item.setData(0, IS_OFFLINE, None if online else True)
     item.setData(0, Qt.ItemDataRole.AccessibleTextRole, None if online else f"{name}, offline")
     item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, counted(count, "image"))
+
+
+def connect_tree(state: AppState, tree: LibraryTree) -> None:
+    """Keep the tree in step with the library, and its chosen row with the filters."""
+
+    def fill() -> None:
+        known = state.overview
+        contents = (known.status.images, known.folders, known.labels) if known else (0, [], {})
+        tree.show_library(*contents, scope_of(state.filters))
+
+    tree.filters_chosen.connect(lambda scope: state.set_filters(combined(scope, state.filters)))
+    state.library_changed.connect(fill)
+    state.overview_changed.connect(fill)
+    state.request_changed.connect(lambda: tree.show_chosen(scope_of(state.filters)))

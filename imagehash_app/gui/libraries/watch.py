@@ -19,7 +19,7 @@ _TICK_MILLISECONDS = 200
 _SECONDS_AFTER_A_FAULT = 30.0
 
 
-class Following(QObject):
+class FolderWatch(QObject):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self._state = state

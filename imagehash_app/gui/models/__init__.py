@@ -1,0 +1,2 @@
+"""The Method menu: training, pretrained models and the report card. Other features are handed
+``MethodController.train``."""

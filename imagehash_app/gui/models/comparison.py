@@ -1,28 +1,29 @@
 """Method > Compare Methods: runs the report card as a job, and applies the user's choice."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu, QWidget
 
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.models.report_card import ReportCardDialog
+from imagehash_app.gui.state import AppState
 from imagehash_app.library.models.report_card import QUICK_METHODS, SLOW_METHODS, Report
 from imagehash_app.progress import Progress
 from imagehash_app.records import ModelInfo
 
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
 
-
-class Comparing(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._state, self._methods = window.state, window.methods
+class ReportCardController(QObject):
+    def __init__(
+        self, state: AppState, menu: QMenu, parent: QWidget, train: Callable[[ModelInfo], None]
+    ) -> None:
+        super().__init__(state)
+        self._state, self._train = state, train
         self._job: Job | None = None
-        self.dialog = dialog = ReportCardDialog(window)
-        add_command(window.menus.method, "&Compare Methods…", self.compare).setEnabled(False)
+        self.dialog = dialog = ReportCardDialog(parent)
+        add_command(menu, "&Compare Methods…", self.compare).setEnabled(False)
         dialog.slow_button.clicked.connect(lambda: self.compare(with_slow=True))
         dialog.chosen.connect(self._use)
         dialog.finished.connect(self._cancel)
@@ -53,7 +54,7 @@ class Comparing(QObject):
             self.dialog.show_progress(progress)
 
     def _close_if_abandoned(self) -> None:
-        """The job failed, or was cancelled from the window, which says so."""
+        """Close if the job failed or was cancelled elsewhere. The window has said why."""
         if self._job and self._job not in self._state.jobs.pending:
             self._job = None
             self.dialog.reject()
@@ -65,4 +66,4 @@ class Comparing(QObject):
 
     def _use(self, model: ModelInfo) -> None:
         self.dialog.accept()
-        self._methods.train(model)
+        self._train(model)

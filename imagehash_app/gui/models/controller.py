@@ -5,11 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton
 
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS, descriptor_named
 from imagehash_app.gui.background.jobs import Job
-from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.menus import add_choice, add_command, add_menu
 from imagehash_app.gui.models.model_offer import Preparation, when_available
 from imagehash_app.gui.state import AppState
@@ -21,12 +20,12 @@ _USUAL_BITS = (16, 32, 64, 128, 256, 512, 1024)
 _DEFAULT = ModelInfo(DEFAULT_METHOD, METHODS[DEFAULT_METHOD].default_bits, DEFAULT_DESCRIPTOR)
 
 
-class Methods(QObject):
+class MethodController(QObject):
     """The ticks follow the model being trained, and go back if that fails or is cancelled."""
 
-    def __init__(self, window: QWidget, state: AppState, menu: QMenu, header: Header) -> None:
+    def __init__(self, state: AppState, menu: QMenu, button: QPushButton) -> None:
         super().__init__(state)
-        self._window, self._state, self._menu, self._header = window, state, menu, header
+        self._state, self._menu, self._button = state, menu, button
         self._training: tuple[Job, ModelInfo] | None = None
         self._last_bits: dict[str, int] = {}
         self._methods = self._add_methods()
@@ -72,7 +71,9 @@ class Methods(QObject):
     def train(self, model: ModelInfo, retrain: bool = False) -> None:
         """``model.bits`` is the number to ask the method for."""
         needed = descriptor_named(model.descriptor).pretrained
-        when_available(self._window, self._state, needed, partial(self._start, model, retrain))
+        when_available(
+            self._button.window(), self._state, needed, partial(self._start, model, retrain)
+        )
         self._tick()
 
     def _start(self, model: ModelInfo, retrain: bool, prepare: Preparation) -> None:
@@ -116,7 +117,7 @@ class Methods(QObject):
     def _ask_for_bits(self) -> None:
         prompt = f"Bits in each code, from {MIN_BITS} to {MAX_BITS:,}:"
         bits, accepted = QInputDialog.getInt(
-            self._window, "Code Length", prompt, self._chosen().bits, MIN_BITS, MAX_BITS
+            self._button.window(), "Code Length", prompt, self._chosen().bits, MIN_BITS, MAX_BITS
         )
         if accepted:
             self._choose_bits(bits)
@@ -134,8 +135,8 @@ class Methods(QObject):
         has_images = bool(state.overview and state.overview.status.images)
         for action in self._menu.actions():
             action.setEnabled(has_images)
-        self._header.method_button.setEnabled(has_images)
-        self._header.method_button.setText(_short_name(state.model) if state.model else "Method")
+        self._button.setEnabled(has_images)
+        self._button.setText(_short_name(state.model) if state.model else "Method")
         self._tick()
 
     def _tick(self) -> None:

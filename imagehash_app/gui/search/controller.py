@@ -7,14 +7,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog
 
 from imagehash_app.errors import AppError, InvalidRequest
 from imagehash_app.gui import marks
 from imagehash_app.gui.background.thumbnails import to_qimage
-from imagehash_app.gui.marks import Query
+from imagehash_app.gui.marks import Picture, Query
 from imagehash_app.gui.menus import Menus, add_command
-from imagehash_app.gui.search.drops import Picture, held_in_memory
+from imagehash_app.gui.search.drops import held_in_memory
 from imagehash_app.gui.search.query_card import QueryCard
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import READ_ONLY
@@ -31,13 +31,10 @@ class Readings:
     problem: Exception | None
 
 
-class Querying(QObject):
-    def __init__(
-        self, window: QWidget, state: AppState, menus: Menus, card: QueryCard, settings: QSettings
-    ) -> None:
+class QueryController(QObject):
+    def __init__(self, state: AppState, menus: Menus, card: QueryCard, settings: QSettings) -> None:
         super().__init__(state)
-        self._window, self._state, self._settings = window, state, settings
-        self.card = card
+        self._state, self.card, self._settings = state, card, settings
         add_command(menus.file, "&Open Image…", self.choose_image, QKeySequence.StandardKey.Open)
         self._clear = add_command(menus.edit, "C&lear Search", self._step_back, "Esc")
         menus.of_picture.add(self._clear)
@@ -52,7 +49,7 @@ class Querying(QObject):
     def ask_for_pictures(self, title: str) -> list[Picture]:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(EXTENSIONS))
         chosen, _ = QFileDialog.getOpenFileNames(
-            self._window,
+            self.card.window(),
             title,
             str(self._settings.value("folders/query", str(Path.home()))),
             f"Images ({patterns});;All files (*)",

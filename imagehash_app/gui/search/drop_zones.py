@@ -1,36 +1,45 @@
-"""Drops anywhere on the window, and pastes."""
+"""Pastes, and drops anywhere on the window, with the zones that show where to let go."""
 
-from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QGuiApplication, QKeySequence
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QMargins, QMimeData, QObject, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import (
+    QDragEnterEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
 from PySide6.QtWidgets import QWidget
 
 from imagehash_app.errors import AppError
-from imagehash_app.gui.libraries.controller import Libraries
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.search import drops
-from imagehash_app.gui.search.controller import Querying
-from imagehash_app.gui.search.drop_overlay import DropOverlay
-from imagehash_app.gui.search.marks_panel import AddZone
+from imagehash_app.gui.search.controller import QueryController
 from imagehash_app.gui.state import AppState
+from imagehash_app.gui.widgets.basics import faded, heading_font
 
 
-class Dropping(QObject):
+class DropController(QObject):
     offered = Signal(object)
     """Pictures to add to the present search."""
 
     def __init__(
         self,
-        window: QWidget,
         state: AppState,
         menus: Menus,
-        querying: Querying,
-        libraries: Libraries,
+        queries: QueryController,
+        add_folders: Callable[[list[Path]], None],
     ) -> None:
         super().__init__(state)
-        self._window, self._state = window, state
-        self._querying, self._libraries = querying, libraries
-        self.overlay = DropOverlay(window)
-        self.add_zone = AddZone(window)
+        window = queries.card.window()
+        self._state = state
+        self._queries, self._add_folders = queries, add_folders
+        self.overlay, self.add_zone = DropZone(window), DropZone(window)
         add_command(menus.edit, "&Paste and Search", self.paste, QKeySequence.StandardKey.Paste)
         add_command(
             menus.edit, "Paste and A&dd to Search", lambda: self.paste(True), "Ctrl+Shift+V"
@@ -54,9 +63,8 @@ class Dropping(QObject):
         adds = self.add_zone.holds(point)
         if isinstance(event, QDragEnterEvent):
             event.accept()
-            self.overlay.cover(self._querying.card.well if is_own_tile else self._window)
-            self.add_zone.cover(self._querying.card.marks)
-        elif is_own_tile and not adds and not self.overlay.geometry().contains(point):
+            self._show_zones(is_own_tile)
+        elif is_own_tile and not adds and not self.overlay.holds(point):
             event.ignore()  # A tile let go over the grid is a slip of the hand, not a search.
         else:
             event.accept()
@@ -64,6 +72,15 @@ class Dropping(QObject):
                 self._hide_zones()
                 self._receive(event.mimeData(), "Dropped picture", adds, is_own_tile)
         return True
+
+    def _show_zones(self, is_own_tile: bool) -> None:
+        card = self._queries.card
+        if is_own_tile:
+            self.overlay.cover(card.well, "Drop to find similar", QMargins() + 1)
+        else:
+            advice = "Drop a picture to search, or a folder to index"
+            self.overlay.cover(card.window(), advice, QMargins() + 16)
+        self.add_zone.cover(card.marks, "Drop to add to this search", QMargins(1, 7, 1, 1))
 
     def _hide_zones(self) -> None:
         self.overlay.hide()
@@ -76,8 +93,39 @@ class Dropping(QObject):
             self._state.report(error)
             return
         if content.folders:
-            self._libraries.add_folders(list(content.folders))
+            self._add_folders(list(content.folders))
         elif adds:
             self.offered.emit(content.pictures)
         else:
-            self._querying.search_for(*content.pictures)
+            self._queries.search_for(*content.pictures)
+
+
+class DropZone(QWidget):
+    """Lies over a widget during a drag, and says what a drop there will do."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._text, self._inset, self._covers_window = "", QMargins(), False
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+
+    def cover(self, target: QWidget, text: str, inset: QMargins) -> None:
+        self._text, self._inset, self._covers_window = text, inset, target is self.window()
+        self.setGeometry(QRect(target.mapTo(self.window(), QPoint()), target.size()))
+        self.setVisible(target.isVisible())
+        self.raise_()
+
+    def holds(self, point: QPoint) -> bool:
+        return self.isVisible() and self.geometry().contains(point)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area, palette, whole = self.rect() - self._inset, self.palette(), self._covers_window
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), faded(palette.window().color(), 0.94 if whole else 1))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(palette.highlight(), 2, Qt.PenStyle.DashLine))
+            painter.drawRoundedRect(area, 12, 12)
+            painter.setPen(palette.text().color())
+            painter.setFont(heading_font(self.font(), "hero" if whole else "strong"))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(area, flags, self._text)

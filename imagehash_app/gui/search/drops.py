@@ -14,18 +14,10 @@ from PySide6.QtGui import QImage
 
 from imagehash_app.errors import InvalidRequest, UnreadableImage
 from imagehash_app.gui.grid.drag import IMAGE_IDS_MIME, dragged_ids
-from imagehash_app.gui.marks import check_count
+from imagehash_app.gui.marks import Picture, check_count
 
 _BROWSER_FORMATS = {"text/html", "text/x-moz-url", "chromium/x-renderer-taint"}
 _LARGEST_READ_AT_ONCE = 64 * 2**20
-
-
-@dataclass(frozen=True)
-class Picture:
-    """Something to search with. An ``int`` is the id of an indexed image."""
-
-    source: Path | bytes | Image.Image | int
-    name: str = ""
 
 
 def may_be_usable(mime: QMimeData) -> bool:

@@ -1,36 +1,41 @@
-"""Back and Forward, through searches."""
+"""Back and Forward, and the trail of searches that they walk through."""
 
+from dataclasses import asdict, dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
 
+from PIL import Image
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QWidget
 
-from imagehash_app.gui.menus import add_command
-from imagehash_app.gui.search.trail import Trail
-
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
+from imagehash_app.gui.grid.grid import Grid
+from imagehash_app.gui.grid.header import Header
+from imagehash_app.gui.marks import Query
+from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.state import AppState, Request
 
 BACK, FORWARD = -1, 1
 _MOUSE_BUTTONS = {Qt.MouseButton.BackButton: BACK, Qt.MouseButton.ForwardButton: FORWARD}
+MOST_STEPS = 100
+MOST_BYTES = 200 * 2**20
+"""For the steps' pictures. One pasted photo can take a third of it."""
+_JUMPS = {"picture", "copies", "folder", "label"}
 
 
 class History(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._window, self._state = window, window.state
-        self._grid, header = window.workspace.grid, window.workspace.header
+    def __init__(self, state: AppState, menus: Menus, grid: Grid, header: Header) -> None:
+        super().__init__(state)
+        self._state, self._grid = state, grid
         self._trail = Trail(self._state.request)
         self._is_restoring = False
         self._awaited_tile: int | None = None
-        menu = window.menus.view
+        menu = menus.view
         menu.addSeparator()
         self._commands = {
             BACK: add_command(menu, "&Back", partial(self.go, BACK), "Alt+Left"),
             FORWARD: add_command(menu, "For&ward", partial(self.go, FORWARD), "Alt+Right"),
         }
-        window.menus.of_grid.add(*self._commands.values())
+        menus.of_grid.add(*self._commands.values())
         for direction, tool in ((BACK, header.back_button), (FORWARD, header.forward_button)):
             tool.clicked.connect(self._commands[direction].trigger)
             self._commands[direction].enabledChanged.connect(tool.setEnabled)
@@ -38,7 +43,7 @@ class History(QObject):
         self._state.request_changed.connect(self._record)
         self._state.results_changed.connect(self._return_to_tile)
         self._grid.current_changed.connect(self._note_tile)
-        window.installEventFilter(self)
+        grid.window().installEventFilter(self)
         self._enable()
 
     def go(self, direction: int) -> None:
@@ -46,7 +51,7 @@ class History(QObject):
             return
         step = self._trail.move(direction)
         self._awaited_tile = step.image_id
-        for topic in ("query", "part"):  # Either would arrive later, and take over.
+        for topic in ("query", "part"):  # A late answer to either would replace this search.
             self._state.reader.drop(topic)
         self._is_restoring = True
         self._state.restore(step.request)
@@ -55,9 +60,9 @@ class History(QObject):
         self._enable()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if watched is self._window and event.type() == QEvent.Type.Show:
+        if isinstance(watched, QWidget) and event.type() == QEvent.Type.Show:
             # The native window sees a click before any widget can take it for its own.
-            self._window.windowHandle().installEventFilter(self)
+            watched.windowHandle().installEventFilter(self)
         if not isinstance(event, QMouseEvent) or event.button() not in _MOUSE_BUTTONS:
             return False
         if event.type() == QEvent.Type.MouseButtonPress:
@@ -85,3 +90,79 @@ class History(QObject):
     def _enable(self) -> None:
         for direction, command in self._commands.items():
             command.setEnabled(self._trail.can_move(direction))
+
+
+@dataclass
+class Step:
+    request: Request
+    adjusted: set[str] = field(default_factory=set)
+    """What the step changed. A further change to the same things replaces the step."""
+    image_id: int | None = None
+    """The tile that the user was last on."""
+
+
+class Trail:
+    def __init__(self, start: Request) -> None:
+        self._steps = [Step(start)]
+        self._place = 0
+
+    @property
+    def current(self) -> Step:
+        return self._steps[self._place]
+
+    def can_move(self, direction: int) -> bool:
+        return 0 <= self._place + direction < len(self._steps)
+
+    def move(self, direction: int) -> Step:
+        self._place += direction
+        self.current.adjusted = set()
+        return self.current
+
+    def record(self, request: Request) -> None:
+        """A run of adjustments to one thing, such as typing a name, makes one step."""
+        if request == self.current.request:
+            return
+        before, after = _aspects(self.current.request), _aspects(request)
+        changed = {name for name in after if after[name] != before[name]}
+        is_adjustment = not changed & _JUMPS and all(after[name] is not None for name in changed)
+        amends = is_adjustment and changed == self.current.adjusted
+        del self._steps[self._place + (not amends) :]
+        self._steps.append(Step(request, changed if is_adjustment else set()))
+        del self._steps[:-MOST_STEPS]
+        while len(self._steps) > 2 and _bytes_held(self._steps) > MOST_BYTES:
+            del self._steps[0]
+        self._place = len(self._steps) - 1
+
+
+def _aspects(request: Request) -> dict[str, object]:
+    query = request.query
+    return {
+        "picture": query and (query.cut_from or query),
+        "part": query if query and query.cut_from else None,
+        "marks": request.marks or None,
+        "copies": request.wants_copies,
+        **asdict(request.filters),
+    }
+
+
+def _bytes_held(steps: list[Step]) -> int:
+    """Steps share pictures, and each counts once."""
+    queries = {step.request.query for step in steps if step.request.query}
+    queries |= {query.cut_from for query in queries if query.cut_from}
+    queries |= {mark.query for step in steps for mark in step.request.marks}
+    return sum(map(_size, queries))
+
+
+def _size(query: Query) -> int:
+    size = _pixel_bytes(query.example.pixels)
+    if query.cut_from:  # The rest is the whole's.
+        return size
+    if isinstance(query.source, Image.Image):
+        size += _pixel_bytes(query.source)
+    elif isinstance(query.source, bytes):
+        size += len(query.source)
+    return size + query.picture.sizeInBytes()
+
+
+def _pixel_bytes(image: Image.Image) -> int:
+    return image.width * image.height * 4

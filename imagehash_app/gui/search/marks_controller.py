@@ -3,20 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui import marks
-from imagehash_app.gui.marks import Mark, Marks, Query
-from imagehash_app.gui.menus import add_command
-from imagehash_app.gui.search.controller import Readings, read_pictures
-from imagehash_app.gui.search.drops import Picture
+from imagehash_app.gui.grid.grid import Grid
+from imagehash_app.gui.marks import Mark, Marks, Picture, Query
+from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.search.controller import QueryController, Readings, read_pictures
+from imagehash_app.gui.state import AppState
 from imagehash_app.library.library import Library
-
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
 
 
 @dataclass(frozen=True)
@@ -26,14 +23,13 @@ class _Change:
     held: int | None = None
 
 
-class Marking(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._state, self._querying = window.state, window.querying
-        self._grid, self._panel = window.workspace.grid, window.workspace.sidebar.query_card.marks
-        self._query: Query | None = None
+class MarksController(QObject):
+    def __init__(self, state: AppState, menus: Menus, grid: Grid, queries: QueryController) -> None:
+        super().__init__(state)
+        self._state, self._grid, self._queries = state, grid, queries
+        self._panel = queries.card.marks
         self._waiting: list[_Change] = []
-        menu = window.menus.image
+        menu = menus.image
         menu.addSeparator()
         self._verdicts = [
             add_command(menu, "&More Like This", partial(self.mark_selection, True), "G"),
@@ -41,13 +37,13 @@ class Marking(QObject):
         ]
         self._add = add_command(menu, "&Add Picture to Search…", self._choose, "Ctrl+Shift+A")
         self._clear = add_command(menu, "Clear Mar&ks", self.clear)
-        window.menus.of_picture.add(*self._verdicts, self._add, self._clear)
+        menus.of_picture.add(*self._verdicts, self._add, self._clear)
         self._panel.add_button.clicked.connect(self._choose)
         self._panel.clear_button.clicked.connect(self.clear)
         self._panel.removed.connect(self._remove)
         self._grid.mark_clicked.connect(lambda image_id, good: self._mark([image_id], good))
         self._grid.current_changed.connect(self._enable)
-        window.dropping.offered.connect(self.add)
+        self._state.query_changed.connect(self._forget_waiting)
         self._state.request_changed.connect(self._show)
         self._show()
 
@@ -57,7 +53,7 @@ class Marking(QObject):
 
     def add(self, pictures: Sequence[Picture]) -> None:
         if not self._state.is_ranking:
-            self._querying.search_for(*pictures)
+            self._queries.search_for(*pictures)
         else:
             self._request(_Change(pictures, partial(marks.added, good=True)))
 
@@ -66,7 +62,7 @@ class Marking(QObject):
         self._state.set_marks(())
 
     def _choose(self) -> None:
-        if pictures := self._querying.ask_for_pictures("Add Pictures to the Search"):
+        if pictures := self._queries.ask_for_pictures("Add Pictures to the Search"):
             self.add(pictures)
 
     def _mark(self, ids: list[int], good: bool) -> None:
@@ -110,9 +106,6 @@ class Marking(QObject):
 
     def _show(self) -> None:
         state = self._state
-        if state.query is not self._query:
-            self._query = state.query
-            self._forget_waiting()
         verdicts = {mark.query.identity: mark.good for mark in state.marks}
         query = state.query if self._state.is_ranking else None
         self._grid.show_marks(query and query.identity, verdicts)

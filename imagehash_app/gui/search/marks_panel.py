@@ -1,14 +1,14 @@
 """The examples that refine the search, as small thumbnails under the query."""
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen, QResizeEvent
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QScrollArea, QWidget
 
 from imagehash_app.gui.grid.tile import draw_picture
 from imagehash_app.gui.marks import Mark, Marks
 from imagehash_app.gui.resources import icon
-from imagehash_app.gui.widgets.basics import Text, column, heading_font, icon_button, row
-from imagehash_app.gui.widgets.mark_badge import draw_mark
+from imagehash_app.gui.widgets.badges import draw_mark
+from imagehash_app.gui.widgets.basics import Text, column, icon_button, row
 from imagehash_app.gui.wording import as_text, plain_tooltip
 
 _CHIP = 50
@@ -105,31 +105,3 @@ class _Chip(QAbstractButton):
                 self._cross.paint(painter, picture.adjusted(13, 13, -13, -13))
             corner = _CHIP - _BADGE - 1
             draw_mark(painter, self.palette(), QRect(corner, corner, _BADGE, _BADGE), self._good)
-
-
-class AddZone(QWidget):
-    """Lies over the panel during a drag: what is let go here joins the search."""
-
-    def __init__(self, window: QWidget) -> None:
-        super().__init__(window)
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.hide()
-
-    def cover(self, panel: QWidget) -> None:
-        self.setGeometry(QRect(panel.mapTo(self.window(), QPoint()), panel.size()))
-        self.setVisible(panel.isVisible())
-        self.raise_()
-
-    def holds(self, point: QPoint) -> bool:
-        return self.isVisible() and self.geometry().contains(point)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        area, palette = self.rect().adjusted(1, 7, -1, -1), self.palette()
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), palette.window())
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(palette.highlight(), 2, Qt.PenStyle.DashLine))
-            painter.drawRoundedRect(area, 12, 12)
-            painter.setPen(palette.text().color())
-            painter.setFont(heading_font(self.font(), "strong"))
-            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Drop to add to this search")

@@ -3,36 +3,33 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 from PIL import Image
 from PySide6.QtCore import QObject, QRectF, Qt
 from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QDialog, QSizePolicy, QWidget
 
 from imagehash_app.gui.background.thumbnails import to_qimage
 from imagehash_app.gui.marks import Query
-from imagehash_app.gui.menus import add_command
-from imagehash_app.gui.search.part_dialog import PartDialog
+from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.search.part_picker import KEYS_HINT, PartPicker
+from imagehash_app.gui.search.query_card import QueryCard
+from imagehash_app.gui.state import AppState
+from imagehash_app.gui.widgets.basics import Text, button, column, row
 from imagehash_app.library.images.examples import part_of
-
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
 
 _Detail = Callable[[], Image.Image]
 
 
-class Parts(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._window, self._state = window, window.state
+class PartController(QObject):
+    def __init__(self, state: AppState, menus: Menus, card: QueryCard) -> None:
+        super().__init__(state)
+        self._state, self._card = state, card
         self._whole: Query | None = None
         self._detail: _Detail | None = None
         """Decodes the whole query in detail, once, when a part is first wanted."""
-        self._enlarge = add_command(
-            window.menus.edit, "Search f&or a Part…", self.enlarge, "Ctrl+Shift+X"
-        )
-        window.menus.of_grid.add(self._enlarge)
-        card = window.workspace.sidebar.query_card
+        self._enlarge = add_command(menus.edit, "Search f&or a Part…", self.enlarge, "Ctrl+Shift+X")
+        menus.of_grid.add(self._enlarge)
         card.well.picked.connect(self.pick)
         card.part_button.clicked.connect(self.enlarge)
         card.whole_button.clicked.connect(lambda: self.pick(None))
@@ -55,7 +52,7 @@ class Parts(QObject):
 
     def _open_dialog(self, picture: QImage) -> None:
         query = self._state.query
-        dialog = PartDialog(self._window, picture, query.part if query else None)
+        dialog = PartDialog(self._card.window(), picture, query.part if query else None)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.accepted.connect(lambda: self.pick(dialog.picker.part))
         dialog.open()
@@ -80,3 +77,25 @@ class Parts(QObject):
 def _cut(whole: Query, detail: _Detail, part: QRectF) -> Query:
     example = part_of(detail(), (part.left(), part.top(), part.right(), part.bottom()))
     return replace(whole, example=example, name=f"part of {whole.name}", cut_from=whole, part=part)
+
+
+class PartDialog(QDialog):
+    """The query, large enough to draw a precise rectangle on."""
+
+    def __init__(self, window: QWidget, picture: QImage, part: QRectF | None) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Search for a Part")
+        self.picker = PartPicker()
+        self.picker.setAccessibleName("Part to search for")
+        self.picker.setAccessibleDescription(KEYS_HINT)
+        self.picker.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.picker.show_picture(picture, part)
+        cancel, search = button("Cancel"), button("Search", primary=True)
+        cancel.clicked.connect(self.reject)
+        search.clicked.connect(self.accept)
+        hint = Text(f"Drag around the part to search for. {KEYS_HINT}", "muted", wrap=True)
+        footer = row(hint, cancel, search, stretch=hint)
+        column(self.picker, footer, on=self, margins=(16,) * 4, spacing=14, stretch=self.picker)
+        search.setDefault(True)
+        self.picker.setFocus()
+        self.resize(window.size() * 0.85)

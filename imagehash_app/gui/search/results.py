@@ -8,10 +8,11 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from imagehash_app.gui.background.thumbnails import TileLoader
-from imagehash_app.gui.filters.conditions import combined, count_conditions, scope_name, scope_of
+from imagehash_app.gui.filters.conditions import count_conditions, scope_name
+from imagehash_app.gui.grid.grid import Grid
+from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.grid.selection import row_of
 from imagehash_app.gui.marks import Marks, Query
-from imagehash_app.gui.shell.workspace import Workspace
 from imagehash_app.gui.state import AppState, Results
 from imagehash_app.gui.wording import counted
 from imagehash_app.library.library import Library
@@ -20,44 +21,29 @@ from imagehash_app.records import Filters
 _NOTHING = Results(np.empty(0, np.int64))
 
 
-class ResultsFeed(QObject):
-    def __init__(self, state: AppState, workspace: Workspace, loader: TileLoader) -> None:
+class ResultsController(QObject):
+    def __init__(self, state: AppState, grid: Grid, header: Header, loader: TileLoader) -> None:
         super().__init__(state)
         self._state, self._loader = state, loader
-        self._grid, self._header = workspace.grid, workspace.header
-        self._tree = workspace.sidebar.tree
+        self._grid, self._header = grid, header
         self._shown: object = None
         self._shown_marks: Marks = ()
-        self._tree.filters_chosen.connect(self._choose_scope)
         state.library_changed.connect(self._switch_library)
         state.overview_changed.connect(self._follow_overview)
-        state.request_changed.connect(self._show_scope)
         state.request_changed.connect(self._fetch)
         state.jobs.changed.connect(self._explain_emptiness)
 
-    def _choose_scope(self, scope: Filters) -> None:
-        self._state.set_filters(combined(scope, self._state.filters))
-
-    def _show_scope(self) -> None:
-        self._tree.show_chosen(scope_of(self._state.filters))
-
     def _switch_library(self) -> None:
         self._loader.set_library(self._state.library)
-        self._tree.show_library(0, [], {}, Filters())
         self._show(_NOTHING)
 
     def _follow_overview(self) -> None:
-        state = self._state
-        if overview := state.overview:
-            self._loader.refresh()
-            self._tree.show_library(
-                overview.status.images, overview.folders, overview.labels, scope_of(state.filters)
-            )
-            self._fetch()
+        self._loader.refresh()
+        self._fetch()
 
     def _fetch(self) -> None:
         state = self._state
-        if state.is_finding_copies:  # ``CopyFinding`` has the grid.
+        if state.is_finding_copies:  # The copies controller fills the grid.
             state.reader.drop("results")
             self._shown = None
         elif state.library and state.overview and (state.model or not state.query):

@@ -1,1 +1,2 @@
-"""One small controller a feature: each joins widgets and menus to the shared state."""
+"""The frame around the features: the workspace, the status bar, and the View, Preferences and Help
+commands. Only the main window uses it."""

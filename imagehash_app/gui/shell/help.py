@@ -1,24 +1,92 @@
-"""The Help menu."""
+"""The Help menu, and its sheet of keys: those of the menus, the grid and the pages."""
 
+from collections.abc import Iterator
 from importlib.metadata import version
 
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QDialog,
+    QFrame,
+    QMenu,
+    QMenuBar,
+    QMessageBox,
+    QScrollArea,
+    QWidget,
+)
 
 from imagehash_app.gui import desktop
-from imagehash_app.gui.log import log_file
 from imagehash_app.gui.menus import add_command
-from imagehash_app.gui.shell.shortcuts import all_keys
-from imagehash_app.gui.shell.shortcuts_dialog import ShortcutsDialog
+from imagehash_app.gui.runtime import log_file
+from imagehash_app.gui.widgets.basics import Text, button, column, key_cap, row
+
+Keys = list[tuple[str, list[str]]]
+"""What is done, and the keys that do it."""
+
+_ZOOMING: Keys = [
+    ("Whole picture or 100%", ["Z"]),
+    ("Zoom in, out", ["+", "-"]),
+    ("Pan", ["Shift+Arrows"]),
+    ("Show in file manager", ["F"]),
+]
+_PAGE_KEYS: dict[str, Keys] = {
+    "In the grid": [
+        ("Move", ["Arrows", "PgUp", "PgDown"]),
+        ("First, last", ["Home", "End"]),
+        ("Extend the selection", ["Shift+Arrows"]),
+        ("Select or deselect", ["Ctrl+Space"]),
+        ("Select nothing", ["Esc"]),
+        ("Open in the default program", ["Enter"]),
+    ],
+    "In the viewer": [
+        ("Previous, next picture", ["←", "→"]),
+        ("Ten back, ten on", ["PgUp", "PgDown"]),
+        ("First, last", ["Home", "End"]),
+        *_ZOOMING,
+        ("Close", ["Space", "Esc"]),
+    ],
+    "In the tray": [("Search with it", ["Enter"]), ("Take it out", ["Del"])],
+    "On the query": [
+        ("Start or move a rectangle", ["Arrows"]),
+        ("Resize it", ["Shift+Arrows"]),
+        ("Use the whole picture", ["Esc"]),
+    ],
+    "While labelling": [
+        ("Highlight a label", ["↑", "↓"]),
+        ("Add it and close", ["Enter"]),
+        ("Add it and stay", ["Tab"]),
+        ("Remove it", ["Del"]),
+    ],
+    "Reviewing suggestions": [
+        ("Accept, reject", ["Y", "N"]),
+        ("Skip", ["S", "→"]),
+        ("Bring back the last skipped", ["←"]),
+        ("Switch queue", ["1", "2"]),
+        ("Close", ["Esc"]),
+    ],
+    "Reviewing duplicates": [
+        ("Previous, next group", ["↑", "↓"]),
+        ("Previous, next file", ["←", "→"]),
+        ("Keep, spare, protect", ["K", "S", "P"]),
+        *_ZOOMING,
+        ("Show the difference", ["D"]),
+        ("Not duplicates", ["N"]),
+        ("Move to trash", ["Del"]),
+        ("Trash all exact duplicates", ["A"]),
+        ("Close", ["Esc"]),
+    ],
+}
+_COLUMNS = 3
 
 
-def add_help(window: QMainWindow, menu: QMenu) -> None:
-    add_command(menu, "&Keyboard Shortcuts", lambda: _show_shortcuts(window), "F1")
+def add_help(menu: QMenu, bar: QMenuBar) -> None:
+    window = bar.window()
+    add_command(
+        menu, "&Keyboard Shortcuts", lambda: ShortcutsDialog(window, all_keys(bar)).open(), "F1"
+    )
     add_command(menu, "Show &Log", lambda: desktop.open_with_system(log_file().absolute()))
     add_command(menu, "&About ImageHash", lambda: _show_about(window))
-
-
-def _show_shortcuts(window: QMainWindow) -> None:
-    ShortcutsDialog(window, all_keys(window.menuBar())).open()
 
 
 def _show_about(window: QWidget) -> None:
@@ -29,3 +97,68 @@ def _show_about(window: QWidget) -> None:
         "Image search with binary codes learned from your own library.\n"
         "Your photos stay on this computer, and are never changed.",
     )
+
+
+def commands(menu: QMenu | QMenuBar) -> Iterator[QAction]:
+    """A menu's commands, including those of its sub-menus."""
+    for action in menu.actions():
+        if isinstance(submenu := action.menu(), QMenu):
+            yield from commands(submenu)
+        else:
+            yield action
+
+
+def all_keys(bar: QMenuBar) -> dict[str, Keys]:
+    """Every key, grouped by where it works. Of a command's shortcuts, only the first."""
+    menus = {
+        f"{title.iconText()} menu": [
+            (action.iconText().rstrip("…"), [_native(action.shortcut())])
+            for action in commands(menu)
+            if not action.shortcut().isEmpty()
+        ]
+        for title in bar.actions()
+        if isinstance(menu := title.menu(), QMenu)
+    }
+    return {title: keys for title, keys in menus.items() if keys} | _PAGE_KEYS
+
+
+def _native(keys: QKeySequence) -> str:
+    return keys.toString(QKeySequence.SequenceFormat.NativeText)
+
+
+class ShortcutsDialog(QDialog):
+    def __init__(self, window: QWidget, groups: dict[str, Keys]) -> None:
+        super().__init__(window)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Keyboard Shortcuts")
+        sheet = QWidget()
+        columns = [column(*part, None, spacing=22) for part in _dealt(groups)]
+        row(*columns, on=sheet, margins=(24, 20, 24, 12), spacing=40)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setAccessibleName("Keyboard shortcuts")
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setWidget(sheet)
+        close, foot = button("Close"), QFrame()
+        close.clicked.connect(self.reject)
+        foot.setObjectName("verdict")
+        row(None, close, on=foot, margins=(16, 10, 16, 10))
+        column(scroller, foot, on=self, stretch=scroller)
+        scroller.setFocus()
+        wanted = sheet.sizeHint() + QSize(60, foot.sizeHint().height())
+        self.resize(wanted.boundedTo(window.size() * 0.92))
+
+
+def _dealt(groups: dict[str, Keys]) -> list[list[QBoxLayout]]:
+    """In order, into columns of about one length. A heading takes the room of two lines."""
+    total, used = sum(len(keys) + 2 for keys in groups.values()), 0
+    columns: list[list[QBoxLayout]] = [[] for _ in range(_COLUMNS)]
+    for title, keys in groups.items():
+        lines = len(keys) + 2
+        columns[int((used + lines / 2) / total * _COLUMNS)].append(_group(title, keys))
+        used += lines
+    return columns
+
+
+def _group(title: str, keys: Keys) -> QBoxLayout:
+    lines = (row(Text(what), 12, None, *map(key_cap, caps), spacing=4) for what, caps in keys)
+    return column(Text(title.upper(), "section"), 2, *lines, spacing=5)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QMargins, QObject, QSettings, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from imagehash_app.gui.grid.gestures import DEFAULT_TILE
+from imagehash_app.gui.grid.view import DEFAULT_TILE
 from imagehash_app.gui.menus import Menus, add_choice, add_command, add_menu
 from imagehash_app.gui.shell.workspace import Workspace
 from imagehash_app.gui.theme import APPEARANCES, apply_theme
@@ -18,13 +18,11 @@ _FRAME = QMargins(4, 40, 4, 8)
 """Room for the title bar, which would otherwise push the status bar off a small screen."""
 
 
-class View(QObject):
-    def __init__(
-        self, window: QWidget, menus: Menus, workspace: Workspace, settings: QSettings
-    ) -> None:
-        super().__init__(window)
+class ViewMenu(QObject):
+    def __init__(self, menus: Menus, workspace: Workspace, settings: QSettings) -> None:
+        super().__init__(workspace)
         menu = menus.view
-        self._window, self._menu = window, menu
+        self._window, self._menu = workspace.window(), menu
         self._workspace, self._settings = workspace, settings
         self._slider = workspace.header.size_slider
         menus.of_grid.add(

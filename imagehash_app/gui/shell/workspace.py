@@ -1,13 +1,41 @@
 """The main page: sidebar, grid and inspector."""
 
-from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
-from imagehash_app.gui.grid.grid import MarkingGrid
+from imagehash_app.gui.filters.bar import FilterBar
+from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.grid.inspector import Inspector
-from imagehash_app.gui.shell.sidebar import Sidebar
-from imagehash_app.gui.widgets.basics import column
+from imagehash_app.gui.libraries.tree import LibraryTree
+from imagehash_app.gui.search.query_card import QueryCard
+from imagehash_app.gui.widgets.basics import Text, button, column, icon_button, row
+
+
+class Sidebar(QFrame):
+    """The left panel: the query above, the library below."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Sidebar")
+        self.setMinimumWidth(220)
+        self.query_card = QueryCard()
+        self.add_button = icon_button("Add a folder", "plus")
+        self.tree = LibraryTree()
+        self.leave_sample_button = button("Back to my library", "left")
+        self.leave_sample_button.hide()
+        inset = (6, 0, 6, 0)
+        self.stack = column(
+            row(self.query_card, margins=inset),
+            8,
+            row(Text("LIBRARY", "section"), None, self.add_button, margins=inset),
+            self.tree,
+            row(self.leave_sample_button, margins=inset),
+            on=self,
+            margins=(8, 10, 8, 12),
+            spacing=4,
+            stretch=self.tree,
+        )
 
 
 class Workspace(QSplitter):
@@ -15,7 +43,7 @@ class Workspace(QSplitter):
         super().__init__()
         self.sidebar = Sidebar()
         self.header = Header(method_menu)
-        self.grid = MarkingGrid(loader)
+        self.grid = Grid(loader)
         self.inspector = Inspector()
         centre = QWidget()
         self.centre = column(self.header, self.grid, on=centre, stretch=self.grid)
@@ -28,3 +56,7 @@ class Workspace(QSplitter):
         self.setFocusProxy(self.grid)
         self.header.size_slider.valueChanged.connect(self.grid.set_tile_size)
         self.grid.tile_size_changed.connect(self.header.size_slider.setValue)
+
+    def add_bar(self, bar: FilterBar) -> None:
+        self.centre.insertWidget(self.centre.indexOf(self.grid), bar)
+        bar.follow_in_tab_order(self.header.size_slider)

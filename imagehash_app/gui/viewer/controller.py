@@ -1,64 +1,57 @@
 """The ways into and out of the viewer. It shows the grid's current image, and moves it."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject, Qt
 
-from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.grid.grid import Grid
+from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.state import AppState
 from imagehash_app.gui.viewer.page import ViewerPage
 from imagehash_app.gui.viewer.pictures import ViewerPictures
-
-if TYPE_CHECKING:
-    from imagehash_app.gui.main_window import MainWindow
+from imagehash_app.gui.widgets.pages import Pages
 
 
-class Viewing(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.state)
-        self._window, self._state, self._grid = window, window.state, window.workspace.grid
+class ViewerController(QObject):
+    def __init__(self, state: AppState, menus: Menus, grid: Grid, pages: Pages) -> None:
+        super().__init__(state)
+        self._state, self._grid, self._pages = state, grid, pages
         self._direction = 1
         self._question: object = None
         self._set_aside: list[int] = []
         """The selection on opening, which returns unless the user steps on."""
         self.page = ViewerPage()
         self._pictures = ViewerPictures(self._state, self.page)
-        window.pages.addWidget(self.page)
-        self._add_command()
+        pages.addWidget(self.page)
+        self._add_command(menus)
         self.page.back_button.clicked.connect(self.leave)
-        self.page.reveal_button.clicked.connect(window.tiles.reveal)
-        self.page.tray_button.clicked.connect(window.collecting.toggle_selection)
-        window.collecting.selection_checked.connect(self.page.show_collected)
         self.page.stepped.connect(self.step)
-        window.pages.currentChanged.connect(self._follow_page)
+        pages.currentChanged.connect(self._follow_page)
         self._grid.current_changed.connect(self._follow_grid)
         self._state.results_changed.connect(self._follow_grid)
         self._state.request_changed.connect(self._follow_request)
         self._follow_page()
 
-    def _add_command(self) -> None:
-        menu = self._window.menus.image
+    def _add_command(self, menus: Menus) -> None:
+        menu = menus.image
         self._command = add_command(menu, "&View Full Size", self.open, "Space")
         menu.insertAction(menu.actions()[0], self._command)
         # Elsewhere, Space presses the button that has the focus.
         self._command.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._command.setAutoRepeat(False)
         self._grid.addAction(self._command)
-        self._window.menus.of_grid.add(self._command)
+        menus.of_grid.add(self._command)
 
     def is_open(self) -> bool:
-        return self._window.pages.currentWidget() is self.page
+        return self._pages.shows(self.page)
 
     def open(self) -> None:
         self._set_aside = self._grid.selected_ids()
         self._grid.step(0)  # Commands given in the viewer are for its one picture.
         self._question, self._direction = self._present_question(), 1
-        self._window.pages.setCurrentWidget(self.page)
-        self.page.setFocus()
+        self._pages.enter(self.page)
 
     def leave(self) -> None:
         if self.is_open():
-            self._window.pages.setCurrentWidget(self._window.workspace)
-            self._grid.setFocus()
+            self._pages.leave(self.page)
             if self._grid.current_id() in self._set_aside:
                 self._grid.select_ids(self._set_aside)
 

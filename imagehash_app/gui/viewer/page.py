@@ -8,9 +8,17 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
 
-from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
-from imagehash_app.gui.widgets.controls import key_hint
+from imagehash_app.gui.widgets.basics import (
+    ElidedText,
+    Text,
+    button,
+    column,
+    icon_button,
+    key_hint,
+    row,
+)
 from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, KeyedFrame, is_plain
+from imagehash_app.gui.widgets.pages import back_button
 from imagehash_app.gui.widgets.zoom_picture import Framing, ZoomPicture
 from imagehash_app.gui.wording import file_name
 from imagehash_app.records import ImageInfo
@@ -61,8 +69,7 @@ class ViewerPage(KeyedFrame):
         self.setAccessibleName("Viewer")
 
     def _build_bar(self) -> QWidget:
-        self.back_button = button("Library", "left")
-        self.back_button.setToolTip("Back to the library (Esc)")
+        self.back_button = back_button()
         self.name, self.position = ElidedText(kind="title"), Text(kind="muted")
         self.previous_button = icon_button("Previous picture", "previous")
         self.next_button = icon_button("Next picture", "right")

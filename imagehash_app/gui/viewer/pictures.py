@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui.background.thumbnails import to_qimage
-from imagehash_app.gui.previews import Preview, failed_preview, full_side
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.viewer.page import ViewerPage
+from imagehash_app.gui.widgets.zoom_picture import Preview, failed_preview, full_side
 from imagehash_app.library.library import Library
 from imagehash_app.records import ImageInfo
 

@@ -1,1 +1,1 @@
-"""Widgets, which show state and emit intentions."""
+"""Widgets and painting helpers that several features use. They know no feature."""

@@ -1,11 +1,16 @@
 """Small parts that the panels share. Every label here shows its text as plain text."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
+from collections.abc import Iterable
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QButtonGroup,
+    QFrame,
     QLabel,
     QLayout,
+    QProgressBar,
     QPushButton,
     QToolButton,
     QWidget,
@@ -14,6 +19,8 @@ from PySide6.QtWidgets import (
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.wording import as_text, plain_tooltip
 
+Index = QModelIndex | QPersistentModelIndex
+_Fill = QColor | QBrush
 Margins = tuple[int, int, int, int]
 Part = QWidget | QLayout | int | None
 """In a row or a column, a number is a gap and None is a spring."""
@@ -128,3 +135,65 @@ def _box(
         else:
             box.addWidget(part, part is stretch)
     return box
+
+
+def key_cap(key: str) -> Text:
+    cap = Text(key, "key")
+    cap.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    font = cap.font()
+    font.setPointSizeF(font.pointSizeF() * 0.85)
+    cap.setFont(font)
+    cap.setFixedHeight(cap.fontMetrics().height() + 4)
+    return cap
+
+
+def key_hint(key: str, meaning: str) -> QBoxLayout:
+    return row(key_cap(key), Text(meaning, "muted"), spacing=5)
+
+
+def key_button(text: str, key: str, primary: bool = False) -> QPushButton:
+    """A button that shows its key. Handling the key is left to its page."""
+    pushed = button(text, primary=primary)
+    pushed.setProperty("keyed", True)
+    pushed.setAccessibleDescription(f"Key: {key}")
+    row(None, key_cap(key), on=pushed, margins=(12, 10, 10, 10))
+    return pushed
+
+
+def segmented(group: QButtonGroup, titles: Iterable[str], style_name: str) -> QFrame:
+    """A row of buttons of which one is down. They join ``group``, numbered from 0."""
+    switch = QFrame()
+    switch.setObjectName(style_name)
+    for number, title in enumerate(titles):
+        choice = button(title)
+        choice.setCheckable(True)
+        group.addButton(choice, number)
+    row(*group.buttons(), on=switch, margins=(3, 3, 3, 3), spacing=2)
+    return switch
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet selects on. Qt does not notice by itself."""
+    widget.setProperty(name, value)
+    widget.style().polish(widget)
+    widget.update()
+
+
+def progress_bar(name: str, width: int | None = None, height: int = 6) -> QProgressBar:
+    bar = QProgressBar(textVisible=False)
+    bar.setAccessibleName(name)
+    bar.setFixedHeight(height)
+    if width:
+        bar.setFixedWidth(width)
+    return bar
+
+
+def faded(colour: QColor, opacity: float) -> QColor:
+    return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
+
+
+def fill_rounded(painter: QPainter, rect: QRect | QRectF, fill: _Fill, radius: float) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(fill)
+    painter.drawRoundedRect(QRectF(rect), radius, radius)

@@ -29,7 +29,7 @@ def paint_picture(painter: QPainter, widget: QWidget, image: QImage) -> None:
     painter.drawRoundedRect(QRectF(corner, size), RADIUS, RADIUS)
 
 
-class Preview(QWidget):
+class RoundedPicture(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.image = QImage()

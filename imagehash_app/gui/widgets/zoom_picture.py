@@ -1,14 +1,38 @@
 """A picture that can be zoomed and panned. Several follow each other by sharing a ``Framing``."""
 
+import math
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from imagehash_app.errors import AppError
+from imagehash_app.gui.wording import as_text
+from imagehash_app.records import ImageInfo
+
+_MOST_PIXELS = 110_000_000
 ZOOM_STEP = 1.5
 _MOST_MAGNIFIED = 16
 _WHEEL_NOTCH = 120
+
+
+@dataclass(frozen=True)
+class Preview:
+    """``side`` is the longest side that was asked for. The file may have given less."""
+
+    side: int
+    image: QImage
+    remark: str = ""
+
+
+def failed_preview(side: int, error: AppError) -> Preview:
+    return Preview(side, QImage(), as_text(f"It cannot be shown. {error}"))
+
+
+def full_side(image: ImageInfo) -> int:
+    scale = min(1, math.sqrt(_MOST_PIXELS / (image.width * image.height)))
+    return round(max(image.width, image.height) * scale)
 
 
 @dataclass(frozen=True)

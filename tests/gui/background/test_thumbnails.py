@@ -15,8 +15,10 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.gui.background import thumbnails
-from imagehash_app.gui.background.thumbnails import TileLoader, display_name, to_qimage
-from imagehash_app.gui.grid.gestures import IMAGE_IDS_MIME, ThumbnailGrid
+from imagehash_app.gui.background.thumbnails import TileLoader, to_qimage
+from imagehash_app.gui.grid.drag import IMAGE_IDS_MIME
+from imagehash_app.gui.grid.gestures import ThumbnailGrid
+from imagehash_app.gui.wording import display_name
 from imagehash_app.library.library import Library
 
 BOX = QSize(120, 96)

@@ -7,7 +7,7 @@ from PIL import Image
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QListView, QMessageBox, QToolButton
 
-from imagehash_app.gui.export import controller as exporting
+from imagehash_app.gui.export import controller
 from imagehash_app.gui.widgets.dialogs import ask_for_destination
 from tests.gui.driver import command, paint_photos, settle, shown_names
 from tests.gui.keys import press, settle_edits
@@ -16,7 +16,7 @@ from tests.gui.keys import press, settle_edits
 @pytest.fixture
 def out(tmp_path, monkeypatch):
     (folder := tmp_path / "out").mkdir()
-    monkeypatch.setattr(exporting, "ask_for_destination", lambda *_: folder)
+    monkeypatch.setattr(controller, "ask_for_destination", lambda *_: folder)
     return folder
 
 

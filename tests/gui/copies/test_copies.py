@@ -7,8 +7,8 @@ import pytest
 from PIL import Image, ImageOps
 from PySide6.QtCore import QRectF, Qt
 
-from imagehash_app.gui.search.drops import Picture
-from imagehash_app.gui.search.part_dialog import PartDialog
+from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.search.parts import PartDialog
 from tests.gui.driver import command, hold_the_job_lane, settle, shown_names
 from tests.gui.keys import press
 

@@ -5,7 +5,7 @@ from PIL import Image
 from PySide6.QtCore import Qt
 
 from imagehash_app.gui.filters.conditions import period
-from imagehash_app.gui.search.drops import Picture
+from imagehash_app.gui.marks import Picture
 from imagehash_app.records import Filters
 from tests.gui.driver import paint, settle, shown_names
 from tests.gui.keys import press

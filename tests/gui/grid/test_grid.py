@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QDragEnterEvent, QPalette, 
 from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
-from imagehash_app.gui.grid.gestures import MAX_TILE, ThumbnailGrid
+from imagehash_app.gui.grid.gestures import ThumbnailGrid
+from imagehash_app.gui.grid.view import MAX_TILE
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier

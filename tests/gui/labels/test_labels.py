@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from imagehash_app.errors import LibraryError
-from imagehash_app.gui.labels.sources_dialog import SourcesDialog
+from imagehash_app.gui.labels.sources import SourcesDialog
 from imagehash_app.gui.undo import alternate
 from imagehash_app.library.library import Library
 from tests.gui.driver import command, hold_the_job_lane
@@ -84,7 +84,7 @@ def test_waiting_edits_are_written_in_order_before_the_library_closes(
     path, release = window.state.library.path, threading.Event()
     hold_the_job_lane(window)
     popup = open_popup(qtbot, window, "Home")
-    window.edits.submit(release.wait, lambda _: None)
+    window.state.edits.submit(release.wait, lambda _: None)
     for label in ("one", "two", "three"):
         enter(qtbot, popup, label, _Key.Key_Tab)
     popup.close()

@@ -7,7 +7,7 @@ import pytest
 from imagehash_app.errors import LibraryBusy, LibraryError
 from imagehash_app.gui.background import jobs
 from imagehash_app.gui.background.jobs import Job, JobQueue
-from imagehash_app.gui.libraries import watch as following
+from imagehash_app.gui.libraries import watch
 from imagehash_app.library.folders.watcher import Rescan, Schedule
 from imagehash_app.progress import Cancelled, Progress
 from imagehash_app.records import IndexReport
@@ -18,7 +18,7 @@ NO_CHANGE = IndexReport(0, 0, 0, 0)
 
 @pytest.fixture
 def always_due(monkeypatch, photos):
-    monkeypatch.setattr(following, "_TICK_MILLISECONDS", 5)
+    monkeypatch.setattr(watch, "_TICK_MILLISECONDS", 5)
     monkeypatch.setattr(Schedule, "take", lambda self: Rescan(frozenset([photos])))
 
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 
-from imagehash_app.gui.models import comparison as comparing
+from imagehash_app.gui.models import comparison
 from imagehash_app.library.labels.labels import LabelSources
 from imagehash_app.library.library import Library
 from tests.gui.driver import command, hold_the_job_lane, settle
@@ -10,8 +10,8 @@ from tests.sixty_photos import sixty_photos
 
 
 def test_one_click_uses_the_best(qtbot, launch, tmp_path_factory, tmp_path, monkeypatch):
-    monkeypatch.setattr(comparing, "QUICK_METHODS", ("lsh",))
-    monkeypatch.setattr(comparing, "SLOW_METHODS", ("sh",))
+    monkeypatch.setattr(comparison, "QUICK_METHODS", ("lsh",))
+    monkeypatch.setattr(comparison, "SLOW_METHODS", ("sh",))
     window = launch(library=sixty_photos(tmp_path_factory, tmp_path))
     dialog = window.comparing.dialog
     command(window.menus.method, "Compare").trigger()
@@ -54,7 +54,7 @@ def test_cancelling_or_failing_closes_the_card(qtbot, window):
 def test_the_card_says_that_a_taught_model_was_not_judged(
     qtbot, launch, tmp_path_factory, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(comparing, "QUICK_METHODS", ("lsh",))
+    monkeypatch.setattr(comparison, "QUICK_METHODS", ("lsh",))
     with Library(file := sixty_photos(tmp_path_factory, tmp_path)) as library:
         library.train("cca-itq")
         library.labels.set_sources(LabelSources(folder_depth=0))

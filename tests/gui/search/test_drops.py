@@ -10,8 +10,9 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 
 from imagehash_app.errors import AppError
-from imagehash_app.gui.grid.gestures import IMAGE_IDS_MIME
-from imagehash_app.gui.search.drops import Picture, unpack
+from imagehash_app.gui.grid.drag import IMAGE_IDS_MIME
+from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.search.drops import unpack
 from tests.gui.driver import drop, settle, shown_names, urls
 
 

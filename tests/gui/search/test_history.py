@@ -6,10 +6,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
-from imagehash_app.gui.marks import Query
-from imagehash_app.gui.search import trail
-from imagehash_app.gui.search.drops import Picture
-from imagehash_app.gui.search.trail import Request, Trail
+from imagehash_app.gui.marks import Picture, Query
+from imagehash_app.gui.search import history as trail
+from imagehash_app.gui.search.history import Trail
+from imagehash_app.gui.state import Request
 from imagehash_app.records import Example, Filters
 from tests.gui.driver import paint, settle, shown_names
 from tests.gui.keys import press

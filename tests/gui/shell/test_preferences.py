@@ -1,6 +1,6 @@
 from PySide6.QtCore import Qt
 
-from imagehash_app.gui.shell.preferences_dialog import PreferencesDialog
+from imagehash_app.gui.shell.preferences import PreferencesDialog
 from imagehash_app.library import locations
 from imagehash_app.library.preferences import Preferences, load, save
 from tests.gui.driver import command
