@@ -19,7 +19,10 @@ from imagehash_app.progress import ProgressCallback, ignore_progress
 
 class Hasher(TransformerMixin, BaseEstimator, ABC):
     """Learns binary codes. A method sees only vectors that are centred and of mean square
-    length 1, so its parameters mean the same whatever the data's scale and offset."""
+    length 1, so its parameters mean the same whatever the data's scale and offset.
+
+    A method is a dataclass of its parameters, which leaves ``==`` and ``repr`` to scikit-learn.
+    """
 
     n_bits: int
     max_samples: int

@@ -1,5 +1,6 @@
 """Label Propagation Hashing (Yang, Bai, Liu and Zhou). Equation numbers are the paper's."""
 
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ STRONG_WEIGHT = 5e-3
 SWEEPS_PER_WEAK_SUM = 8
 
 
+@dataclass(eq=False, repr=False)
 class LPH(Hasher):
     """Unsupervised hashing. For each bit, a random projection labels the samples at its two
     extremes, the labels spread to similar samples, and a linear function is fitted to them.
@@ -32,34 +34,23 @@ class LPH(Hasher):
     random_state : Seed for the sample and the projections.
     """
 
+    n_bits: int = 256
+    _: KW_ONLY
+    seed_share: float = 0.5
+    epsilon: float = 0.2
+    ridge: float = 0.1
+    max_sweeps: int = 30
+    tolerance: float = 1e-3
+    max_samples: int = 3000
+    random_state: int | None = None
+
     _learned = ("projection", "intercept")
     _counts = ("max_sweeps",)
     _positive = ("seed_share", "epsilon", "ridge")
     _non_negative = ("tolerance",)
 
-    projection_: np.ndarray
-    intercept_: np.ndarray
-
-    def __init__(
-        self,
-        n_bits: int = 256,
-        *,
-        seed_share: float = 0.5,
-        epsilon: float = 0.2,
-        ridge: float = 0.1,
-        max_sweeps: int = 30,
-        tolerance: float = 1e-3,
-        max_samples: int = 3000,
-        random_state: int | None = None,
-    ) -> None:
-        self.n_bits = n_bits
-        self.seed_share = seed_share
-        self.epsilon = epsilon
-        self.ridge = ridge
-        self.max_sweeps = max_sweeps
-        self.tolerance = tolerance
-        self.max_samples = max_samples
-        self.random_state = random_state
+    projection_: np.ndarray = field(init=False)
+    intercept_: np.ndarray = field(init=False)
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

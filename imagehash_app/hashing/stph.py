@@ -4,6 +4,7 @@ Equation numbers and letters are the paper's. It keeps samples in columns and we
 rows, so X (n, anchors), Y (n, classes) and B (n, bits) are the transposes of its matrices.
 """
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ MAX_CODE_SWEEPS = 5
 BITS_PER_BLOCK = 32
 
 
+@dataclass(eq=False, repr=False)
 class STPH(KernelHasher):
     """Supervised hashing. Minimises Eq. 1 over codes B, a classifier W and a projection P:
 
@@ -50,38 +52,23 @@ class STPH(KernelHasher):
     random_state : Seed for the sample, the anchors and the first B.
     """
 
+    n_bits: int = 64
+    _: KW_ONLY
+    alpha: float = 1e-3
+    beta: float = 0.1
+    gamma: float = 1.0
+    n_anchors: int = 1000
+    cluster_anchors: bool = True
+    kernel_width: float = 0.5
+    n_neighbours: int = 5
+    ridge: float = 3e-4
+    n_iterations: int = 5
+    max_samples: int = 5000
+    random_state: int | None = None
+
     _counts = ("n_anchors", "n_neighbours", "n_iterations")
     _positive = ("alpha", "beta", "kernel_width", "ridge")
     _non_negative = ("gamma",)
-
-    def __init__(
-        self,
-        n_bits: int = 64,
-        *,
-        alpha: float = 1e-3,
-        beta: float = 0.1,
-        gamma: float = 1.0,
-        n_anchors: int = 1000,
-        cluster_anchors: bool = True,
-        kernel_width: float = 0.5,
-        n_neighbours: int = 5,
-        ridge: float = 3e-4,
-        n_iterations: int = 5,
-        max_samples: int = 5000,
-        random_state: int | None = None,
-    ) -> None:
-        self.n_bits = n_bits
-        self.alpha = alpha
-        self.beta = beta
-        self.gamma = gamma
-        self.n_anchors = n_anchors
-        self.cluster_anchors = cluster_anchors
-        self.kernel_width = kernel_width
-        self.n_neighbours = n_neighbours
-        self.ridge = ridge
-        self.n_iterations = n_iterations
-        self.max_samples = max_samples
-        self.random_state = random_state
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

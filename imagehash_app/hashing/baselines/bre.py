@@ -1,5 +1,6 @@
 """Binary reconstructive embedding (Kulis and Darrell, 2009), with a linear kernel."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ class Pairs(NamedTuple):
     target: np.ndarray
 
 
+@dataclass(eq=False, repr=False)
 class BRE(LinearHasher):
     """Minimises the squared error between Hamming and target distances of near and far pairs.
     A bit is the sign of a weighted sum of kernel values, and each step sets one weight to its
@@ -40,24 +42,15 @@ class BRE(LinearHasher):
     random_state : Seed for the sample, the anchors, the first weights and the updates' order.
     """
 
-    _counts = ("n_anchors", "n_sweeps")
+    n_bits: int = 64
+    _: KW_ONLY
+    use_labels: bool = False
+    n_anchors: int = 50
+    n_sweeps: int = 100
+    max_samples: int = 1000
+    random_state: int | None = None
 
-    def __init__(
-        self,
-        n_bits: int = 64,
-        *,
-        use_labels: bool = False,
-        n_anchors: int = 50,
-        n_sweeps: int = 100,
-        max_samples: int = 1000,
-        random_state: int | None = None,
-    ) -> None:
-        self.n_bits = n_bits
-        self.use_labels = use_labels
-        self.n_anchors = n_anchors
-        self.n_sweeps = n_sweeps
-        self.max_samples = max_samples
-        self.random_state = random_state
+    _counts = ("n_anchors", "n_sweeps")
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

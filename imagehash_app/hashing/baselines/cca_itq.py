@@ -1,5 +1,6 @@
 """Iterative quantisation of canonical correlations with labels (Gong and Lazebnik, 2011)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from imagehash_app.progress import Progress, ProgressCallback
 LABEL_RIDGE = 1e-4  # Two labels that always go together would make YᵀY singular.
 
 
+@dataclass(eq=False, repr=False)
 class CCAITQ(LinearHasher):
     """Supervised. Rotates the directions that correlate best with the labels, each weighted by
     its correlation, until they lie close to the corners of the binary cube.
@@ -28,23 +30,15 @@ class CCAITQ(LinearHasher):
     random_state : Seed for the sample and the first rotation.
     """
 
+    n_bits: int = 64
+    _: KW_ONLY
+    ridge: float = 0.03
+    n_iterations: int = 50
+    max_samples: int = 5000
+    random_state: int | None = None
+
     _counts = ("n_iterations",)
     _positive = ("ridge",)
-
-    def __init__(
-        self,
-        n_bits: int = 64,
-        *,
-        ridge: float = 0.03,
-        n_iterations: int = 50,
-        max_samples: int = 5000,
-        random_state: int | None = None,
-    ) -> None:
-        self.n_bits = n_bits
-        self.ridge = ridge
-        self.n_iterations = n_iterations
-        self.max_samples = max_samples
-        self.random_state = random_state
 
     def _draw_sample(self, count: int, y: Any, rng: np.random.Generator) -> tuple[np.ndarray, Any]:
         return draw_labelled(y, count, self.max_samples, rng)

@@ -1,5 +1,6 @@
 """Supervised hashing with kernels (Liu, Wang, Ji, Jiang and Chang, 2012)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from imagehash_app.progress import Progress, ProgressCallback
 MAX_HALVINGS = 20
 
 
+@dataclass(eq=False, repr=False)
 class KSH(KernelHasher):
     """Supervised. Minimises ‖HHᵀ − rS‖² over r-bit codes H = sign(KA), one bit after another.
     K holds centred RBF features, and S is 1 for pairs of the same class and −1 for others.
@@ -31,30 +33,19 @@ class KSH(KernelHasher):
     random_state : Seed for the sample and the anchors.
     """
 
+    n_bits: int = 32
+    _: KW_ONLY
+    n_anchors: int = 1000
+    kernel_width: float = 0.5
+    ridge: float = 0.01
+    max_steps: int = 500
+    tolerance: float = 3e-4
+    max_samples: int = 5000
+    random_state: int | None = None
+
     _counts = ("n_anchors", "max_steps")
     _positive = ("kernel_width", "ridge")
     _non_negative = ("tolerance",)
-
-    def __init__(
-        self,
-        n_bits: int = 32,
-        *,
-        n_anchors: int = 1000,
-        kernel_width: float = 0.5,
-        ridge: float = 0.01,
-        max_steps: int = 500,
-        tolerance: float = 3e-4,
-        max_samples: int = 5000,
-        random_state: int | None = None,
-    ) -> None:
-        self.n_bits = n_bits
-        self.n_anchors = n_anchors
-        self.kernel_width = kernel_width
-        self.ridge = ridge
-        self.max_steps = max_steps
-        self.tolerance = tolerance
-        self.max_samples = max_samples
-        self.random_state = random_state
 
     def _learn(
         self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback

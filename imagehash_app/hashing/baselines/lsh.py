@@ -1,5 +1,6 @@
 """Locality-sensitive hashing by random hyperplanes (Charikar, 2002)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from imagehash_app.hashing.base import LinearHasher
 from imagehash_app.progress import Progress, ProgressCallback
 
 
+@dataclass(eq=False, repr=False)
 class LSH(LinearHasher):
     """Two centred vectors at an angle θ differ in each bit with probability θ / π.
 
@@ -18,12 +20,10 @@ class LSH(LinearHasher):
     random_state : Seed for the sample and the hyperplanes.
     """
 
-    def __init__(
-        self, n_bits: int = 256, *, max_samples: int = 5000, random_state: int | None = None
-    ) -> None:
-        self.n_bits = n_bits
-        self.max_samples = max_samples
-        self.random_state = random_state
+    n_bits: int = 256
+    _: KW_ONLY
+    max_samples: int = 5000
+    random_state: int | None = None
 
     def _learn(
         self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback

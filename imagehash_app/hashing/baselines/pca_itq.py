@@ -1,5 +1,6 @@
 """Iterative quantisation of principal components (Gong and Lazebnik, 2011)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from imagehash_app.hashing.maths import principal_axes
 from imagehash_app.progress import Progress, ProgressCallback
 
 
+@dataclass(eq=False, repr=False)
 class PCAITQ(LinearHasher):
     """Rotates the principal components until they lie close to the corners of the binary cube.
 
@@ -20,20 +22,13 @@ class PCAITQ(LinearHasher):
     random_state : Seed for the sample and the first rotation.
     """
 
-    _counts = ("n_iterations",)
+    n_bits: int = 256
+    _: KW_ONLY
+    n_iterations: int = 50
+    max_samples: int = 5000
+    random_state: int | None = None
 
-    def __init__(
-        self,
-        n_bits: int = 256,
-        *,
-        n_iterations: int = 50,
-        max_samples: int = 5000,
-        random_state: int | None = None,
-    ) -> None:
-        self.n_bits = n_bits
-        self.n_iterations = n_iterations
-        self.max_samples = max_samples
-        self.random_state = random_state
+    _counts = ("n_iterations",)
 
     def _learn(
         self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback

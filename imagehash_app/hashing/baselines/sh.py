@@ -1,5 +1,6 @@
 """Spectral hashing (Weiss, Torralba and Fergus, 2008)."""
 
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from imagehash_app.hashing.maths import principal_axes
 from imagehash_app.progress import Progress, ProgressCallback
 
 
+@dataclass(eq=False, repr=False)
 class SH(Hasher):
     """Takes the data to fill a box along its principal axes. The bits are the signs of the box's
     smoothest Laplacian eigenfunctions: cos(kπ(x − a) / (b − a)) along a side from a to b.
@@ -20,17 +22,15 @@ class SH(Hasher):
     random_state : Seed for the sample. The method itself makes no random choice.
     """
 
+    n_bits: int = 64
+    _: KW_ONLY
+    max_samples: int = 5000
+    random_state: int | None = None
+
     _learned = ("projection", "phase")
 
-    projection_: np.ndarray
-    phase_: np.ndarray
-
-    def __init__(
-        self, n_bits: int = 64, *, max_samples: int = 5000, random_state: int | None = None
-    ) -> None:
-        self.n_bits = n_bits
-        self.max_samples = max_samples
-        self.random_state = random_state
+    projection_: np.ndarray = field(init=False)
+    phase_: np.ndarray = field(init=False)
 
     def _learn(
         self, sample: np.ndarray, labels: Any, rng: np.random.Generator, progress: ProgressCallback
