@@ -76,7 +76,12 @@ def test_a_closed_pipe_ends_the_command_quietly(library):
 
 @linux_only
 def test_ctrl_c_ends_indexing_quietly_and_leaves_a_library_that_opens(run, photos):
-    with subprocess.Popen([*PROGRAM, "index", photos], stderr=subprocess.PIPE) as process:
+    def hear_ctrl_c():
+        """A shell's background jobs ignore it, and their children inherit that."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [*PROGRAM, "index", photos]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c) as process:
         process.stderr.readline()
         process.send_signal(signal.SIGINT)
         assert b"Traceback" not in process.stderr.read()
