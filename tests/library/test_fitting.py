@@ -74,5 +74,5 @@ def test_ten_labels_a_class_help_and_swaps_are_found_on_real_photos(library, sha
     lph = teaching.precisions(library, classes, examples).mean()
     teaching.keep_labels(library, classes, teaching.some_of_each(classes, 10, rng))
     library.train("stph")
-    assert teaching.precisions(library, classes, examples).mean() >= lph + 5
-    assert teaching.swaps_found(library, rng) >= 90
+    assert teaching.precisions(library, classes, examples).mean() >= lph + 8
+    assert teaching.swaps_found(library, rng) >= 99

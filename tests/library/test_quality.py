@@ -16,5 +16,5 @@ def test_precision_on_corel1000(shared_data, tmp_path):
             scores.append((unsupervised, precision_at_10(library, queries)))
     lph, stph = np.mean(scores, axis=0)
     print(f"precision@10: LPH {lph:.1f}, STPH {stph:.1f}; by split {scores}")
-    assert lph >= 60
-    assert stph >= 85
+    assert lph >= 75.5
+    assert stph >= 91
