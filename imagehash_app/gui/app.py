@@ -45,13 +45,14 @@ def open_window(target: Path | None = None, library: Path | None = None) -> Main
     settings = QSettings(str(locations.config_folder() / "window.ini"), QSettings.Format.IniFormat)
     window = MainWindow(settings)
     window.show()
-    window.libraries.open(library or window.libraries.last_used())
-    if target is None or window.state.library is None:
-        return window
-    if os.path.isdir(target):
-        window.libraries.add_folders([target])
-    else:
-        window.querying.search_for(Picture(target, target.name))
+
+    def use_target() -> None:
+        if target and os.path.isdir(target):
+            window.libraries.add_folders([target])
+        elif target:
+            window.querying.search_for(Picture(target, target.name))
+
+    window.libraries.open(library or window.libraries.last_used(), use_target)
     return window
 
 

@@ -1,6 +1,7 @@
 """What the window knows. Controllers change it, and follow it through its signals."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -26,6 +27,7 @@ class Overview:
     status: Status
     folders: list[FolderInfo]
     labels: dict[str, int]
+    is_read_only: bool
 
     @property
     def model(self) -> ModelInfo | None:
@@ -82,9 +84,11 @@ class AppState(QObject):
         self.edits = Edits(self)
         self.warm_up: list[Future] = []
         """What the first search under the present model would wait for."""
+        self._opened: list[Library] = []
+        """The library in use, and any that was opened but given up for another meanwhile."""
         self._revision: int | None = None
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
-        self._poll.timeout.connect(self._refresh_if_stale)
+        self._poll.timeout.connect(self._ask_for_revision)
         self.jobs.ended.connect(self.refresh)
         self.edits.written.connect(self.refresh)
         for lane in (self.jobs, self.reader, self.edits):
@@ -111,14 +115,27 @@ class AppState(QObject):
     def request(self) -> Request:
         return Request(self.query, self.marks, self.wants_copies, self.filters)
 
-    def is_read_only(self) -> bool:
-        paths = (self.library.path, self.library.path.parent) if self.library else ()
-        return not all(os.access(path, os.W_OK) for path in paths)
+    def open_library(self, path: Path, done: Callable[[str], None]) -> None:
+        """Switch to another library, once it is opened and migrated in the background. ``done``
+        gets why it could not be, or "" if it was. On failure the present library stays."""
 
-    def open_library(self, path: Path) -> None:
-        """Switch to another library. If it cannot be opened, the present one stays."""
-        library = Library(path)
-        previous, self.library = self.library, library
+        def load() -> Library | str:
+            try:
+                self._opened.append(library := Library(path))
+            except Exception as error:  # Whatever it is, the window must not stay blank.
+                return explain(error)
+            return library
+
+        def finish(outcome: Library | str) -> None:
+            if isinstance(outcome, Library):
+                self._switch_to(outcome)
+            done(outcome if isinstance(outcome, str) else "")
+
+        self.reader.ask("library", load, finish)
+
+    def _switch_to(self, library: Library) -> None:
+        unused = [each for each in self._opened if each is not library]
+        self.library, self._opened = library, [library]
         self.overview, self.query, self.filters = None, None, Filters()
         self.marks, self.held = (), None
         self.jobs.cancel_all()
@@ -126,10 +143,8 @@ class AppState(QObject):
         self.library_changed.emit()
         self.query_changed.emit()
         self.request_changed.emit()
-        if previous:
-            self.jobs.tidy_up(self.edits.barrier())
-            self.jobs.tidy_up(partial(wait, reads))
-            self.jobs.tidy_up(previous.close)
+        for chore in (self.edits.barrier(), partial(wait, reads), *(each.close for each in unused)):
+            self.jobs.tidy_up(chore)
         self.refresh()
         self._poll.start()
 
@@ -166,31 +181,30 @@ class AppState(QObject):
 
     def refresh(self) -> None:
         if self.library:
-            self._revision = self._read_revision(self.library)
-            self.reader.ask("overview", partial(_survey, self.library), self._set_overview)
+            self.reader.ask("overview", partial(self._survey, self.library), self._set_overview)
 
     def close(self) -> None:
         self._poll.stop()
         self.edits.shutdown()
         self.jobs.shutdown()
         self.reader.shutdown()
-        if self.library:
-            self.library.close()
-            self.library = None
+        self.library = None
+        while self._opened:
+            self._opened.pop().close()
 
-    def _refresh_if_stale(self) -> None:
+    def _ask_for_revision(self) -> None:
+        if self.library and not self.reader.is_busy():
+            self.reader.ask("revision", partial(_revision_of, self.library), self._refresh_if_stale)
+
+    def _refresh_if_stale(self, revision: int | None) -> None:
         # Asking again while a read runs would supersede it, and a slow one would never show.
-        library = self.library
-        if library and not self.reader.is_busy() and self._read_revision(library) != self._revision:
+        if revision != self._revision and not self.reader.is_busy():
             self.refresh()
 
-    @staticmethod
-    def _read_revision(library: Library) -> int | None:
-        """None if it cannot be read. The survey then says why: once, and not at every poll."""
-        try:
-            return library.revision()
-        except AppError:
-            return None
+    def _survey(self, library: Library) -> Overview:
+        self._revision = _revision_of(library)  # First, so that a later change is noticed.
+        status, folders = library.status(), library.folders.tree()
+        return Overview(status, folders, library.labels.counts(), is_read_only(library))
 
     def _set_overview(self, overview: Overview) -> None:
         if self.library and overview.model and overview.model != self.model:
@@ -200,5 +214,13 @@ class AppState(QObject):
         self.overview_changed.emit()
 
 
-def _survey(library: Library) -> Overview:
-    return Overview(library.status(), library.folders.tree(), library.labels.counts())
+def is_read_only(library: Library) -> bool:
+    return not all(os.access(path, os.W_OK) for path in (library.path, library.path.parent))
+
+
+def _revision_of(library: Library) -> int | None:
+    """None if it cannot be read. The survey then says why: once, and not at every poll."""
+    try:
+        return library.revision()
+    except AppError:
+        return None

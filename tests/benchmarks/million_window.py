@@ -115,6 +115,7 @@ def measure(plan):
     session.wait(session.window.windowHandle().isExposed)
     session.window.repaint()
     row("Launch until the window shows", f"{time.time() - plan['launched']:.2f} s", "1.5 s")
+    session.wait(lambda: session.state.library)
     session.search(queries[0])
     row("Launch until a search answers", f"{time.time() - plan['launched']:.2f} s", "5 s")
     session.settle()

@@ -172,6 +172,7 @@ def test_the_sample_is_kept_apart_from_the_users_photos(qtbot, launch, photos, m
     assert window.pages.currentWidget() is window.welcome
 
     command(window.menus.file, "Sample Library").trigger()
+    qtbot.waitUntil(lambda: window.state.library.path == sample.sample_library())
     started = []
     window.state.jobs.started.connect(lambda job: started.append(job.title))
     drop(window, urls(photos / "bars"))

@@ -79,6 +79,7 @@ def test_after_a_refused_library_another_can_be_made(
     fresh = tmp_path / "fresh.db"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(fresh), ""))
     command(window.menus.file, "New Library").trigger()
+    settle(qtbot, window)
     assert window.state.library.path == fresh
     assert window.notice.isHidden()
     assert refused.read_bytes() == content

@@ -56,6 +56,7 @@ def test_a_gpu_is_chosen_when_there_is_one(folder, monkeypatch, cuda, mps, devic
 def test_the_window_asks_first(qtbot, hub, launch, library, model, tmp_path, monkeypatch):
     def answer(text):
         choice.trigger()
+        settle(qtbot, window)
         box = next(box for box in window.findChildren(QMessageBox) if box.isVisible())
         assert "88 MB from Hugging Face" in box.informativeText()
         next(button for button in box.buttons() if text in button.text()).click()

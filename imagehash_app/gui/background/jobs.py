@@ -49,6 +49,11 @@ class Lane(QObject):
     def _post(self, callback: Callable[..., None], *arguments: Any) -> None:
         self._posted.emit(partial(callback, *arguments))
 
+    def _when_done(self, outcome: Future, deliver: Callable[..., None], *arguments: Any) -> None:
+        """``deliver`` gets the outcome last. Once the window closes, an error is only logged."""
+        post = partial(self._post, deliver, *arguments)
+        outcome.add_done_callback(lambda _: (log_failure if self._closed else post)(outcome))
+
     def _call(self, callback: Callable[[], None]) -> None:
         if not self._closed:
             callback()
@@ -75,11 +80,13 @@ class Reader(Lane):
             return
         self.drop(topic)
         self._latest[topic] = answer = self._thread_for(topic).submit(work)
-        answer.add_done_callback(partial(self._post, self._deliver, topic, done))
+        self._when_done(answer, self._deliver, topic, done)
 
     def prepare(self, work: Callable[[], object]) -> Future:
-        """Do ahead what a later read would wait for. If it fails, that read will say why."""
-        return self._thread_for(work.__name__).submit(work)
+        """Do ahead what a later read would wait for. If it fails, that read will tell the user."""
+        outcome = self._thread_for(work.__name__).submit(work)
+        outcome.add_done_callback(log_failure)
+        return outcome
 
     def drop(self, topic: str) -> None:
         if answer := self._latest.pop(topic, None):
@@ -109,6 +116,8 @@ class Reader(Lane):
         if self._latest.get(topic) is answer:
             del self._latest[topic]
             self._hand_over(answer, done)
+        else:
+            log_failure(answer)
 
 
 @dataclass(eq=False)
@@ -148,8 +157,7 @@ class JobQueue(Lane):
     def start(self, job: Job) -> None:
         self._stop_quiet_job()
         self.pending.append(job)
-        outcome = self._thread.submit(self._run, job)
-        outcome.add_done_callback(partial(self._post, self._finish, job))
+        self._when_done(self._thread.submit(self._run, job), self._finish, job)
         self.started.emit(job)
         self.changed.emit()
 
@@ -157,15 +165,14 @@ class JobQueue(Lane):
         """Run, when idle, a job that nobody asked for. It is shown only if it turns out to have
         much to do, and gives way to any other: ``failed`` then gets ``Cancelled``."""
         self._quiet, self._quiet_since = job, time.monotonic()
-        outcome = self._thread.submit(self._run, job)
-        outcome.add_done_callback(partial(self._post, self._finish_quietly, job, failed))
+        self._when_done(self._thread.submit(self._run, job), self._finish_quietly, job, failed)
 
     def is_idle(self) -> bool:
         return not self.pending and self._quiet is None
 
     def tidy_up(self, chore: Callable[[], object]) -> None:
         """Run a chore after the pending jobs. It is not shown and cannot be cancelled."""
-        self._thread.submit(chore)
+        self._thread.submit(chore).add_done_callback(log_failure)
 
     def cancel(self, *jobs: Job) -> None:
         for job in jobs:

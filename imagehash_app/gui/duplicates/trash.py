@@ -1,5 +1,6 @@
 """Moving duplicates to the trash and back. The work runs on the edit thread."""
 
+import logging
 import os
 import threading
 from collections import defaultdict
@@ -11,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui import desktop
+from imagehash_app.gui.background.jobs import explain
 from imagehash_app.gui.duplicates.review import Case
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import Step, UndoStack
@@ -20,6 +22,7 @@ from imagehash_app.library.library import Library
 from imagehash_app.records import ImageInfo
 
 _FILES_BETWEEN_REPORTS = 20
+_log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
@@ -77,6 +80,7 @@ class TrashController(QObject):
                 move.trashed = library.trash.move(move.image, move.keeper, desktop.move_to_trash)
                 outcome.gone.append(move)
             except Exception as error:  # Whatever it is, the files before it must stay undoable.
+                _log.exception("%s was not moved to the trash", move.image.path)
                 outcome.refused[move] = as_text(str(error) or type(error).__name__)
         self._ended.emit(outcome)
         return outcome.gone
@@ -86,12 +90,12 @@ class TrashController(QObject):
 
     def _restore(self, library: Library, moves: list[_Move]) -> Step:
         outcome, problems = _Outcome(), []
-        for move in reversed(moves):  # Each inheritance of labels builds on the one before.
+        for move in reversed(moves):  # Last first, since each gave its labels to the keeper.
             try:
                 if move.trashed:
                     outcome.back[move], move.trashed = library.trash.restore(move.trashed), None
-            except AppError as error:
-                problems.append(error)
+            except Exception as error:  # Whatever it is, the other files must still come back.
+                problems.append(explain(error))
                 # Undo can be tried again, but a file that left the trash must not block it.
                 if move.trashed and not os.path.lexists(move.trashed.in_trash):
                     move.trashed = None

@@ -7,13 +7,13 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths, Qt, Signal
+from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
-from imagehash_app.errors import AppError, LibraryBusy
-from imagehash_app.gui.background.jobs import Job, explain
+from imagehash_app.errors import LibraryBusy
+from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.desktop import standard_folder
 from imagehash_app.gui.libraries.menu import LibraryMenu
 from imagehash_app.gui.menus import add_command
@@ -41,6 +41,8 @@ class LibraryController(QObject):
         self._state, self._pages, self._welcome, self._settings = state, pages, welcome, settings
         self._path: Path | None = None
         self._own = locations.default_library()
+        self._opening: Path | None = None
+        self._once_open: list[Callable[[], None]] = []
         self._rescan_is_due = False
         self._add_commands(menu)
         welcome.choose_button.clicked.connect(self.choose_folder)
@@ -64,20 +66,36 @@ class LibraryController(QObject):
         path = Path(os.fsdecode(bytes(stored.data()))) if isinstance(stored, QByteArray) else None
         return path if path and os.path.exists(path) else locations.default_library()
 
-    def open(self, path: Path) -> None:
-        """Open a library and bring it up to date with the disk."""
-        if path != self._path:
-            try:
-                self._state.open_library(path)
-            except AppError as error:
-                way_out = "File > New Library or Open Library lets you use another."
-                self._state.warned.emit(f"{explain(error)} {way_out}")
-                if self._path is None:
-                    self._own = path  # Folders must not go to a library that nobody asked for.
-            else:
-                self._adopt(path)
+    def open(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
+        """Open a library and bring it up to date with the disk. ``then`` runs if it opens."""
+        if path == self._opening:
+            self._once_open.append(then)
+            return
+        self._opening, self._once_open = path, [then]
+        if path == self._path:
+            self._state.reader.drop("library")
+            self._finish_opening(path, "")
+        else:
+            self._state.open_library(path, partial(self._finish_opening, path))
+            QTimer.singleShot(500, self, partial(self._explain_wait, path))
+
+    def _explain_wait(self, path: Path) -> None:
+        if path == self._opening:
+            self._state.informed.emit(f"Opening “{self.menu.name_of(path)}”…")
+
+    def _finish_opening(self, path: Path, problem: str) -> None:
+        self._opening = None
+        if problem:
+            way_out = "File > New Library or Open Library lets you use another."
+            self._state.warned.emit(f"{problem} {way_out}")
+            if self._path is None:
+                self._own = path  # Folders must not go to a library that nobody asked for.
+        elif path != self._path:
+            self._adopt(path)
         self.menu.show_current(self._path)
         self._turn_page()
+        for then in () if problem else self._once_open:
+            then()
 
     def open_own(self) -> None:
         self.open(self._own)
@@ -89,10 +107,13 @@ class LibraryController(QObject):
 
     def add_folders(self, folders: list[Path]) -> None:
         """Index folders in the user's own library, never among the sample's pictures."""
-        self.open(self._own)
-        self._rescan_is_due = False  # The other folders are caught up with quietly, afterwards.
-        if self._path == self._own:
+
+        def index() -> None:
+            self._rescan_is_due = False  # The other folders are rescanned quietly, afterwards.
             self._index("Indexing", lambda library, tell: library.index(*folders, progress=tell))
+
+        coming = self._opening
+        self.open(coming if coming and coming != sample_library() else self._own, index)
 
     def rescan(self) -> None:
         if self._path == sample_library():
@@ -128,7 +149,7 @@ class LibraryController(QObject):
             return ""
 
         state = self._state
-        if state.is_read_only():
+        if state.overview and state.overview.is_read_only:
             state.informed.emit("This library is read-only: it can be searched, but not updated.")
         else:
             state.jobs.start(Job("Rescanning", work, state.informed.emit, indexes=True))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from imagehash_app.errors import LibraryBusy
 from imagehash_app.gui.background.jobs import Job
-from imagehash_app.gui.state import AppState
+from imagehash_app.gui.state import AppState, is_read_only
 from imagehash_app.gui.wording import changes
 from imagehash_app.library.folders.watcher import Rescan, Schedule, Watcher
 from imagehash_app.library.library import Library
@@ -64,9 +64,6 @@ class FolderWatch(QObject):
         watcher.poll()
         if self._paused or not state.jobs.is_idle() or not (rescan := watcher.schedule.take()):
             return
-        if state.is_read_only():
-            watcher.schedule.postpone(rescan)
-            return
         work = partial(_follow, state.library, rescan)
         done = partial(self._finish, watcher.schedule, rescan)
         failed = partial(self._try_later, watcher.schedule, rescan)
@@ -96,5 +93,7 @@ class FolderWatch(QObject):
 def _follow(
     library: Library, rescan: Rescan, progress: ProgressCallback
 ) -> tuple[IndexReport, float]:
+    if is_read_only(library):
+        raise LibraryBusy("The library is read-only.")  # So it is tried again, with no message.
     began = time.monotonic()
     return library.roots.follow(rescan.paths, progress), time.monotonic() - began

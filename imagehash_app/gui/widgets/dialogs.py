@@ -56,7 +56,7 @@ def ask_for_new_file(
 
 def confirm(
     window: QWidget, question: str, details: str, verb: str, go_ahead: Callable[[], None]
-) -> None:
+) -> QMessageBox:
     box = QMessageBox(window)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setWindowTitle(verb)
@@ -67,3 +67,4 @@ def confirm(
     agree.clicked.connect(lambda: go_ahead())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.open()
+    return box

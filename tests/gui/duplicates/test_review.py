@@ -242,3 +242,17 @@ def test_undo_takes_back_the_labels_inherited_from_several_files(desk):
     desk.press("Ctrl+Z")
     second.unlink()  # The other tests share this folder.
     assert labels_at(library, keeper) == ("album",)
+
+
+def test_a_fault_in_trashing_or_restoring_is_logged_and_shown(desk, monkeypatch, caplog):
+    trash = desk.window.state.library.trash
+    desk.press("Down")
+    with monkeypatch.context() as patch:
+        patch.setattr(trash, "move", lambda *_: 1 / 0)
+        desk.press("Del")
+    assert "was not moved to the trash" in caplog.text and "ZeroDivisionError" in caplog.text
+    desk.press("Del")
+    monkeypatch.setattr(trash, "restore", lambda _: {}["lost"])
+    desk.press("Ctrl+Z")
+    assert "1 file could not be put back" in desk.window.notice.message.text()
+    assert "KeyError" in caplog.text

@@ -92,6 +92,7 @@ def test_waiting_edits_are_written_in_order_before_the_library_closes(
     (timer := threading.Timer(0.2, release.set)).start()
     if way_out != "close":
         window.libraries.open(tmp_path / "other.db")
+        qtbot.waitUntil(lambda: window.state.library.path != path)
         assert not window.undo_stack.undo_action.isEnabled()
         assert not window.undo_stack.redo_action.isEnabled()
     window.close()

@@ -73,6 +73,7 @@ def test_history_outlives_a_label_but_not_its_library(qtbot, window, tmp_path):
     assert state.filters == Filters(name="1") and header.forward_button.isEnabled()
 
     window.libraries.open(tmp_path / "other.db")
+    settle(qtbot, window)
     assert not header.back_button.isEnabled() and not header.forward_button.isEnabled()
     assert window.filtering.bar.name.text() == ""
 
