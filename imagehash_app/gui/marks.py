@@ -28,7 +28,7 @@ class Query:
     example: Example
     name: str
     picture: QImage
-    """All of it, even when ``example`` is a part."""
+    """The whole picture, even when ``example`` is a part of it."""
     source: Source | None = None
     """What parts are cut from, unless that is the example's own file."""
     cut_from: "Query | None" = None
@@ -36,7 +36,7 @@ class Query:
 
     @property
     def identity(self) -> object:
-        """Copies of a file are one picture. Pasted pixels are like nothing else."""
+        """The digest, so that a file's copies count as one. Pasted pixels have none."""
         return self.example.digest or self
 
 
@@ -67,7 +67,7 @@ def added(marks: Marks, pictures: Sequence[Query], good: bool) -> Marks:
 
 
 def toggled(marks: Marks, pictures: Sequence[Query], good: bool) -> Marks:
-    """Marks them all so, or unmarks them if they all were."""
+    """Give these pictures the mark or, if they all have it already, take it away."""
     already = {mark.query.identity for mark in marks if mark.good == good}
     if all(picture.identity in already for picture in pictures):
         return without(marks, pictures)

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui.background.edits import Edits
-from imagehash_app.gui.background.jobs import JobQueue, Reader, explain
+from imagehash_app.gui.background.jobs import JobQueue, Reader, explain, or_reason
 from imagehash_app.gui.marks import Marks, Query
 from imagehash_app.library.library import Library
 from imagehash_app.records import Filters, FolderInfo, ModelInfo, Ranking, Status
@@ -119,11 +119,8 @@ class AppState(QObject):
         """Switch to another library, once it is opened and migrated in the background. ``done``
         gets why it could not be, or "" if it was. On failure the present library stays."""
 
-        def load() -> Library | str:
-            try:
-                self._opened.append(library := Library(path))
-            except Exception as error:  # Whatever it is, the window must not stay blank.
-                return explain(error)
+        def load() -> Library:
+            self._opened.append(library := Library(path))
             return library
 
         def finish(outcome: Library | str) -> None:
@@ -131,7 +128,7 @@ class AppState(QObject):
                 self._switch_to(outcome)
             done(outcome if isinstance(outcome, str) else "")
 
-        self.reader.ask("library", load, finish)
+        self.reader.ask("library", partial(or_reason, load), finish)
 
     def _switch_to(self, library: Library) -> None:
         unused = [each for each in self._opened if each is not library]
@@ -143,8 +140,10 @@ class AppState(QObject):
         self.library_changed.emit()
         self.query_changed.emit()
         self.request_changed.emit()
-        for chore in (self.edits.barrier(), partial(wait, reads), *(each.close for each in unused)):
-            self.jobs.tidy_up(chore)
+        self.jobs.tidy_up(self.edits.barrier())
+        self.jobs.tidy_up(partial(wait, reads))
+        for each in unused:
+            self.jobs.tidy_up(each.close)
         self.refresh()
         self._poll.start()
 

@@ -122,7 +122,7 @@ class UndoStack(QObject):
         self._moved(change, applied)
 
     def _recover(self, change: _Change) -> None:
-        """Put a change that could not be written where it truly stands, to be tried again."""
+        """After a failed write, move the change to the stack that matches the library."""
         seemed_applied = change in self._done
         if not seemed_applied and change not in self._undone:
             return

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -16,6 +16,7 @@ from imagehash_app.gui.wording import as_text
 from imagehash_app.progress import Cancelled, Progress, ProgressCallback
 
 _log = logging.getLogger(__name__)
+_Result = TypeVar("_Result")
 _SECONDS_BETWEEN_REPORTS = 0.08
 _SECONDS_UNSEEN = 3.0
 
@@ -27,6 +28,16 @@ def explain(error: BaseException) -> str:
         return as_text(str(error))
     cause = (as_text(str(error)) or type(error).__name__).rstrip(".")
     return f"Something went wrong: {cause}. Help > Show Log has the details."
+
+
+def or_reason(work: Callable[..., _Result], *arguments: Any) -> _Result | str:
+    """The result, or the sentence for any error, so that a page never waits for ever."""
+    try:
+        return work(*arguments)
+    except Cancelled:
+        raise
+    except Exception as error:
+        return explain(error)
 
 
 def log_failure(outcome: Future) -> None:

@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QImage
 
 from imagehash_app.errors import AppError
+from imagehash_app.gui.background.jobs import Lane
 from imagehash_app.library.library import Library
 from imagehash_app.records import ImageInfo
 
@@ -49,14 +50,13 @@ class Thumbnail:
         return _ENTRY_BYTES + (0 if self.image is None else self.image.sizeInBytes())
 
 
-class TileLoader(QObject):
+class TileLoader(Lane):
     """Feeds the grid on screen, which calls ``request`` and paints whatever has arrived.
 
     Only the GUI thread touches the caches. Details are kept by id and thumbnails by content.
     """
 
     loaded = Signal()
-    _finished = Signal(object, object, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -72,7 +72,6 @@ class TileLoader(QObject):
         self._thumbnail_lane = ThreadPoolExecutor(2, "tile-thumbnail")
         self._info_job: Future | None = None
         self._thumbnail_jobs: dict[bytes, Future] = {}
-        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def set_library(self, library: Library | None) -> None:
         """On return, no thread uses the previous library, and it can be closed."""
@@ -124,7 +123,7 @@ class TileLoader(QObject):
         ids = [key for key in self._wanted if key not in self._infos or key in self._outdated]
         if ids and self._info_job is None:
             self._info_job = self._info_lane.submit(_load_infos, library, ids)
-            self._when_done(self._info_job, self._store_infos, self._outdated)
+            self._when_done(self._info_job, self._deliver, self._store_infos, self._outdated)
 
     def _schedule_thumbnails(self, library: Library) -> None:
         wanted = self._wanted_by_digest()
@@ -145,18 +144,12 @@ class TileLoader(QObject):
             return
         job = self._thumbnail_lane.submit(_load_thumbnail, library, image_id, self._box)
         self._thumbnail_jobs[digest] = job
-        self._when_done(job, self._store_thumbnail, digest)
+        self._when_done(job, self._deliver, self._store_thumbnail, digest)
 
-    def _when_done(self, job: Future, store: Callable[[Future, Any], None], key: object) -> None:
-        def pass_to_gui_thread(job: Future) -> None:
-            if not job.cancelled():
-                self._finished.emit(store, job, key)
-
-        job.add_done_callback(pass_to_gui_thread)
-
-    def _deliver(self, store: Callable[[Future, Any], None], job: Future, key: object) -> None:
-        store(job, key)
-        self.loaded.emit()
+    def _deliver(self, store: Callable[[Future, Any], None], key: object, job: Future) -> None:
+        if not job.cancelled():
+            store(job, key)
+            self.loaded.emit()
 
     def _store_infos(self, job: Future, outdated: set[int]) -> None:
         if job is not self._info_job:

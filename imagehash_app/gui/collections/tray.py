@@ -1,6 +1,6 @@
 """The strip under the grid that holds images gathered from several searches."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QDragEnterEvent,
     QDragLeaveEvent,
@@ -25,7 +25,9 @@ from imagehash_app.gui.grid.drag import drag_data, drag_out, dragged_ids
 from imagehash_app.gui.grid.tile import draw_picture, tooltip
 from imagehash_app.gui.marks import Picture
 from imagehash_app.gui.widgets.basics import (
+    SMOOTH,
     ElidedText,
+    Index,
     Text,
     button,
     column,
@@ -175,19 +177,13 @@ class _Thumbnails(QStyledItemDelegate):
         super().__init__(parent)
         self._loader = loader
 
-    def paint(
-        self,
-        painter: QPainter,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         cell = QRectF(option.rect.topLeft(), index.data(_SIZE).toSizeF())
         is_selected = QStyle.StateFlag.State_Selected in option.state
         info = self._loader.info(index.data(_ID))
         thumbnail = info and self._loader.thumbnail(info)
         painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setRenderHints(SMOOTH)
         if is_selected:
             painter.setPen(QPen(option.palette.highlight(), 2))
             painter.drawRoundedRect(cell.adjusted(1, 1, -1, -1), 7, 7)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
 
-from imagehash_app.gui.background.jobs import Job, explain
+from imagehash_app.gui.background.jobs import Job, or_reason
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.duplicates.decisions import Decisions
 from imagehash_app.gui.duplicates.page import DuplicatesPage
@@ -18,7 +18,7 @@ from imagehash_app.gui.widgets.basics import button
 from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.wording import file_name
 from imagehash_app.library.library import Library
-from imagehash_app.progress import Cancelled, ProgressCallback
+from imagehash_app.progress import ProgressCallback
 
 
 class DuplicatesController(QObject):
@@ -68,13 +68,9 @@ class DuplicatesController(QObject):
         self._pages.setCurrentWidget(page)
         waits = any(not job.cancelled.is_set() for job in jobs.pending)
         advice = "It starts when the work shown below is done. " if waits else ""
-        page.show_interlude(
-            "duplicates",
-            "Looking for duplicates",
-            f"{advice}Nothing is moved until you say so.",
-            [],
-        )
-        work = partial(_find, library, against, self._state.edits.barrier())
+        advice += "Nothing is moved until you say so."
+        page.show_interlude("duplicates", "Looking for duplicates", advice, [])
+        work = partial(or_reason, _find, library, against, self._state.edits.barrier())
         job = Job("Finding duplicates", work, lambda found: self._show(job, found))
         self._job = job
         jobs.start(job)
@@ -131,16 +127,7 @@ class DuplicatesController(QObject):
 
 
 def _find(
-    library: Library,
-    against: Path | None,
-    await_edits: Callable[[], None],
-    progress: ProgressCallback,
-) -> Review | str:
+    library: Library, against: Path | None, await_edits: Callable[[], None], tell: ProgressCallback
+) -> Review:
     await_edits()
-    try:
-        groups = library.duplicates.find(against, progress=progress)
-        return Review(groups, library.protections.paths())
-    except Cancelled:
-        raise
-    except Exception as error:  # Whatever it is, the page must not wait for ever.
-        return explain(error)
+    return Review(library.duplicates.find(against, progress=tell), library.protections.paths())

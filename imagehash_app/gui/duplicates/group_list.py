@@ -1,24 +1,15 @@
 """The groups of duplicates. It is a table because a list view lays out every row."""
 
-from PySide6.QtCore import (
-    QAbstractListModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QRect,
-    QSignalBlocker,
-    QSize,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QAbstractListModel, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.duplicates.review import Case
 from imagehash_app.gui.theme import CONTRAST
+from imagehash_app.gui.widgets.basics import Index, faded, fill_rounded
 from imagehash_app.gui.wording import counted, file_name, size_text
 
-_Index = QModelIndex | QPersistentModelIndex
 _THUMBNAIL = 44
 
 
@@ -35,10 +26,10 @@ class _Cases(QAbstractListModel):
         super().__init__(parent)
         self.cases: list[Case] = []
 
-    def rowCount(self, parent: _Index | None = None) -> int:
+    def rowCount(self, parent: Index | None = None) -> int:
         return len(self.cases)
 
-    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
             return None
         case = self.cases[index.row()]
@@ -50,16 +41,11 @@ class _Row(QStyledItemDelegate):
         super().__init__(view)
         self._view, self._model, self._loader = view, model, loader
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         case, palette = self._model.cases[index.row()], QGuiApplication.palette()
         box = option.rect.adjusted(8, 1, -8, -1)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
         if index.row() == self._view.currentIndex().row():
-            colour = palette.highlight().color()
-            colour.setAlphaF(0.22)
-            painter.setBrush(colour)
-            painter.drawRoundedRect(box, 8, 8)
+            fill_rounded(painter, box, faded(palette.highlight().color(), 0.22), 8)
         well = QRect(box.left() + 6, box.center().y() - _THUMBNAIL // 2 + 1, _THUMBNAIL, _THUMBNAIL)
         self._paint_thumbnail(painter, well, case)
         metrics = painter.fontMetrics()

@@ -8,14 +8,14 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
 
 from imagehash_app.gui.theme import CONTRAST
-from imagehash_app.gui.widgets.basics import ElidedText
+from imagehash_app.gui.widgets.basics import ElidedText, faded, fill_rounded
 
 Parts = tuple[str, str, str]
 """What comes before the difference, the difference, and what comes after it."""
 
 
 def differing_parts(texts: Sequence[str]) -> list[Parts]:
-    """Split each text where the words that all of them start and end with give out."""
+    """Split each text into the words that all start with, its own, and those all end with."""
     words = [re.findall(r"[^\W_]+|.", text, re.DOTALL) for text in texts]
     start = _shared_start(words)
     shared_end = _shared_start([each[start:][::-1] for each in words])
@@ -31,7 +31,7 @@ def _shared_start(words: list[list[str]]) -> int:
 
 
 class MarkedText(ElidedText):
-    """When room is short, the difference is the last to give way."""
+    """When room is short, the shared parts are shortened before the difference is."""
 
     parts: Parts = ("", "", "")
 
@@ -53,18 +53,13 @@ class MarkedText(ElidedText):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         palette, left = QGuiApplication.palette(), 0
-        tint = palette.color(CONTRAST)
-        tint.setAlphaF(0.28)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             plain = painter.pen().color()
             for text, is_marked in zip(self._fitted(), (False, True, False), strict=True):
                 width = self.fontMetrics().horizontalAdvance(text)
                 box = QRectF(left, 0, width, self.height())
                 if is_marked and text:
-                    painter.setPen(Qt.PenStyle.NoPen)
-                    painter.setBrush(tint)
-                    painter.drawRoundedRect(box, 3, 3)
+                    fill_rounded(painter, box, faded(palette.color(CONTRAST), 0.28), 3)
                 painter.setPen(palette.text().color() if is_marked else plain)
                 painter.drawText(
                     box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QImage, QImageWriter, QPageSize, QPaint
 
 from imagehash_app.errors import AppError, InvalidRequest
 from imagehash_app.gui.background.thumbnails import fitted, to_qimage
+from imagehash_app.gui.widgets.basics import LEFT, RIGHT
 from imagehash_app.gui.wording import counted, file_name
 from imagehash_app.library.library import Library
 from imagehash_app.library.output import whole_file
@@ -27,14 +28,7 @@ _BOX = QSize(414, 380)
 _PITCH = QSize(_BOX.width() + _GAP, _BOX.height() + 2 * _LINE + 50)
 _WIDTH = 2 * _MARGIN + _COLUMNS * _PITCH.width() - _GAP
 _INK, _MUTED, _BLANK = QColor("#1b1d22"), QColor("#6b7280"), QColor("#f1f2f4")
-_LEFT, _RIGHT, _CENTRED = (
-    Qt.AlignmentFlag.AlignVCenter | side
-    for side in (
-        Qt.AlignmentFlag.AlignLeft,
-        Qt.AlignmentFlag.AlignRight,
-        Qt.AlignmentFlag.AlignHCenter,
-    )
-)
+_CENTRED = Qt.AlignmentFlag.AlignCenter
 
 _Pictures = Callable[[int, ImageInfo], QImage]
 
@@ -78,8 +72,8 @@ class _Sheet:
     def draw_page(self, painter: QPainter, places: range, remark: str = "") -> None:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         heading = QRect(_MARGIN, _MARGIN - 20, _WIDTH - 2 * _MARGIN, 70)
-        _write(painter, heading.adjusted(0, 0, -560, 0), self.title, 48, _INK, _LEFT)
-        _write(painter, heading, counted(len(self.images), "image") + remark, 28, _MUTED, _RIGHT)
+        _write(painter, heading.adjusted(0, 0, -560, 0), self.title, 48, _INK, LEFT)
+        _write(painter, heading, counted(len(self.images), "image") + remark, 28, _MUTED, RIGHT)
         for place in places:
             row, column = divmod(place - places.start, _COLUMNS)
             corner = QPoint(column * _PITCH.width(), _HEADING + row * _PITCH.height())
@@ -95,9 +89,9 @@ class _Sheet:
             target.moveCenter(box.center())
             painter.drawImage(target, picture)
         line = QRect(box.left(), box.bottom() + 12, box.width(), _LINE)
-        _write(painter, line, file_name(image.path), 26, _INK, _LEFT)
+        _write(painter, line, file_name(image.path), 26, _INK, LEFT)
         facts = f"{image.width:,} × {image.height:,}  ·  {file_name(image.path.parent)}"
-        _write(painter, line.translated(0, _LINE), facts, 22, _MUTED, _LEFT)
+        _write(painter, line.translated(0, _LINE), facts, 22, _MUTED, LEFT)
 
 
 def _draw_pdf(buffer: QBuffer, sheet: _Sheet) -> None:

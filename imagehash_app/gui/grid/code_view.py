@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from imagehash_app.gui.theme import CONTRAST
-from imagehash_app.gui.widgets.basics import Text, column, row
+from imagehash_app.gui.widgets.basics import Text, column, faded, fill_rounded, row
 
 
 class CodeView(QWidget):
@@ -60,16 +60,12 @@ class _Squares(QWidget):
         pitch = self.width() / columns
         side = pitch * 0.8
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
             for index, (bit, differs) in enumerate(zip(self.bits, self.differs, strict=True)):
                 line, place = divmod(index, columns)
-                painter.setBrush(self._colour(bit, differs))
                 square = QRectF(place * pitch, line * pitch, side, side)
-                painter.drawRoundedRect(square, side / 4, side / 4)
+                fill_rounded(painter, square, self._colour(bit, differs), side / 4)
 
     def _colour(self, bit: bool, differs: bool) -> QColor:
         palette = self.palette()
         colour = palette.color(CONTRAST) if differs else palette.highlight().color()
-        colour.setAlphaF(1.0 if bit else 0.5 if differs else 0.16)
-        return colour
+        return faded(colour, 1.0 if bit else 0.5 if differs else 0.16)

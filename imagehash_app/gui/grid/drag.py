@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader, fitted
 from imagehash_app.gui.grid.tile import draw_picture
+from imagehash_app.gui.widgets.basics import SMOOTH
 
 IMAGE_IDS_MIME = "application/x-imagehash-app-image-ids"
 # Paths are read as the drag starts, while the window waits.
@@ -42,7 +43,6 @@ def _preview(picture: QImage, pixel_ratio: float) -> QPixmap:
     preview.setDevicePixelRatio(pixel_ratio)
     preview.fill(Qt.GlobalColor.transparent)
     with QPainter(preview) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setRenderHints(SMOOTH)
         draw_picture(painter, picture, QRectF(QPointF(), size.toSizeF()))
     return preview

@@ -11,6 +11,7 @@ from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.grid.gestures import ThumbnailGrid
 from imagehash_app.gui.grid.layout import PADDING
 from imagehash_app.gui.widgets.badges import draw_collected, draw_mark
+from imagehash_app.gui.widgets.basics import faded, fill_rounded
 
 _BUTTON = 26
 _INSET = PADDING + 4
@@ -104,12 +105,8 @@ class Grid(ThumbnailGrid):
     def _draw_marks(self, painter: QPainter, row: int, mark: bool | None, hovered: bool) -> None:
         palette = self.palette()
         if mark is False:
-            veil = palette.base().color()
-            veil.setAlphaF(0.6)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(veil)
-            painter.drawRoundedRect(self.tile_rect(row).adjusted(3, 3, -3, -3), 6, 6)
+            tile = self.tile_rect(row).adjusted(3, 3, -3, -3)
+            fill_rounded(painter, tile, faded(palette.base().color(), 0.6), 6)
         if hovered:
             for good in (True, False):
                 draw_mark(painter, palette, self.mark_button(row, good), good, mark is good)

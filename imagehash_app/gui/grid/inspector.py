@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QLocale, QObject, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
@@ -16,7 +16,7 @@ from imagehash_app.gui.grid.gestures import ThumbnailGrid
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
 from imagehash_app.gui.widgets.picture import RoundedPicture
-from imagehash_app.gui.wording import file_name, folder_name
+from imagehash_app.gui.wording import file_name, folder_name, size_text
 from imagehash_app.library.library import Library
 from imagehash_app.records import ImageInfo
 
@@ -25,10 +25,18 @@ _PREVIEW_PIXELS = 1200
 _Details = tuple[ImageInfo, np.ndarray | None, QImage]
 
 
+class _Preview(RoundedPicture):
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        return width * 3 // 4
+
+
 class Inspector(QScrollArea):
     def __init__(self) -> None:
         super().__init__()
-        self.preview = RoundedPicture()
+        self.preview = _Preview("Preview")
         self.name = ElidedText(kind="title")
         self.folder = ElidedText(kind="muted")
         self.similar_button = button("Find similar", "search", primary=True)
@@ -115,10 +123,9 @@ class Inspector(QScrollArea):
 
 
 def _describe(info: ImageInfo) -> tuple[str, ...]:
-    size = QLocale().formattedDataSize(info.size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
     return (
         f"{info.width:,} × {info.height:,}",
-        f"{info.format} · {size}",
+        f"{info.format} · {size_text(info.size)}",
         f"{info.date.day} {info.date:%b %Y, %H:%M}",
         info.camera,
         ", ".join(info.labels) or "None",

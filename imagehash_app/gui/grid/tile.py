@@ -22,6 +22,7 @@ from PySide6.QtWidgets import QWidget
 from imagehash_app.gui.background.thumbnails import Thumbnail, fitted
 from imagehash_app.gui.grid.layout import PADDING, GridLayout
 from imagehash_app.gui.widgets.badges import badge_size, draw_badge
+from imagehash_app.gui.widgets.basics import LEFT, SMOOTH, faded, fill_rounded
 from imagehash_app.gui.wording import counted, display_name, file_name
 from imagehash_app.records import ImageInfo
 
@@ -31,7 +32,6 @@ _PILL_PADDING = 7
 # In letters. A narrower caption would leave only a stump of the name beside the distance.
 _NAME_AND_PILL = 16
 _CENTRED = Qt.AlignmentFlag.AlignCenter
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,7 @@ def draw_picture(painter: QPainter, image: QImage, target: QRectF) -> None:
     brush = QBrush(image)
     x_scale, y_scale = target.width() / image.width(), target.height() / image.height()
     brush.setTransform(QTransform(x_scale, 0, 0, y_scale, target.left(), target.top()))
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(brush)
-    painter.drawRoundedRect(target, _PICTURE_RADIUS, _PICTURE_RADIUS)
+    fill_rounded(painter, target, brush, _PICTURE_RADIUS)
 
 
 class TilePainter:
@@ -90,8 +88,7 @@ class TilePainter:
         self._font, self._pill_font = _resized(font, 0.92), _resized(font, 0.85)
         self._pill_font.setWeight(QFont.Weight.DemiBold)
         self._metrics, self._pill_metrics = QFontMetrics(self._font), QFontMetrics(self._pill_font)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setRenderHints(SMOOTH)
 
     def draw_tile(self, rect: QRect, tile: Tile) -> None:
         box = QRect(rect.topLeft() + QPoint(PADDING, PADDING), self._box)
@@ -111,9 +108,7 @@ class TilePainter:
                 draw_badge(self._painter, badge, self._pill_font)
 
     def draw_band(self, rect: QRect) -> None:
-        fill = QColor(self._accent)
-        fill.setAlphaF(0.18)
-        self._draw_shape(QRectF(rect), 2, fill, QPen(self._accent, 1))
+        self._draw_shape(QRectF(rect), 2, faded(self._accent, 0.18), QPen(self._accent, 1))
 
     def draw_placeholder(self, area: QRect, font: QFont, title: str, hint: str) -> None:
         width = min(area.width() - 48, 60 * self._metrics.averageCharWidth())
@@ -176,11 +171,11 @@ class TilePainter:
             return
         name = file_name(info.path)
         if self._metrics.horizontalAdvance(name) > area.width():
-            # The type goes first. The number at the end tells files apart as often as the start.
+            # Drop the suffix, then the middle: files often differ only in their last digits.
             stem = Path(name).stem
             name = self._metrics.elidedText(stem, Qt.TextElideMode.ElideMiddle, area.width())
         ink = self._text if info.online else self._faint
-        self._draw_text(area, _CENTRED if centred else _LEFT, name, self._font, ink)
+        self._draw_text(area, _CENTRED if centred else LEFT, name, self._font, ink)
 
     def _pill_rect(self, text: str) -> QRect:
         width = self._pill_metrics.horizontalAdvance(text) + 2 * _PILL_PADDING

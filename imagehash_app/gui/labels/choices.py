@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from imagehash_app.gui.resources import icon
+from imagehash_app.gui.widgets.basics import RIGHT
 from imagehash_app.gui.wording import as_text
 
 _VISIBLE_ROWS = 8
@@ -84,5 +85,5 @@ class LabelChoices(QTreeWidget):
         item.setIcon(0, self._icons[symbol])
         held = f"On {choice.held:,} of {choice.selected:,} selected"
         item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, held)
-        item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        item.setTextAlignment(1, RIGHT)
         return item

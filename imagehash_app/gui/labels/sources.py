@@ -11,7 +11,7 @@ from imagehash_app.gui.labels.controller import reversal
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import UndoStack
-from imagehash_app.gui.widgets.basics import Text, button, column, restyle, row
+from imagehash_app.gui.widgets.basics import Text, column, dialog_buttons, restyle, row
 from imagehash_app.gui.widgets.dialogs import READ_ONLY
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import as_text, counted, file_name
@@ -119,10 +119,7 @@ class SourcesDialog(QDialog):
         self.keywords = QCheckBox("Use keywords as labels")
         self.keywords.setChecked(current.keywords)
         self._example = [Text(name, "folder") for name in _EXAMPLE]
-        self.apply_button, cancel = button("Apply", primary=True), button("Cancel")
-        self.apply_button.setDefault(True)
-        self.apply_button.clicked.connect(self.accept)
-        cancel.clicked.connect(self.reject)
+        cancel, self.apply_button = dialog_buttons(self, "Apply")
         origin = "From Lightroom, digiKam and the like: XMP, IPTC and sidecars."
         promise = "Labels that you set yourself always win over these."
         column(

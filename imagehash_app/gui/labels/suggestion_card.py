@@ -3,52 +3,27 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QWidget
 
-from imagehash_app.gui.widgets.basics import ElidedText, Text, column, key_button, row
-from imagehash_app.gui.widgets.picture import paint_picture
+from imagehash_app.gui.widgets.basics import ElidedText, Text, column, key_button, progress_bar, row
+from imagehash_app.gui.widgets.picture import RoundedPicture
 from imagehash_app.gui.wording import file_name, folder_name
 from imagehash_app.library.labels.suggestions import Suggestion
 
 EXAMPLES = 4
 
 
-class _Picture(QWidget):
-    """It takes whatever room there is. With ``fills``, it is cropped to leave none over."""
-
-    def __init__(self, name: str, fills: bool = False) -> None:
-        super().__init__()
-        self.image, self._fills = QImage(), fills
-        self.setAccessibleName(name)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-
-    def set_image(self, image: QImage) -> None:
-        self.image = image
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        image = self.image
-        if self._fills and not image.isNull():
-            crop = self.rect()
-            crop.setSize(self.size().scaled(image.size(), Qt.AspectRatioMode.KeepAspectRatio))
-            crop.moveCenter(image.rect().center())
-            image = image.copy(crop & image.rect())
-        with QPainter(self) as painter:
-            paint_picture(painter, self, image)
-
-
 class SuggestionCard(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.picture = _Picture("Image under review")
-        self.examples = [_Picture(f"Example {n + 1}", fills=True) for n in range(EXAMPLES)]
+        self.picture = RoundedPicture("Image under review")
+        self.examples = [RoundedPicture(f"Example {n + 1}", fills=True) for n in range(EXAMPLES)]
+        for each in (self.picture, *self.examples):
+            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.name, self._folder = ElidedText(kind="strong"), ElidedText(kind="muted")
         self.label, self.context = ElidedText(kind="hero"), ElidedText(kind="muted")
-        self._confidence_bar = QProgressBar(textVisible=False)
-        self._confidence_bar.setAccessibleName("Confidence")
-        self._confidence_bar.setFixedHeight(6)
+        self._confidence_bar = progress_bar("Confidence")
         self._confidence = Text(kind="muted")
         self.accept_button = key_button("Accept", "Y", primary=True)
         self.reject_button = key_button("Reject", "N")

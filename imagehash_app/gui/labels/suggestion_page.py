@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QButtonGroup, QProgressBar, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget, QWidget
 
 from imagehash_app.gui.labels.suggestion_card import SuggestionCard
-from imagehash_app.gui.widgets.basics import Text, button, column, row, segmented
+from imagehash_app.gui.widgets.basics import Text, button, column, progress_bar, row, segmented
 from imagehash_app.gui.widgets.keys import KeyedFrame, is_plain
 from imagehash_app.gui.widgets.pages import Interlude, back_button
 
@@ -23,10 +23,8 @@ class ReviewPage(KeyedFrame):
         self.undo_button = button("Undo")
         self.tabs = QButtonGroup(self)
         self.left = Text(kind="muted")
-        self._progress = QProgressBar(textVisible=False)
+        self._progress = progress_bar("Reviewed so far", height=2)
         self._progress.setObjectName("reviewed")
-        self._progress.setAccessibleName("Reviewed so far")
-        self._progress.setFixedHeight(2)
         self.card, self.interlude = SuggestionCard(), Interlude("Looking for suggestions")
         self._body = QStackedWidget()
         for page in (self.interlude, self.card):

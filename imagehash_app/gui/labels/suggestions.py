@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
-from imagehash_app.gui.background.jobs import explain
+from imagehash_app.gui.background.jobs import or_reason
 from imagehash_app.gui.labels.controller import quoted, reversal
 from imagehash_app.gui.labels.suggestion_page import ReviewPage
 from imagehash_app.gui.labels.suggestion_queue import (
@@ -230,9 +230,5 @@ def _find(
             raise Cancelled
 
     await_edits()
-    try:
-        return Queue(list(kind.find(library.suggestions, BATCH, check)))
-    except Cancelled:
-        raise
-    except Exception as error:  # Whatever it is, the page must not wait for ever.
-        return Queue([], explain(error))
+    found = or_reason(kind.find, library.suggestions, BATCH, check)
+    return Queue([], found) if isinstance(found, str) else Queue(list(found))

@@ -5,15 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from PySide6.QtCore import (
-    QModelIndex,
-    QPersistentModelIndex,
-    QRect,
-    QSignalBlocker,
-    Qt,
-    QTimer,
-    Signal,
-)
+from PySide6.QtCore import QRect, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -27,11 +19,18 @@ from imagehash_app.gui.filters.conditions import combined, scope_of
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.badges import IS_OFFLINE, BadgeDelegate
-from imagehash_app.gui.widgets.basics import button, heading_font, row
+from imagehash_app.gui.widgets.basics import (
+    RIGHT,
+    Index,
+    button,
+    faded,
+    fill_rounded,
+    heading_font,
+    row,
+)
 from imagehash_app.gui.wording import as_text, counted, display_name, file_name, plain_tooltip
 from imagehash_app.records import Filters, FolderInfo
 
-_Index = QModelIndex | QPersistentModelIndex
 _FILTERS = Qt.ItemDataRole.UserRole
 _ROWS_PER_TURN = 100
 _LABELS = "LABELS"
@@ -130,7 +129,7 @@ class LibraryTree(QTreeWidget):
         if new.filters:
             item.setIcon(0, self._icons[new.symbol])
             item.setData(0, _FILTERS, new.filters)
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setTextAlignment(1, RIGHT)
         else:
             self._make_heading(item)
         return item
@@ -164,18 +163,14 @@ class LibraryTree(QTreeWidget):
             below = self.viewport().mapToGlobal(self.visualItemRect(item).bottomLeft())
             self.folder_menu_requested.emit(event.globalPos() if by_mouse else below)
 
-    def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         # A style sheet can round each cell, but not the row as one shape.
         if self.selectionModel().isSelected(index):
             colour = QGuiApplication.palette().highlight().color()
-            colour.setAlphaF(0.32 if self.hasFocus() else 0.16)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colour)
-            painter.drawRoundedRect(option.rect, 6, 6)
+            fill_rounded(painter, option.rect, faded(colour, 0.32 if self.hasFocus() else 0.16), 6)
         super().drawRow(painter, option, index)
 
-    def drawBranches(self, painter: QPainter, rect: QRect, index: _Index) -> None:
+    def drawBranches(self, painter: QPainter, rect: QRect, index: Index) -> None:
         if self.model().hasChildren(index):
             arrow = self._icons["down" if self.isExpanded(index) else "right"]
             arrow.paint(painter, QRect(rect.right() - 10, rect.center().y() - 5, 12, 12))

@@ -1,4 +1,4 @@
-"""Keeping the open library in step with the disk, without being asked and without a fuss."""
+"""Watching the library's folders, and rescanning in the background those that change."""
 
 import time
 from functools import partial
@@ -51,7 +51,7 @@ class FolderWatch(QObject):
             self._watcher.aim(overview.status, (folder.path for folder in overview.folders))
 
     def _pause(self, job: Job) -> None:
-        """Any rescan would take up the indexing that the user has just cancelled."""
+        """Stop rescanning once the user cancels indexing, since a rescan would resume it."""
         self._paused |= job.indexes
 
     def _resume(self, job: Job) -> None:

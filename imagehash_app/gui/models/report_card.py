@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QDialog, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from imagehash_app.gui.models.precision_plot import PrecisionPlot
 from imagehash_app.gui.models.score_table import ScoreTable
-from imagehash_app.gui.widgets.basics import Text, button, column, row
+from imagehash_app.gui.widgets.basics import Text, button, column, progress_bar, row
 from imagehash_app.hashing import METHODS
 from imagehash_app.library.models.report_card import JUDGED_RESULTS, SLOW_METHODS, Report, Score
 from imagehash_app.library.models.report_text import ESTIMATES
@@ -26,9 +26,7 @@ class ReportCardDialog(QDialog):
         self.slow_button.setToolTip("They take longer to train")
         self.close_button, self.use_button = button("Close"), button("Use", primary=True)
         self.stage = Text(kind="muted")
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setAccessibleName("Progress of the comparison")
-        self._bar.setFixedSize(320, 6)
+        self._bar = progress_bar("Progress of the comparison", 320)
         self._pages = QStackedWidget()
         self._lay_out()
         self.setWindowTitle("Compare Methods")

@@ -1,7 +1,7 @@
 """A report card's rows: a bar for each method's precision, beside what it costs."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPalette
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPalette
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
-from imagehash_app.gui.widgets.basics import heading_font
+from imagehash_app.gui.widgets.basics import LEFT, RIGHT, Index, faded, fill_rounded, heading_font
 from imagehash_app.hashing import METHODS
 from imagehash_app.library.models.report_card import Report, Score
 from imagehash_app.library.models.report_text import COLUMNS, cells
@@ -19,8 +19,6 @@ from imagehash_app.library.models.report_text import COLUMNS, cells
 _NAME, _PRECISION = 0, 1
 _SHARE = Qt.ItemDataRole.UserRole
 _TAG = Qt.ItemDataRole.AccessibleDescriptionRole
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _PADDING = 10
 _WIDTHS_IN_DIGITS = (18, 0, 7, 10, 10)
 _STYLE = """
@@ -60,7 +58,7 @@ class ScoreTable(QTableWidget):
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         for place, (title, digits) in enumerate(zip(COLUMNS, _WIDTHS_IN_DIGITS, strict=True)):
             item = QTableWidgetItem(title)
-            item.setTextAlignment(_LEFT if place <= _PRECISION else _RIGHT)
+            item.setTextAlignment(LEFT if place <= _PRECISION else RIGHT)
             self.setHorizontalHeaderItem(place, item)
             self.setColumnWidth(place, digits * digit)
         header.setSectionResizeMode(_PRECISION, QHeaderView.ResizeMode.Stretch)
@@ -80,12 +78,7 @@ class ScoreTable(QTableWidget):
 
 
 class _Cells(QStyledItemDelegate):
-    def paint(
-        self,
-        painter: QPainter,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         palette, place = option.widget.window().palette(), index.column()
         is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
         area = option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
@@ -93,14 +86,9 @@ class _Cells(QStyledItemDelegate):
         painter.setClipRect(option.rect)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if is_selected:
-            tint = palette.highlight().color()
-            tint.setAlphaF(0.2 if option.widget.hasFocus() else 0.12)
-            _fill(
-                painter,
-                QRect(0, area.top(), painter.device().width(), area.height()),
-                tint,
-                8,
-            )
+            tint = faded(palette.highlight().color(), 0.2 if option.widget.hasFocus() else 0.12)
+            line = QRect(0, area.top(), painter.device().width(), area.height())
+            fill_rounded(painter, line, tint, 8)
         elif index.row() == index.model().rowCount() - 1:  # Exact search stands apart.
             rule = QRect(option.rect.left(), area.top(), option.rect.width(), 1)
             painter.fillRect(rule, palette.midlight())
@@ -109,7 +97,7 @@ class _Cells(QStyledItemDelegate):
         painter.setPen(
             (palette.text() if place <= _PRECISION else palette.placeholderText()).color()
         )
-        painter.drawText(area, _LEFT if place == _NAME else _RIGHT, index.data())
+        painter.drawText(area, LEFT if place == _NAME else RIGHT, index.data())
         metrics = QFontMetrics(font)
         if place == _PRECISION:
             area.setRight(area.right() - metrics.horizontalAdvance("100.0%") - 4)
@@ -122,20 +110,14 @@ class _Cells(QStyledItemDelegate):
 
 def _draw_bar(painter: QPainter, palette: QPalette, area: QRect, share: float, lit: bool) -> None:
     bar = QRect(area.left(), area.center().y() - 3, area.width(), 8)
-    _fill(painter, bar, palette.midlight().color(), 4)
+    fill_rounded(painter, bar, palette.midlight().color(), 4)
     bar.setWidth(round(share * bar.width()))
-    _fill(painter, bar, (palette.highlight() if lit else palette.placeholderText()).color(), 4)
+    fill_rounded(painter, bar, palette.highlight() if lit else palette.placeholderText(), 4)
 
 
 def _draw_tag(painter: QPainter, palette: QPalette, area: QRect, text: str) -> None:
     painter.setFont(heading_font(painter.font(), "section"))
-    pill = painter.fontMetrics().boundingRect(area, _LEFT, text).adjusted(0, -1, 12, 1)
-    _fill(painter, pill, palette.midlight().color(), pill.height() / 2)
+    pill = painter.fontMetrics().boundingRect(area, LEFT, text).adjusted(0, -1, 12, 1)
+    fill_rounded(painter, pill, palette.midlight().color(), pill.height() / 2)
     painter.setPen(palette.text().color())
     painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
-
-
-def _fill(painter: QPainter, rect: QRect, colour: QColor, radius: float) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour)
-    painter.drawRoundedRect(QRectF(rect), radius, radius)

@@ -98,7 +98,7 @@ class QueryController(QObject):
 
 
 def _read_search(library: Library, pictures: Sequence[Picture]) -> Readings:
-    """The query's file may be gone by the time that a part of it is wanted."""
+    """Keeps the query's bytes, since its file may be gone when a part of it is wanted."""
     readings = read_pictures(library, pictures)
     for query in readings.pictures[:1]:
         if isinstance(query.source, Path) and query.example.image_id is None:

@@ -8,7 +8,7 @@ from imagehash_app.gui.grid.tile import draw_picture
 from imagehash_app.gui.marks import Mark, Marks
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.widgets.badges import draw_mark
-from imagehash_app.gui.widgets.basics import Text, column, icon_button, row
+from imagehash_app.gui.widgets.basics import SMOOTH, Text, column, icon_button, row
 from imagehash_app.gui.wording import as_text, plain_tooltip
 
 _CHIP = 50
@@ -95,8 +95,7 @@ class _Chip(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         picture = self.rect().adjusted(0, 0, -4, -4)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setRenderHints(SMOOTH)
             is_active = self.underMouse() or self.hasFocus()
             painter.setOpacity(0.3 if is_active else 1)
             draw_picture(painter, self._square, QRectF(picture))

@@ -15,7 +15,7 @@ from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.search.part_picker import KEYS_HINT, PartPicker
 from imagehash_app.gui.search.query_card import QueryCard
 from imagehash_app.gui.state import AppState
-from imagehash_app.gui.widgets.basics import Text, button, column, row
+from imagehash_app.gui.widgets.basics import Text, column, dialog_buttons, row
 from imagehash_app.library.images.examples import part_of
 
 _Detail = Callable[[], Image.Image]
@@ -90,12 +90,9 @@ class PartDialog(QDialog):
         self.picker.setAccessibleDescription(KEYS_HINT)
         self.picker.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.picker.show_picture(picture, part)
-        cancel, search = button("Cancel"), button("Search", primary=True)
-        cancel.clicked.connect(self.reject)
-        search.clicked.connect(self.accept)
+        cancel, search = dialog_buttons(self, "Search")
         hint = Text(f"Drag around the part to search for. {KEYS_HINT}", "muted", wrap=True)
         footer = row(hint, cancel, search, stretch=hint)
         column(self.picker, footer, on=self, margins=(16,) * 4, spacing=14, stretch=self.picker)
-        search.setDefault(True)
         self.picker.setFocus()
         self.resize(window.size() * 0.85)

@@ -89,7 +89,7 @@ def _find(library: Library, query: Query | None, marks: Marks, filters: Filters)
 
 
 def _holding(image_id: int, before: Results, after: Results) -> Results:
-    """``after``, with one image where it stood ``before``, even if it is now left out."""
+    """The new results, but with this image kept in its old place, even if they leave it out."""
     row = row_of(image_id, before.ids)
     if row is None or before.ranking is None or after.ranking is None:
         return after

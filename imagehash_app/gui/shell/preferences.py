@@ -21,7 +21,7 @@ from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.shell.view_menu import ViewMenu
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.theme import APPEARANCES
-from imagehash_app.gui.widgets.basics import Text, button, column, row, segmented
+from imagehash_app.gui.widgets.basics import Text, column, dialog_buttons, row, segmented
 from imagehash_app.library import preferences
 from imagehash_app.library.preferences import MAX_WORKERS, Preferences
 from imagehash_app.library.workers.pool import usable_cores
@@ -66,10 +66,7 @@ class PreferencesDialog(QDialog):
         self.cache = Steps(
             "Thumbnail cache", _CACHE_MEGABYTES, present.thumbnail_cache_mb, _size_text
         )
-        cancel, self.save_button = button("Cancel"), button("Save", primary=True)
-        self.save_button.setDefault(True)
-        self.save_button.clicked.connect(self.accept)
-        cancel.clicked.connect(self.reject)
+        cancel, self.save_button = dialog_buttons(self, "Save")
         column(
             column(Text("Appearance", "strong"), switch, spacing=8),
             _setting(self.workers, "Processes that read photos. Fewer leave room for other work."),

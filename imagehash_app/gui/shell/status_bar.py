@@ -5,12 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
-from imagehash_app.gui.widgets.basics import ElidedText, Text, button, icon_button, row
+from imagehash_app.gui.widgets.basics import (
+    ElidedText,
+    Text,
+    button,
+    icon_button,
+    progress_bar,
+    row,
+)
 from imagehash_app.gui.wording import counted, folder_name, plain_tooltip, time_left
 from imagehash_app.progress import Progress
 
@@ -33,9 +40,7 @@ class StatusBar(QFrame):
         self.skipped_button.setToolTip("See which files were skipped, and why")
         self.cancel_button = button("Cancel")
         self._waiting = Text(kind="muted")
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setAccessibleName("Progress")
-        self._bar.setFixedSize(160, 6)
+        self._bar = progress_bar("Progress", 160)
         self._job = QWidget()
         self._stage_start = (Progress(""), 0.0)
         self._fade = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)

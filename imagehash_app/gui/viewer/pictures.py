@@ -102,7 +102,7 @@ def _load(library: Library, image: ImageInfo, side: int) -> Preview:
 
 
 def _shortfall(image: ImageInfo, side: int, size: tuple[int, int]) -> str:
-    """Sharpness must not be judged on a reduction that passes for the file."""
+    """A warning if the picture shown has fewer pixels than the file, and so looks less sharp."""
     if not image.online:
         return "Offline: this is only its thumbnail"
     if max(size) < side or side == full_side(image) < max(image.width, image.height):

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -17,15 +17,11 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.theme import CONTRAST
-from imagehash_app.gui.widgets.basics import heading_font
+from imagehash_app.gui.widgets.basics import Index, fill_rounded, heading_font
 
 _Role = QPalette.ColorRole
 IS_OFFLINE = Qt.ItemDataRole.UserRole + 1
 _TEXT = "Offline"
-
-
-def mark_colour(palette: QPalette, good: bool) -> QColor:
-    return palette.color(_Role.Highlight if good else CONTRAST)
 
 
 def draw_mark(
@@ -34,9 +30,10 @@ def draw_mark(
     """A mark that is not set is drawn as a button that offers it."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(palette.base() if is_set else palette.mid(), 1.2))
-    painter.setBrush(mark_colour(palette, good) if is_set else palette.button())
+    fill = _Role.Highlight if good else CONTRAST
+    painter.setBrush(palette.color(fill if is_set else _Role.Button))
     painter.drawEllipse(QRectF(rect))
-    # The second colour is bright in the dark theme, and takes the dark of the canvas.
+    # A bad mark's orange is bright in the dark theme, so its symbol takes the canvas's colour.
     ink = (_Role.HighlightedText if good else _Role.Base) if is_set else _Role.Text
     inset = rect.width() // 5
     _icon("good" if good else "bad", ink).paint(
@@ -64,10 +61,7 @@ def badge_size(font: QFont) -> QSize:
 
 def draw_badge(painter: QPainter, rect: QRect, font: QFont) -> None:
     painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QGuiApplication.palette().color(CONTRAST))
-    painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2)
+    fill_rounded(painter, rect, QGuiApplication.palette().color(CONTRAST), rect.height() / 2)
     painter.setFont(font)
     painter.setPen(QColor(Qt.GlobalColor.black))  # The fill is bright in either theme.
     painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, _TEXT)
@@ -75,14 +69,9 @@ def draw_badge(painter: QPainter, rect: QRect, font: QFont) -> None:
 
 
 class BadgeDelegate(QStyledItemDelegate):
-    """Ends an offline row with the badge. A long name gives way to it."""
+    """Draws the badge at the end of an offline row, and shortens the name to make room."""
 
-    def paint(
-        self,
-        painter: QPainter,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         if index.data(IS_OFFLINE):
             font = heading_font(option.font, "section")
             badge = QRect(option.rect.topLeft(), badge_size(font))

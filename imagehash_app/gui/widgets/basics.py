@@ -1,12 +1,14 @@
 """Small parts that the panels share. Every label here shows its text as plain text."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QDialog,
     QFrame,
     QLabel,
     QLayout,
@@ -25,6 +27,9 @@ Margins = tuple[int, int, int, int]
 Part = QWidget | QLayout | int | None
 """In a row or a column, a number is a gap and None is a spring."""
 
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 _TYPE_SCALE = {"hero": 2.1, "title": 1.2, "strong": 1.0, "section": 0.85}
 
 
@@ -94,34 +99,15 @@ def icon_button(name: str, icon_name: str) -> QToolButton:
     return tool
 
 
-def row(
-    *parts: Part,
-    on: QWidget | None = None,
-    margins: Margins = (0, 0, 0, 0),
-    spacing: int = 8,
-    stretch: Part = None,
-) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.LeftToRight, parts, on, margins, spacing, stretch)
-
-
-def column(
-    *parts: Part,
-    on: QWidget | None = None,
-    margins: Margins = (0, 0, 0, 0),
-    spacing: int = 0,
-    stretch: Part = None,
-) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, parts, on, margins, spacing, stretch)
-
-
 def _box(
     direction: QBoxLayout.Direction,
-    parts: tuple[Part, ...],
-    on: QWidget | None,
-    margins: Margins,
+    *parts: Part,
     spacing: int,
-    stretch: Part,
+    on: QWidget | None = None,
+    margins: Margins = (0, 0, 0, 0),
+    stretch: Part = None,
 ) -> QBoxLayout:
+    """Lay out ``parts``, as the layout of ``on`` if it is given. ``stretch`` takes spare room."""
     box = QBoxLayout(direction, on)
     box.setContentsMargins(*margins)
     box.setSpacing(spacing)
@@ -135,6 +121,19 @@ def _box(
         else:
             box.addWidget(part, part is stretch)
     return box
+
+
+row = partial(_box, QBoxLayout.Direction.LeftToRight, spacing=8)
+column = partial(_box, QBoxLayout.Direction.TopToBottom, spacing=0)
+
+
+def dialog_buttons(dialog: QDialog, verb: str) -> tuple[QPushButton, QPushButton]:
+    """Cancel, and the default button, which accepts."""
+    cancel, agree = button("Cancel"), button(verb, primary=True)
+    cancel.clicked.connect(dialog.reject)
+    agree.clicked.connect(dialog.accept)
+    agree.setDefault(True)
+    return cancel, agree
 
 
 def key_cap(key: str) -> Text:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from imagehash_app.gui.resources import icon
-from imagehash_app.gui.widgets.basics import Text, button, column, row
+from imagehash_app.gui.widgets.basics import Text, button, column, progress_bar, row
 
 
 class Pages(QStackedWidget):
@@ -50,9 +50,8 @@ class Interlude(QWidget):
         self.advice.setFixedWidth(460)
         for text in (self._symbol, self.title, self.advice):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._bar = QProgressBar(textVisible=False, maximum=0)
-        self._bar.setAccessibleName(activity)
-        self._bar.setFixedSize(220, 6)
+        self._bar = progress_bar(activity, 220)
+        self._bar.setMaximum(0)
         self.learn_button = button("Learn from the labels", primary=True)
         self.more_button = button("Look again")
         self.leave_button = button("Back to the library")

@@ -4,20 +4,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    Qt,
-)
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QHeaderView, QPushButton, QTableView, QWidget
 
-from imagehash_app.gui.widgets.basics import Text, button, column, row
+from imagehash_app.gui.widgets.basics import LEFT, Index, Text, button, column, row
 from imagehash_app.gui.wording import as_text, file_name, folder_name, plain_tooltip
 
-_Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
 _Role = Qt.ItemDataRole
 
@@ -30,17 +23,17 @@ class _Rows(QAbstractTableModel):
         self.path_of: Callable[[Any], Path] = Path
         self.note_of: Callable[[Any], str] = str
 
-    def rowCount(self, parent: _Index = _TOP) -> int:
+    def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
-    def columnCount(self, parent: _Index = _TOP) -> int:
+    def columnCount(self, parent: Index = _TOP) -> int:
         return len(self._titles)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
         is_title = role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
         return self._titles[section] if is_title else None
 
-    def data(self, index: _Index, role: int = _Role.DisplayRole) -> str | None:
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> str | None:
         if role not in (_Role.DisplayRole, _Role.ToolTipRole):
             return None
         entry = self.rows[index.row()]
@@ -88,7 +81,7 @@ class PathList(QDialog):
         header.setDefaultSectionSize(220)
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setDefaultAlignment(LEFT)
         # Painting a header asks whether each whole column is selected, row by row.
         header.setSelectionModel(QItemSelectionModel(self._model, header))
         header.setSectionsClickable(False)

@@ -4,15 +4,14 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
+from imagehash_app.gui.widgets.basics import fill_rounded
+
 RADIUS = 8
 
 
 def paint_picture(painter: QPainter, widget: QWidget, image: QImage) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
     if image.isNull():
-        painter.setBrush(widget.palette().alternateBase())
-        painter.drawRoundedRect(widget.rect(), RADIUS, RADIUS)
+        fill_rounded(painter, widget.rect(), widget.palette().alternateBase(), RADIUS)
         return
     ratio = widget.devicePixelRatioF()
     fitted = image.scaled(
@@ -25,26 +24,27 @@ def paint_picture(painter: QPainter, widget: QWidget, image: QImage) -> None:
     # Filling the rounded shape with the picture keeps its corners smooth; clipping would not.
     brush = QBrush(fitted)
     brush.setTransform(QTransform().translate(corner.x(), corner.y()).scale(1 / ratio, 1 / ratio))
-    painter.setBrush(brush)
-    painter.drawRoundedRect(QRectF(corner, size), RADIUS, RADIUS)
+    fill_rounded(painter, QRectF(corner, size), brush, RADIUS)
 
 
 class RoundedPicture(QWidget):
-    def __init__(self) -> None:
+    """With ``fills``, the picture is cropped to the widget's shape."""
+
+    def __init__(self, name: str, fills: bool = False) -> None:
         super().__init__()
-        self.image = QImage()
-        self.setAccessibleName("Preview")
+        self.image, self._fills = QImage(), fills
+        self.setAccessibleName(name)
 
     def set_image(self, image: QImage) -> None:
         self.image = image
         self.update()
 
-    def hasHeightForWidth(self) -> bool:
-        return True
-
-    def heightForWidth(self, width: int) -> int:
-        return width * 3 // 4
-
     def paintEvent(self, event: QPaintEvent) -> None:
+        image = self.image
+        if self._fills and not image.isNull():
+            crop = self.rect()
+            crop.setSize(self.size().scaled(image.size(), Qt.AspectRatioMode.KeepAspectRatio))
+            crop.moveCenter(image.rect().center())
+            image = image.copy(crop & image.rect())
         with QPainter(self) as painter:
-            paint_picture(painter, self, self.image)
+            paint_picture(painter, self, image)
