@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 
 from imagehash_app import Library
@@ -7,10 +9,14 @@ from tests.library.quality import precision_at_10, split
 def test_precision_on_corel1000(shared_data, tmp_path):
     """The figure in docs/accuracy.md; ``-s`` prints it."""
     scores = []
-    for seed in range(3):
-        queries = split(shared_data / "photos" / "corel1000", tmp_path / str(seed), seed)
-        with Library(tmp_path / f"{seed}.db") as library:
-            library.index(tmp_path / str(seed))
+    # One library serves all splits, so that each photo is described once.
+    with Library(tmp_path / "library.db") as library:
+        for seed in range(3):
+            shutil.rmtree(tmp_path / "photos", ignore_errors=True)
+            queries = split(shared_data / "photos" / "corel1000", tmp_path / "photos", seed)
+            library.index(tmp_path / "photos")
+            if seed:  # The first index trains the default model itself.
+                library.train("lph", retrain=True)
             unsupervised = precision_at_10(library, queries)
             library.train("stph")
             scores.append((unsupervised, precision_at_10(library, queries)))
