@@ -50,7 +50,7 @@ def test_stph_on_mnist(paper_data):
 
 def test_stph_on_cifar(paper_data):
     found = scores("stph", cifar(paper_data, "stph"), ["stph", "cca-itq"], 24, "map")
-    assert found["stph"] > 55
+    assert found["stph"] > 58
     assert found["stph"] > found["cca-itq"] > 31
 
 
