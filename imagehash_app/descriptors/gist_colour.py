@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from imagehash_app.descriptors import colour, texture
+from imagehash_app.descriptors import histograms
 from imagehash_app.descriptors.base import squeeze
 from imagehash_app.descriptors.gist import Gist
 
@@ -26,15 +26,15 @@ class GistColour:
         detailed = squeeze(image, 2 * _GIST.size)
         square = detailed.reduce(2)
         pixels = np.asarray(square.convert("YCbCr"))
-        colours = colour.colour_shares(pixels)
-        strength, direction = texture.gradient(pixels[..., 0])
+        colours = histograms.colour_shares(pixels)
+        strength, direction = histograms.gradient(pixels[..., 0])
         blocks = [
             _GIST.describe(square),
-            1.1 * texture.outlines(strength, direction),
-            0.9 * texture.patterns(np.asarray(detailed.convert("L"))),
-            0.2 * texture.colour_by_roughness(strength, colours),
-            0.3 * colour.palette(pixels, colours),
-            0.33 * colour.subject_palette(pixels, colours),
-            0.04 * colour.layout(pixels),
+            1.1 * histograms.outlines(strength, direction),
+            0.9 * histograms.patterns(np.asarray(detailed.convert("L"))),
+            0.2 * histograms.colour_by_roughness(strength, colours),
+            0.3 * histograms.palette(pixels, colours),
+            0.33 * histograms.subject_palette(pixels, colours),
+            0.04 * histograms.layout(pixels),
         ]
         return np.concatenate(blocks, dtype=np.float32)

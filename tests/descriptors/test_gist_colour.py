@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from imagehash_app.descriptors import colour, texture
+from imagehash_app.descriptors import histograms
 from imagehash_app.descriptors.gist import Gist
 from imagehash_app.descriptors.gist_colour import GistColour
 from tests.descriptors.pictures import blobs, grating
@@ -30,10 +30,10 @@ def test_a_slow_change_of_hue_never_jumps():
 def test_the_subject_palette_favours_the_middle():
     pixels = np.full((64, 64, 3), 128, dtype=np.uint8)
     pixels[16:48, 16:48, 2] = 200  # A red square, on a quarter of a grey picture.
-    colours = colour.colour_shares(pixels)
+    colours = histograms.colour_shares(pixels)
     whole, subject = (
-        np.square(histogram(pixels, colours)).reshape(-1, colour.COLOURS)[:, 1:].sum()
-        for histogram in (colour.palette, colour.subject_palette)
+        np.square(histogram(pixels, colours)).reshape(-1, histograms.COLOURS)[:, 1:].sum()
+        for histogram in (histograms.palette, histograms.subject_palette)
     )
     assert whole == pytest.approx(0.25)
     assert subject > 0.6
@@ -42,14 +42,16 @@ def test_the_subject_palette_favours_the_middle():
 def test_the_layout_knows_which_side_a_colour_is_on():
     pixels = np.full((64, 64, 3), 128, dtype=np.uint8)
     pixels[:20, 44:, 1] = 255
-    cells = colour.layout(pixels).reshape(3, 3, 3)
+    cells = histograms.layout(pixels).reshape(3, 3, 3)
     assert np.unravel_index(cells.argmax(), cells.shape) == (0, 2, 1)
 
 
-@pytest.mark.parametrize("direction", range(texture.EDGE_DIRECTIONS))
+@pytest.mark.parametrize("direction", range(histograms.EDGE_DIRECTIONS))
 def test_stripes_vote_for_their_own_direction(direction):
-    stripes = grating(0.05, np.pi * direction / texture.EDGE_DIRECTIONS)
-    cells = texture.outlines(*texture.gradient(stripes)).reshape(-1, texture.EDGE_DIRECTIONS)
+    stripes = grating(0.05, np.pi * direction / histograms.EDGE_DIRECTIONS)
+    cells = histograms.outlines(*histograms.gradient(stripes)).reshape(
+        -1, histograms.EDGE_DIRECTIONS
+    )
     assert (cells.argmax(axis=1) == direction).all()
 
 
@@ -59,7 +61,9 @@ def test_patterns_equal_a_count_made_pixel_by_pixel():
     counts = np.zeros((2, 10))
     for half, y, x in np.ndindex(2, 10, 10):
         steps = np.array([grey[y + 1 + dy, x + 1 + dx] for dy, dx in around]) - grey[y + 1, x + 1]
-        ring = (-steps if half else steps) > texture.PATTERN_CONTRAST
+        ring = (-steps if half else steps) > histograms.PATTERN_CONTRAST
         changes = sum(ring[place] != ring[place - 1] for place in range(8))
         counts[half, ring.sum() if changes <= 2 else 9] += 1
-    np.testing.assert_allclose(texture.patterns(grey.astype(np.uint8)) ** 2, counts.ravel() / 200)
+    np.testing.assert_allclose(
+        histograms.patterns(grey.astype(np.uint8)) ** 2, counts.ravel() / 200
+    )
