@@ -10,12 +10,13 @@ from typing import Any
 _HOMES = {
     "LPH": "hashing.lph",
     "STPH": "hashing.stph",
+    "AppError": "errors",
     "Gist": "descriptors.gist",
     "HammingIndex": "search.hamming",
     "Library": "library.library",
 }
 
-__all__ = ["LPH", "STPH", "Gist", "HammingIndex", "Library"]
+__all__ = ["LPH", "STPH", "AppError", "Gist", "HammingIndex", "Library"]
 
 
 def __getattr__(name: str) -> Any:

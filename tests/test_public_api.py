@@ -19,7 +19,7 @@ def modules_loaded_by(code):
 
 
 def test_every_public_name_is_a_class():
-    assert imagehash_app.__all__ == ["LPH", "STPH", "Gist", "HammingIndex", "Library"]
+    assert imagehash_app.__all__ == ["LPH", "STPH", "AppError", "Gist", "HammingIndex", "Library"]
     assert all(getattr(imagehash_app, name).__name__ == name for name in imagehash_app.__all__)
 
 

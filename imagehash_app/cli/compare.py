@@ -75,7 +75,7 @@ def _record(report: "Report", score: "Score") -> dict[str, object]:
 
 
 def _print_table(report: "Report") -> None:
-    from imagehash_app.library.models.report_text import COLUMNS, ESTIMATES, cells
+    from imagehash_app.library.models.report_card import COLUMNS, ESTIMATES, cells
 
     rows = [COLUMNS, *map(cells, (*report.methods, report.exact))]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))

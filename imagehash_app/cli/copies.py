@@ -43,11 +43,8 @@ def _rescan(library: "Library", progress: ProgressCallback) -> None:
 
 
 def _results(library: "Library", query: Path, top: int) -> Results:
-    found = {each.image_id: each for each in library.copies.find(library.examples.read(query), top)}
-    return [
-        {"path": info.path, "distance": found[info.id].distance, "changes": found[info.id].changes}
-        for info in library.images.info(found)
-    ]
+    found = library.copies.find(library.examples.read(query), top)
+    return [{"path": c.path, "distance": c.distance, "changes": c.changes} for c in found]
 
 
 def _print_results(results: Results) -> None:

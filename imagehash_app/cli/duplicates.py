@@ -41,9 +41,8 @@ def run(
 
 
 def _print_json(group: "Group") -> None:
-    paths = [image.path for image in group.images]
     output.print_json(
-        {"kind": group.kind, "paths": paths, "keep": paths[0], "reason": group.reason}
+        {"kind": group.kind, "paths": group.paths, "keep": group.keep, "reason": group.reason}
     )
 
 

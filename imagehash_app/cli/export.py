@@ -22,10 +22,7 @@ def run(
     if path.suffix.lower() not in (".npz", ".csv", ".json"):
         raise typer.BadParameter("The name must end in .npz, .csv or .json.", param_hint="FILE")
     with open_library(library_file) as library, progress_bar() as progress:
-        if path.suffix.lower() == ".npz":
-            images = library.exports.codes(path, progress)
-        else:
-            images = library.exports.table(path, library.images.ids(), progress=progress)
+        images = library.exports.write(path, progress=progress)
     if as_json:
         output.print_json({"path": path, "images": images})
     else:

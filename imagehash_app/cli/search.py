@@ -13,7 +13,7 @@ from imagehash_app.cli.options import AsJson, LibraryFile, open_library
 from imagehash_app.cli.queries import Queries, Results, Top, answer_each
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.dominant import COLOURS
-from imagehash_app.library.images.filter_keywords import filters_from
+from imagehash_app.library.images.filters import filters_from
 from imagehash_app.records import ORIENTATIONS, Filters
 
 if TYPE_CHECKING:

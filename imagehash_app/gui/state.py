@@ -207,7 +207,7 @@ class AppState(QObject):
 
     def _set_overview(self, overview: Overview) -> None:
         if self.library and overview.model and overview.model != self.model:
-            loads = (self.library.load_codes, self.library.load_model)
+            loads = (self.library.similar.load_codes, self.library.similar.load_model)
             self.warm_up = [self.reader.prepare(load) for load in loads]
         self.overview = overview
         self.overview_changed.emit()

@@ -1,37 +1,28 @@
 """The one door to a library, for the window, the command line and scripts alike."""
 
-import os
 from collections.abc import Iterable, Sequence
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from PIL import Image
 
-from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, descriptor_named
-from imagehash_app.errors import InvalidRequest
-from imagehash_app.hashing import DEFAULT_METHOD, method_named
-from imagehash_app.imaging.decode import WORKING_SIZE
+from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
+from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library import locations
 from imagehash_app.library.copies.copies import Copies
 from imagehash_app.library.duplicates.duplicates import Duplicates
 from imagehash_app.library.duplicates.trash import Trash
 from imagehash_app.library.export.exports import Exports
-from imagehash_app.library.folders.protections import Protections
-from imagehash_app.library.folders.roots import Roots
-from imagehash_app.library.folders.status import read_status
+from imagehash_app.library.folders.roots import Protections, Roots
+from imagehash_app.library.folders.status import Folders, read_status
 from imagehash_app.library.images.examples import Examples, Query
-from imagehash_app.library.images.filter_keywords import filters_from
-from imagehash_app.library.images.filters import allowed_ids, cut_off
+from imagehash_app.library.images.filters import filters_from
 from imagehash_app.library.images.images import Images
 from imagehash_app.library.labels.labels import Labels
 from imagehash_app.library.labels.suggestions import Suggestions
+from imagehash_app.library.locations import PathLike
 from imagehash_app.library.models.report_card import ReportCard
-from imagehash_app.library.models.trainer import Training, recipe_for
-from imagehash_app.library.paths import Folders
-from imagehash_app.library.similar.marks import MarkedSearch
-from imagehash_app.library.similar.query import Search
-from imagehash_app.library.similar.snapshot import Snapshots
+from imagehash_app.library.models.trainer import Trainer, recipe_for
+from imagehash_app.library.similar.similar import Similar
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import (
@@ -44,7 +35,7 @@ from imagehash_app.records import (
     Ranking,
     Status,
 )
-from imagehash_app.store import files, models, settings
+from imagehash_app.store import models, settings
 from imagehash_app.store.job_lock import job_lock
 
 
@@ -53,15 +44,14 @@ class Library:
 
     Calls block, and may come from any thread. ``index`` and ``train`` run one at a time; searches
     go on meanwhile. Whatever a ``progress`` callback raises stops the call and keeps the work
-    done so far. Public are ``index``, ``train``, ``search``, ``status``, ``close`` and ``path``;
-    the rest serves the window and may change.
+    done so far. docs/api.md says which members are public.
     """
 
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, path: PathLike | None = None) -> None:
         self.path = locations.absolute(locations.default_library() if path is None else path)
         self._workspace = Workspace(self.path)
         self._store = self._workspace.store
-        self._snapshots = Snapshots(self._workspace.describe)
+        self.similar = Similar(self._workspace)
         self.examples = Examples(self._workspace)
         self.exports = Exports(self._workspace)
         self.folders = Folders(self._workspace)
@@ -84,9 +74,7 @@ class Library:
     def close(self) -> None:
         self._workspace.close()
 
-    def index(
-        self, *folders: str | os.PathLike[str], progress: ProgressCallback | None = None
-    ) -> IndexReport:
+    def index(self, *folders: PathLike, progress: ProgressCallback | None = None) -> IndexReport:
         """Add or rescan these folders or, with none, rescan all. Trains LPH if there is no model
         yet, and retrains the active one once the library has doubled."""
         paths = [locations.absolute(each) for each in folders]
@@ -109,7 +97,7 @@ class Library:
         with job_lock(self.path, progress):
             descriptor = descriptor or self._current_descriptor()
             recipe = recipe_for(method, bits, descriptor, seed)
-            model = Training(self._workspace, progress).activate(recipe, retrain)
+            model = Trainer(self._workspace, progress).activate(recipe, retrain)
         return ModelInfo(recipe.method, model.bits, descriptor)
 
     def search(
@@ -145,37 +133,11 @@ class Library:
         liked: Sequence[Example] = (),
         unliked: Sequence[Example] = (),
     ) -> Ranking:
-        if not isinstance(top, Integral) or top < 1:
-            raise InvalidRequest(f"The number of results must be at least 1 and whole, not {top}.")
-        with self._store.read() as db:
-            snapshot, allowed = self._snapshots.current(db), allowed_ids(db, filters)
-            mask = None if allowed is None else np.isin(snapshot.image_ids, allowed)
-            if liked or unliked:
-                ranking = MarkedSearch(db, snapshot, [example, *liked], unliked).rank(top, mask)
-            else:
-                ranking = Search(db, snapshot, example).rank(top, mask)
-        return cut_off(ranking, top, filters.max_distance)
-
-    def load_codes(self) -> None:
-        """Do now the reading that the next search would wait for."""
-        with self._store.read() as db:
-            if models.published(db):
-                self._snapshots.current(db)
-
-    def load_model(self) -> None:
-        """Do now the imports and tables that the first picture from outside would wait for."""
-        with self._store.read() as db:
-            recipes = [model.recipe for model in models.published(db)]
-        for recipe in recipes:
-            method_named(recipe.method).create()
-            if not (descriptor := descriptor_named(recipe.descriptor)).pretrained:
-                descriptor.describe(Image.new("RGB", (WORKING_SIZE, WORKING_SIZE)))
+        return self.similar.rank(example, top, filters, liked, unliked)
 
     def code(self, image_id: int) -> np.ndarray | None:
         """An image's packed code under the active model."""
-        with self._store.read() as db:
-            published, content_id = models.published(db), files.content_of(db, int(image_id))
-            return models.code(db, published[0], content_id) if published and content_id else None
+        return self.similar.code(image_id)
 
     def revision(self) -> int:
         """Changes whenever the images, folders, labels or model do, in any process."""

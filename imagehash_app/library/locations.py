@@ -6,6 +6,8 @@ from pathlib import Path
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.user_folders import user_folder
 
+PathLike = str | os.PathLike[str]
+
 
 def data_folder() -> Path:
     return user_folder("data")
@@ -32,7 +34,7 @@ def own_folders() -> set[bytes]:
     return {os.fsencode(os.path.realpath(folder)) for folder in (data_folder(), cache_folder())}
 
 
-def absolute(path: str | os.PathLike[str]) -> Path:
+def absolute(path: PathLike) -> Path:
     """The one name of a path that the user gave, whether or not it exists."""
     if path == "":
         raise InvalidRequest("A path is empty.")

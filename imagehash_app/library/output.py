@@ -1,14 +1,25 @@
-"""Writes a file that the user asked for. It appears only once it is whole."""
+"""Writes the files that the user asks for. Each appears only once it is whole."""
 
+import csv
+import io
 import os
+import re
 import secrets
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from imagehash_app.errors import InvalidRequest
+
+# The byte-order mark makes Excel read UTF-8. The escapes carry file names that are not text.
+ENCODING, ERRORS = "utf-8-sig", "surrogateescape"
+
+# A spreadsheet that expects another delimiter starts a cell after it, too.
+_CELL_START, _FORMULA = r"(?:^|(?<=[;\t\r\n]))", r"""(?=[ "']*[-+=@])"""
+_UNGUARDED = re.compile(_CELL_START + _FORMULA)
+_GUARD = re.compile(_CELL_START + "'" + _FORMULA)
 
 
 @contextmanager
@@ -40,3 +51,25 @@ def _require_replaceable(path: Path, suffixes: Collection[str]) -> None:
         raise InvalidRequest(f"{path} exists, and is left as it is. Choose another name.")
     if not os.access(path, os.W_OK):
         raise InvalidRequest(f"{path} is read-only. Choose another name.")
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> int:
+    """CSV in which a spreadsheet takes no cell for a formula. Returns the number of rows."""
+    count = 0
+    with whole_file(path, (".csv", ".txt")) as file:
+        text = io.TextIOWrapper(file, ENCODING, ERRORS, newline="", write_through=True)
+        csv.writer(text).writerow(columns)
+        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        for row in rows:
+            writer.writerow(map(guarded, row))
+            count += 1
+        text.detach()
+    return count
+
+
+def unguarded(cell: str) -> str:
+    return _GUARD.sub("", cell)
+
+
+def guarded(cell: object) -> object:
+    return _UNGUARDED.sub("'", cell) if isinstance(cell, str) else cell

@@ -1,26 +1,14 @@
-"""The folders that a library covers."""
+"""Finds the folders and the image that a path on the disk stands for."""
 
 import os
-from collections import Counter
 from pathlib import Path
 
+from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.walk import relative_folder
-from imagehash_app.library.workspace import Workspace
-from imagehash_app.records import FolderInfo
+from imagehash_app.library.locations import PathLike, absolute
 from imagehash_app.store import folders, images
 from imagehash_app.store.connections import Connection
-from imagehash_app.store.folders import Folder, Root
-
-
-class Folders:
-    def __init__(self, workspace: Workspace) -> None:
-        self._store = workspace.store
-
-    def tree(self) -> list[FolderInfo]:
-        """The roots, and those of their sub-folders that hold images; parents first."""
-        with self._store.read() as db:
-            counts = folders.image_counts(db)
-            return [info for root in folders.roots(db) for info in _branch(db, root, counts)]
+from imagehash_app.store.folders import Folder
 
 
 def as_path(path: bytes) -> Path:
@@ -48,20 +36,10 @@ def image_at(db: Connection, path: Path) -> int | None:
     return None
 
 
-def _branch(db: Connection, root: Root, counts: dict[int, int]) -> list[FolderInfo]:
-    stored = folders.under(db, root)
-    offline = {folder.relative for folder in stored if folder.problem}
-    totals: Counter[tuple[bytes, ...]] = Counter({(): 0})
-    for folder in stored:
-        if count := counts.get(folder.id):
-            names = tuple(folder.relative.split(b"/")[:-1])
-            totals.update({names[:depth]: count for depth in range(len(names) + 1)})
-    return [
-        FolderInfo(
-            path=as_path(os.path.join(root.path, *names)),
-            root=as_path(root.path),
-            images=totals[names],
-            online=b"/".join((*names, b"")) not in offline,
-        )
-        for names in sorted(totals, key=lambda names: [(name.lower(), name) for name in names])
-    ]
+def require_image(db: Connection, given: PathLike) -> int:
+    path = absolute(given)
+    # A link is indexed under its own name, and its target may lie outside the library.
+    link = absolute(Path(given).parent) / Path(given).name
+    if image_id := image_at(db, link) or image_at(db, path):
+        return image_id
+    raise InvalidRequest(f"{given} is not an image of this library.")

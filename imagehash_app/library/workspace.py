@@ -1,7 +1,8 @@
 """What the use cases of one open library share."""
 
+import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,15 +15,15 @@ from imagehash_app.descriptors import descriptor_named
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.library import locations, preferences
-from imagehash_app.library.thumbnail_limit import ThumbnailLimit
 from imagehash_app.library.workers.model_worker import model_worker
+from imagehash_app.library.workers.pictures import is_placeholder
 from imagehash_app.library.workers.pool import (
     WorkerCrashed,
     WorkerPool,
-    WorkerTimedOut,
     usable_cores,
 )
-from imagehash_app.store import settings
+from imagehash_app.store import contents, settings
+from imagehash_app.store.connections import Connections
 from imagehash_app.store.migrations import open_library
 from imagehash_app.store.thumbnails import ThumbnailCache
 
@@ -73,7 +74,7 @@ class Workspace:
         try:
             return self._decoders.submit(task, *arguments).result()
         except WorkerCrashed as crash:
-            raise UnreadableImage(crash_reason(crash)) from crash
+            raise UnreadableImage(crash.reason) from crash
 
     def describe(self, name: str, pixels: Image.Image) -> np.ndarray:
         """One picture's vector. A pretrained model runs in a worker that stays until ``close``,
@@ -96,7 +97,23 @@ class Workspace:
         self.store.close()
 
 
-def crash_reason(crash: WorkerCrashed) -> str:
-    if isinstance(crash, WorkerTimedOut):
-        return "Reading it took too long. The file may be damaged."
-    return "The decoder crashed on it. The file may be damaged."
+class ThumbnailLimit:
+    def __init__(self, store: Connections) -> None:
+        self._store = store
+
+    def max_bytes(self) -> int:
+        return preferences.load().thumbnail_cache_mb << 20
+
+    def irreplaceable(self, digests: Sequence[bytes]) -> set[bytes]:
+        """The disk is asked, since a drive may have been unplugged after the last scan."""
+        with self._store.read() as db:
+            ids = [id_ for digest in digests if (id_ := contents.id_of(db, digest))]
+            sources = contents.sources(db, ids)
+        return {source.digest for source in sources if not _is_at_hand(source.path)}
+
+
+def _is_at_hand(path: bytes) -> bool:
+    try:
+        return not is_placeholder(os.stat(path))
+    except OSError:
+        return False

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from imagehash_app import Library
-from imagehash_app.library.workers import tasks as reading
+from imagehash_app.library.workers import tasks
 from imagehash_app.library.workspace import Workspace
 from tests.library.photos import tinted_folder
 
@@ -13,13 +13,13 @@ def decoded(monkeypatch):
     """The paths that indexing decodes. Workers become threads, which start at once and can be
     watched; tests without this fixture run the real processes."""
     paths = []
-    describe = reading._describe
+    describe = tasks._describe
 
     def watched(file, task, *rest):
         paths.append(task.path)
         return describe(file, task, *rest)
 
-    monkeypatch.setattr(reading, "_describe", watched)
+    monkeypatch.setattr(tasks, "_describe", watched)
     monkeypatch.setattr(Workspace, "executor", lambda self: ThreadPoolExecutor(1))
     monkeypatch.setattr(Workspace, "decode", lambda self, task, *arguments: task(*arguments))
     return paths

@@ -5,7 +5,7 @@ import pytest
 
 from imagehash_app import STPH
 from imagehash_app.errors import NotEnoughLabels
-from imagehash_app.library.labels.matrix import Labelling
+from imagehash_app.library.labels.matrix import LabelMatrix
 from imagehash_app.library.models.encoder import joined_codes
 from imagehash_app.library.models.hashers import fit_model
 from tests.benchmarks import teaching
@@ -59,7 +59,7 @@ def test_a_sample_keeps_scarce_labels_and_the_unlabelled(indexed, labelled, size
     classes = teaching.classes_of(indexed)
     teaching.keep_labels(indexed, classes, set(list(classes)[:labelled]))
     with indexed._store.read() as db:
-        ids, labels = Labelling(db).mixed_sample(np.arange(1, 19), size, np.random.default_rng(0))
+        ids, labels = LabelMatrix(db).mixed_sample(np.arange(1, 19), size, np.random.default_rng(0))
     assert (len(set(ids)), labels.shape[0], labels.nnz) == (size, size, expected)
 
 

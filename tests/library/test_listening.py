@@ -2,12 +2,12 @@
 
 import time
 
-from imagehash_app.library.folders import listener as listening
+from imagehash_app.library.folders import listener
 
 
 def first_news(folder):
     for _ in range(20):
-        news = listening.listen([folder])
+        news = listener.listen([folder])
         if news.changed or news.vanished:
             return news
     raise AssertionError("Nothing was heard.")
@@ -15,13 +15,13 @@ def first_news(folder):
 
 def test_both_ends_of_a_rename_are_told_together(tmp_path, monkeypatch):
     """Apart, they make two rescans, and the user reads that images were removed."""
-    reached_from = listening.reached_from
+    reached_from = listener.reached_from
 
     def on_a_slow_disk(*paths):
         time.sleep(0.02)
         return reached_from(*paths)
 
-    monkeypatch.setattr(listening, "reached_from", on_a_slow_disk)
+    monkeypatch.setattr(listener, "reached_from", on_a_slow_disk)
     old, new = tmp_path / "old", tmp_path / "new"
     old.mkdir()
     try:
@@ -29,5 +29,5 @@ def test_both_ends_of_a_rename_are_told_together(tmp_path, monkeypatch):
         old.rename(new)
         news = first_news(tmp_path)
     finally:
-        listening.listen([])
+        listener.listen([])
     assert (news.vanished, news.changed) == ({old}, {new})

@@ -2,7 +2,8 @@ import subprocess
 import sys
 
 from imagehash_app.__main__ import main_without_console
-from imagehash_app.library.workers import WORKER_FLAG, wire
+from imagehash_app.library.workers import WORKER_FLAG
+from imagehash_app.library.workers import child
 
 
 def test_without_streams_even_a_missing_path_reaches_a_window_that_can_print(monkeypatch):
@@ -25,4 +26,4 @@ def test_the_launcher_serves_as_a_bundles_worker():
     launcher = "from imagehash_app.__main__ import main_without_console as main; main()"
     command = [sys.executable, "-c", launcher, WORKER_FLAG]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
-        assert worker.stdout.readline().endswith(wire.READY)
+        assert worker.stdout.readline().endswith(child.READY)

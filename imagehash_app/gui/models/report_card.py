@@ -8,8 +8,13 @@ from imagehash_app.gui.models.precision_plot import PrecisionPlot
 from imagehash_app.gui.models.score_table import ScoreTable
 from imagehash_app.gui.widgets.basics import Text, button, column, progress_bar, row
 from imagehash_app.hashing import METHODS
-from imagehash_app.library.models.report_card import JUDGED_RESULTS, SLOW_METHODS, Report, Score
-from imagehash_app.library.models.report_text import ESTIMATES
+from imagehash_app.library.models.report_card import (
+    ESTIMATES,
+    JUDGED_RESULTS,
+    SLOW_METHODS,
+    Report,
+    Score,
+)
 from imagehash_app.progress import Progress
 
 

@@ -13,8 +13,7 @@ from PySide6.QtWidgets import (
 
 from imagehash_app.gui.widgets.basics import LEFT, RIGHT, Index, faded, fill_rounded, heading_font
 from imagehash_app.hashing import METHODS
-from imagehash_app.library.models.report_card import Report, Score
-from imagehash_app.library.models.report_text import COLUMNS, cells
+from imagehash_app.library.models.report_card import COLUMNS, Report, Score, cells
 
 _NAME, _PRECISION = 0, 1
 _SHARE = Qt.ItemDataRole.UserRole

@@ -1,0 +1,5 @@
+"""Traces an edited copy to its original: fingerprints shortlist, and pixels verify."""
+
+from imagehash_app.library.copies.copies import Copies, Copy
+
+__all__ = ["Copies", "Copy"]

@@ -15,6 +15,7 @@ from imagehash_app.errors import InvalidRequest, UnreadableImage
 from imagehash_app.imaging.decode import decode
 from imagehash_app.library.copies.fingerprints import fingerprint_missing
 from imagehash_app.library.copies.query import CopyQuery
+from imagehash_app.library.images.examples import Examples, Query
 from imagehash_app.library.images.filters import allowed_ids
 from imagehash_app.library.images.images import Images
 from imagehash_app.library.workers.pictures import from_thumbnail, open_local
@@ -41,6 +42,7 @@ class Copy:
     image_id: int
     distance: int
     changes: tuple[str, ...]
+    path: Path
 
 
 class Copies:
@@ -48,6 +50,14 @@ class Copies:
         self._workspace = workspace
         self._images = Images(workspace)
         self._ready_at: int | None = None
+
+    def search(
+        self, query: Query, top: int = 20, *, progress: ProgressCallback | None = None
+    ) -> list[Copy]:
+        """The images of which a picture is an edited copy, the likeliest original first."""
+        example = Examples(self._workspace).read(query)
+        self.prepare(progress or ignore_progress)
+        return self.find(example, top)
 
     def is_ready(self) -> bool:
         """Whether ``prepare`` has seen every image. ``find`` searches only those that it has."""
@@ -108,8 +118,9 @@ class Copies:
             if failures == PATIENCE:
                 return
             if match:
-                for image_id in holders.pop(candidate.id):
-                    yield -_originality(match), Copy(image_id, candidate.distance, match.changes)
+                for info in self._images.info(holders.pop(candidate.id)):
+                    copy = Copy(info.id, candidate.distance, match.changes, info.path)
+                    yield -_originality(match), copy
 
     def _match(
         self, query: CopyQuery, candidate: Candidate, info: ImageInfo, zoom: float | None

@@ -16,6 +16,7 @@ from imagehash_app.library.duplicates.shortlist import DESCRIPTOR_KEY
 from imagehash_app.library.duplicates.visitors import Visitors
 from imagehash_app.library.folders import places
 from imagehash_app.library.images.filters import matching
+from imagehash_app.library.locations import PathLike
 from imagehash_app.library.models.backfill import describe_missing
 from imagehash_app.library.paths import ids_under
 from imagehash_app.library.workspace import Workspace
@@ -24,7 +25,6 @@ from imagehash_app.records import Filters, ImageInfo
 from imagehash_app.store import contents, duplicates, folders, images, settings
 from imagehash_app.store.job_lock import job_lock
 
-__all__ = ["Duplicates", "Group"]
 
 
 class Duplicates:
@@ -33,13 +33,14 @@ class Duplicates:
         self._store = workspace.store
 
     def find(
-        self, against: Path | None = None, progress: ProgressCallback = ignore_progress
+        self, against: PathLike | None = None, progress: ProgressCallback | None = None
     ) -> list[Group]:
         """The groups, most space to gain first. A file is in one at most.
 
         With ``against``, only those that have a file inside that folder and their keeper outside
         it. A folder that is not indexed is read but not added, and its images have negative ids.
         """
+        progress = progress or ignore_progress
         folder = None if against is None else locations.absolute(against)
         with (
             TemporaryDirectory(prefix="imagehash-app-") as scratch,
@@ -50,7 +51,7 @@ class Duplicates:
                 self._read_unindexed(folder, visitors, progress)
             self._describe_missing(progress)
             groups = DuplicateSearch(self._workspace, visitors, folder, progress).run()
-        return sorted(groups, key=lambda group: (-group.savings, group.images[0].path))
+        return sorted(groups, key=lambda group: (-group.savings, group.keep))
 
     def mark_distinct(self, images: Sequence[ImageInfo]) -> None:
         """No two of these will share a group again, whatever their names become."""

@@ -27,6 +27,14 @@ class Group:
     spared: frozenset[int] = frozenset()
 
     @property
+    def paths(self) -> list[Path]:
+        return [image.path for image in self.images]
+
+    @property
+    def keep(self) -> Path:
+        return self.images[0].path
+
+    @property
     def surplus(self) -> list[ImageInfo]:
         """The files that are proposed for the trash."""
         staying = self.protected | self.spared

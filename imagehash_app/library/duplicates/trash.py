@@ -1,5 +1,6 @@
 """Moves a duplicate to the trash, once it is certain that its keeper stays, and brings it back."""
 
+import logging
 import os
 import shutil
 from collections.abc import Callable
@@ -159,8 +160,10 @@ def _move_back(in_trash: Path, path: Path) -> None:
         if os.path.lexists(in_trash):
             path.unlink(missing_ok=True)
         raise TrashRefused(f"{path} cannot be restored. {reason_for(error)}") from error
-    with suppress(OSError):  # The record that a freedesktop.org trash keeps beside each file.
-        (in_trash.parent.parent / "info" / f"{in_trash.name}.trashinfo").unlink()
+    try:  # The record that a freedesktop.org trash keeps beside each file.
+        (in_trash.parent.parent / "info" / f"{in_trash.name}.trashinfo").unlink(missing_ok=True)
+    except OSError as error:
+        logging.getLogger(__name__).warning("The trash still lists %s: %s", path, error)
 
 
 def _index_again(db: Connection, image: ImageInfo) -> int | None:

@@ -3,16 +3,22 @@
 from contextlib import suppress
 from datetime import timedelta
 from functools import lru_cache, partial
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from imagehash_app.errors import LibraryError, UnreadableImage
 from imagehash_app.imaging.decode import WORKING_SIZE
-from imagehash_app.library.duplicates.frames import FORMATS_WITH_FRAMES, may_have_more_frames
 from imagehash_app.library.duplicates.keepers import File
 from imagehash_app.library.duplicates.visitors import Visitors
-from imagehash_app.library.workers.pictures import as_thumbnail, from_thumbnail, read_picture
+from imagehash_app.library.workers.pictures import (
+    as_thumbnail,
+    from_thumbnail,
+    open_local,
+    read_picture,
+)
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.search.duplicates.sameness import (
     MOST_ALLOWED,
@@ -27,6 +33,8 @@ LEAST_DECODED_SIZE = 256
 JPEG_BLOCK = 8
 CLOSE_SIZE = 2048
 DOCUMENT_BLANK_SHARE = 0.25
+# The formats that may hold several frames, with the names of Pillow's plugins for them.
+_PLUGINS = {"GIF": "Gif", "TIFF": "Tiff", "PNG": "Png", "WEBP": "WebP", "AVIF": "Avif"}
 
 
 class Verifier:
@@ -52,7 +60,7 @@ class Verifier:
 
     def _hides_frames(self, file: File) -> bool:
         """Two scanned documents may share a cover page. Offline, the format must decide."""
-        if file.info.format not in FORMATS_WITH_FRAMES:
+        if file.info.format not in _PLUGINS:
             return False
         if file.status is None:
             return file.info.format in ("GIF", "TIFF")
@@ -108,3 +116,14 @@ def _slack(pair: tuple[File, File], least_size: int) -> float:
         if file.info.format in ("JPEG", "RAW")
     )
     return is_padded / least_size
+
+
+def may_have_more_frames(path: Path, kind: str) -> bool:
+    """A worker's task. It is also true of a file whose frames cannot be counted."""
+    plugin = _PLUGINS[kind]
+    opener = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")
+    try:
+        with open_local(path) as file:
+            return bool(opener(file).is_animated)
+    except Exception:  # Decoders raise nearly every type on damaged input.
+        return True

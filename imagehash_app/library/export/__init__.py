@@ -1,1 +1,1 @@
-"""What leaves a library: copies of files, lists of images, and codes."""
+"""What leaves a library. Others use ``exports`` (lists, codes), ``tables`` and ``file_copies``."""

@@ -10,6 +10,7 @@ import numpy as np
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.export.tables import write_table
 from imagehash_app.library.images.filters import matching
+from imagehash_app.library.locations import PathLike, absolute
 from imagehash_app.library.output import whole_file
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
@@ -26,6 +27,15 @@ class Exports:
 
     def __init__(self, workspace: Workspace) -> None:
         self._store = workspace.store
+
+    def write(self, file: PathLike, *, progress: ProgressCallback | None = None) -> int:
+        """The whole library: its codes as ``.npz``, or its images as ``.csv`` or ``.json``."""
+        path, progress = absolute(file), progress or ignore_progress
+        if path.suffix.lower() == ".npz":
+            return self.codes(path, progress)
+        with self._store.read() as db:
+            ids = matching(db, NO_FILTERS)
+        return self.table(path, ids, progress=progress)
 
     def table(
         self,

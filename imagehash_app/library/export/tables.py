@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.output import whole_file
-from imagehash_app.library.spreadsheet import write_csv
+from imagehash_app.library.output import whole_file, write_csv
 from imagehash_app.records import ImageInfo
 
 _DETAILS = ("width", "height", "bytes", "format", "date", "camera", "labels")

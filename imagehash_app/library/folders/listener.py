@@ -29,9 +29,9 @@ _Identity = tuple[int, int, int] | None
 class News:
     changed: set[Path] = field(default_factory=set)
     vanished: set[Path] = field(default_factory=set)
-    """No image by their names. Only the library knows whether they were folders."""
-    unwatched: set[Path] = field(default_factory=set)
-    """The folders that are there, but whose events cannot be had."""
+    """Paths that are gone and were not images. Only the library knows if they were folders."""
+    unwatched: dict[Path, str] = field(default_factory=dict)
+    """The folders that are there but cannot be watched, each with the cause."""
 
 
 _heard: queue.SimpleQueue[News] = queue.SimpleQueue()
@@ -52,7 +52,7 @@ def listen(folders: Collection[Path]) -> News:
             news.changed |= batch.changed
             news.vanished |= batch.vanished
             batch = _heard.get_nowait()
-    news.unwatched = {folder for folder, listener in _listeners.items() if listener.failed}
+    news.unwatched = {folder: each.fault for folder, each in _listeners.items() if each.fault}
     return news
 
 
@@ -60,20 +60,20 @@ class _Listener(threading.Thread):
     def __init__(self, folder: Path) -> None:
         super().__init__(daemon=True)
         self.stop = threading.Event()
-        self.failed = False
+        self.fault = ""
         self._folder = folder
 
     def run(self) -> None:
         while not self.stop.is_set():
             identity = _identity(self._folder)
-            self.failed = False
+            self.fault = ""
             if identity:
                 try:
                     self._watch(identity)
                     continue
                 # The system's limit on watches, an unreadable sub-folder, a name not in UTF-8.
-                except (OSError, RuntimeError, UnicodeError):
-                    self.failed = True
+                except (OSError, RuntimeError, UnicodeError) as error:
+                    self.fault = repr(error)
             _heard.put(News(changed={self._folder}))
             self._wait_for_another(identity)
 
@@ -118,7 +118,7 @@ class _Listener(threading.Thread):
     def _wait_for_another(self, identity: _Identity) -> None:
         retry = time.monotonic() + _RETRY_SECONDS
         while not self.stop.wait(_PROBE_SECONDS):
-            if _identity(self._folder) != identity or (self.failed and time.monotonic() > retry):
+            if _identity(self._folder) != identity or (self.fault and time.monotonic() > retry):
                 return
 
 

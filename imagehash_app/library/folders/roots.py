@@ -1,15 +1,16 @@
-"""Changes which folders a library covers. No file on the disk is touched."""
+"""Changes which folders a library covers or protects. No file on the disk is touched."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from contextlib import suppress
 from pathlib import Path
 
 from imagehash_app.errors import InvalidRequest, LibraryError
 from imagehash_app.library.folders import places
-from imagehash_app.library.folders.places import Place
+from imagehash_app.library.folders.places import Place, require_place
 from imagehash_app.library.indexing.sync import Sync, forget_unused
+from imagehash_app.library.paths import as_path
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
 from imagehash_app.records import IndexReport
@@ -40,8 +41,10 @@ class Roots:
                 chosen = [places.admit(db, path) for path in sorted(set(paths))]
                 chosen = chosen or [(root, b"") for root in folders.roots(db)]
             report = Sync(self._workspace, progress).run(places.outermost(chosen))
-            with suppress(LibraryError):  # A cache that is out of reach spoils no finished index.
+            try:
                 self._workspace.thumbnails.trim(lambda: progress(Progress("Trimming thumbnails")))
+            except LibraryError as error:  # A cache that is out of reach spoils no finished index.
+                logging.getLogger(__name__).warning("The thumbnails were not trimmed. %s", error)
             return report
 
     def follow(
@@ -127,3 +130,22 @@ def _places_at(db: Connection, folder: Path) -> list[Place]:
         return [] if places.exclusion_over(db, place) else [place]
     below = os.path.join(bytes(folder), b"")
     return [(root, b"") for root in folders.roots(db) if root.path.startswith(below)]
+
+
+class Protections:
+    def __init__(self, workspace: Workspace) -> None:
+        self._store = workspace.store
+
+    def paths(self) -> list[Path]:
+        with self._store.read() as db:
+            return [as_path(path) for path in protections.paths(db)]
+
+    def add(self, path: Path) -> None:
+        with self._store.write() as db:
+            protections.add(db, *places.require_place(db, path))
+            settings.note_change(db, to_index=False)
+
+    def remove(self, path: Path) -> None:
+        with self._store.write() as db:
+            protections.remove(db, *places.require_place(db, path))
+            settings.note_change(db, to_index=False)

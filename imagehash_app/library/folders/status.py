@@ -1,10 +1,25 @@
-"""A library at a glance."""
+"""What a library holds: its tree of folders, and its status."""
+
+import os
+from collections import Counter
 
 from imagehash_app.library.paths import as_path
-from imagehash_app.records import Skipped, Status
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.records import FolderInfo, Skipped, Status
 from imagehash_app.store import files, folders, images, models
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.folders import Folder, Root, exclusions
+
+
+class Folders:
+    def __init__(self, workspace: Workspace) -> None:
+        self._store = workspace.store
+
+    def tree(self) -> list[FolderInfo]:
+        """The roots, and those of their sub-folders that hold images; parents first."""
+        with self._store.read() as db:
+            counts = folders.image_counts(db)
+            return [info for root in folders.roots(db) for info in _branch(db, root, counts)]
 
 
 def read_status(db: Connection) -> Status:
@@ -37,3 +52,22 @@ def _topmost_unlisted(db: Connection, root: Root) -> list[Folder]:
         if folder.problem and not (topmost and folder.relative.startswith(topmost[-1].relative)):
             topmost.append(folder)
     return topmost
+
+
+def _branch(db: Connection, root: Root, counts: dict[int, int]) -> list[FolderInfo]:
+    stored = folders.under(db, root)
+    offline = {folder.relative for folder in stored if folder.problem}
+    totals: Counter[tuple[bytes, ...]] = Counter({(): 0})
+    for folder in stored:
+        if count := counts.get(folder.id):
+            names = tuple(folder.relative.split(b"/")[:-1])
+            totals.update({names[:depth]: count for depth in range(len(names) + 1)})
+    return [
+        FolderInfo(
+            path=as_path(os.path.join(root.path, *names)),
+            root=as_path(root.path),
+            images=totals[names],
+            online=b"/".join((*names, b"")) not in offline,
+        )
+        for names in sorted(totals, key=lambda names: [(name.lower(), name) for name in names])
+    ]

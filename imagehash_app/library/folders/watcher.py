@@ -1,5 +1,6 @@
 """Decides what to rescan, and when, so that an open library follows the disk."""
 
+import logging
 import os
 import time
 from bisect import bisect_left
@@ -16,6 +17,7 @@ from imagehash_app.records import Status
 RETRY_SECONDS = 5.0
 _RESTART_SECONDS = 60.0
 _LONGEST_REST_SECONDS = 10.0
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,8 @@ class Watcher:
         if status is None or (self._answer and not self._answer.done()):
             return
         answer, self._answer = self._answer, None
-        if answer and answer.exception():
+        if answer and (error := answer.exception()):
+            _log.warning("The watcher stopped. Folders are rescanned instead.", exc_info=error)
             self.schedule.unwatched = set(status.folders)
             self._restart_at = time.monotonic() + _RESTART_SECONDS
         elif answer:
@@ -135,7 +138,9 @@ class Watcher:
         self._pool.shutdown(cancel_futures=True)
 
     def _take_in(self, news: News, status: Status) -> None:
-        self.schedule.unwatched = news.unwatched
+        for folder in news.unwatched.keys() - self.schedule.unwatched:
+            _log.warning("%s cannot be watched: %s", folder, news.unwatched[folder])
+        self.schedule.unwatched = set(news.unwatched)
         gone = {path for path in news.vanished if path in self._folders or _skips_in(status, path)}
         avoided = tuple(_as_folder(path) for path in (*self._own, *map(bytes, status.excluded)))
         self.schedule.note(

@@ -1,0 +1,1 @@
+"""Browsing, which needs no model. Others use ``images``, ``filters`` and ``examples``."""

@@ -14,7 +14,7 @@ from imagehash_app.library.indexing.scan import Scan
 from imagehash_app.library.labels.keywords import refresh_keywords
 from imagehash_app.library.models.backfill import describe_missing, encode_missing
 from imagehash_app.library.models.encoder import published_encoders
-from imagehash_app.library.models.trainer import Training, is_outgrown, recipe_for, renewed
+from imagehash_app.library.models.trainer import Trainer, is_outgrown, recipe_for, renewed
 from imagehash_app.library.workers.reader import COLLECT_SECONDS, Reader
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
@@ -91,8 +91,8 @@ class Sync:
         is_due = time.monotonic() - self._started > FIRST_MODEL_AFTER_SECONDS
         if is_due and ingest.added and not self._encoders:
             position = Progress("Indexing images", ingest.done, max(self._scan.queued, ingest.done))
-            training = Training(self._workspace, lambda _: self._progress(position), True)
-            training.activate(self._recipe)
+            trainer = Trainer(self._workspace, lambda _: self._progress(position), True)
+            trainer.activate(self._recipe)
             with self._workspace.store.read() as db:
                 self._encoders = ingest.encoders = published_encoders(db)
 
@@ -106,7 +106,7 @@ class Sync:
         if size and (not self._is_current() or is_outgrown(self._encoders[0].model, size)):
             # If the labels have gone, the model that they taught is still better than none.
             with suppress(NotEnoughLabels):
-                Training(self._workspace, self._progress).activate(self._recipe)
+                Trainer(self._workspace, self._progress).activate(self._recipe)
                 return
         describe_missing(self._workspace, self._recipe.descriptor, self._progress)
         for encoder in self._encoders:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.spreadsheet import ENCODING, ERRORS, unguarded
+from imagehash_app.library.output import ENCODING, ERRORS, unguarded
 
 COLUMNS = ("path", "label")
 MAX_BYTES = 1 << 30

@@ -1,44 +1,18 @@
 """A file's keywords as labels: read with the file, or alone when only a sidecar has changed."""
 
-import os
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import BinaryIO
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.imaging.metadata.keywords import embedded_keywords, sidecar_keywords
-from imagehash_app.imaging.metadata.sidecars import sidecar_names
 from imagehash_app.library.labels.names import Spelling, tidy_label
 from imagehash_app.library.workers.pictures import open_local
+from imagehash_app.library.workers.tasks import Keywords, read_keywords
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.store import files, labels, settings
 from imagehash_app.store.connections import Connection
 
-MAX_KEYWORDS = 500
 FILES_PER_TRANSACTION = 200
-
-
-@dataclass(frozen=True)
-class Keywords:
-    names: tuple[str, ...] = ()
-    is_complete: bool = True
-    """Otherwise something could not be read, and the next scan tries again."""
-
-
-def read_keywords(file: BinaryIO, path: bytes, sidecars: bytes) -> Keywords:
-    found, is_complete = embedded_keywords(file), True
-    for name in sidecar_names(sidecars):
-        try:
-            with open_local(os.path.join(os.path.dirname(path), name)) as sidecar:
-                found += sidecar_keywords(sidecar)
-        except OSError:
-            is_complete = False
-    names = []
-    for keyword in list(dict.fromkeys(found))[:MAX_KEYWORDS]:
-        with suppress(InvalidRequest):
-            names.append(tidy_label(keyword))
-    return Keywords(tuple(names), is_complete)
 
 
 def store_keywords(db: Connection, by_file: dict[int, Keywords]) -> bool:
@@ -46,7 +20,7 @@ def store_keywords(db: Connection, by_file: dict[int, Keywords]) -> bool:
     spelling, has_changed = Spelling(db), False
     for file_id, keywords in by_file.items():
         stored = labels.keywords(db, file_id)
-        names = set(map(spelling.of, keywords.names))
+        names = set(map(spelling.of, _usable(keywords.names)))
         if not keywords.is_complete:
             names |= stored
             files.forget_sidecars(db, file_id)
@@ -54,6 +28,12 @@ def store_keywords(db: Connection, by_file: dict[int, Keywords]) -> bool:
             labels.set_keywords(db, file_id, names)
             has_changed = True
     return has_changed
+
+
+def _usable(keywords: Iterable[str]) -> Iterator[str]:
+    for keyword in keywords:
+        with suppress(InvalidRequest):  # Blank, too long or not text.
+            yield tidy_label(keyword)
 
 
 def refresh_keywords(workspace: Workspace, progress: ProgressCallback) -> None:

@@ -12,20 +12,17 @@ from pathlib import Path
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import locations
-from imagehash_app.library.labels import csv_file as label_csv
-from imagehash_app.library.labels.csv_import import (
-    UnmatchedRow,
-    match_rows,
-    unchanged_unlike_copies,
-)
+from imagehash_app.library.labels import csv_file
+from imagehash_app.library.labels.csv_match import UnmatchedRow, match_rows, unchanged_unlike_copies
 from imagehash_app.library.labels.names import MAX_LABEL_LENGTH, Spelling, folded
 from imagehash_app.library.labels.sources import LabelSources, read_sources, write_sources
-from imagehash_app.library.spreadsheet import write_csv
+from imagehash_app.library.locations import PathLike
+from imagehash_app.library.output import write_csv
+from imagehash_app.library.paths import require_image
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import contents, images, labels, settings
 from imagehash_app.store.connections import Connection
 
-__all__ = ["MAX_LABEL_LENGTH", "ImportReport", "LabelSources", "Labels", "Undo"]
 
 _OwnLabels = Mapping[int, Set[str] | None]
 """By content id. None stands for the derived labels."""
@@ -57,6 +54,21 @@ class Labels:
         """Images by label, in alphabetical order."""
         with self._store.read() as db:
             return dict(sorted(labels.counts(db).items(), key=lambda item: item[0].casefold()))
+
+    def of(self, image: PathLike) -> list[str]:
+        """An indexed file's labels, sorted."""
+        with self._store.read() as db:
+            image_id = require_image(db, image)
+            return sorted(labels.by_image(db, [image_id])[image_id])
+
+    def put(self, image: PathLike, names: Iterable[str] | None) -> None:
+        """Give an indexed file exactly these labels. None brings its derived ones back."""
+        with self._store.read() as db:
+            image_id = require_image(db, image)
+        if names is None:
+            self.reset([image_id])
+        else:
+            self.assign({image_id: names})
 
     def assign(self, by_image: Mapping[int, Iterable[str]]) -> Undo:
         """Give each image exactly these labels, in place of any derived ones."""
@@ -102,11 +114,11 @@ class Labels:
             write_sources(db, sources)
             settings.note_change(db, to_index=False)
 
-    def import_csv(self, path: str | os.PathLike[str]) -> ImportReport:
+    def import_csv(self, path: PathLike) -> ImportReport:
         """Give each image that the file names exactly the labels of its rows. A fault in the file
         changes nothing; a row that matches no image is only reported."""
         file = locations.absolute(path)
-        rows = label_csv.read_rows(file)
+        rows = csv_file.read_rows(file)
         with self._store.read() as db:
             wanted, unmatched = match_rows(db, rows, file)
         with self._store.write() as db:
@@ -117,11 +129,11 @@ class Labels:
             undo = self._apply(db, own, len(content_of))
         return ImportReport(undo.images, tuple(unmatched), undo)
 
-    def export_csv(self, path: str | os.PathLike[str]) -> int:
+    def export_csv(self, path: PathLike) -> int:
         """Write every image's labels, derived ones included, and return the number of rows."""
         with self._store.read() as db:
             rows = ((os.fsdecode(image), label) for image, label in labels.by_path(db))
-            return write_csv(locations.absolute(path), label_csv.COLUMNS, rows)
+            return write_csv(locations.absolute(path), csv_file.COLUMNS, rows)
 
     def _apply(self, db: Connection, own: _OwnLabels, image_count: int) -> Undo:
         before = {content_id: labels.own(db, content_id) for content_id in own}

@@ -12,7 +12,7 @@ from imagehash_app.store import labels
 from imagehash_app.store.connections import Connection
 
 
-class Labelling:
+class LabelMatrix:
     """``names`` is sorted, and ``pairs`` has a row (content id, position in ``names``)."""
 
     def __init__(self, db: Connection) -> None:
@@ -44,7 +44,7 @@ class Labelling:
                 "too: sort some images into Photos/Birds and Photos/Boats, then index Photos."
             )
 
-    def matrix(self, content_ids: np.ndarray) -> Any:
+    def rows(self, content_ids: np.ndarray) -> Any:
         """Sparse 0/1, with a row for each of these contents and a column for each name."""
         from scipy import sparse  # Slow to import, and reusing a model does not need it.
 
@@ -60,7 +60,7 @@ class Labelling:
         """Up to ``size`` of the labelled among these contents, and their rows of the matrix."""
         from imagehash_app.hashing.labels import draw_across_classes
 
-        matrix = self.matrix(content_ids)
+        matrix = self.rows(content_ids)
         rows = draw_across_classes(matrix, size, rng)
         return content_ids[rows], matrix[rows]
 
@@ -74,4 +74,4 @@ class Labelling:
         labelled, _ = self.sample(content_ids, size - math.ceil(share * size), rng)
         others = rng.choice(unlabelled, min(len(unlabelled), size - len(labelled)), replace=False)
         ids = content_ids[np.isin(content_ids, np.concatenate([labelled, others]))]
-        return ids, self.matrix(ids)
+        return ids, self.rows(ids)

@@ -9,7 +9,7 @@ import numpy as np
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing.maths import row_blocks
 from imagehash_app.hashing.predictor import MAX_EXAMPLES, LabelPredictor, Whitening, confidence
-from imagehash_app.library.labels.matrix import Labelling
+from imagehash_app.library.labels.matrix import LabelMatrix
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.store import contents, labels, models
 from imagehash_app.store.connections import Connection
@@ -32,20 +32,20 @@ class Review:
         progress(Progress("Reading the labels"))
         self._db = db
         self._progress = progress
-        self._labelling = Labelling(db)
-        self._labelling.require_two_labels("The search for suggestions")
-        self._names = self._labelling.names
+        self._labels = LabelMatrix(db)
+        self._labels.require_two_labels("The search for suggestions")
+        self._names = self._labels.names
         self._key = _descriptor_key(db)
         self._ids = contents.described(db, self._key)
         self._rejected = _rejected_columns(db, self._names)
         # Each change of labels brings up another part of a library too large to examine whole.
-        self._rng = np.random.default_rng(int(self._labelling.digest(), 16))
-        self._learned, self._targets = self._labelling.sample(self._ids, MAX_EXAMPLES, self._rng)
+        self._rng = np.random.default_rng(int(self._labels.digest(), 16))
+        self._learned, self._targets = self._labels.sample(self._ids, MAX_EXAMPLES, self._rng)
         if len(self._learned) < 2:
             raise NotEnoughLabels("Suggestions need two or more labelled images. Label some more.")
 
     def proposals(self, limit: int) -> list[Finding]:
-        ids = self._some_of(self._ids[~self._labelling.covers(self._ids)])
+        ids = self._some_of(self._ids[~self._labels.covers(self._ids)])
         if not len(ids):
             return []
         found = []
@@ -59,8 +59,8 @@ class Review:
         return _surest_first(_in_turns(found)[:limit])
 
     def suspects(self, limit: int) -> list[Finding]:
-        ids = self._some_of(self._ids[self._labelling.covers(self._ids)])
-        held = np.split((matrix := self._labelling.matrix(ids)).indices, matrix.indptr[1:-1])
+        ids = self._some_of(self._ids[self._labels.covers(self._ids)])
+        held = np.split((matrix := self._labels.rows(ids)).indices, matrix.indptr[1:-1])
         is_judged = self._targets.sum(axis=0) >= MIN_EXAMPLES_TO_DOUBT
         found = (
             self._doubt(content_id, scores, own, is_judged)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.labels.matrix import Labelling
+from imagehash_app.library.labels.matrix import LabelMatrix
 from imagehash_app.store import contents
 from imagehash_app.store.connections import Connection
 
@@ -38,7 +38,7 @@ def draw_holdout(db: Connection, descriptor_key: str, seed: int) -> Holdout:
             f"Comparing methods takes at least {FEWEST_IMAGES} different images, "
             f"and this library has {len(ids)}."
         )
-    every_label = Labelling(db).matrix(ids)
+    every_label = LabelMatrix(db).rows(ids)
     labels = _telling_labels(every_label, rng)
     if labels is None:
         rows = rng.permutation(len(ids))[:SAMPLE_SIZE]

@@ -29,6 +29,8 @@ QUICK_METHODS = tuple(name for name in METHODS if name not in SLOW_METHODS)
 JUDGED_RESULTS = 10
 PLOTTED_RESULTS = 50
 _SEED = 0
+COLUMNS = ("Method", f"Precision@{JUDGED_RESULTS}", "Bits", "Training", "Index")
+ESTIMATES = "Training time is an estimate for the whole library. Index is the size of its codes."
 
 
 @dataclass(frozen=True)
@@ -201,3 +203,27 @@ def _model_of(method: Method, active: Recipe) -> ModelInfo:
 def _repeating(step: Progress, progress: ProgressCallback) -> ProgressCallback:
     """A method's own stages stay chances to cancel, but the bar counts methods."""
     return lambda _stage: progress(step)
+
+
+def cells(score: Score) -> tuple[str, ...]:
+    """A row under ``COLUMNS``, worded the same in the window and on the command line."""
+    return (
+        score.name,
+        f"{score.precision:.1f}%",
+        f"{score.bits:,}" if score.model else "–",
+        _duration(score.train_seconds) if score.model else "–",
+        _size(score.index_bytes),
+    )
+
+
+def _duration(seconds: float) -> str:
+    if seconds >= 90:
+        return f"{seconds / 60:,.0f} min"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{max(seconds, 0.1):.1f} s"
+
+
+def _size(count: int) -> str:
+    unit, name = next(
+        (pair for pair in ((10**9, "GB"), (10**6, "MB")) if count >= pair[0]), (1000, "kB")
+    )
+    return f"{count / unit:.{0 if count >= 10 * unit else 1}f} {name}"

@@ -10,7 +10,7 @@ import numpy as np
 from imagehash_app.descriptors import descriptor_named
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import DEFAULT_METHOD, METHODS, check_bits, method_named
-from imagehash_app.library.labels.matrix import Labelling
+from imagehash_app.library.labels.matrix import LabelMatrix
 from imagehash_app.library.models.backfill import describe_missing, encode_missing
 from imagehash_app.library.models.encoder import Encoder, storable
 from imagehash_app.library.models.hashers import fit_model, spreads_labels
@@ -41,7 +41,7 @@ def is_outgrown(model: Model, library_size: int) -> bool:
     return library_size >= 2 * model.library_size
 
 
-class Training:
+class Trainer:
     """Runs under the job lock. Searches keep the former model until the last step."""
 
     def __init__(
@@ -57,9 +57,9 @@ class Training:
     def activate(self, recipe: Recipe, retrain: bool = False) -> Model:
         if not self._size:
             raise InvalidRequest("The library has no images to learn from. Index a folder first.")
-        labelling = self._labelling(recipe)
+        labelled = self._labels(recipe)
         describe_missing(self._workspace, recipe.descriptor, self._progress)
-        chosen = [self._prepare(recipe, labelling, retrain)]
+        chosen = [self._prepare(recipe, labelled, retrain)]
         tie_breaker = recipe_for(DEFAULT_METHOD, None, recipe.descriptor)
         if recipe.method != tie_breaker.method or recipe.bits < tie_breaker.bits:
             chosen.append(self._prepare(tie_breaker, None, retrain=False))
@@ -67,19 +67,19 @@ class Training:
         self._publish(chosen)
         return chosen[0]
 
-    def _labelling(self, recipe: Recipe) -> Labelling | None:
+    def _labels(self, recipe: Recipe) -> LabelMatrix | None:
         if not METHODS[recipe.method].supervised:
             return None
         with self._store.read() as db:
-            labelling = Labelling(db)
-        labelling.require_two_labels(recipe.method.upper())
-        return labelling
+            labelled = LabelMatrix(db)
+        labelled.require_two_labels(recipe.method.upper())
+        return labelled
 
-    def _prepare(self, recipe: Recipe, labelling: Labelling | None, retrain: bool) -> Model:
-        labels_digest = self._digest(labelling) if labelling else ""
+    def _prepare(self, recipe: Recipe, labelled: LabelMatrix | None, retrain: bool) -> Model:
+        labels_digest = self._digest(labelled) if labelled else ""
         model = None if retrain else self._reusable(recipe, labels_digest)
         if model is None:
-            hashers = self._fit(recipe, labelling)
+            hashers = self._fit(recipe, labelled)
             bits = sum(hasher.n_bits for _, hasher in hashers)
             draft = Model(0, recipe, bits, self._size, labels_digest, self._provisional)
             with self._store.write() as db:
@@ -98,20 +98,20 @@ class Training:
                 return model
         return None
 
-    def _digest(self, labelling: Labelling) -> str:
+    def _digest(self, labelled: LabelMatrix) -> str:
         """Changes with the labels, and with each tenth of the library that has none."""
-        tenths = math.ceil(10 * (self._size - labelling.count()) / self._size)
-        return labelling.digest() + (f"+{tenths}" if tenths else "")
+        tenths = math.ceil(10 * (self._size - labelled.count()) / self._size)
+        return labelled.digest() + (f"+{tenths}" if tenths else "")
 
-    def _fit(self, recipe: Recipe, labelling: Labelling | None) -> list[tuple[str, "Hasher"]]:
+    def _fit(self, recipe: Recipe, labelled: LabelMatrix | None) -> list[tuple[str, "Hasher"]]:
         self._progress(Progress("Preparing to learn"))
         size = METHODS[recipe.method].create(recipe.bits).max_samples
         key, targets = recipe.descriptor_key, None
         with self._store.read() as db:
-            if labelling is None:
+            if labelled is None:
                 ids = contents.described(db, key, limit=size)
             else:
-                draw = labelling.mixed_sample if spreads_labels(recipe.method) else labelling.sample
+                draw = labelled.mixed_sample if spreads_labels(recipe.method) else labelled.sample
                 rng = np.random.default_rng(recipe.seed)
                 ids, targets = draw(contents.described(db, key), size, rng)
             vectors = contents.vectors(db, ids, key)

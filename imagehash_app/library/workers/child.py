@@ -3,15 +3,17 @@
 import os
 import pickle
 import signal
+import struct
 import sys
 import threading
 import traceback
 from queue import SimpleQueue
 from typing import IO, NoReturn
 
-from imagehash_app.library.workers import wire
-
 _PR_SET_PDEATHSIG = 1
+# A worker's pipes carry this greeting, then messages that each start with their length.
+READY = b"imagehash-app worker ready\n"
+_LENGTH = struct.Struct("<Q")
 
 
 def serve() -> NoReturn:
@@ -20,10 +22,10 @@ def serve() -> NoReturn:
     requests, replies = _take_pipes()
     tasks: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
-    replies.write(wire.READY)
+    replies.write(READY)
     replies.flush()
     while True:
-        wire.send(replies, _outcome(tasks.get()))
+        send(replies, _outcome(tasks.get()))
 
 
 def _die_with_parent() -> None:
@@ -47,7 +49,7 @@ def _listen(requests: IO[bytes], tasks: SimpleQueue[bytes]) -> NoReturn:
     """Keep reading while a task runs, because the end of the pipe means the parent has gone."""
     try:
         while True:
-            tasks.put(wire.receive(requests))
+            tasks.put(receive(requests))
     finally:
         os._exit(0)
 
@@ -64,3 +66,22 @@ def _outcome(task: bytes) -> bytes:
             return pickle.dumps((None, error))
         except Exception:
             return pickle.dumps((None, RuntimeError(details)))
+
+
+def send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(_LENGTH.pack(len(message)))
+    pipe.write(message)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> bytes:
+    """The next message. Raises EOFError once the other end has gone."""
+    (length,) = _LENGTH.unpack(_read_exactly(pipe, _LENGTH.size))
+    return _read_exactly(pipe, length)
+
+
+def _read_exactly(pipe: IO[bytes], length: int) -> bytes:
+    data = pipe.read(length)
+    if len(data) < length:
+        raise EOFError
+    return data

@@ -12,7 +12,8 @@ from typing import IO, cast
 
 import imagehash_app
 from imagehash_app.errors import AppError
-from imagehash_app.library.workers import WORKER_FLAG, wire
+from imagehash_app.library.workers import WORKER_FLAG
+from imagehash_app.library.workers.child import READY, receive, send
 
 _START_TIMEOUT = 120.0
 _PREPARE_TIMEOUT = 600.0
@@ -32,9 +33,13 @@ _BOOTSTRAP = (
 class WorkerCrashed(Exception):
     """The process died while it ran this task."""
 
+    reason = "The decoder crashed on it. The file may be damaged."
+
 
 class WorkerTimedOut(WorkerCrashed):
     """The task ran for too long, so its process was killed."""
+
+    reason = "Reading it took too long. The file may be damaged."
 
 
 class WorkerUnavailable(AppError):
@@ -64,7 +69,7 @@ class WorkerProcess:
         last_words = ""
         with self._killed_after(_START_TIMEOUT):
             for line in self._replies:
-                if line.endswith(wire.READY):
+                if line.endswith(READY):
                     return
                 last_words = line.decode(errors="replace").strip() or last_words
         self.close()
@@ -82,8 +87,8 @@ class WorkerProcess:
 
     def ask(self, task: bytes, timeout: float) -> bytes:
         with self._killed_after(timeout) as expired, suppress(EOFError, OSError):
-            wire.send(self._requests, task)
-            reply = wire.receive(self._replies)
+            send(self._requests, task)
+            reply = receive(self._replies)
             if not expired.is_set():
                 return reply
         self.close()

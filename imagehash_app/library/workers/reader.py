@@ -9,7 +9,6 @@ from imagehash_app.descriptors import descriptor_named
 from imagehash_app.library.workers.model_worker import model_worker
 from imagehash_app.library.workers.pool import WorkerCrashed, WorkerPool
 from imagehash_app.library.workers.tasks import Failed, Outcome, Read, Task, TooLarge, read_files
-from imagehash_app.library.workspace import crash_reason
 
 BATCH_FILES = 16
 BATCH_BYTES = 16 << 20
@@ -78,7 +77,7 @@ class Reader:
             return list(zip(batch, future.result(), strict=True))
         except WorkerCrashed as crash:
             if batch[0].is_suspect:
-                return [(batch[0], Failed(crash_reason(crash), try_again=False))]
+                return [(batch[0], Failed(crash.reason, try_again=False))]
             # A file is blamed only if it also fails alone: the worker may have been killed.
             for task in batch:
                 self._start([replace(task, is_suspect=True)])

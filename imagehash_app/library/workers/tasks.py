@@ -11,9 +11,12 @@ from imagehash_app.descriptors import DESCRIPTORS
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.decode import LargeImage, decode
 from imagehash_app.imaging.dominant import dominant_colour
+from imagehash_app.imaging.metadata.keywords import embedded_keywords, sidecar_keywords
+from imagehash_app.imaging.metadata.sidecars import sidecar_names
 from imagehash_app.imaging.walk import file_stamp
-from imagehash_app.library.labels.keywords import Keywords, read_keywords
 from imagehash_app.library.workers.pictures import as_thumbnail, digest_of, open_local, reason_for
+
+MAX_KEYWORDS = 500
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,13 @@ class Described:
     colour: str
     vector: np.ndarray
     thumbnail: bytes
+
+
+@dataclass(frozen=True)
+class Keywords:
+    names: tuple[str, ...] = ()
+    is_complete: bool = True
+    """Otherwise something could not be read, and the next scan tries again."""
 
 
 @dataclass(frozen=True)
@@ -102,3 +112,14 @@ def _describe(file: BinaryIO, task: Task, descriptor: str) -> Described:
         vector=DESCRIPTORS[descriptor].describe(picture.pixels).astype(np.float16),
         thumbnail=as_thumbnail(picture.pixels),
     )
+
+
+def read_keywords(file: BinaryIO, path: bytes, sidecars: bytes) -> Keywords:
+    found, is_complete = embedded_keywords(file), True
+    for name in sidecar_names(sidecars):
+        try:
+            with open_local(os.path.join(os.path.dirname(path), name)) as sidecar:
+                found += sidecar_keywords(sidecar)
+        except OSError:
+            is_complete = False
+    return Keywords(tuple(dict.fromkeys(found))[:MAX_KEYWORDS], is_complete)
