@@ -11,7 +11,7 @@ from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.library import locations
 
 if TYPE_CHECKING:
-    from imagehash_app.library.duplicates.duplicates import Group
+    from imagehash_app.library.duplicates import Group
 
 
 def run(

@@ -11,7 +11,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.locations import absolute
 
 if TYPE_CHECKING:
-    from imagehash_app.library.labels.labels import Labels
+    from imagehash_app.library.labels import Labels
 
 
 def run(

@@ -8,8 +8,8 @@ import numpy as np
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
 from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library import locations
-from imagehash_app.library.copies.copies import Copies
-from imagehash_app.library.duplicates.duplicates import Duplicates
+from imagehash_app.library.copies import Copies
+from imagehash_app.library.duplicates import Duplicates
 from imagehash_app.library.duplicates.trash import Trash
 from imagehash_app.library.export.exports import Exports
 from imagehash_app.library.folders.roots import Protections, Roots
@@ -17,7 +17,7 @@ from imagehash_app.library.folders.status import Folders, read_status
 from imagehash_app.library.images.examples import Examples, Query
 from imagehash_app.library.images.filters import filters_from
 from imagehash_app.library.images.images import Images
-from imagehash_app.library.labels.labels import Labels
+from imagehash_app.library.labels import Labels
 from imagehash_app.library.labels.suggestions import Suggestions
 from imagehash_app.library.locations import PathLike
 from imagehash_app.library.models.report_card import ReportCard

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.labels.labels import LabelSources
+from imagehash_app.library.labels import LabelSources
 from tests.imaging.test_keywords import packet
 from tests.library.photos import labels_at, photo, save_photo
 

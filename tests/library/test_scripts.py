@@ -10,7 +10,6 @@ from PIL import Image, ImageOps
 from imagehash_app import AppError, Library
 
 
-
 def test_a_copy_leads_to_its_original(indexed, photos):
     original = photos / "red" / "red-1.jpg"
     [first, *_] = indexed.copies.search(ImageOps.mirror(Image.open(original)))

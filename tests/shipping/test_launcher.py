@@ -2,8 +2,7 @@ import subprocess
 import sys
 
 from imagehash_app.__main__ import main_without_console
-from imagehash_app.library.workers import WORKER_FLAG
-from imagehash_app.library.workers import child
+from imagehash_app.library.workers import WORKER_FLAG, child
 
 
 def test_without_streams_even_a_missing_path_reaches_a_window_that_can_print(monkeypatch):

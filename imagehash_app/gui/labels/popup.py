@@ -11,7 +11,7 @@ from imagehash_app.gui.labels.choices import Choice, LabelChoices
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.widgets.basics import Text, column, key_hint, row
 from imagehash_app.gui.wording import counted
-from imagehash_app.library.labels.labels import MAX_LABEL_LENGTH
+from imagehash_app.library.labels import MAX_LABEL_LENGTH
 
 _MOST_COMPLETIONS = 7
 _MOST_LISTED = 200

@@ -26,7 +26,6 @@ from imagehash_app.store import contents, duplicates, folders, images, settings
 from imagehash_app.store.job_lock import job_lock
 
 
-
 class Duplicates:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from imagehash_app.errors import InvalidRequest, LibraryError
 from imagehash_app.library.folders import places
-from imagehash_app.library.folders.places import Place, require_place
+from imagehash_app.library.folders.places import Place
 from imagehash_app.library.indexing.sync import Sync, forget_unused
 from imagehash_app.library.paths import as_path
 from imagehash_app.library.workspace import Workspace

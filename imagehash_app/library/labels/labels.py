@@ -14,7 +14,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import locations
 from imagehash_app.library.labels import csv_file
 from imagehash_app.library.labels.csv_match import UnmatchedRow, match_rows, unchanged_unlike_copies
-from imagehash_app.library.labels.names import MAX_LABEL_LENGTH, Spelling, folded
+from imagehash_app.library.labels.names import Spelling, folded
 from imagehash_app.library.labels.sources import LabelSources, read_sources, write_sources
 from imagehash_app.library.locations import PathLike
 from imagehash_app.library.output import write_csv
@@ -22,7 +22,6 @@ from imagehash_app.library.paths import require_image
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import contents, images, labels, settings
 from imagehash_app.store.connections import Connection
-
 
 _OwnLabels = Mapping[int, Set[str] | None]
 """By content id. None stands for the derived labels."""
