@@ -7,7 +7,7 @@ from pathlib import Path
 from imagehash_app.benchmark.official import PAPER_SETS
 from imagehash_app.benchmark.published import NUS_WIDE, PUBLISHED_ONLY
 from imagehash_app.benchmark.results import PAPER, PUBLISHED, TRAIN_SECONDS, UNSEEN_GALLERY, Result
-from imagehash_app.library.spreadsheet import guarded
+from imagehash_app.library.output import guarded
 
 FIGURE_TITLES = {
     "pr_auc": "area under the precision-recall curve, %",
