@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.images.examples import Source
+from imagehash_app.library.images.examples import Origin
 from imagehash_app.records import Example
 
 MAX_MARKS = 100
@@ -29,7 +29,7 @@ class Query:
     name: str
     picture: QImage
     """The whole picture, even when ``example`` is a part of it."""
-    source: Source | None = None
+    source: Origin | None = None
     """What parts are cut from, unless that is the example's own file."""
     cut_from: "Query | None" = None
     part: QRectF | None = None

@@ -1,0 +1,1 @@
+"""Descriptors that run a pretrained network, and the files that those need."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
-from imagehash_app.library.duplicates.duplicates import Group
+from imagehash_app.library.duplicates import Group
 from imagehash_app.records import ImageInfo
 
 

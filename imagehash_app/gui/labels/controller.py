@@ -13,7 +13,7 @@ from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import Step, UndoStack
 from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.wording import counted
-from imagehash_app.library.labels.labels import Undo
+from imagehash_app.library.labels import Undo
 from imagehash_app.library.library import Library
 
 _LONGEST_NAME = 32

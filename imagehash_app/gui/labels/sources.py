@@ -15,7 +15,7 @@ from imagehash_app.gui.widgets.basics import Text, column, dialog_buttons, resty
 from imagehash_app.gui.widgets.dialogs import READ_ONLY
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import as_text, counted, file_name
-from imagehash_app.library.labels.labels import ImportReport, LabelSources
+from imagehash_app.library.labels import ImportReport, LabelSources
 from imagehash_app.library.library import Library
 
 _CSV_FILES = "CSV files (*.csv *.CSV *.tsv *.txt);;All files (*)"

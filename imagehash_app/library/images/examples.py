@@ -20,7 +20,7 @@ from imagehash_app.records import Example
 
 Query = str | os.PathLike[str] | bytes | Image.Image
 """A file's path, a file's bytes, or a picture in memory."""
-Source = Path | bytes | Image.Image
+Origin = Path | bytes | Image.Image
 
 DETAIL_SIZE = 4096
 
@@ -54,7 +54,7 @@ class Examples:
         pixels = from_thumbnail(self._images.thumbnail(image_id))
         return Example(pixels, info.digest, info.path, image_id)
 
-    def in_detail(self, example: Example, source: Source | None) -> Image.Image:
+    def in_detail(self, example: Example, source: Origin | None) -> Image.Image:
         """The example, large enough to cut parts from. ``source`` is what it was read from.
 
         If the file is gone or now holds another picture, the working copy has to do.
