@@ -89,6 +89,20 @@ def test_float_tiff_in_each_compression_whole_and_cut_short(compression):
         decoded(file.getvalue()[:-1000])
 
 
+@pytest.mark.parametrize("missing", [1, 4])
+@pytest.mark.parametrize("layout", [{"rowsperstrip": 50}, {"tile": (48, 64)}])
+def test_a_deflated_tiff_that_lacks_only_its_checksum_is_read(layout, missing):
+    tifffile.imwrite(file := BytesIO(), FLOATS, photometric="rgb", compression="zlib", **layout)
+    assert difference(decoded(file.getvalue()[:-missing]).pixels, LEVELS) == 0
+
+
+def test_a_deflated_last_strip_may_be_padded_to_full_height():
+    padded = np.pad(FLOATS, ((0, 36), (0, 0), (0, 0)))
+    tags, _ = tiff_page(FLOATS, Compression=8, RowsPerStrip=50)
+    strips = [zlib.compress(strip.tobytes()) for strip in (padded[:50], padded[50:])]
+    assert difference(decoded(tiff((tags, strips))).pixels, LEVELS) == 0
+
+
 def test_a_float_tiff_that_lacks_a_strip_is_refused():
     tags, _ = tiff_page(FLOATS, Compression=8, RowsPerStrip=50)
     with pytest.raises(UnreadableImage, match="damaged"):

@@ -5,8 +5,12 @@ packed samples, 16-bit Lab, CMYK with alpha.
 """
 
 import logging
+import math
+import zlib
+from collections.abc import Callable
 from contextlib import suppress
-from typing import BinaryIO
+from functools import partial
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image, ImageChops
@@ -28,6 +32,7 @@ _COLOUR_MODES = {_WHITE_IS_ZERO: "L", 1: "L", 2: "RGB", 5: "CMYK", 8: "LAB"}
 _ALPHA_KINDS = (1, 2)
 _UNSIGNED = 1
 _SEPARATE_PLANES = 2
+_DEFLATE = (8, 32946)
 
 logging.getLogger("tifffile").disabled = True  # Odd tags are nothing that a user can act on.
 
@@ -128,6 +133,8 @@ def _samples(file: BinaryIO) -> np.ndarray:
         ends = np.add(page.dataoffsets, page.databytecounts)
         if np.count_nonzero(page.databytecounts) < np.prod(page.chunked):
             raise ValueError("Strips or tiles are missing, which tifffile would paint black.")
+        if page.compression in _DEFLATE and page.dtype:
+            page.decode = partial(_decode_deflated, page.decode, page.dtype.itemsize)
         try:
             planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]
         except (ValueError, RuntimeError) as error:
@@ -139,3 +146,15 @@ def _samples(file: BinaryIO) -> np.ndarray:
         return samples
     scale = 255 / (2**page.bitspersample - 1)
     return np.stack([(row * scale).round().astype(np.uint8) for row in samples])
+
+
+def _decode_deflated(
+    decode: Callable[..., Any], sample_bytes: int, data: bytes, index: int, **options: Any
+) -> Any:
+    """Like libtiff, accept a strip or tile that has all its samples but ends badly after them."""
+    try:
+        return decode(data, index, **options)
+    except RuntimeError:
+        _, _, shape = decode(None, index)
+        samples = zlib.decompressobj().decompress(data, math.prod(shape) * sample_bytes)
+        return decode(zlib.compress(samples, level=0), index, **options)
