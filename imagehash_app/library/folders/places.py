@@ -112,8 +112,7 @@ def _lift_exclusion(db: Connection, place: Place, path: Path) -> None:
 def _take_in_inner_roots(db: Connection, root: Root) -> Root:
     for inner in folders.roots(db):
         if relative := reached_from(inner.path, root.path):
-            for excluded in exclusions.of(db, inner):
-                exclusions.add(db, root, relative + excluded)
+            exclusions.hand_over(db, inner, root, relative)
             protections.hand_over(db, inner, root, relative)
             folders.absorb_root(db, inner, root, relative)
             if _has_left(inner):
