@@ -1,1 +1,4 @@
-"""Brings a library up to date with the disk. Others use ``sync``, which runs the other two."""
+"""Brings a library up to date with the disk: ``scan`` finds what changed, and ``ingest`` reads it.
+
+Others use ``sync``, which runs both.
+"""

@@ -1,4 +1,7 @@
-"""Poster-like scenes painted from a seed: labelled pictures that need no download."""
+"""Poster-like scenes painted from a seed: labelled pictures that need no download.
+
+Others use the names below.
+"""
 
 from collections.abc import Callable
 from random import Random
