@@ -163,7 +163,7 @@ def _move_back(in_trash: Path, path: Path) -> None:
     try:  # The record that a freedesktop.org trash keeps beside each file.
         (in_trash.parent.parent / "info" / f"{in_trash.name}.trashinfo").unlink(missing_ok=True)
     except OSError as error:
-        logging.getLogger(__name__).warning("The trash still lists %s: %s", path, error)
+        logging.getLogger(__name__).warning("The trash still lists %r: %s", str(path), error)
 
 
 def _index_again(db: Connection, image: ImageInfo) -> int | None:

@@ -139,7 +139,7 @@ class Watcher:
 
     def _take_in(self, news: News, status: Status) -> None:
         for folder in news.unwatched.keys() - self.schedule.unwatched:
-            _log.warning("%s cannot be watched: %s", folder, news.unwatched[folder])
+            _log.warning("%r cannot be watched: %r", str(folder), news.unwatched[folder])
         self.schedule.unwatched = set(news.unwatched)
         gone = {path for path in news.vanished if path in self._folders or _skips_in(status, path)}
         avoided = tuple(_as_folder(path) for path in (*self._own, *map(bytes, status.excluded)))
