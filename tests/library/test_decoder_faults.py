@@ -20,11 +20,11 @@ pytestmark = faults.linux_only
 # Every worker runs this at start-up. A file's name tells the decoder how to behave.
 SABOTAGE = """
 import os, pathlib, resource, signal, time
-from imagehash_app.library import pictures, reading
+from imagehash_app.library.workers import pictures, tasks
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 notes = pathlib.Path(__file__).parent
-real_decode = reading.decode
+real_decode = tasks.decode
 
 def decode(file, *arguments, **options):
     name = pathlib.Path(os.fsdecode(file.name)).stem
@@ -40,7 +40,7 @@ def decode(file, *arguments, **options):
     (notes / f"{name}.span").write_text(f"{start} {time.monotonic()}")
     return picture
 
-reading.decode = pictures.decode = decode
+tasks.decode = pictures.decode = decode
 """
 
 
