@@ -230,6 +230,45 @@ WHEN old.content_id NOT NULL AND old.problem IS NULL
 BEGIN UPDATE settings SET value = value + 1 WHERE name = 'departures'; END;
 """
 
+_SUBJECTS = """
+ALTER TABLE models ADD COLUMN index_name TEXT NOT NULL DEFAULT 'look';
+
+-- How many images have a vector of each descriptor.
+CREATE TABLE coverage (descriptor_key TEXT PRIMARY KEY, images INTEGER NOT NULL) WITHOUT ROWID;
+INSERT INTO coverage SELECT descriptor_key, count(*) FROM images
+    CROSS JOIN vectors USING (content_id) GROUP BY descriptor_key;
+
+CREATE TRIGGER vector_covers AFTER INSERT ON vectors
+BEGIN INSERT INTO coverage
+    SELECT new.descriptor_key, count(*) FROM images WHERE content_id = new.content_id
+    ON CONFLICT (descriptor_key) DO UPDATE SET images = images + excluded.images; END;
+
+CREATE TRIGGER vector_uncovers AFTER DELETE ON vectors
+BEGIN UPDATE coverage
+    SET images = images - (SELECT count(*) FROM images WHERE content_id = old.content_id)
+    WHERE descriptor_key = old.descriptor_key; END;
+
+CREATE TRIGGER covered_inserted AFTER INSERT ON files
+WHEN new.content_id NOT NULL AND new.problem IS NULL
+BEGIN UPDATE coverage SET images = images + 1 WHERE descriptor_key IN
+    (SELECT descriptor_key FROM vectors WHERE content_id = new.content_id); END;
+
+CREATE TRIGGER covered_arrived AFTER UPDATE OF content_id, problem ON files
+WHEN new.content_id NOT NULL AND new.problem IS NULL
+BEGIN UPDATE coverage SET images = images + 1 WHERE descriptor_key IN
+    (SELECT descriptor_key FROM vectors WHERE content_id = new.content_id); END;
+
+CREATE TRIGGER covered_left AFTER UPDATE OF content_id, problem ON files
+WHEN old.content_id NOT NULL AND old.problem IS NULL
+BEGIN UPDATE coverage SET images = images - 1 WHERE descriptor_key IN
+    (SELECT descriptor_key FROM vectors WHERE content_id = old.content_id); END;
+
+CREATE TRIGGER covered_deleted AFTER DELETE ON files
+WHEN old.content_id NOT NULL AND old.problem IS NULL
+BEGIN UPDATE coverage SET images = images - 1 WHERE descriptor_key IN
+    (SELECT descriptor_key FROM vectors WHERE content_id = old.content_id); END;
+"""
+
 VERSIONS = (
     _FILES_AND_MODELS,
     _USER_CHOICES,
@@ -238,4 +277,5 @@ VERSIONS = (
     _DUPLICATES,
     _FINGERPRINTS,
     _IMAGE_COUNTS,
+    _SUBJECTS,
 )
