@@ -20,6 +20,14 @@ def private_user_folders(tmp_path_factory, monkeypatch):
     return home
 
 
+@pytest.fixture
+def tiny_siglip(private_user_folders):
+    """A quick stand-in for SigLIP 2, where this test's processes look for the real one."""
+    from tests.neural.tiny import install_tiny_siglip
+
+    return install_tiny_siglip(private_user_folders)
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Real photos that are not ours to distribute."""

@@ -15,7 +15,7 @@ from imagehash_app.descriptors.neural.pretrained import ModelUnavailable, Pretra
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import MAX_BITS, METHODS, MIN_BITS
 from imagehash_app.library import locations
-from imagehash_app.library.models.download import download
+from imagehash_app.library.models.download import download, take_from_folder
 
 _MAX_SEED = 2**32 - 1
 _DEFAULT_BITS = ", ".join(f"{method.default_bits} for {name}" for name, method in METHODS.items())
@@ -46,7 +46,7 @@ def run(
     ] = False,
     model_folder: Annotated[
         str | None,
-        typer.Option(metavar="DIR", help="Read the descriptor's model from here, now and later."),
+        typer.Option(metavar="DIR", help="Take the descriptor's model from this folder."),
     ] = None,
     library_file: LibraryFile = None,
     as_json: AsJson = False,
@@ -75,7 +75,8 @@ def _provide_model(descriptor: str, folder: str | None, agreed: bool) -> None:
                 f"The descriptor {descriptor} reads no model. "
                 "Name the one that --model-folder is for with --descriptor."
             )
-        model.use_folder(locations.absolute(folder))
+        with progress_bar() as progress:
+            take_from_folder(model, locations.absolute(folder), progress)
     elif model and not model.find():
         output.tell(model.offer)
         if not agreed:

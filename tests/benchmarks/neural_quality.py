@@ -14,7 +14,9 @@ from tempfile import TemporaryDirectory
 from imagehash_app import Library
 from imagehash_app.descriptors import DESCRIPTORS
 from imagehash_app.library import workspace
+from imagehash_app.library.models.download import take_from_folder
 from imagehash_app.library.workers import reader
+from imagehash_app.progress import ignore_progress
 from tests.library.quality import precision_at_10, split
 
 SEEDS = (0, 1, 2)
@@ -47,7 +49,7 @@ def measure(dataset, folder, seed):
 def main(dataset, model_folder):
     with TemporaryDirectory() as scratch:
         os.environ["IMAGEHASH_APP_HOME"] = str(Path(scratch, "home"))
-        DESCRIPTORS["dinov2"].pretrained.use_folder(model_folder)
+        take_from_folder(DESCRIPTORS["dinov2"].pretrained, model_folder, ignore_progress)
         describe_each_photo_once(DESCRIPTORS["dinov2"])
         precisions = [measure(dataset, Path(scratch, str(seed)), seed) for seed in SEEDS]
     print(f"mean: {mean(precisions):.2f}")

@@ -1,27 +1,58 @@
-"""The neural descriptor: DINOv2-small (Oquab et al., 2023), which sees what a picture shows."""
+"""DINOv2-small (Oquab et al., 2023), which sees what a picture shows."""
 
-import threading
-from functools import cache
-from typing import Any
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from imagehash_app.descriptors.base import squeeze
-from imagehash_app.descriptors.neural.pretrained import ModelUnavailable, Pretrained
+from imagehash_app.descriptors.neural.checkpoint import (
+    WEIGHTS,
+    Checkpoint,
+    float_layer,
+    load_weights,
+    norm_layer,
+    save_weights,
+)
+from imagehash_app.descriptors.neural.graph import Graph, Precision, Weights, as_patches
+from imagehash_app.descriptors.neural.pretrained import Pretrained, PublishedFile
+from imagehash_app.descriptors.neural.runtime import Lazy, Tower
+
+_PICTURES = "pictures.safetensors"
+_SIDE = 112  # 8×8 patches: a quarter of the work of the model's usual 224.
+_PATCH = 14
+_ACROSS = _SIDE // _PATCH
+# ImageNet's statistics, with which the model was trained.
+_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
+
+
+def _convert(source: Path, target: Path) -> str:
+    checkpoint = Checkpoint(source)
+    save_weights(_weights(checkpoint), target / _PICTURES)
+    return checkpoint.fingerprint()
+
 
 _MODEL = Pretrained(
     title="DINOv2-small",
     repository="facebook/dinov2-small",
     revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
-    size=88_250_507,
+    files=(
+        PublishedFile(
+            WEIGHTS, 88_249_960, "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+        ),
+    ),
     fingerprint="c323e901ac246eccfbbb9e63feb2c7b88b1ba8c9d6f8f4d9d19e800a94015ccd",
+    convert=_convert,
+    parts=(_PICTURES,),
+    kept_size=43_300_000,
+    how_to_get=(
+        "choose it under Method > Descriptor, or run “imagehash-app train” with --yes or "
+        "--model-folder. To search without it, choose another descriptor."
+    ),
+    runs_unconverted=True,
 )
-_SIDE = 112  # 8×8 patches: a quarter of the work of the model's usual 224.
-# ImageNet's statistics, with which the model was trained.
-_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
-_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
-_LOADING = threading.Lock()
 
 
 class Dinov2:
@@ -33,39 +64,69 @@ class Dinov2:
     pretrained = _MODEL
 
     def describe(self, image: Image.Image) -> np.ndarray:
-        with _LOADING:
-            network = _network()
-        import torch
-
         pixels = (np.asarray(squeeze(image, _SIDE), np.float32) / 255 - _MEAN) / _DEVIATION
-        batch = torch.from_numpy(pixels).permute(2, 0, 1)[None].contiguous()
-        try:
-            with torch.inference_mode():
-                token = network(batch.to(network.device)).pooler_output[0].cpu().numpy()
-        except RuntimeError as error:  # Such as a GPU whose memory is full.
-            raise ModelUnavailable(f"{_MODEL.title} could not run: {error}") from error
-        return token / np.linalg.norm(token)
+        return _tower(as_patches(pixels, _PATCH))
 
 
-@cache
-def _network() -> Any:
-    folder = _MODEL.require()
+def _weights(checkpoint: Checkpoint) -> Weights:
+    """No layer is rounded to integers, since vectors that torch computed must still serve."""
+    positions = checkpoint["embeddings.position_embeddings"][0]
+    weights = {
+        "class": checkpoint["embeddings.cls_token"] + positions[0],
+        "positions": _shrink_grid(positions[1:]),
+        **float_layer("patch", *checkpoint.layer("embeddings.patch_embeddings.projection")),
+        **norm_layer("norm", *checkpoint.layer("layernorm")),
+    }
+    for block in range(checkpoint.count("norm1.bias")):
+        source = f"encoder.layer.{block}"
+        qkv = [f"{source}.attention.attention.{part}" for part in ("query", "key", "value")]
+        weights |= {
+            **norm_layer(f"{block}.norm1", *checkpoint.layer(f"{source}.norm1")),
+            **float_layer(f"{block}.qkv", *checkpoint.layer(*qkv)),
+            **norm_layer(f"{block}.norm2", *checkpoint.layer(f"{source}.norm2")),
+            **float_layer(f"{block}.up", *checkpoint.layer(f"{source}.mlp.fc1")),
+        }
+        for name, layer, scale in (("out", "attention.output.dense", 1), ("down", "mlp.fc2", 2)):
+            weight, bias = checkpoint.layer(f"{source}.{layer}")
+            gain = checkpoint[f"{source}.layer_scale{scale}.lambda1"]
+            weights |= float_layer(f"{block}.{name}", weight * gain[:, None], bias * gain)
+    return weights
+
+
+def _shrink_grid(positions: np.ndarray) -> np.ndarray:
+    """The 37×37 positions at our size, by torch's bicubic rule: a = −0.75 and no smoothing."""
+    side = round(len(positions) ** 0.5)
+    centres = (np.arange(_ACROSS) + 0.5) * side / _ACROSS - 0.5
+    gap = np.abs(centres[:, None] - np.arange(side))
+    near, far = (1.25 * gap - 2.25) * gap**2 + 1, -0.75 * (gap - 1) * (gap - 2) ** 2
+    taps = np.select([gap <= 1, gap < 2], [near, far])
+    return np.kron(taps, taps).astype(np.float32) @ positions
+
+
+def _graph(folder: Path, precision: Precision) -> tuple[bytes, Weights]:
+    converted = folder == _MODEL.folder
+    weights = load_weights(folder / _PICTURES) if converted else _weights(Checkpoint(folder))
+    graph = Graph(weights, precision, (_ACROSS**2, 3 * _PATCH**2))
+    patches = graph.add(graph.linear(graph.input, "patch"), graph.weight("positions"))
+    tokens = graph.encoder(graph.prepend(graph.weight("class"), patches), "Gelu")
+    return graph.finish(graph.token(tokens, 0))
+
+
+def _load(folder: Path) -> Tower:
+    if folder == _MODEL.folder:
+        _MODEL.check(_PICTURES)
+    elif not _is_as_published(folder):
+        raise _MODEL.give_up_on(folder)
+    return Tower(partial(_graph, folder))
+
+
+def _is_as_published(folder: Path) -> bool:
+    from safetensors import SafetensorError
+
     try:
-        from transformers import Dinov2Model
-        from transformers.utils import logging
-
-        logging.disable_progress_bar()
-        network: Any = Dinov2Model.from_pretrained(
-            folder, local_files_only=True, use_safetensors=True
-        )
-        return network.eval().to(best_device())
-    except Exception as error:  # A broken installation or driver raises nearly every type.
-        raise ModelUnavailable(f"{_MODEL.title} could not be loaded: {error}") from error
+        return Checkpoint(folder).fingerprint() == _MODEL.fingerprint
+    except SafetensorError:
+        return False
 
 
-def best_device() -> str:
-    import torch
-
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
+_tower = Lazy(_MODEL, _load)

@@ -1,23 +1,18 @@
-"""What a descriptor may need before it can run: an extra, and a pretrained model's files."""
+"""A pretrained model: where it comes from, and the converted form that is kept of it."""
 
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 
-from imagehash_app.errors import AppError, InvalidRequest
+from imagehash_app.descriptors.neural.checkpoint import WEIGHTS
+from imagehash_app.errors import AppError
 from imagehash_app.user_folders import user_folder
 
-CONFIG = "config.json"
-WEIGHTS = "model.safetensors"
-FILES = (CONFIG, WEIGHTS)
-
-_EXTRA_MODULES = ("torch", "transformers", "huggingface_hub", "safetensors")
-_WAY_BACK = "To search without it, choose another descriptor."
+MANIFEST = "converted.json"
 
 
 class ModelUnavailable(AppError):
@@ -25,17 +20,34 @@ class ModelUnavailable(AppError):
 
 
 @dataclass(frozen=True)
-class Pretrained:
-    """A model on the Hugging Face Hub. Nothing here touches the network or imports torch.
+class PublishedFile:
+    name: str
+    size: int
+    sha256: str
 
-    Stored vectors must stay comparable, so only weights with this ``fingerprint`` are accepted.
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A model on the Hugging Face Hub. Nothing here touches the network.
+
+    ``convert(source, target)`` writes ``parts`` from the publisher's ``files``, and returns a
+    digest of what it read. Stored vectors must stay comparable, so it has to be ``fingerprint``.
     """
 
     title: str
     repository: str
     revision: str
-    size: int
+    files: tuple[PublishedFile, ...]
     fingerprint: str
+    convert: Callable[[Path, Path], str]
+    parts: tuple[str, ...]
+    kept_size: int
+    how_to_get: str
+    runs_unconverted: bool = False  # Version 0.1 kept the publisher's files, and they still serve.
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
 
     @property
     def megabytes(self) -> int:
@@ -45,97 +57,107 @@ class Pretrained:
     def offer(self) -> str:
         """What the user is told before a download."""
         return (
-            f"{self.title} needs a download of {self.megabytes} MB "
-            f"from Hugging Face ({self.repository})."
+            f"{self.title} needs a download of {self.megabytes:,} MB from Hugging Face "
+            f"({self.repository}). A smaller form of {self.kept_size / 1e6:.0f} MB stays on disk."
         )
 
     @property
-    def download_folder(self) -> Path:
-        return user_folder("data") / "models" / self._name
-
-    def require_extra(self) -> None:
-        if not all(map(find_spec, _EXTRA_MODULES)):
-            raise ModelUnavailable(
-                f"{self.title} needs the extra “neural”, which is not installed. In the app's "
-                "folder, run “python3 packaging/bootstrap.py --with neural run”, or in your own "
-                f"environment, “pip install '.[neural]'”. {_WAY_BACK}"
-            )
+    def folder(self) -> Path:
+        """Where the converted form is kept."""
+        return user_folder("data") / "models" / self.repository.partition("/")[2]
 
     def find(self) -> Path | None:
-        """The folder that the user named or, failing that, the download, if it is sound."""
-        self.require_extra()
-        for folder in filter(None, (self._named_folder(), self.download_folder)):
-            if self.fault_in(folder) is None:
-                return folder
-        return None
+        """The model's folder, if it looks whole. Contents are checked as they are loaded."""
+        if self.fault_in(self.folder) is None:
+            return self.folder
+        return next(filter(self._holds_weights, self._unconverted_folders()), None)
 
     def require(self) -> Path:
         if folder := self.find():
             return folder
-        named = self._named_folder()
-        cause = f"can no longer be read from {named}" if named else "is not on this computer"
-        raise ModelUnavailable(
-            f"The model {self.title} {cause}. To download it ({self.megabytes} MB) or name its "
-            "folder, choose it under Method > Descriptor, or run “imagehash-app train” with "
-            f"--yes or --model-folder. {_WAY_BACK}"
-        )
+        if self.folder.exists():
+            raise self._unavailable(f"in {self.folder} is damaged")
+        if named := self._named_folder():
+            raise self._unavailable(f"can no longer be read from {named}")
+        raise self._unavailable("is not on this computer")
 
-    def use_folder(self, folder: Path) -> None:
-        """Read the model from this folder from now on, in every library."""
-        self.require_extra()
-        # The Hub's own cache keeps the files two levels down.
-        for candidate in (folder, folder / "snapshots" / self.revision):
-            if self.fault_in(candidate) is None:
-                self._note.parent.mkdir(parents=True, exist_ok=True)
-                self._note.write_bytes(os.fsencode(candidate))
-                return
-        raise InvalidRequest(
-            f"{folder} does not hold {self.title}. {self.fault_in(folder)} "
-            f"Choose a folder with {CONFIG} and {WEIGHTS} from {self.repository}."
-        )
-
-    def fault_in(self, folder: Path) -> str | None:
-        """Why the model cannot be read from this folder, if it cannot."""
+    def fault_in(self, folder: Path, read: tuple[str, ...] = ()) -> str | None:
+        """Why this is not a whole converted form, judged by sizes and the digests of ``read``."""
         try:
-            if not folder.is_dir():
-                return "It is not a folder." if folder.exists() else "It does not exist."
-            if missing := [name for name in FILES if not (folder / name).is_file()]:
-                return f"It has no {' and no '.join(missing)}."
-            json.loads((folder / CONFIG).read_bytes())
-            stat = (folder / WEIGHTS).stat()
-            # The size spares reading the gigabytes of some other model.
-            if stat.st_size > 2 * self.size or self.fingerprint != _fingerprint(
-                folder / WEIGHTS, (stat.st_size, stat.st_mtime_ns)
-            ):
-                return f"Its {WEIGHTS} is damaged, or belongs to another model."
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            if manifest["fingerprint"] != self.fingerprint:
+                return "It holds another model."
+            for name in self.parts:
+                size, digest = manifest["parts"][name]
+                if not (folder / name).is_file():
+                    return f"It has no {name}."
+                if (folder / name).stat().st_size != size or (
+                    name in read and sha256_of(folder / name) != digest
+                ):
+                    return f"Its {name} is damaged."
         except OSError as error:
             return f"It cannot be read: {error.strerror}."
-        except ValueError:
-            return f"Its {CONFIG} is damaged."
+        except (ValueError, LookupError, TypeError):
+            return f"Its {MANIFEST} is damaged."
         return None
 
+    def seal(self, folder: Path) -> None:
+        """Record what a conversion wrote."""
+        parts = {
+            name: ((folder / name).stat().st_size, sha256_of(folder / name)) for name in self.parts
+        }
+        for name in self.parts:  # Or a power cut could leave files of the right size, but empty.
+            with (folder / name).open("r+b") as file:
+                os.fsync(file)
+        manifest = {"repository": self.repository, "fingerprint": self.fingerprint, "parts": parts}
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=1))
+
+    def check(self, *parts: str) -> None:
+        """Read these parts of the converted form, before they are trusted."""
+        if self.fault_in(self.folder, parts):
+            raise self.give_up_on(self.folder)
+
+    def give_up_on(self, folder: Path) -> ModelUnavailable:
+        """Make ``find`` pass over a damaged folder, so that the model is offered again."""
+        if folder == self.folder:
+            pointer = folder / MANIFEST
+        else:
+            pointer = self._note if folder == self._named_folder() else folder / WEIGHTS
+        with suppress(OSError):
+            pointer.unlink()
+        return self._unavailable(f"in {folder} is damaged")
+
+    def _unavailable(self, cause: str) -> ModelUnavailable:
+        return ModelUnavailable(
+            f"The model {self.title} {cause}. To download it ({self.megabytes:,} MB) or name its "
+            f"folder, {self.how_to_get}"
+        )
+
+    def _unconverted_folders(self) -> list[Path]:
+        if not self.runs_unconverted:
+            return []
+        return list(filter(None, (self._named_folder(), self.folder.with_name(self.hub_name))))
+
+    def _holds_weights(self, folder: Path) -> bool:
+        """A copy that was saved again differs only in the length of its header."""
+        with suppress(OSError):
+            return abs((folder / WEIGHTS).stat().st_size - self.size) < 2**16
+        return False
+
     @property
-    def _name(self) -> str:
+    def hub_name(self) -> str:
         return self.repository.replace("/", "--")
 
     @property
     def _note(self) -> Path:
-        return user_folder("config") / "model-folders" / self._name
+        return user_folder("config") / "model-folders" / self.hub_name
 
     def _named_folder(self) -> Path | None:
-        with suppress(FileNotFoundError):
+        with suppress(OSError):
             return Path(os.fsdecode(self._note.read_bytes()))
         return None
 
 
-@lru_cache
-def _fingerprint(weights: Path, stamp: tuple[int, int]) -> str | None:
-    """A digest of the tensors alone, which is the same for a copy saved by ``save_pretrained``."""
-    from safetensors import SafetensorError, deserialize
-
-    try:
-        tensors = deserialize(weights.read_bytes())
-    except SafetensorError:
-        return None
-    digests = sorted(hashlib.sha256(tensor["data"]).digest() for _, tensor in tensors)
-    return hashlib.sha256(b"".join(digests)).hexdigest()
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

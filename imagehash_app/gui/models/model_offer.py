@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from imagehash_app.descriptors.neural.pretrained import Pretrained
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import ask_for_folder, confirm
-from imagehash_app.library.models.download import download
+from imagehash_app.library.models.download import download, take_from_folder
 from imagehash_app.progress import ProgressCallback
 
 Preparation = Callable[[ProgressCallback], None]
@@ -29,7 +29,7 @@ def when_available(
         else:
             go_ahead(lambda progress: None)
 
-    if model:  # Finding it reads all its weights, to check them.
+    if model:  # Finding it reads the disk.
         state.reader.ask("pretrained", model.find, decide)
     else:
         state.reader.drop("pretrained")
@@ -39,7 +39,7 @@ def when_available(
 def _offer(window: QWidget, model: Pretrained, go_ahead: Callable[[Preparation], None]) -> None:
     def choose_folder() -> None:
         if folder := ask_for_folder(window, f"Folder with {model.title}", Path.home()):
-            go_ahead(lambda progress: model.use_folder(folder))
+            go_ahead(partial(take_from_folder, model, folder))
 
     details = f"{model.offer} After that it works offline. Your photos never leave this computer."
     fetch = partial(go_ahead, partial(download, model))

@@ -1,0 +1,114 @@
+"""Runs a graph on ONNX Runtime: on a GPU if a provider for one starts, or else on the CPU."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from imagehash_app.descriptors.neural.graph import Precision, Weights
+from imagehash_app.descriptors.neural.pretrained import ModelUnavailable, Pretrained
+from imagehash_app.errors import AppError
+
+CPU = "CPUExecutionProvider"
+# Best first. Only DirectML has the integer operators.
+GPU_PRECISIONS = {
+    "CUDAExecutionProvider": Precision.FLOAT16,
+    "MIGraphXExecutionProvider": Precision.FLOAT16,
+    "ROCMExecutionProvider": Precision.FLOAT16,
+    "DmlExecutionProvider": Precision.INT8,
+}
+
+Build = Callable[[Precision], tuple[bytes, Weights]]
+_Input = TypeVar("_Input")
+_log = logging.getLogger(__name__)
+
+
+class Tower:
+    """A network from rows of numbers to one unit vector."""
+
+    def __init__(self, build: Build, choices: list[tuple[str, Precision]] | None = None) -> None:
+        self._build = build
+        self._choices = choices or installed_providers()
+        self._session: Any = None
+
+    @property
+    def provider(self) -> str:
+        return self._choices[0][0]
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        # A provider that is installed may lack its driver, or run out of memory later.
+        while len(self._choices) > 1:
+            try:
+                return self._run(rows)
+            except Exception as error:
+                _log.warning("%s failed, so the next provider is tried: %s", self.provider, error)
+                self._session = None
+                del self._choices[0]
+        return self._run(rows)
+
+    def _run(self, rows: np.ndarray) -> np.ndarray:
+        if self._session is None:
+            provider, precision = self._choices[0]
+            self._session = _start(provider, *self._build(precision))
+        vector = self._session.run(None, {"input": rows[None]})[0].ravel()
+        length = np.linalg.norm(vector)
+        if not 0 < length < np.inf:
+            raise ArithmeticError("Its result is not a finite vector.")
+        return vector / length
+
+
+class Lazy(Generic[_Input]):
+    """A part of a model, loaded at its first use and kept for the life of the process."""
+
+    def __init__(self, model: Pretrained, load: Callable[[Path], Callable[[_Input], np.ndarray]]):
+        self._model = model
+        self._load = load
+        self._lock = threading.Lock()
+        self._loaded: tuple[Path, Callable[[_Input], np.ndarray]] | None = None
+
+    def __call__(self, argument: _Input) -> np.ndarray:
+        with self._lock:
+            try:
+                if self._loaded is None or self._loaded[0] != self._model.folder:
+                    self._loaded = self._model.folder, self._load(self._model.require())
+                return self._loaded[1](argument)
+            except AppError:
+                raise
+            except Exception as error:  # A broken installation or driver raises nearly every type.
+                self._loaded = None
+                raise ModelUnavailable(f"{self._model.title} could not run: {error}") from error
+
+
+def installed_providers() -> list[tuple[str, Precision]]:
+    installed = onnx_runtime().get_available_providers()
+    gpus = [choice for choice in GPU_PRECISIONS.items() if choice[0] in installed]
+    return [*gpus, (CPU, Precision.INT8)]
+
+
+def onnx_runtime() -> Any:
+    # Its official builds report to Microsoft unless this is set before they load.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+def _start(provider: str, model: bytes, arrays: Weights) -> Any:
+    runtime = onnx_runtime()
+    options = runtime.SessionOptions()
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.enable_mem_pattern = provider == CPU  # DirectML does not allow it.
+    options.log_severity_level = 3
+    values = [runtime.OrtValue.ortvalue_from_numpy(array) for array in arrays.values()]
+    options.add_external_initializers(list(arrays), values)
+    session = runtime.InferenceSession(model, options, [provider], enable_fallback=False)
+    if provider not in session.get_providers():  # It would run the GPU's graph on the CPU, slowly.
+        raise RuntimeError("It could not start.")
+    return session
