@@ -64,9 +64,11 @@ def by_path(db: Connection) -> Iterator[tuple[bytes, str]]:
     return ((full_path(*path), label) for label, *path in rows)
 
 
-def stored_names(db: Connection) -> Iterator[str]:
+def stored_names(
+    db: Connection, tables: Iterable[str] = ("own_labels", "folders", "keywords")
+) -> Iterator[str]:
     """Every label on record, in use or not: the user's first, then folders', then keywords."""
-    for table in ("own_labels", "folders", "keywords"):
+    for table in tables:
         # Hops along the index from each name to the next, where DISTINCT would read every row.
         rows = db.execute(
             f"""WITH RECURSIVE names (name) AS (

@@ -1,0 +1,75 @@
+"""Captions, and the library's names in bulk. Many texts come as one, with a NUL after each."""
+
+import os
+from collections.abc import Iterable
+
+import numpy as np
+
+from imagehash_app.store import labels
+from imagehash_app.store.connections import Connection, column, id_list, parsed
+from imagehash_app.store.folders import Root
+
+Block = tuple[np.ndarray, np.ndarray, bytes]
+
+
+def caption(db: Connection, file_id: int) -> str:
+    row = db.execute("SELECT caption FROM captions WHERE file_id = ?", (file_id,)).fetchone()
+    return row[0] if row else ""
+
+
+def set_caption(db: Connection, file_id: int, text: str) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO captions (file_id, caption) SELECT id, ? FROM files WHERE id = ?",
+        (text, file_id),
+    )
+
+
+def captions(db: Connection, after: int, limit: int) -> Block | None:
+    """Row ids, file ids and texts."""
+    return _block(db, "file_id, caption FROM captions", after, limit)
+
+
+def file_names(db: Connection, after: int, limit: int) -> Block | None:
+    """File ids, folder ids and names, also of the files that are skipped or still unread."""
+    return _block(db, "folder_id, name FROM files", after, limit)
+
+
+def _block(db: Connection, source: str, after: int, limit: int) -> Block | None:
+    ids, owners, joined = db.execute(
+        f"""WITH block (id, owner, text) AS (SELECT id, {source} WHERE id > ? ORDER BY id LIMIT ?)
+        SELECT group_concat(id), group_concat(owner), CAST(group_concat(text || x'00', '') AS BLOB)
+        FROM block""",
+        (after, limit),
+    ).fetchone()
+    return (parsed(ids), parsed(owners), joined) if ids else None
+
+
+def folder_paths(db: Connection, root: Root) -> tuple[np.ndarray, bytes]:
+    """Ids, and paths that start with the root's name."""
+    ids, joined = db.execute(
+        """SELECT group_concat(id), CAST(group_concat(? || '/' || path || x'00', '') AS BLOB)
+        FROM folders WHERE root_id = ?""",
+        (os.path.basename(root.path), root.id),
+    ).fetchone()
+    return parsed(ids), joined or b""
+
+
+def files_without_image(db: Connection) -> np.ndarray:
+    sql = "SELECT id FROM files WHERE"
+    return column(db, f"{sql} content_id IS NULL UNION ALL {sql} problem IS NOT NULL")
+
+
+def files_in(db: Connection, folder_ids: Iterable[int]) -> np.ndarray:
+    sql = "SELECT id FROM files WHERE folder_id IN (SELECT value FROM json_each(?))"
+    return column(db, sql, (id_list(folder_ids),))
+
+
+def label_names(db: Connection) -> list[str]:
+    """The user's own and the keywords, in use or not."""
+    return sorted(set(labels.stored_names(db, ("own_labels", "keywords"))))
+
+
+def labelled(db: Connection, label: str) -> np.ndarray:
+    """The images that have a label from the user or from a keyword."""
+    sql = "SELECT image_id FROM image_labels WHERE label = ? AND source != 'folder'"
+    return column(db, sql, (label,))

@@ -1,0 +1,108 @@
+import sys
+import unicodedata
+
+import pytest
+
+from imagehash_app.library.images import lines, names
+from imagehash_app.library.images.names import Names
+from tests.library.photos import label, save_photo
+
+TEXTS = [
+    "2023-07-14 Lake", "lake_district.jpg", "LakeTahoe", "NYCLake", "Cathedral", "my cat.JPG",
+    "IMG_0042.jpg", "DSC00421", unicodedata.normalize("NFD", "Café Zürich"), "Straße Łódź",
+    "東京タワーの夜景", "ทะเลสาบ", "100% (a+b) it\u2019s", "Москва", "iPhone", "किताब",
+]  # fmt: skip
+LAKES = TEXTS[:4]
+
+
+@pytest.mark.parametrize(
+    ("word", "may_go_on", "expected"),
+    [
+        ("LAKE", False, LAKES),
+        ("lak", False, []),
+        ("lak", True, LAKES),
+        ("ake", True, []),
+        ("laketahoe", False, ["LakeTahoe"]),
+        ("nyc", False, ["NYCLake"]),
+        ("iphone", False, ["iPhone"]),
+        ("cat", False, ["my cat.JPG"]),
+        ("cat", True, ["Cathedral", "my cat.JPG"]),
+        ("0042", True, ["IMG_0042.jpg", "DSC00421"]),
+        ("img_0042.JPG", False, ["IMG_0042.jpg"]),
+        ("café", False, [TEXTS[8]]),
+        ("zurich", False, [TEXTS[8]]),
+        ("strasse", False, [TEXTS[9]]),
+        ("lodz", False, [TEXTS[9]]),
+        ("タワー", False, [TEXTS[10]]),
+        ("ダ", False, []),
+        ("สาบ", False, [TEXTS[11]]),
+        ("москва", False, ["Москва"]),
+        ("моск", False, []),
+        ("कि", False, []),
+        ("%", False, [TEXTS[12]]),
+        ("(a+b)", False, [TEXTS[12]]),
+        ("it's", False, [TEXTS[12]]),
+        ("l_ke", True, []),
+        (".*", True, []),
+        ("\udcff", True, []),
+    ],
+)
+def test_what_a_word_finds(word, may_go_on, expected):
+    found = lines.Lines()
+    for part in (TEXTS[:1], TEXTS[1:]):
+        found.add("".join(text + lines.END for text in part).encode())
+    numbers = set(found.holding(lines.folded(word), may_go_on))
+    assert [TEXTS[number] for number in sorted(numbers)] == expected
+
+
+def test_folding_moves_no_word_edge():
+    changing = [c for c in map(chr, range(sys.maxunicode + 1)) if c.casefold() != c]
+    plain = lines._plain(" ".join(changing))
+    assert len(plain.casefold()) == len(plain)
+
+
+@pytest.fixture
+def find(library, monkeypatch):
+    monkeypatch.setattr(names, "_NAMES_PER_BLOCK", 2)
+    finder = Names(library._workspace)
+
+    def find(words, partial=False):
+        with library._store.read() as db:
+            ids = finder.matching(db, words, partial)
+        found = library.images.info(ids)
+        assert [each.id for each in found] == sorted(ids)
+        return sorted(each.path.name for each in found)
+
+    return find
+
+
+@pytest.fixture
+def root(library, tmp_path):
+    root = tmp_path / "above" / "Holidays"
+    for name in ("2023-07-14 Lake/boats/a.jpg", "2023-07-14 Lake/IMG_0042.jpg", "town/lake.jpg"):
+        save_photo(root / name)
+    (root / "town" / "broken lake.jpg").write_bytes(b"no picture")
+    library.index(root)
+    return root
+
+
+def test_every_word_is_in_a_name_or_a_folder(root, find):
+    assert find("Lake") == find("holidays") == ["IMG_0042.jpg", "a.jpg", "lake.jpg"]
+    assert find("boats, lake") == find("boa 202", partial=True) == ["a.jpg"]
+    assert find("IMG_0042.jpg") == find("img_00") == ["IMG_0042.jpg"]
+    for nothing in ("above", "boa", "town boats", "", " \0", "broken", "lake " * 300):
+        assert find(nothing) == []
+
+
+def test_it_follows_rescans_and_labels(library, root, find):
+    assert find("heron") == []
+    label(library, root / "town/lake.jpg", "Grey Heron")
+    assert find("heron town") == ["lake.jpg"]
+    label(library, root / "town/lake.jpg")
+    assert find("heron") == []
+    (root / "town/lake.jpg").rename(root / "town/pond.jpg")
+    save_photo(root / "town/broken lake.jpg")
+    (root / "2023-07-14 Lake/boats").rename(root / "ships")
+    library.index(root)
+    assert find("lake") == ["IMG_0042.jpg", "broken lake.jpg"]
+    assert (find("pond"), find("ships"), find("boats")) == (["pond.jpg"], ["a.jpg"], [])
