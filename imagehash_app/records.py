@@ -84,6 +84,7 @@ class ImageInfo:
     camera: str
     labels: tuple[str, ...]
     online: bool
+    caption: str = ""
 
 
 @dataclass(frozen=True)

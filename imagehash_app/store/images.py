@@ -65,9 +65,10 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
     carried = labels.by_image(db, wanted)
     rows = db.execute(
         f"""SELECT images.id, digest, contents.size, width, height, format, taken, mtime_ns,
-            camera, folders.problem IS NULL, {PATH_PARTS}
+            camera, folders.problem IS NULL, coalesce(caption, ''), {PATH_PARTS}
         FROM json_each(?) AS wanted CROSS JOIN images ON images.id = wanted.value
-        JOIN contents ON contents.id = content_id {WITH_PATHS} ORDER BY wanted.key""",
+        JOIN contents ON contents.id = content_id {WITH_PATHS}
+        LEFT JOIN captions ON file_id = images.id ORDER BY wanted.key""",
         (id_list(wanted),),
     )
     return [
@@ -83,8 +84,9 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
             camera=camera,
             labels=tuple(sorted(carried[id_])),
             online=bool(online),
+            caption=caption,
         )
-        for id_, digest, size, width, height, format_, taken, mtime, camera, online, *path in rows
+        for id_, digest, size, width, height, format_, taken, mtime, camera, online, caption, *path in rows
     ]
 
 

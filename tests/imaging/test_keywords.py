@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from imagehash_app.imaging.metadata.keywords import embedded_keywords, sidecar_keywords
+from imagehash_app.imaging.metadata.annotations import embedded_annotations, sidecar_annotations
 
 
 def packet(*names):
@@ -22,13 +22,14 @@ def test_keywords_are_found_and_damage_raises_nothing(kind):
     text.add_text("Raw profile type iptc", "\nIPTC profile\n 8\n1c02190003736561\n", zip=True)
     tags = {700: xmp, 33723: b"\x1c\x02\x19\x00\x03sea"}
     Image.new("RGB", (16, 16)).save(file, kind, xmp=xmp, pnginfo=text, tiffinfo=tags)
-    assert embedded_keywords(file) == (["Möwe", "sea"] if kind in ("PNG", "TIFF") else ["Möwe"])
+    assert embedded_annotations(file).keywords == (("Möwe", "sea") if kind in ("PNG", "TIFF") else ("Möwe",))
     rng = random.Random(0)
     for _ in range(200):
         damaged = bytearray(file.getvalue())
         damaged[rng.randrange(len(damaged))] = rng.randrange(256)
-        assert len(embedded_keywords(io.BytesIO(damaged))) <= 2
+        assert len(embedded_annotations(io.BytesIO(damaged)).keywords) <= 2
 
 
 def test_entities_are_not_expanded():
-    assert sidecar_keywords(io.BytesIO(b'<!DOCTYPE a [<!ENTITY e "x">]>' + packet("&e;"))) == []
+    sidecar = io.BytesIO(b'<!DOCTYPE a [<!ENTITY e "x">]>' + packet("&e;"))
+    assert sidecar_annotations(sidecar).keywords == ()

@@ -5,6 +5,7 @@ import pytest
 
 from imagehash_app.library.images import lines, names
 from imagehash_app.library.images.names import Names
+from tests.imaging.test_captions import captioned
 from tests.library.photos import label, save_photo
 
 TEXTS = [
@@ -106,3 +107,16 @@ def test_it_follows_rescans_and_labels(library, root, find):
     library.index(root)
     assert find("lake") == ["IMG_0042.jpg", "broken lake.jpg"]
     assert (find("pond"), find("ships"), find("boats")) == (["pond.jpg"], ["a.jpg"], [])
+
+
+def test_captions_follow_their_sidecars_without_decoding(library, root, find, decoded):
+    decoded.clear()
+    sidecar = root / "town/lake.xmp"
+    for text, absent in (("A heron at dawn", "egret"), ("An egret", "heron")):
+        sidecar.write_bytes(captioned(text))
+        library.index(root)
+        assert (find(f"{text} town"), find(absent)) == (["lake.jpg"], [])
+        assert {each.caption for each in library.images.info(library.images.ids())} == {"", text}
+    sidecar.unlink()
+    library.index(root)
+    assert (find("egret"), decoded) == ([], [])

@@ -1,2 +1,2 @@
 """What a file says about its picture, read without decoding it. Others may use ``exif`` (date,
-camera and orientation), ``keywords`` and ``sidecars``; the rest serves ``keywords``."""
+camera and orientation), ``annotations`` and ``sidecars``; the rest serves ``annotations``."""

@@ -1,9 +1,11 @@
-"""Where each format keeps its XMP and IPTC. Pixel data is stepped over, not read."""
+"""Where each format keeps its XMP, IPTC and EXIF. Pixel data is stepped over, not read."""
 
+import io
 import re
 import struct
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from enum import Enum
 from typing import BinaryIO
 
@@ -13,19 +15,28 @@ from imagehash_app.imaging.file_bytes import (
     FileBytes,
     photoshop_resources,
 )
-from imagehash_app.imaging.metadata.boxed_xmp import xmp_packets
+from imagehash_app.imaging.metadata.boxed import packets
 
-Kind = Enum("Kind", "XMP IPTC")
+Kind = Enum("Kind", "XMP IPTC DESCRIPTION WINDOWS_TEXT")
+"""The last two are single EXIF tags."""
 Block = tuple[Kind, bytes]
 
 _APP1, _APP13, _START_OF_SCAN = 0xE1, 0xED, 0xDA
+_JPEG_EXIF = b"Exif\0\0"
 _JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _JPEG_MORE_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _JPEG_PHOTOSHOP = b"Photoshop 3.0\0"
 _PNG_XMP = b"XML:com.adobe.xmp"
 _PNG_PROFILES = (b"Raw profile type xmp", b"Raw profile type iptc", b"Raw profile type 8bim")
 _PHOTOSHOP_KINDS = {0x0404: Kind.IPTC, 0x0424: Kind.XMP}
-_TIFF_KINDS = {700: Kind.XMP, 33723: Kind.IPTC}
+_PHOTOSHOP_EXIF = 0x0422
+_TIFF_KINDS = {
+    270: Kind.DESCRIPTION,
+    700: Kind.XMP,
+    33723: Kind.IPTC,
+    40091: Kind.WINDOWS_TEXT,  # XPTitle.
+    40092: Kind.WINDOWS_TEXT,  # XPComment.
+}
 _TIFF_PHOTOSHOP = 34377
 _TIFF_LONG = 4
 
@@ -45,6 +56,8 @@ def _jpeg(file: FileBytes, start: int = 0) -> Iterator[Block]:
     for segment in _jpeg_metadata(file, start):
         if segment.startswith(_JPEG_XMP):
             yield Kind.XMP, segment.removeprefix(_JPEG_XMP)
+        elif segment.startswith(_JPEG_EXIF):
+            yield from _exif(segment)
         elif segment.startswith(_JPEG_PHOTOSHOP):
             resources += segment.removeprefix(_JPEG_PHOTOSHOP)
         else:
@@ -61,7 +74,7 @@ def _jpeg_metadata(file: FileBytes, start: int) -> Iterator[bytes]:
         if lead != 0xFF or marker == _START_OF_SCAN or total > MAX_BLOCK_BYTES:
             return
         is_wanted = marker in (_APP1, _APP13) and file.read(at + 4, 40).startswith(
-            (_JPEG_XMP, _JPEG_MORE_XMP, _JPEG_PHOTOSHOP)
+            (_JPEG_EXIF, _JPEG_XMP, _JPEG_MORE_XMP, _JPEG_PHOTOSHOP)
         )
         if is_wanted:
             total += length
@@ -80,6 +93,8 @@ def _png(file: FileBytes) -> Iterator[Block]:
             if key == _PNG_XMP or key in _PNG_PROFILES:
                 text = _png_text(name, file.read(at + 8, length)[len(key) + 1 :])
                 yield from _png_blocks(key, text)
+        elif name == b"eXIf":
+            yield from _exif(file.read(at + 8, length))
         at += 12 + length
 
 
@@ -109,6 +124,8 @@ def _webp(file: FileBytes) -> Iterator[Block]:
         name, length = struct.unpack("<4sI", file.read(at, 8))
         if name == b"XMP ":
             yield Kind.XMP, file.read(at + 8, length)
+        elif name == b"EXIF":
+            yield from _exif(file.read(at + 8, length))
         at += 8 + length + length % 2
 
 
@@ -123,9 +140,17 @@ def _tiff(file: FileBytes) -> Iterator[Block]:
     entries = file.read(at + counter.size, count * entry.size)
     for tag, type_, length, offset in entry.iter_unpack(entries):
         if tag in _TIFF_KINDS:  # IPTC is often declared as 32-bit numbers.
-            yield _TIFF_KINDS[tag], file.read(offset, length * (4 if type_ == _TIFF_LONG else 1))
+            size = length * (4 if type_ == _TIFF_LONG else 1)
+            inline = struct.pack(order + entry.format[-1], offset)  # A short value stands there.
+            yield _TIFF_KINDS[tag], inline[:size] if size <= len(inline) else file.read(offset, size)
         elif tag == _TIFF_PHOTOSHOP:
             yield from _photoshop_blocks(file.read(offset, length))
+
+
+def _exif(block: bytes) -> Iterator[Block]:
+    """A damaged one does not hide the blocks that follow it."""
+    with suppress(struct.error):
+        yield from _tiff(FileBytes(io.BytesIO(block.removeprefix(_JPEG_EXIF))))
 
 
 def _raf(file: FileBytes) -> Iterator[Block]:
@@ -135,7 +160,9 @@ def _raf(file: FileBytes) -> Iterator[Block]:
 
 def _psd(file: FileBytes) -> Iterator[Block]:
     at = 30 + file.number(26, 4)  # Past the header and the palette.
-    return _photoshop_blocks(file.read(at + 4, file.number(at, 4)))
+    section = file.read(at + 4, file.number(at, 4))
+    yield from _photoshop_blocks(section)
+    yield from _exif(dict(photoshop_resources(section)).get(_PHOTOSHOP_EXIF, b""))
 
 
 def _photoshop_blocks(section: bytes) -> Iterator[Block]:
@@ -144,7 +171,8 @@ def _photoshop_blocks(section: bytes) -> Iterator[Block]:
 
 
 def _boxed(file: FileBytes) -> Iterator[Block]:
-    return ((Kind.XMP, packet) for packet in xmp_packets(file))
+    for is_exif, packet in packets(file):
+        yield from _exif(packet) if is_exif else [(Kind.XMP, packet)]
 
 
 _FORMATS: tuple[tuple[bytes, Callable[[FileBytes], Iterator[Block]]], ...] = (

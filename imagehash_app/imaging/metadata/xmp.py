@@ -1,4 +1,4 @@
-"""Keywords in an XMP packet."""
+"""Keywords and captions in an XMP packet."""
 
 from contextlib import suppress
 from typing import NoReturn
@@ -10,7 +10,9 @@ _SEPARATORS = {
     "http://ns.adobe.com/lightroom/1.0/ hierarchicalSubject": "|",
     "http://www.digikam.org/ns/1.0/ TagsList": "/",
 }
-_MARKS = (b"subject", b"Subject", b"TagsList")
+_CAPTIONS = ("http://purl.org/dc/elements/1.1/ title", "http://purl.org/dc/elements/1.1/ description")
+_PROPERTIES = (_FLAT, *_SEPARATORS, *_CAPTIONS)
+_MARKS = [name.split()[1].encode() for name in _PROPERTIES]
 # Within xmpmeta, RDF and Description. Deeper ones describe other documents, such as the photos
 # that were pasted into this one.
 _DEEPEST_PROPERTY = 4
@@ -18,15 +20,28 @@ _DEEPEST_PROPERTY = 4
 _INTERNAL = "_Digikam_Internal_Tags_"
 
 
-def keywords(packet: bytes) -> list[str]:
+Item = tuple[str, str]
+"""A property's name, and one of its values."""
+
+
+def items(packet: bytes) -> list[Item]:
+    """Those of the properties that are of use."""
+    return _Items(packet).found if any(mark in packet for mark in _MARKS) else []
+
+
+def captions(found: list[Item]) -> list[str]:
+    """The title and then the description, in each of their languages."""
+    return [text for wanted in _CAPTIONS for name, text in found if name == wanted]
+
+
+def keywords(found: list[Item]) -> list[str]:
     """The flat keywords, and the last name of each hierarchical one."""
-    if not any(mark in packet for mark in _MARKS):
-        return []
-    items = [(name, text) for name, text in _Items(packet).found if _INTERNAL not in text]
-    flat = [text for name, text in items if name == _FLAT]
+    tags = [(name, text) for name, text in found if _INTERNAL not in text]
+    flat = [text for name, text in tags if name == _FLAT]
     # A keyword such as "AC/DC" is one name, which the flat list shows.
     whole = set(flat)
-    return flat + [_leaf(text, _SEPARATORS[name], whole) for name, text in items if name != _FLAT]
+    paths = [(text, _SEPARATORS[name]) for name, text in tags if name in _SEPARATORS]
+    return flat + [_leaf(path, separator, whole) for path, separator in paths]
 
 
 def _leaf(path: str, separator: str, whole: set[str]) -> str:
@@ -40,7 +55,7 @@ class _Items:
     so the padding that some writers leave after a packet does no harm."""
 
     def __init__(self, packet: bytes) -> None:
-        self.found: list[tuple[str, str]] = []
+        self.found: list[Item] = []
         self._depth = 0
         self._property = ""
         self._text: list[str] = []
@@ -59,14 +74,14 @@ class _Items:
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         self._depth += 1
         self._text.clear()
-        if (name == _FLAT or name in _SEPARATORS) and self._depth <= _DEEPEST_PROPERTY:
+        if name in _PROPERTIES and self._depth <= _DEEPEST_PROPERTY:
             self._property = name
-        elif _FLAT in attributes and self._depth < _DEEPEST_PROPERTY:
-            self.found.append((_FLAT, attributes[_FLAT]))
+        elif self._depth < _DEEPEST_PROPERTY:
+            self.found += [(key, attributes[key]) for key in _PROPERTIES if key in attributes]
 
     def _end(self, name: str) -> None:
         self._depth -= 1
-        # Some writers put a lone keyword straight into the property, with no list around it.
+        # Some writers put a lone value straight into the property, with no list around it.
         is_item = self._property and name in (_ITEM, self._property)
         if is_item and (text := "".join(self._text).strip()):
             self.found.append((self._property, text))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from imagehash_app.library.labels.keywords import store_keywords
+from imagehash_app.library.labels.keywords import store_metadata
 from imagehash_app.library.models.encoder import Encoder
 from imagehash_app.library.workers.reader import Reader
 from imagehash_app.library.workers.tasks import Failed, Read, Task
@@ -64,7 +64,7 @@ class Ingest:
         with self._workspace.store.write() as db:
             for task, outcome in outcomes:
                 self._store_file(db, task.key, outcome)
-            store_keywords(db, {t.key: o.keywords for t, o in outcomes if isinstance(o, Read)})
+            store_metadata(db, {t.key: o.metadata for t, o in outcomes if isinstance(o, Read)})
             ids = [contents.id_of(db, digest) or 0 for digest in described]
             for model, packed in codes:
                 models.add_codes(db, model, ids, packed)

@@ -11,12 +11,10 @@ from imagehash_app.descriptors import DESCRIPTORS
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.decode import LargeImage, decode
 from imagehash_app.imaging.dominant import dominant_colour
-from imagehash_app.imaging.metadata.keywords import embedded_keywords, sidecar_keywords
+from imagehash_app.imaging.metadata.annotations import Annotations, embedded_annotations, merged, sidecar_annotations
 from imagehash_app.imaging.metadata.sidecars import sidecar_names
 from imagehash_app.imaging.walk import file_stamp
 from imagehash_app.library.workers.pictures import as_thumbnail, digest_of, open_local, reason_for
-
-MAX_KEYWORDS = 500
 
 
 @dataclass(frozen=True)
@@ -44,8 +42,8 @@ class Described:
 
 
 @dataclass(frozen=True)
-class Keywords:
-    names: tuple[str, ...] = ()
+class Metadata:
+    annotations: Annotations
     is_complete: bool = True
     """Otherwise something could not be read, and the next scan tries again."""
 
@@ -55,7 +53,7 @@ class Read:
     digest: bytes
     stamp: tuple[int, int]
     described: Described | None
-    keywords: Keywords
+    metadata: Metadata
 
 
 @dataclass(frozen=True)
@@ -85,10 +83,10 @@ def _outcome(task: Task, descriptor: str) -> Outcome:
             stamp = file_stamp(os.fstat(file.fileno()))
             described = None if task.digest_only else _describe(file, task, descriptor)
             digest = digest_of(file)
-            keywords = read_keywords(file, task.path, task.sidecars)
+            metadata = read_metadata(file, task.path, task.sidecars)
             if file_stamp(os.fstat(file.fileno())) != stamp:
                 return Failed(None, try_again=True)
-            return Read(digest, stamp, described, keywords)
+            return Read(digest, stamp, described, metadata)
     except LargeImage:
         return TooLarge()
     except UnreadableImage as error:
@@ -114,12 +112,12 @@ def _describe(file: BinaryIO, task: Task, descriptor: str) -> Described:
     )
 
 
-def read_keywords(file: BinaryIO, path: bytes, sidecars: bytes) -> Keywords:
-    found, is_complete = embedded_keywords(file), True
+def read_metadata(file: BinaryIO, path: bytes, sidecars: bytes) -> Metadata:
+    found, is_complete = [], True
     for name in sidecar_names(sidecars):
         try:
             with open_local(os.path.join(os.path.dirname(path), name)) as sidecar:
-                found += sidecar_keywords(sidecar)
+                found.append(sidecar_annotations(sidecar))
         except OSError:
             is_complete = False
-    return Keywords(tuple(dict.fromkeys(found))[:MAX_KEYWORDS], is_complete)
+    return Metadata(merged(*found, embedded_annotations(file)), is_complete)

@@ -1,4 +1,4 @@
-"""XMP in the formats that are made of boxes: HEIF, AVIF, CR3, JPEG XL and JPEG 2000."""
+"""XMP and EXIF in the formats that are made of boxes: HEIF, AVIF, CR3, JPEG XL and JPEG 2000."""
 
 import io
 from collections.abc import Iterator
@@ -7,35 +7,46 @@ from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, MAX_PARTS, FileByt
 
 _XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _XMP_ITEM_TYPE = b"application/rdf+xml"
+_EXIF = b"Exif"
 
 
-def xmp_packets(file: FileBytes) -> Iterator[bytes]:
+def packets(file: FileBytes) -> Iterator[tuple[bool, bytes]]:
+    """Whether each is EXIF rather than XMP, and its bytes."""
     for name, start, end in file.boxes(0, file.size):
-        if name == b"xml ":
-            yield file.between(start, end)
+        if name in (b"xml ", _EXIF):
+            yield _packet(name == _EXIF, file.between(start, end))
         elif name == b"uuid" and file.read(start, 16) == _XMP_UUID:
-            yield file.between(start + 16, end)
+            yield False, file.between(start + 16, end)
         elif name == b"meta":
             yield from _items(file, start + 4, end)
             return
 
 
-def _items(file: FileBytes, start: int, end: int) -> Iterator[bytes]:
+def _packet(is_exif: bool, data: bytes) -> tuple[bool, bytes]:
+    """EXIF starts with the distance to its TIFF header."""
+    return is_exif, data[4 + int.from_bytes(data[:4]) :] if is_exif else data
+
+
+def _items(file: FileBytes, start: int, end: int) -> Iterator[tuple[bool, bytes]]:
     parts = file.boxes_by_name(start, end)
-    wanted = set(_xmp_item_ids(file, *parts[b"iinf"]))
-    if not wanted:
+    is_exif = dict(_metadata_items(file, *parts[b"iinf"]))
+    if not is_exif:
         return
     for item_id, is_inline, extents in _locations(file.between(*parts[b"iloc"])):
-        if item_id in wanted and sum(length for _, length in extents) <= MAX_BLOCK_BYTES:
+        if item_id in is_exif and sum(length for _, length in extents) <= MAX_BLOCK_BYTES:
             base = parts[b"idat"][0] if is_inline else 0
-            yield b"".join(file.read(base + at, length) for at, length in extents)
+            data = b"".join(file.read(base + at, length) for at, length in extents)
+            yield _packet(is_exif[item_id], data)
 
 
-def _xmp_item_ids(file: FileBytes, start: int, end: int) -> Iterator[int]:
+def _metadata_items(file: FileBytes, start: int, end: int) -> Iterator[tuple[int, bool]]:
     first_entry = start + (8 if file.number(start, 1) else 6)
     for _, first, last in file.boxes(first_entry, end):
-        if _XMP_ITEM_TYPE in file.read(first, min(last - first, 256)):
-            yield file.number(first + 4, 4 if file.number(first, 1) > 2 else 2)
+        entry = file.read(first, min(last - first, 256))
+        id_end = 8 if entry[:1] > b"\2" else 6
+        is_exif = entry.startswith(_EXIF, id_end + 2)
+        if is_exif or _XMP_ITEM_TYPE in entry:
+            yield int.from_bytes(entry[4:id_end]), is_exif
 
 
 def _locations(table: bytes) -> Iterator[tuple[int, bool, list[tuple[int, int]]]]:
