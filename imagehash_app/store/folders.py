@@ -91,6 +91,12 @@ def set_labels(db: Connection, labels: dict[int, str | None]) -> None:
     db.executemany("UPDATE folders SET label = ? WHERE id = ?", rows)
 
 
+def labelled(db: Connection, label: str) -> list[bytes]:
+    """The paths of the folders that give this label."""
+    sql = "SELECT roots.path, folders.path FROM folders JOIN roots ON roots.id = root_id"
+    return [full_path(*row) for row in db.execute(f"{sql} WHERE label = ?", (label,))]
+
+
 def remove(db: Connection, ids: Iterable[int]) -> int:
     """Returns the number of images that went with them."""
     listed = (id_list(ids),)

@@ -1,5 +1,6 @@
 """The labels that images carry, and the suggestions that the user has turned down."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -32,6 +33,22 @@ def counts(db: Connection) -> dict[str, int]:
 def carriers(db: Connection) -> dict[str, np.ndarray]:
     """Content ids by label, in no order. Copies of a file repeat an id."""
     rows = db.execute("SELECT label, group_concat(content_id) FROM image_labels GROUP BY label")
+    return {label: parsed(joined) for label, joined in rows}
+
+
+def chosen(db: Connection, names: Iterable[str]) -> dict[str, np.ndarray]:
+    """As ``carriers``, where the user gave one of these labels. Any edit makes all of an image's
+    labels their own, so those that its folders or keywords would give it are left out."""
+    rows = db.execute(
+        """SELECT own.label, group_concat(content_id) FROM own_labels AS own
+        WHERE own.label IN (SELECT value FROM json_each(?)) AND (
+            SELECT NOT max(
+                folders.label IS own.label OR instr('/' || path, '/' || own.label || '/')
+                OR EXISTS (SELECT 1 FROM keywords WHERE file_id = images.id AND label = own.label)
+            ) FROM images JOIN folders ON folders.id = folder_id WHERE content_id = own.content_id
+        ) GROUP BY own.label""",
+        (json.dumps(list(names)),),
+    )
     return {label: parsed(joined) for label, joined in rows}
 
 

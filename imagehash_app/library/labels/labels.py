@@ -12,7 +12,7 @@ from pathlib import Path
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import locations
-from imagehash_app.library.labels import csv_file
+from imagehash_app.library.labels import csv_file, dates
 from imagehash_app.library.labels.csv_match import UnmatchedRow, match_rows, unchanged_unlike_copies
 from imagehash_app.library.labels.names import Spelling, folded
 from imagehash_app.library.labels.sources import LabelSources, read_sources, write_sources
@@ -53,6 +53,11 @@ class Labels:
         """Images by label, in alphabetical order."""
         with self._store.read() as db:
             return dict(sorted(labels.counts(db).items(), key=lambda item: item[0].casefold()))
+
+    def can_teach(self) -> bool:
+        """Whether there are two or more labels to learn from. Dates do not count."""
+        with self._store.read() as db:
+            return dates.can_teach(db)
 
     def of(self, image: PathLike) -> list[str]:
         """An indexed file's labels, sorted."""

@@ -3,20 +3,31 @@
 import hashlib
 import json
 import math
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
 from imagehash_app.errors import NotEnoughLabels
+from imagehash_app.library.labels.dates import dated
 from imagehash_app.store import labels
 from imagehash_app.store.connections import Connection
 
 
 class LabelMatrix:
-    """``names`` is sorted, and ``pairs`` has a row (content id, position in ``names``)."""
+    """``names`` is sorted, and ``pairs`` has a row (content id, position in ``names``).
+
+    Dates are left out, unless the user gave them: they say nothing of what a picture shows.
+    ``undated`` has the names that stand for labels with a date in them, as "Lake" does for
+    "2023-07-14 Lake".
+    """
 
     def __init__(self, db: Connection) -> None:
-        carriers = labels.carriers(db)
+        every = labels.carriers(db)
+        rest_of = dated(db, every)
+        carriers = _without_dates(every, rest_of, labels.chosen(db, rest_of))
+        self.undated = set(rest_of.values()) - {""}
+        self._dates = sorted(name for name, rest in rest_of.items() if not rest)
         self.names = sorted(carriers)
         width = len(self.names)
         # One number a pair sorts many times faster than rows do.
@@ -35,14 +46,24 @@ class LabelMatrix:
         return hashlib.sha256(json.dumps(self.names).encode() + self.pairs.tobytes()).hexdigest()
 
     def require_two_labels(self, learner: str) -> None:
-        if len(self.names) < 2:
-            found = f"only one, “{self.names[0]}”" if self.names else "none"
+        if len(self.names) >= 2:
+            return
+        if dates := [name for name in self._dates if name not in self.names]:
+            apart = f"apart from “{self.names[0]}”, " if self.names else ""
             raise NotEnoughLabels(
-                f"{learner} learns from at least two labels, and this library has {found}. "
-                "Select some images in the window and label them, or import a table with "
-                "“imagehash-app label --csv FILE”. Each sub-folder of an indexed folder is a label "
-                "too: sort some images into Photos/Birds and Photos/Boats, then index Photos."
+                f"{learner} learns from at least two labels, and {apart}this library's labels are "
+                f"only dates or camera folders, such as “{dates[0]}”, which do not say what a "
+                "picture shows. Type a few names under Suggestions in the window, and answer what "
+                "it proposes, or see what “imagehash-app label --propose NAME,NAME” would give."
             )
+        found = f"only one, “{self.names[0]}”" if self.names else "none"
+        raise NotEnoughLabels(
+            f"{learner} learns from at least two labels, and this library has {found}. "
+            "Select some images in the window and label them, get proposals for names with "
+            "“imagehash-app label --propose NAME,NAME”, or import a table with "
+            "“imagehash-app label --csv FILE”. Each sub-folder of an indexed folder is a label "
+            "too: sort some images into Photos/Birds and Photos/Boats, then index Photos."
+        )
 
     def rows(self, content_ids: np.ndarray) -> Any:
         """Sparse 0/1, with a row for each of these contents and a column for each name."""
@@ -75,3 +96,14 @@ class LabelMatrix:
         others = rng.choice(unlabelled, min(len(unlabelled), size - len(labelled)), replace=False)
         ids = content_ids[np.isin(content_ids, np.concatenate([labelled, others]))]
         return ids, self.rows(ids)
+
+
+def _without_dates(
+    carriers: dict[str, np.ndarray], rest_of: dict[str, str], chosen: dict[str, np.ndarray]
+) -> dict[str, np.ndarray]:
+    parts = defaultdict(list, {name: [ids] for name, ids in chosen.items()})
+    for name, ids in carriers.items():
+        derived = np.setdiff1d(ids, chosen[name]) if name in chosen else ids
+        if (subject := rest_of.get(name, name)) and len(derived):
+            parts[subject].append(derived)
+    return {name: np.concatenate(each) for name, each in parts.items()}

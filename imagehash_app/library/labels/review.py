@@ -62,6 +62,8 @@ class Review:
         ids = self._some_of(self._ids[self._labels.covers(self._ids)])
         held = np.split((matrix := self._labels.rows(ids)).indices, matrix.indptr[1:-1])
         is_judged = self._targets.sum(axis=0) >= MIN_EXAMPLES_TO_DOUBT
+        # A dated folder tells of an occasion, which no look at the picture can disprove.
+        is_judged &= [name not in self._labels.undated for name in self._names]
         found = (
             self._doubt(content_id, scores, own, is_judged)
             for content_id, scores, own in zip(ids.tolist(), self._scores(ids), held, strict=True)
