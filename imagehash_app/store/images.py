@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -71,23 +72,25 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
         LEFT JOIN captions ON file_id = images.id ORDER BY wanted.key""",
         (id_list(wanted),),
     )
-    return [
-        ImageInfo(
-            id=id_,
-            path=Path(os.fsdecode(full_path(*path))),
-            digest=digest,
-            size=size,
-            width=width,
-            height=height,
-            format=format_,
-            date=datetime.fromisoformat(taken) if taken else local_time(mtime or 0),
-            camera=camera,
-            labels=tuple(sorted(carried[id_])),
-            online=bool(online),
-            caption=caption,
-        )
-        for id_, digest, size, width, height, format_, taken, mtime, camera, online, caption, *path in rows
-    ]
+    return [_info(row, carried[row[0]]) for row in rows]
+
+
+def _info(row: tuple[Any, ...], carried: set[str]) -> ImageInfo:
+    id_, digest, size, width, height, format_, taken, mtime, camera, online, caption, *path = row
+    return ImageInfo(
+        id=id_,
+        path=Path(os.fsdecode(full_path(*path))),
+        digest=digest,
+        size=size,
+        width=width,
+        height=height,
+        format=format_,
+        date=datetime.fromisoformat(taken) if taken else local_time(mtime or 0),
+        camera=camera,
+        labels=tuple(sorted(carried)),
+        online=bool(online),
+        caption=caption,
+    )
 
 
 def local_time(mtime_ns: int) -> datetime:

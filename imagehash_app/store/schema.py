@@ -267,6 +267,14 @@ CREATE TRIGGER covered_deleted AFTER DELETE ON files
 WHEN old.content_id NOT NULL AND old.problem IS NULL
 BEGIN UPDATE coverage SET images = images - 1 WHERE descriptor_key IN
     (SELECT descriptor_key FROM vectors WHERE content_id = old.content_id); END;
+
+-- A changed caption gets a new id, and a removed one an empty row, so readers catch up by id.
+CREATE TABLE captions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    file_id INTEGER NOT NULL UNIQUE REFERENCES files ON DELETE CASCADE,
+    caption TEXT NOT NULL
+);
+UPDATE files SET sidecars = NULL;
 """
 
 VERSIONS = (

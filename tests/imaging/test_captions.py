@@ -33,7 +33,10 @@ def iptc(caption):
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
 def test_exif_captions_are_found_and_damage_raises_nothing(kind):
-    windows = {WINDOWS_TITLE: "湖\0".encode("utf-16-le"), WINDOWS_COMMENT: "Möwe\0".encode("utf-16-le")}
+    windows = {
+        WINDOWS_TITLE: "湖\0".encode("utf-16-le"),
+        WINDOWS_COMMENT: "Möwe\0".encode("utf-16-le"),
+    }
     file = saved(kind, {DESCRIPTION: "cat", **windows})
     assert embedded_annotations(file).caption == "湖\nMöwe\ncat"
     rng = random.Random(0)

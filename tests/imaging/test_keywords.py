@@ -22,7 +22,9 @@ def test_keywords_are_found_and_damage_raises_nothing(kind):
     text.add_text("Raw profile type iptc", "\nIPTC profile\n 8\n1c02190003736561\n", zip=True)
     tags = {700: xmp, 33723: b"\x1c\x02\x19\x00\x03sea"}
     Image.new("RGB", (16, 16)).save(file, kind, xmp=xmp, pnginfo=text, tiffinfo=tags)
-    assert embedded_annotations(file).keywords == (("Möwe", "sea") if kind in ("PNG", "TIFF") else ("Möwe",))
+    assert embedded_annotations(file).keywords == (
+        ("Möwe", "sea") if kind in ("PNG", "TIFF") else ("Möwe",)
+    )
     rng = random.Random(0)
     for _ in range(200):
         damaged = bytearray(file.getvalue())

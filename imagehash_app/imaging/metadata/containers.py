@@ -142,7 +142,10 @@ def _tiff(file: FileBytes) -> Iterator[Block]:
         if tag in _TIFF_KINDS:  # IPTC is often declared as 32-bit numbers.
             size = length * (4 if type_ == _TIFF_LONG else 1)
             inline = struct.pack(order + entry.format[-1], offset)  # A short value stands there.
-            yield _TIFF_KINDS[tag], inline[:size] if size <= len(inline) else file.read(offset, size)
+            yield (
+                _TIFF_KINDS[tag],
+                inline[:size] if size <= len(inline) else file.read(offset, size),
+            )
         elif tag == _TIFF_PHOTOSHOP:
             yield from _photoshop_blocks(file.read(offset, length))
 

@@ -10,7 +10,10 @@ _SEPARATORS = {
     "http://ns.adobe.com/lightroom/1.0/ hierarchicalSubject": "|",
     "http://www.digikam.org/ns/1.0/ TagsList": "/",
 }
-_CAPTIONS = ("http://purl.org/dc/elements/1.1/ title", "http://purl.org/dc/elements/1.1/ description")
+_CAPTIONS = (
+    "http://purl.org/dc/elements/1.1/ title",
+    "http://purl.org/dc/elements/1.1/ description",
+)
 _PROPERTIES = (_FLAT, *_SEPARATORS, *_CAPTIONS)
 _MARKS = [name.split()[1].encode() for name in _PROPERTIES]
 # Within xmpmeta, RDF and Description. Deeper ones describe other documents, such as the photos

@@ -16,7 +16,7 @@ END = "\0"
 # marks of other scripts make different words.
 _ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u065f\ufe0e\ufe0f]")
 # Unicode does not take these apart.
-_PLAIN = dict(zip("øØłŁđĐı\u2018\u2019“”", "oOlLdDi''\"\"", strict=True))  # noqa: RUF001
+_PLAIN = dict(zip("øØłŁđĐı\u2018\u2019“”", "oOlLdDi''\"\"", strict=True))
 _PLAIN |= {"ß": "ss", "ẞ": "SS", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
 _NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")
 # Korean has spaces, but joins particles and compounds to its words.

@@ -21,15 +21,14 @@ _MONTH_NAMES = """
     januari februari maart mei augustus
 """
 _MONTHS = frozenset(_MONTH_NAMES.split())
-_FILLERS = frozenset(
-    {"photos", "fotos", "from", "to", "de", "week", *"qwst", "st", "nd", "rd", "th", *"年月日년월일"}
-)
+_FILLERS = {"photos", "fotos", "from", "to", "de", "week", "q", "w", "s", "t"}
+_FILLERS |= {"st", "nd", "rd", "th", *"年月日년월일"}
 _FEWEST_MONTHS = 5  # Fewer may be April, May and June, who are people.
 
 _YEAR, _MONTH, _DAY = r"(?:18[5-9]|19\d|20\d)\d", r"(?:0[1-9]|1[0-2])", r"(?:[0-2]\d|3[01])"
 _WITH_YEAR = re.compile(rf"{_YEAR}({_MONTH}({_DAY}(\d{{6}})?)?)?|\d\d{_MONTH}{_DAY}")
 _SHORT_DATE = re.compile(r"[0-3]?\d([-._])[0-3]?\d\1\d\d|\d\d([-._])[01]\d\2[0-3]\d")
-_MONTH_OR_DAY = re.compile(rf"[1-9]|(?!00){_DAY}|{_DAY}[-._ ]?{_DAY}|1?\d[月월]|[1-3]?\d[日일]")
+_MONTH_OR_DAY = re.compile(rf"[1-9]|{_DAY}([-._ ]{_DAY})?|{_MONTH}{_DAY}|\d\d?[月日월일]")
 # The DCF standard's folders, such as 100CANON, and those of phones.
 _CAMERA_FOLDER = re.compile(r"[1-9]\d\d(?!\d{5})[A-Z\d_]{5}|(?i:dcim|camera (roll|uploads))")
 # A year alone is left, since it may tell two models of a car apart.
@@ -61,7 +60,7 @@ def _only_dates(db: Connection, names: Collection[str]) -> set[str]:
     dates |= {name for name in months if _lies_in_dates(db, name)}
     dates |= {name for name in names if name == "Camera" and _lies_in_dates(db, name)}
     parts = {name for name in names if _MONTH_OR_DAY.fullmatch(name)}
-    if "0" not in names:  # Classes count from 0, and months do not.
+    if "0" not in names and "00" not in names:  # Classes count from 0, and months do not.
         dates |= {name for name in parts if _lies_in_dates(db, name)}
     return dates
 

@@ -11,7 +11,12 @@ from imagehash_app.descriptors import DESCRIPTORS
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.decode import LargeImage, decode
 from imagehash_app.imaging.dominant import dominant_colour
-from imagehash_app.imaging.metadata.annotations import Annotations, embedded_annotations, merged, sidecar_annotations
+from imagehash_app.imaging.metadata.annotations import (
+    Annotations,
+    embedded_annotations,
+    merged,
+    sidecar_annotations,
+)
 from imagehash_app.imaging.metadata.sidecars import sidecar_names
 from imagehash_app.imaging.walk import file_stamp
 from imagehash_app.library.workers.pictures import as_thumbnail, digest_of, open_local, reason_for
