@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     import numpy as np
     from PIL.Image import Image
 
+LOOK, SUBJECT = "look", "subject"
+"""A library's indexes: by how pictures look, and by what they show."""
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -18,6 +22,34 @@ class Hit:
 
     path: Path
     distance: int
+
+
+@dataclass(frozen=True)
+class WordsHit(Hit):
+    """A result of a search with words. A higher ``score`` is better."""
+
+    score: float
+    good: bool
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How many of the library's images an index holds."""
+
+    images: int = 0
+    total: int = 0
+
+    @property
+    def is_partial(self) -> bool:
+        return self.images < self.total
+
+
+class Hits(list[Hit]):
+    """Results, best first, with how much of the library the search covered."""
+
+    def __init__(self, hits: Iterable[Hit], coverage: Coverage) -> None:
+        super().__init__(hits)
+        self.coverage = coverage
 
 
 @dataclass(frozen=True)
@@ -44,6 +76,17 @@ class ModelInfo:
 
 
 @dataclass(frozen=True)
+class IndexInfo:
+    """``images`` is how many it covers. The rest is None until it has a model."""
+
+    descriptor: str | None
+    method: str | None
+    bits: int | None
+    images: int
+    requested_bits: int | None = None
+
+
+@dataclass(frozen=True)
 class Status:
     """``method``, ``bits`` and ``descriptor`` are None until a model has been trained."""
 
@@ -57,6 +100,9 @@ class Status:
     excluded: tuple[Path, ...] = ()
     requested_bits: int | None = None
     """What the method was asked for. ``bits`` is more if the model joins LPH bits to its own."""
+    indexes: dict[str, IndexInfo] = field(default_factory=dict, hash=False)
+    """``look``, whose model the fields above describe, and ``subject`` while it is on."""
+    subjects_paused: bool = False
 
 
 @dataclass(frozen=True)
@@ -132,6 +178,16 @@ class Ranking:
     distances: np.ndarray
     query_code: np.ndarray
     bits: int
+    coverage: Coverage = Coverage()
+    scores: np.ndarray | None = None
+    """Only with words. They then decide the order, and the first ``good`` are good matches."""
+    good: int = 0
+
+    def hit(self, place: int, path: Path) -> Hit:
+        distance = int(self.distances[place])
+        if self.scores is None:
+            return Hit(path, distance)
+        return WordsHit(path, distance, round(float(self.scores[place]), 4), place < self.good)
 
     def distances_by_id(self) -> dict[int, int]:
         return dict(zip(self.ids.tolist(), self.distances.tolist(), strict=True))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from imagehash_app.cli import output
-from imagehash_app.cli.options import AsJson, LibraryFile, open_library
+from imagehash_app.cli.options import LOOK_INDEX, AsJson, By, LibraryFile, open_library
 from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import METHODS, method_named
@@ -25,6 +25,7 @@ def run(
     use_best: Annotated[
         bool, typer.Option("--use-best", help="Train the winner, and search with it from now on.")
     ] = False,
+    by: By = LOOK_INDEX,
     library_file: LibraryFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -36,7 +37,7 @@ def run(
     names = QUICK_METHODS if methods is None else _names_in(methods)
     with open_library(library_file) as library:
         with progress_bar() as progress:
-            report = library.report_card.compare(names, progress)
+            report = library.report_card.compare(names, progress, by.value)
         output.tell(report.basis)
         if as_json:
             for score in (*report.methods, report.exact):
@@ -48,7 +49,7 @@ def run(
             output.tell(f"Searches still use {active.name.upper()}, which could not be judged.")
         elif use_best and (best := report.best.model):
             with progress_bar() as progress:
-                library.train(best.method, best.bits, best.descriptor, progress=progress)
+                library.train(best.method, best.bits, best.descriptor, by=by.value, progress=progress)
             output.tell(f"Searches now use {report.best.name}.")
 
 

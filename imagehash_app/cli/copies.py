@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from imagehash_app.cli import output
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
 from imagehash_app.cli.progress_bar import progress_bar
-from imagehash_app.cli.queries import Queries, Results, Top, answer_each
+from imagehash_app.cli.queries import Queries, Results, Top, answer_each, paths_of
 from imagehash_app.errors import LibraryError
 from imagehash_app.progress import ProgressCallback
 
@@ -29,7 +29,7 @@ def run(
         with progress_bar() as progress:
             _rescan(library, progress)
             library.copies.prepare(progress)
-        answer_each(images, lambda query: _results(library, query, top), _print_results, as_json)
+        answer_each(paths_of(images), lambda query: _results(library, query, top), _print_results, as_json)
 
 
 def _rescan(library: "Library", progress: ProgressCallback) -> None:

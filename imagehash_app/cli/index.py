@@ -2,21 +2,27 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import asdict
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from imagehash_app.cli import output
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
 from imagehash_app.cli.progress_bar import progress_bar
-from imagehash_app.errors import InvalidRequest
+from imagehash_app.cli.models import Agreed, ModelFolder, provide
+from imagehash_app.descriptors import SIGLIP2
+from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
+from imagehash_app.records import SUBJECT, IndexReport, Status
 from imagehash_app.library import locations
 from imagehash_app.library.preferences import MAX_WORKERS
 from imagehash_app.library.workers.pool import WorkerPool
 from imagehash_app.progress import Progress, ProgressCallback
+
+if TYPE_CHECKING:
+    from imagehash_app.library.library import Library
 
 
 def run(
@@ -32,25 +38,42 @@ def run(
         str | None,
         typer.Option(metavar="ADDRESS", help="Read images on the workers of this Dask scheduler."),
     ] = None,
+    subjects: Annotated[
+        bool | None,
+        typer.Option(
+            "--subjects/--no-subjects", help="Search by words and by subject too, from now on."
+        ),
+    ] = None,
+    yes: Agreed = False,
+    model_folder: ModelFolder = None,
     library_file: LibraryFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Add folders to the library, or rescan them.
 
     Only new and changed files are read. LPH is trained if there is no model yet.
+    Then the subject index is filled, if it is on.
     """
     if workers and cluster is not None:
         raise typer.BadParameter("--workers and --cluster cannot be used together.")
+    if model_folder is not None and not subjects:
+        raise typer.BadParameter("--model-folder goes with --subjects.")
     paths = [locations.absolute(folder) for folder in folders or ()]
-    with (
-        progress_bar() as progress,
-        _executor(workers, cluster, progress) as executor,
-        open_library(library_file, create=bool(folders)) as library,
-    ):
-        if cluster is not None:
-            _refuse_pretrained(library.status().descriptor)
-        report = library.roots.index(paths, progress, executor)
-        offline = library.status().offline
+    if subjects:
+        provide(SIGLIP2.pretrained, model_folder, yes)
+    with ExitStack() as stack:
+        with progress_bar() as progress:
+            executor = stack.enter_context(_executor(workers, cluster, progress))
+            library = stack.enter_context(open_library(library_file, bool(folders or subjects)))
+            if subjects is not None:
+                (library.subjects.turn_on if subjects else library.subjects.turn_off)()
+            report = library.roots.index(paths, progress, executor)
+        _print_report(report, library.status(), as_json)
+        if SUBJECT in library.status().indexes:
+            _fill_subjects(library, executor, was_asked=bool(subjects))
+
+
+def _print_report(report: IndexReport, status: Status, as_json: bool) -> None:
     if as_json:
         output.print_json(asdict(report))
     else:
@@ -60,8 +83,27 @@ def run(
         )
     if report.skipped:
         output.tell("“imagehash-app status” lists the skipped files, with reasons.")
-    for folder in offline:
+    for folder in status.offline:
         output.tell(f"{folder} is offline. Its images stay in the library.")
+
+
+def _fill_subjects(
+    library: "Library", executor: Callable[[], Executor] | None, was_asked: bool
+) -> None:
+    try:
+        with progress_bar() as progress:
+            library.subjects.fill(progress, executor)
+    except ModelUnavailable as error:
+        if was_asked:
+            raise
+        output.tell(str(error))  # The rescan that was asked for has succeeded.
+        return
+    covered = library.subjects.coverage()
+    output.tell(f"The subject index covers {covered.images:,} of {covered.total:,} images.")
+    if library.status().subjects_paused:
+        output.tell("It is paused. Resume it with --subjects.")
+    elif covered.is_partial:
+        output.tell("The rest are out of reach, or another window or command is describing them.")
 
 
 def _executor(
@@ -76,13 +118,3 @@ def _executor(
 
     progress(Progress("Waiting for the cluster"))
     return cluster_at(cluster)
-
-
-def _refuse_pretrained(descriptor: str | None) -> None:
-    from imagehash_app.descriptors import descriptor_named
-
-    if descriptor and descriptor_named(descriptor).pretrained:
-        raise InvalidRequest(
-            f"This library uses {descriptor}, which runs only on this machine. "
-            "Index it without --cluster."
-        )

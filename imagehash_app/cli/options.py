@@ -1,5 +1,6 @@
 """The options that commands share, and the library that ``--library`` names."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from imagehash_app.errors import LibraryError
 from imagehash_app.library import locations
+from imagehash_app.records import LOOK, SUBJECT
 
 if TYPE_CHECKING:
     from imagehash_app.library.library import Library
@@ -16,6 +18,9 @@ LibraryFile = Annotated[
     typer.Option("--library", metavar="FILE", help="The library to use, if not the usual one."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+IndexName = StrEnum("IndexName", [LOOK, SUBJECT])  # type: ignore[misc]
+LOOK_INDEX = IndexName(LOOK)
+By = Annotated[IndexName, typer.Option(help="The index: how pictures look, or what they show.")]
 
 
 class NoLibrary(LibraryError):

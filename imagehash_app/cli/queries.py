@@ -1,7 +1,7 @@
-"""What ``search`` and ``copies`` share: each image is a query, and a bad one stops no other."""
+"""What ``search`` and ``copies`` share: several queries, of which a bad one stops no other."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,15 +18,18 @@ Top = Annotated[int, typer.Option(min=1, metavar="K", help="Results for each que
 Results = list[dict[str, Any]]
 
 
+def paths_of(images: list[str]) -> list[Path]:
+    return [Path(os.path.abspath(os.path.expanduser(image))) for image in images]
+
+
 def answer_each(
-    images: list[str],
-    find: Callable[[Path], Results],
+    queries: Sequence[Path | str],
+    find: Callable[[Any], Results],
     print_results: Callable[[Results], None],
     as_json: bool,
 ) -> None:
     failed = False
-    for image in images:
-        query = Path(os.path.abspath(os.path.expanduser(image)))
+    for query in queries:
         try:
             results = find(query)
         except UnreadableImage as error:
@@ -36,7 +39,7 @@ def answer_each(
         if as_json:
             output.print_json({"query": query, "results": results})
             continue
-        if len(images) > 1:
+        if len(queries) > 1:
             output.print_line(f"{query}:")
         print_results(results)
     if failed:

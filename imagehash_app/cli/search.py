@@ -4,17 +4,18 @@ from dataclasses import asdict
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from imagehash_app.cli import output
-from imagehash_app.cli.options import AsJson, LibraryFile, open_library
-from imagehash_app.cli.queries import Queries, Results, Top, answer_each
+from imagehash_app.cli.options import LOOK_INDEX, AsJson, By, LibraryFile, open_library
+from imagehash_app.cli.queries import Results, Top, answer_each, paths_of
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.dominant import COLOURS
 from imagehash_app.library.images.filters import filters_from
-from imagehash_app.records import ORIENTATIONS, Filters
+from imagehash_app.records import ORIENTATIONS, Coverage, Filters
 
 if TYPE_CHECKING:
     from imagehash_app.library.library import Library
@@ -36,7 +37,13 @@ def _number(help: str) -> Any:
 
 
 def run(
-    images: Queries,
+    images: Annotated[
+        list[str] | None, typer.Argument(metavar="[IMAGE]...", help="Each is a query of its own.")
+    ] = None,
+    text: Annotated[
+        list[str] | None, _text("WORDS", "Words to search with. Without an IMAGE, each is a query.")
+    ] = None,
+    by: By = LOOK_INDEX,
     top: Top = 20,
     like: Annotated[list[str] | None, _text("IMAGE", "A good example. May be repeated.")] = None,
     unlike: Annotated[list[str] | None, _text("IMAGE", "A bad example. May be repeated.")] = None,
@@ -54,11 +61,16 @@ def run(
     library_file: LibraryFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the images most like each IMAGE, best first.
+    """List the images most like each IMAGE, or that show some words; best first.
 
     A result's distance is the number of bits in which its code differs from the query's.
+    With words, its score is shown, and weaker matches follow the good ones.
     Filters apply before the top results are cut.
     """
+    if not (images or text):
+        raise typer.BadParameter("Give an IMAGE, or words with --text.")
+    if not all(words.strip() for words in text or ()):
+        raise typer.BadParameter("The words are empty.", param_hint="--text")
     filters = _filters(
         folder=folder,
         label=label,
@@ -75,14 +87,38 @@ def run(
     with open_library(library_file) as library:
         liked, unliked = (library.examples.read_all(marks or ()) for marks in (like, unlike))
 
-        def find(query: Path) -> Results:
-            example = library.examples.read(query)
-            hits = library.hits(library.rank(example, top, filters, liked=liked, unliked=unliked))
+        coverage = Coverage()
+
+        def find(query: Path | str) -> Results:
+            nonlocal coverage
+            example = library.examples.read(query) if isinstance(query, Path) else None
+            words = ", ".join(text or ()) if example else str(query)
+            ranking = library.rank(
+                example, top, filters, liked=liked, unliked=unliked, words=words, by=by.value
+            )
+            hits = library.hits(ranking, top)
             if not hits:
                 output.tell(f"No results for {query}. {_why_none(library, filters)}".rstrip())
+            elif words and not ranking.good:
+                output.tell(f"No good match for “{shorten(words, 60)}”. These are the nearest.")
+            coverage = hits.coverage
             return [asdict(hit) for hit in hits]
 
-        answer_each(images, find, _print_results, as_json)
+        answer_each(paths_of(images) if images else text or [], find, _print_results, as_json)
+        if coverage.is_partial:
+            output.tell(_how_far(coverage))
+
+
+def _how_far(coverage: Coverage) -> str:
+    if not coverage.images:
+        return (
+            "Only names, folders, labels and captions were searched. To search what the pictures "
+            "show, run “imagehash-app index --subjects”."
+        )
+    return (
+        f"The search covered {coverage.images:,} of {coverage.total:,} images. "
+        "“imagehash-app index” describes the rest."
+    )
 
 
 def _filters(**keywords: Any) -> Filters:
@@ -106,4 +142,8 @@ def _why_none(library: "Library", filters: Filters) -> str:
 
 def _print_results(results: Results) -> None:
     for result in results:
-        output.print_line(f"{result['distance']:4}  {result['path']}")
+        if "score" in result:
+            grade = "good" if result["good"] else "weak"
+            output.print_line(f"{result['score']:6.3f}  {grade}  {result['path']}")
+        else:
+            output.print_line(f"{result['distance']:4}  {result['path']}")

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from imagehash_app.cli import output
 from imagehash_app.cli.options import AsJson, LibraryFile, NoLibrary, open_library
-from imagehash_app.records import Status
+from imagehash_app.records import SUBJECT, Status
 
 _EMPTY = Status(
     images=0, method=None, bits=None, descriptor=None, skipped=(), folders=(), offline=()
@@ -22,7 +22,10 @@ def run(library_file: LibraryFile = None, as_json: AsJson = False) -> None:
         output.tell(str(absence))
         status = _EMPTY
     if as_json:
-        output.print_json(asdict(status))
+        record = asdict(status)
+        for index in record["indexes"].values():
+            del index["requested_bits"]
+        output.print_json(record)
     else:
         _print_status(status)
 
@@ -33,6 +36,10 @@ def _print_status(status: Status) -> None:
         model = f"{status.method.upper()}, {status.bits} bits, on {status.descriptor}"
     output.print_line(f"Images:   {status.images:,}")
     output.print_line(f"Model:    {model}")
+    if subject := status.indexes.get(SUBJECT):
+        covered = f"{subject.images:,} images{', paused' if status.subjects_paused else ''}"
+        method = f"; {subject.method.upper()}, {subject.bits} bits" if subject.method else ""
+        output.print_line(f"Subjects: {covered}{method}")
     output.print_line(f"Folders:  {len(status.folders):,}")
     for folder in status.folders:
         output.print_line(f"  {folder}{' (offline)' if folder in status.offline else ''}")

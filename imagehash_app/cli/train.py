@@ -8,14 +8,16 @@ from typing import Annotated
 import typer
 
 from imagehash_app.cli import output
-from imagehash_app.cli.options import AsJson, LibraryFile, open_library
+from imagehash_app.cli.options import LOOK_INDEX, AsJson, By, LibraryFile, open_library
 from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS, descriptor_named
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable, Pretrained
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import MAX_BITS, METHODS, MIN_BITS
-from imagehash_app.library import locations
-from imagehash_app.library.models.download import download, take_from_folder
+from imagehash_app.cli.models import Agreed, ModelFolder, provide
+from imagehash_app.library.models.indexes import DESCRIPTORS_OF
+from imagehash_app.records import LOOK
+from imagehash_app.library.models.download import download
 
 _MAX_SEED = 2**32 - 1
 _DEFAULT_BITS = ", ".join(f"{method.default_bits} for {name}" for name, method in METHODS.items())
@@ -41,55 +43,36 @@ def run(
     retrain: Annotated[
         bool, typer.Option("--retrain", help="Train afresh, even if this model is stored.")
     ] = False,
-    yes: Annotated[
-        bool, typer.Option("--yes", help="Agree to any download that the descriptor needs.")
-    ] = False,
-    model_folder: Annotated[
-        str | None,
-        typer.Option(metavar="DIR", help="Take the descriptor's model from this folder."),
-    ] = None,
+    by: By = LOOK_INDEX,
+    yes: Agreed = False,
+    model_folder: ModelFolder = None,
     library_file: LibraryFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a model, and search with it from now on."""
     with open_library(library_file) as library:
-        name = descriptor.value if descriptor else library.status().descriptor or DEFAULT_DESCRIPTOR
-        _provide_model(name, model_folder, yes)
+        name = descriptor.value if descriptor else None
+        if by == LOOK and name in (None, *DESCRIPTORS_OF[LOOK]):
+            name = name or library.status().descriptor or DEFAULT_DESCRIPTOR
+            _provide_model(name, model_folder, yes)
         with progress_bar() as progress:
             model = library.train(
-                method.value, bits, name, seed, progress=progress, retrain=retrain
+                method.value, bits, name, seed, by=by.value, progress=progress, retrain=retrain
             )
     if as_json:
         output.print_json(asdict(model))
     else:
+        searches = "Searches" if by == LOOK else "Searches by subject"
         output.print_line(
-            f"Searches now use {model.method.upper()}, {model.bits} bits, on {model.descriptor}."
+            f"{searches} now use {model.method.upper()}, {model.bits} bits, on {model.descriptor}."
         )
 
 
 def _provide_model(descriptor: str, folder: str | None, agreed: bool) -> None:
-    model = descriptor_named(descriptor).pretrained
-    if folder is not None:
-        if model is None:
-            raise InvalidRequest(
-                f"The descriptor {descriptor} reads no model. "
-                "Name the one that --model-folder is for with --descriptor."
-            )
-        with progress_bar() as progress:
-            take_from_folder(model, locations.absolute(folder), progress)
-    elif model and not model.find():
-        output.tell(model.offer)
-        if not agreed:
-            _ask_to_download(model)
-        with progress_bar() as progress:
-            download(model, progress)
-
-
-def _ask_to_download(model: Pretrained) -> None:
-    if sys.stdin and sys.stdin.isatty():
-        output.tell("Download it now? [y/N]")
-        if sys.stdin.readline().strip().lower() in ("y", "yes"):
-            return
-    raise ModelUnavailable(
-        f"{model.title} was not downloaded. Agree with --yes, or name a copy with --model-folder."
-    )
+    if model := descriptor_named(descriptor).pretrained:
+        provide(model, folder, agreed)
+    elif folder is not None:
+        raise InvalidRequest(
+            f"The descriptor {descriptor} reads no model. "
+            "Name the one that --model-folder is for with --descriptor."
+        )

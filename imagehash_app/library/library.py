@@ -5,7 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.models import indexes
+from imagehash_app.library.subjects import Subjects
+from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
+import logging
 from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library import locations
 from imagehash_app.library.copies import Copies
@@ -22,7 +26,7 @@ from imagehash_app.library.labels.suggestions import Suggestions
 from imagehash_app.library.locations import PathLike
 from imagehash_app.library.models.report_card import ReportCard
 from imagehash_app.library.models.trainer import Trainer, recipe_for
-from imagehash_app.library.similar.similar import Similar
+from imagehash_app.library.similar.similar import Question, Similar
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import (
@@ -30,12 +34,15 @@ from imagehash_app.records import (
     Example,
     Filters,
     Hit,
+    Hits,
+    WordsHit,
+    LOOK,
     IndexReport,
     ModelInfo,
     Ranking,
     Status,
 )
-from imagehash_app.store import models, settings
+from imagehash_app.store import settings
 from imagehash_app.store.job_lock import job_lock
 
 
@@ -63,6 +70,7 @@ class Library:
         self.duplicates = Duplicates(self._workspace)
         self.copies = Copies(self._workspace)
         self.report_card = ReportCard(self._workspace)
+        self.subjects = Subjects(self._workspace)
         self.suggestions = Suggestions(self._workspace)
 
     def __enter__(self) -> Self:
@@ -74,11 +82,26 @@ class Library:
     def close(self) -> None:
         self._workspace.close()
 
-    def index(self, *folders: PathLike, progress: ProgressCallback | None = None) -> IndexReport:
+    def index(
+        self,
+        *folders: PathLike,
+        subjects: bool | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> IndexReport:
         """Add or rescan these folders or, with none, rescan all. Trains LPH if there is no model
-        yet, and retrains the active one once the library has doubled."""
+        yet, and retrains the active one once the library has doubled. Then fills the subject
+        index, if it is on: ``subjects`` turns it on or off from now on."""
         paths = [locations.absolute(each) for each in folders]
-        return self.roots.index(paths, progress or ignore_progress)
+        if subjects is not None:
+            (self.subjects.turn_on if subjects else self.subjects.turn_off)()
+        report = self.roots.index(paths, progress or ignore_progress)
+        try:
+            self.subjects.fill(progress or ignore_progress)
+        except ModelUnavailable as error:
+            if subjects:
+                raise
+            logging.getLogger(__name__).warning("The subject index was not filled. %s", error)
+        return report
 
     def train(
         self,
@@ -87,38 +110,53 @@ class Library:
         descriptor: str | None = None,
         seed: int = 0,
         *,
+        by: str = LOOK,
         retrain: bool = False,
         progress: ProgressCallback | None = None,
     ) -> ModelInfo:
-        """Make this method active. ``bits`` defaults to the method's own length, and
+        """Make this method active in one index. ``bits`` defaults to the method's own length, and
         ``descriptor`` to the current one. A stored model is reused, unless the library has
         doubled, the labels that it learned from have changed, or ``retrain`` is set."""
         progress = progress or ignore_progress
-        with job_lock(self.path, progress):
-            descriptor = descriptor or self._current_descriptor()
-            recipe = recipe_for(method, bits, descriptor, seed)
-            model = Trainer(self._workspace, progress).activate(recipe, retrain)
+        indexes.check_name(by)
+        with job_lock(self.path, progress, indexes.TRAINING_LOCKS[by]):
+            with self._store.read() as db:
+                descriptor = indexes.descriptor_for(db, by, descriptor or None)
+            recipe = recipe_for(method, bits, descriptor, seed, by)
+            model = Trainer(self._workspace, progress, index=by).activate(recipe, retrain)
         return ModelInfo(recipe.method, model.bits, descriptor)
 
     def search(
         self,
-        query: Query,
+        query: Query | None = None,
         top: int = 20,
         *,
+        text: str | None = None,
+        by: str = LOOK,
         like: Query | Iterable[Query] = (),
         unlike: Query | Iterable[Query] = (),
         **filters: Any,
-    ) -> list[Hit]:
-        """The nearest images to a path, a file's bytes or a Pillow image; best first. Further
-        good and bad examples reorder the results, with no retraining. ``filters`` are the
-        fields of ``Filters``."""
-        example, wanted = self.examples.read(query), filters_from(filters)
+    ) -> Hits:
+        """The best images for a picture, for words, or for both. A picture is a path, a file's
+        bytes or a Pillow image. Further good and bad examples reorder the results, with no
+        retraining. ``filters`` are the fields of ``Filters``."""
+        if not isinstance(text, str | None):
+            raise InvalidRequest(f"The words must be text, not {text!r:.80}.")
+        example = None if query is None else self.examples.read(query)
+        wanted = filters_from(filters)
         liked, unliked = self.examples.read_all(like), self.examples.read_all(unlike)
-        return self.hits(self.rank(example, top, wanted, liked=liked, unliked=unliked))
+        ranking = self.rank(
+            example, top, wanted, liked=liked, unliked=unliked, words=text or "", by=by
+        )
+        return self.hits(ranking, top)
 
-    def hits(self, ranking: Ranking) -> list[Hit]:
-        distances = ranking.distances_by_id()
-        return [Hit(info.path, distances[info.id]) for info in self.images.info(ranking.ids)]
+    def hits(self, ranking: Ranking, top: int | None = None) -> Hits:
+        if ranking.scores is not None and not (len(ranking.ids) or ranking.coverage.images):
+            with self._store.read() as db:  # Only names were searched, so "none" would mislead.
+                indexes.require_subjects(db)
+        places = {id_: place for place, id_ in enumerate(ranking.ids[:top].tolist())}
+        found = (ranking.hit(places[info.id], info.path) for info in self.images.info(places))
+        return Hits(found, ranking.coverage)
 
     def status(self) -> Status:
         with self._store.read() as db:
@@ -126,25 +164,22 @@ class Library:
 
     def rank(
         self,
-        example: Example,
+        example: Example | None,
         top: int = 500,
         filters: Filters = NO_FILTERS,
         *,
         liked: Sequence[Example] = (),
         unliked: Sequence[Example] = (),
+        words: str = "",
+        by: str = LOOK,
     ) -> Ranking:
-        return self.similar.rank(example, top, filters, liked, unliked)
+        return self.similar.rank(Question(example, words.strip(), liked, unliked, by), top, filters)
 
-    def code(self, image_id: int) -> np.ndarray | None:
-        """An image's packed code under the active model."""
-        return self.similar.code(image_id)
+    def code(self, image_id: int, by: str = LOOK) -> np.ndarray | None:
+        """An image's packed code under an index's active model."""
+        return self.similar.code(image_id, by)
 
     def revision(self) -> int:
         """Changes whenever the images, folders, labels or model do, in any process."""
         with self._store.read() as db:
             return settings.revision(db)
-
-    def _current_descriptor(self) -> str:
-        with self._store.read() as db:
-            published = models.published(db)
-        return published[0].recipe.descriptor if published else DEFAULT_DESCRIPTOR

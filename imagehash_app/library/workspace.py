@@ -1,7 +1,6 @@
 """What the use cases of one open library share."""
 
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -11,11 +10,11 @@ from typing import Any, TypeVar
 import numpy as np
 from PIL import Image
 
-from imagehash_app.descriptors import descriptor_named
+from imagehash_app.descriptors import SIGLIP2, descriptor_named
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.library import locations, preferences
-from imagehash_app.library.workers.model_worker import model_worker
+from imagehash_app.library.workers.model_worker import model_workers, query_worker
 from imagehash_app.library.workers.pictures import is_placeholder
 from imagehash_app.library.workers.pool import (
     WorkerCrashed,
@@ -31,7 +30,6 @@ T = TypeVar("T")
 
 # Beyond this, the disk and the single writer are the limit, and more workers only cost memory.
 MAX_DEFAULT_WORKERS = 16
-DESCRIBE_SECONDS = 60
 
 
 class Workspace:
@@ -49,8 +47,8 @@ class Workspace:
         )
         self._chosen_executor: Callable[[], Executor] | None = None
         self._decoders = WorkerPool(2, low_priority=False)
-        self._describers: dict[str, Executor] = {}
-        self._describers_lock = threading.Lock()
+        self._describer = query_worker(usable_cores())
+        self._last_words: tuple[str, np.ndarray] | None = None
 
     @property
     def workers(self) -> int:
@@ -59,6 +57,12 @@ class Workspace:
     def executor(self) -> Executor:
         """Workers for one long job."""
         return self._chosen_executor() if self._chosen_executor else WorkerPool(self.workers)
+
+    def readers(self, descriptor: str) -> Executor:
+        """As ``executor``, for a job that computes this descriptor."""
+        if descriptor_named(descriptor).pretrained and not self._chosen_executor:
+            return model_workers(descriptor, self.workers)
+        return self.executor()
 
     @contextmanager
     def using(self, executor: Callable[[], Executor] | None) -> Iterator[None]:
@@ -77,21 +81,27 @@ class Workspace:
             raise UnreadableImage(crash.reason) from crash
 
     def describe(self, name: str, pixels: Image.Image) -> np.ndarray:
-        """One picture's vector. A pretrained model runs in a worker that stays until ``close``,
-        since importing torch here would stall every other thread, the window's included."""
         descriptor = descriptor_named(name)
         if descriptor.pretrained is None:
             return descriptor.describe(pixels)
-        with self._describers_lock:
-            if name not in self._describers:
-                self._describers[name] = model_worker(name, DESCRIBE_SECONDS, low_priority=False)
+        return self._run_model(descriptor.describe, pixels)
+
+    def describe_words(self, words: str) -> np.ndarray:
+        """The last words are remembered, since each mark or filter asks for them again."""
+        last = self._last_words
+        if last is None or last[0] != words:
+            last = self._last_words = words, self._run_model(SIGLIP2.describe_words, words)
+        return last[1]
+
+    def _run_model(self, describe: Callable[[Any], np.ndarray], query: object) -> np.ndarray:
+        """In a worker that stays until ``close``: loading a model here would stall the window."""
         try:
-            return self._describers[name].submit(descriptor.describe, pixels).result()
+            return self._describer.submit(describe, query).result()
         except WorkerCrashed as crash:
-            raise ModelUnavailable(f"{descriptor.pretrained.title} stopped. {crash}") from crash
+            raise ModelUnavailable(f"The neural model stopped. {crash}") from crash
 
     def close(self) -> None:
-        for pool in (self._decoders, *self._describers.values()):
+        for pool in (self._decoders, self._describer):
             pool.shutdown(cancel_futures=True)
         self.thumbnails.close()
         self.store.close()

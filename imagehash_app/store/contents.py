@@ -6,9 +6,11 @@ from datetime import datetime
 
 import numpy as np
 
+from imagehash_app.store import images
 from imagehash_app.store.connections import Connection, column, id_list
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
+from imagehash_app.store.selection import MOMENT
 
 VECTOR_TYPE = np.dtype("<f2")
 
@@ -65,8 +67,26 @@ def add(
 
 
 def add_vector(db: Connection, content_id: int, key: str, vector: np.ndarray) -> None:
-    packed = vector.astype(VECTOR_TYPE).tobytes()
-    db.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", (content_id, key, packed))
+    """Does nothing if a rescan has forgotten the content meanwhile."""
+    sql = "INSERT OR IGNORE INTO vectors SELECT id, ?, ? FROM contents WHERE id = ?"
+    db.execute(sql, (key, vector.astype(VECTOR_TYPE).tobytes(), content_id))
+
+
+def coverage(db: Connection, key: str) -> int:
+    """How many images have a vector."""
+    row = db.execute("SELECT images FROM coverage WHERE descriptor_key = ?", (key,)).fetchone()
+    return row[0] if row else 0
+
+
+def last_vector(db: Connection) -> int:
+    """Marks the present, for ``images.described_since``."""
+    return db.execute("SELECT coalesce(max(rowid), 0) FROM vectors").fetchone()[0]
+
+
+def described_among(db: Connection, ids: Iterable[int], key: str) -> np.ndarray:
+    sql = """SELECT content_id FROM json_each(?) AS wanted
+        CROSS JOIN vectors ON content_id = wanted.value AND descriptor_key = ?"""
+    return column(db, sql, (id_list(ids), key))
 
 
 def is_described(db: Connection, content_id: int, key: str) -> bool:
@@ -98,8 +118,11 @@ def described(db: Connection, key: str, limit: int = -1) -> np.ndarray:
 
 
 def undescribed(db: Connection, key: str) -> np.ndarray:
-    sql = """SELECT content_id FROM images
-        EXCEPT SELECT content_id FROM vectors WHERE descriptor_key = ? ORDER BY 1"""
+    """The newest photos first."""
+    if coverage(db, key) == images.count(db):
+        return np.empty(0, np.int64)
+    sql = f"""SELECT contents.id FROM images JOIN contents ON contents.id = content_id
+        WHERE NOT {_DESCRIBED} GROUP BY content_id ORDER BY max({MOMENT}) DESC, content_id"""
     return column(db, sql, (key,))
 
 

@@ -24,12 +24,23 @@ def departures(db: Connection) -> int:
     return settings.get(db, "departures")
 
 
-def table(db: Connection, after: int = 0) -> np.ndarray:
-    """A row (content id, image id) for each image whose content id is above ``after``, sorted."""
+def table(db: Connection) -> np.ndarray:
+    """A row (content id, image id) for each image, sorted."""
+    return _pairs(db, "images", ())
+
+
+def described_since(db: Connection, key: str, last_vector: int) -> np.ndarray:
+    """As ``table``, for the images whose vector was stored after that one."""
+    source = """vectors NOT INDEXED CROSS JOIN images USING (content_id)
+        WHERE vectors.rowid > ? AND descriptor_key = ?"""
+    return _pairs(db, source, (last_vector, key))
+
+
+def _pairs(db: Connection, source: str, values: tuple[int | str, ...]) -> np.ndarray:
     joined = db.execute(
-        """SELECT group_concat(content_id), group_concat(id)
-        FROM (SELECT content_id, id FROM images WHERE content_id > ? ORDER BY content_id)""",
-        (after,),
+        f"""SELECT group_concat(content_id), group_concat(id)
+        FROM (SELECT content_id, id FROM {source} ORDER BY content_id)""",
+        values,
     ).fetchone()
     return np.array([parsed(each) for each in joined]).T
 

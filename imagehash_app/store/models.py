@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from imagehash_app.errors import LibraryDamaged
+from imagehash_app.records import LOOK
 from imagehash_app.store import settings
 from imagehash_app.store.connections import Connection, column, id_list, parsed
 
-_RECIPE = "method, requested_bits, descriptor, descriptor_key, seed"
+_RECIPE = "method, requested_bits, descriptor, descriptor_key, seed, index_name"
 _CODES_PER_READ = 65_536
+_SPARSE = 8  # Ids spread wider than this are looked up, rather than read as one range.
 _FACTS = "bits, library_size, labels_digest, provisional"
 
 
@@ -26,6 +28,7 @@ class Recipe:
     descriptor: str
     descriptor_key: str
     seed: int
+    index: str = LOOK
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ def add(db: Connection, draft: Model, parameters: Any, arrays: Mapping[str, np.n
     facts = (draft.bits, draft.library_size, draft.labels_digest, draft.provisional)
     (model_id,) = db.execute(
         f"INSERT INTO models ({_RECIPE}, {_FACTS}, parameters, arrays) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         (*astuple(draft.recipe), *facts, json.dumps(parameters), packed.getvalue()),
     ).fetchone()
     return Model(model_id, draft.recipe, *facts)
@@ -62,24 +65,30 @@ def load(db: Connection, model: Model) -> tuple[Any, dict[str, np.ndarray]]:
         raise LibraryDamaged("The library's model is damaged. Retrain it.") from error
 
 
-def stored(db: Connection) -> list[Model]:
+def stored(db: Connection, index: str = LOOK) -> list[Model]:
     """The most recently used first."""
     rows = db.execute(
-        f"SELECT id, {_RECIPE}, {_FACTS} FROM models ORDER BY last_used DESC, id DESC"
+        f"SELECT id, {_RECIPE}, {_FACTS} FROM models WHERE index_name = ? "
+        "ORDER BY last_used DESC, id DESC",
+        (index,),
     )
-    return [Model(row[0], Recipe(*row[1:6]), *row[6:]) for row in rows]
+    return [Model(row[0], Recipe(*row[1:7]), *row[7:]) for row in rows]
 
 
-def published(db: Connection) -> list[Model]:
+def published(db: Connection, index: str = LOOK) -> list[Model]:
     """The active model, then the one that breaks its ties, if any. Empty before any training."""
-    by_id = {model.id: model for model in stored(db)}
-    return [by_id[model_id] for model_id in json.loads(settings.get(db, "published", "[]"))]
+    by_id = {model.id: model for model in stored(db, index)}
+    return [by_id[model_id] for model_id in json.loads(settings.get(db, _setting(index), "[]"))]
+
+
+def _setting(index: str) -> str:
+    return "published" if index == LOOK else f"published:{index}"
 
 
 def publish(db: Connection, models: list[Model]) -> None:
-    ids = id_list(model.id for model in models)
-    settings.put(db, "published", ids)
-    settings.note_change(db)
+    ids, index = id_list(model.id for model in models), models[0].recipe.index
+    settings.put(db, _setting(index), ids)
+    settings.note_new_codes(db, index)
     db.execute(
         "UPDATE models SET last_used = ? WHERE id IN (SELECT value FROM json_each(?))",
         (settings.revision(db), ids),
@@ -91,8 +100,9 @@ def remove(db: Connection, model: Model) -> None:
 
 
 def add_codes(db: Connection, model: Model, content_ids: Iterable[int], codes: np.ndarray) -> None:
+    """Does nothing if another job has removed the model meanwhile."""
     db.executemany(
-        "INSERT OR IGNORE INTO codes VALUES (?, 0, ?, ?)",
+        "INSERT OR IGNORE INTO codes SELECT id, 0, ?2, ?3 FROM models WHERE id = ?1",
         [
             (model.id, int(id_), code.tobytes())
             for id_, code in zip(content_ids, codes, strict=True)
@@ -117,19 +127,29 @@ def codes(db: Connection, model: Model, content_ids: np.ndarray) -> tuple[np.nda
     for first in range(0, len(content_ids), _CODES_PER_READ):
         block = slice(first, first + _CODES_PER_READ)
         wanted = content_ids[block]
-        joined_ids, joined_codes = db.execute(
-            """SELECT group_concat(content_id), CAST(group_concat(code, '') AS BLOB) FROM (
-                SELECT content_id, code FROM codes
-                WHERE model_id = ? AND view = 0 AND content_id BETWEEN ? AND ? ORDER BY content_id
-            )""",
-            (model.id, int(wanted[0]), int(wanted[-1])),
-        ).fetchone()
+        joined_ids, joined_codes = _joined_codes(db, model, wanted)
         if joined_ids:
             ids = parsed(joined_ids)
             rows = np.searchsorted(ids, wanted).clip(max=len(ids) - 1)
             packed[block] = np.frombuffer(joined_codes, np.uint8).reshape(-1, width).take(rows, 0)
             found[block] = ids[rows] == wanted
     return packed, found
+
+
+def _joined_codes(db: Connection, model: Model, wanted: np.ndarray) -> tuple[str | None, bytes]:
+    """The ids and codes of these contents, and perhaps of others between them."""
+    values: tuple[int | str, ...]
+    if wanted[-1] - wanted[0] > _SPARSE * len(wanted):
+        among, values = "IN (SELECT value FROM json_each(?))", (id_list(wanted),)
+    else:
+        among, values = "BETWEEN ? AND ?", (int(wanted[0]), int(wanted[-1]))
+    return db.execute(
+        f"""SELECT group_concat(content_id), CAST(group_concat(code, '') AS BLOB) FROM (
+            SELECT content_id, code FROM codes
+            WHERE model_id = ? AND view = 0 AND content_id {among} ORDER BY content_id
+        )""",
+        (model.id, *values),
+    ).fetchone()
 
 
 def code(db: Connection, model: Model, content_id: int) -> np.ndarray | None:

@@ -9,7 +9,11 @@ import numpy as np
 from imagehash_app.records import Filters
 from imagehash_app.store.connections import Connection, column, id_list
 
-_DAY = "coalesce(date(taken), date(coalesce(mtime_ns, 0) / 1e9, 'unixepoch', 'localtime'))"
+MOMENT = (
+    "coalesce(datetime(taken), datetime(coalesce(mtime_ns, 0) / 1e9, 'unixepoch', 'localtime'))"
+)
+"""When an image was taken or, failing that, last modified."""
+_DAY = f"substr({MOMENT}, 1, 10)"
 _OF_THE_FILE = {
     "folder": "folders.id IN (SELECT value FROM json_each(:folder))",
     "label": "images.id IN (SELECT image_id FROM image_labels WHERE label = :label)",
@@ -41,6 +45,13 @@ def select(db: Connection, filters: Filters, folder_ids: Iterable[int]) -> np.nd
         WHERE {" AND ".join(conditions) or "TRUE"} ORDER BY root_id, path, name""",
         values | {"folder": id_list(folder_ids)},
     )
+
+
+def newest_first(db: Connection, ids: Iterable[int]) -> np.ndarray:
+    sql = f"""SELECT images.id FROM json_each(?) AS wanted
+        CROSS JOIN images ON images.id = wanted.value CROSS JOIN contents ON contents.id = content_id
+        ORDER BY {MOMENT} DESC, wanted.key"""
+    return column(db, sql, (id_list(ids),))
 
 
 def cameras(db: Connection) -> list[str]:

@@ -15,9 +15,15 @@ def put(db: Connection, name: str, value: int | str | None) -> None:
 
 
 def note_change(db: Connection, *, to_index: bool = True) -> None:
-    """``to_index`` is for a change to what searches hold in memory: images, codes or model."""
+    """``to_index`` is for a change to which images there are, which searches hold in memory."""
     for counter in ("revision", "index_revision") if to_index else ("revision",):
         put(db, counter, get(db, counter, 0) + 1)
+
+
+def note_new_codes(db: Connection, index: str) -> None:
+    """One index has another model or more codes. Searches in the others need not reload."""
+    note_change(db, to_index=False)
+    put(db, f"codes_revision:{index}", revision(db))
 
 
 def revision(db: Connection) -> int:
@@ -26,3 +32,7 @@ def revision(db: Connection) -> int:
 
 def index_revision(db: Connection) -> int:
     return get(db, "index_revision", 0)
+
+
+def codes_revision(db: Connection, index: str) -> int:
+    return get(db, f"codes_revision:{index}", 0)

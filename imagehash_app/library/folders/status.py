@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 
+from imagehash_app.library.models import indexes
 from imagehash_app.library.paths import as_path
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import FolderInfo, Skipped, Status
@@ -43,6 +44,8 @@ def read_status(db: Connection) -> Status:
         folders=tuple(as_path(root.path) for root in roots),
         offline=tuple(offline),
         excluded=tuple(map(as_path, exclusions.paths(db))),
+        indexes=indexes.summaries(db),
+        subjects_paused=indexes.subjects_state(db) == indexes.PAUSED,
     )
 
 

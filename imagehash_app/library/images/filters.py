@@ -37,12 +37,6 @@ def allowed_ids(db: Connection, filters: Filters) -> np.ndarray | None:
     return None if replace(filters, max_distance=None) == NO_FILTERS else matching(db, filters)
 
 
-def cut_off(ranking: Ranking, top: int, max_distance: int | None) -> Ranking:
-    """The first ``top`` results that are near enough. With marks, those may rank anywhere."""
-    near = slice(None) if max_distance is None else ranking.distances <= max_distance
-    return replace(ranking, ids=ranking.ids[near][:top], distances=ranking.distances[near][:top])
-
-
 def filters_from(keywords: Mapping[str, Any]) -> Filters:
     """None leaves a filter off."""
     for unknown in keywords.keys() - set(_NAMES):

@@ -24,6 +24,10 @@ class Images:
         with self._workspace.store.read() as db:
             return matching(db, filters)
 
+    def newest_first(self, ids: Iterable[int]) -> np.ndarray:
+        with self._workspace.store.read() as db:
+            return selection.newest_first(db, ids)
+
     def cameras(self) -> list[str]:
         with self._workspace.store.read() as db:
             return selection.cameras(db)

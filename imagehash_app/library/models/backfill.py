@@ -1,12 +1,14 @@
 """Gives indexed images the vectors and codes that a model needs and they lack."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from imagehash_app.descriptors import descriptor_named
 from imagehash_app.library.models.encoder import Encoder
-from imagehash_app.library.workers.pictures import from_thumbnail
 from imagehash_app.library.workers.reader import Reader
-from imagehash_app.library.workers.tasks import Failed, Read, Task
+from imagehash_app.library.workers.tasks import Read, Task
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.store import contents, models, settings
@@ -14,55 +16,91 @@ from imagehash_app.store import contents, models, settings
 ROWS_PER_TRANSACTION = 2048
 
 
+class Backfill:
+    """Describes contents through a reader. A thumbnail stands in for a file that is offline or
+    has changed, and a content with neither is left for another day."""
+
+    def __init__(self, workspace: Workspace, reader: Reader, key: str) -> None:
+        self._workspace, self._reader, self._key = workspace, reader, key
+        self._digests: dict[int, bytes] = {}
+        self._given_up: list[int] = []
+        self._waiting = np.empty(0, np.int64)
+        self.described = 0
+
+    @property
+    def remaining(self) -> int:
+        return len(self._waiting) + len(self._digests)
+
+    def look_for_work(self) -> None:
+        with self._workspace.store.read() as db:
+            lacking = contents.undescribed(db, self._key)
+        self._waiting = lacking[~np.isin(lacking, [*self._digests, *self._given_up])]
+
+    def step(self, encoders: Sequence[Encoder] = ()) -> None:
+        """Feed the workers, and store what they have finished together with its codes."""
+        self._feed()
+        if vectors := self._collect():
+            rows = np.array(list(vectors.values()))
+            codes = [(each.model, each.encode(rows)) for each in encoders]
+            with self._workspace.store.write() as db:
+                for content_id, vector in vectors.items():
+                    contents.add_vector(db, content_id, self._key, vector)
+                for model, packed in codes:
+                    models.add_codes(db, model, vectors, packed)
+            self.described += len(vectors)
+
+    def _feed(self) -> None:
+        some, self._waiting = np.split(self._waiting, [self._reader.room])
+        if len(some):
+            with self._workspace.store.read() as db:
+                sources = {each.content_id: each for each in contents.sources(db, some)}
+            self._digests |= {id_: source.digest for id_, source in sources.items()}
+            in_order = filter(None, map(sources.get, some.tolist()))
+            self._reader.submit(Task(each.content_id, each.path, each.size) for each in in_order)
+
+    def _collect(self) -> dict[int, np.ndarray]:
+        vectors, stand_ins = {}, []
+        for task, outcome in self._reader.collect():
+            digest = self._digests.pop(task.key)
+            is_right = isinstance(outcome, Read) and (task.stand_in or outcome.digest == digest)
+            if is_right and isinstance(outcome, Read) and outcome.described:
+                vectors[task.key] = outcome.described.vector
+            elif not task.stand_in and (thumbnail := self._workspace.thumbnails.get(digest)):
+                self._digests[task.key] = digest
+                stand_ins.append(replace(task, stand_in=thumbnail, is_suspect=False))
+            else:
+                self._given_up.append(task.key)
+        self._reader.submit(stand_ins)
+        return vectors
+
+
 def describe_missing(workspace: Workspace, name: str, progress: ProgressCallback) -> None:
     descriptor = descriptor_named(name)
-    key = descriptor.key
-    with workspace.store.read() as db:
-        waiting = contents.undescribed(db, key)
-    total = len(waiting)
-    if total and descriptor.pretrained:
-        descriptor.pretrained.require()
-    digests: dict[int, bytes] = {}
-    with Reader(workspace.executor(), name) as reader:
-        while len(waiting) or reader.is_busy:
-            progress(Progress("Describing images", total - len(waiting) - len(digests), total))
-            some, waiting = np.split(waiting, [reader.room])
-            with workspace.store.read() as db:
-                sources = contents.sources(db, some)
-            digests |= {source.content_id: source.digest for source in sources}
-            reader.submit(Task(each.content_id, each.path, each.size) for each in sources)
-            vectors = {
-                task.key: _vector(workspace, name, digests.pop(task.key), outcome)
-                for task, outcome in reader.collect()
-            }
-            with workspace.store.write() as db:
-                for content_id, vector in vectors.items():
-                    if vector is not None:
-                        contents.add_vector(db, content_id, key, vector)
-
-
-def _vector(
-    workspace: Workspace, name: str, digest: bytes, outcome: Read | Failed
-) -> np.ndarray | None:
-    """The thumbnail stands in for a file that is offline or has changed."""
-    if isinstance(outcome, Read) and outcome.described and outcome.digest == digest:
-        return outcome.described.vector
-    thumbnail = workspace.thumbnails.get(digest)
-    return workspace.describe(name, from_thumbnail(thumbnail)) if thumbnail else None
+    with Reader(workspace.readers(name), name) as reader:
+        backfill = Backfill(workspace, reader, descriptor.key)
+        backfill.look_for_work()
+        total = backfill.remaining
+        if total and descriptor.pretrained:
+            descriptor.pretrained.require()
+        while backfill.remaining:
+            progress(Progress("Describing images", total - backfill.remaining, total))
+            backfill.step()
 
 
 def encode_missing(workspace: Workspace, encoder: Encoder, progress: ProgressCallback) -> None:
-    model = encoder.model
+    model, recipe = encoder.model, encoder.model.recipe
     with workspace.store.read() as db:
         waiting = models.unencoded(db, model)
-        is_published = model in models.published(db)
+        is_published = model in models.published(db, recipe.index)
     for first in range(0, len(waiting), ROWS_PER_TRANSACTION):
         progress(Progress("Encoding images", first, len(waiting)))
-        ids = waiting[first : first + ROWS_PER_TRANSACTION]
-        with workspace.store.read() as db:
-            vectors = contents.vectors(db, ids, model.recipe.descriptor_key)
-        codes = encoder.encode(vectors)
-        with workspace.store.write() as db:
-            models.add_codes(db, model, ids, codes)
-            if is_published:
-                settings.note_change(db)
+        with workspace.store.read() as db:  # A rescan may have forgotten some meanwhile.
+            block = waiting[first : first + ROWS_PER_TRANSACTION]
+            ids = contents.described_among(db, block, recipe.descriptor_key)
+            vectors = contents.vectors(db, ids, recipe.descriptor_key)
+        if len(ids):
+            codes = encoder.encode(vectors)
+            with workspace.store.write() as db:
+                models.add_codes(db, model, ids, codes)
+                if is_published:
+                    settings.note_new_codes(db, recipe.index)

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from imagehash_app.hashing import method_named
+from imagehash_app.hashing.signs import RotatedSigns
+from imagehash_app.library.models.indexes import WORDS
+from imagehash_app.records import LOOK
 from imagehash_app.store import models
 from imagehash_app.store.connections import Connection
 
@@ -36,6 +39,21 @@ class Encoder:
         ]
 
 
+class WordsEncoder(Encoder):
+    """Gives pictures the codes that words are compared with."""
+
+    @cached_property
+    def signs(self) -> RotatedSigns:
+        return RotatedSigns(**self._arrays)
+
+    def encode(self, vectors: np.ndarray) -> np.ndarray:
+        return self.signs.transform(vectors)
+
+
+def load_encoder(db: Connection, model: models.Model) -> Encoder:
+    return (WordsEncoder if model.recipe.index == WORDS else Encoder)(db, model)
+
+
 def joined_codes(hashers: Sequence["Hasher"], vectors: np.ndarray) -> np.ndarray:
     bits = [np.unpackbits(each.transform(vectors), axis=1, count=each.n_bits) for each in hashers]
     return np.packbits(np.hstack(bits), axis=1)
@@ -52,8 +70,8 @@ def storable(hashers: Sequence[tuple[str, "Hasher"]]) -> tuple[Any, dict[str, np
     return parts, arrays
 
 
-def published_encoders(db: Connection) -> list[Encoder]:
-    return [Encoder(db, model) for model in models.published(db)]
+def published_encoders(db: Connection, index: str = LOOK) -> list[Encoder]:
+    return [load_encoder(db, model) for model in models.published(db, index)]
 
 
 def _without_prefix(arrays: Mapping[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:

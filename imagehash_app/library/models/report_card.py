@@ -9,6 +9,7 @@ import numpy as np
 
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing import METHODS, Method, method_named
+from imagehash_app.library.models import indexes
 from imagehash_app.library.models.encoder import joined_codes
 from imagehash_app.library.models.hashers import fit_model
 from imagehash_app.library.models.holdout import (
@@ -19,7 +20,7 @@ from imagehash_app.library.models.holdout import (
 )
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
-from imagehash_app.records import ModelInfo
+from imagehash_app.records import LOOK, ModelInfo
 from imagehash_app.search.hamming import HammingIndex
 from imagehash_app.store import contents, models
 from imagehash_app.store.models import Recipe
@@ -90,13 +91,18 @@ class ReportCard:
         self._workspace = workspace
 
     def compare(
-        self, methods: Sequence[str] = QUICK_METHODS, progress: ProgressCallback = ignore_progress
+        self,
+        methods: Sequence[str] = QUICK_METHODS,
+        progress: ProgressCallback = ignore_progress,
+        by: str = LOOK,
     ) -> Report:
         """The active method is tried at its present length, and the others at their defaults."""
         wanted = [method_named(name) for name in dict.fromkeys(methods)]
         progress(Progress("Holding out images"))
         with self._workspace.store.read() as db:
-            if not (published := models.published(db)):
+            if by != LOOK:
+                indexes.require_subjects(db)
+            if not (published := models.published(db, by)):
                 raise InvalidRequest("There is nothing to compare yet. Index a folder first.")
             active, size = published[0].recipe, contents.count(db)
             holdout = draw_holdout(db, active.descriptor_key, _SEED)

@@ -1,18 +1,21 @@
 """Makes a model active: reuses a stored one where it still fits, and trains one otherwise."""
 
 import math
-from dataclasses import replace
+from dataclasses import asdict, replace
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from imagehash_app.descriptors import descriptor_named
-from imagehash_app.errors import InvalidRequest
+from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing import DEFAULT_METHOD, METHODS, check_bits, method_named
+from imagehash_app.hashing.signs import RotatedSigns
+from imagehash_app.library.models import indexes
+from imagehash_app.records import LOOK
 from imagehash_app.library.labels.matrix import LabelMatrix
 from imagehash_app.library.models.backfill import describe_missing, encode_missing
-from imagehash_app.library.models.encoder import Encoder, storable
+from imagehash_app.library.models.encoder import load_encoder, storable
 from imagehash_app.library.models.hashers import fit_model, spreads_labels
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
@@ -24,15 +27,16 @@ if TYPE_CHECKING:
 
 MODELS_KEPT = 12
 MAX_SEED = 2**32 - 1
+CENTRING_SAMPLES = 5000
 
 
-def recipe_for(method: str, bits: int | None, descriptor: str, seed: int = 0) -> Recipe:
+def recipe_for(method: str, bits: int | None, descriptor: str, seed: int = 0, index: str = LOOK) -> Recipe:
     bits = method_named(method).default_bits if bits is None else bits
     check_bits(bits)
     if not isinstance(seed, Integral) or not 0 <= seed <= MAX_SEED:
         raise InvalidRequest(f"The seed must be a whole number from 0 to {MAX_SEED:,}, not {seed}.")
     key = descriptor_named(descriptor).key
-    return Recipe(method_named(method).name, int(bits), descriptor, key, int(seed))
+    return Recipe(method_named(method).name, int(bits), descriptor, key, int(seed), index)
 
 
 def is_outgrown(model: Model, library_size: int) -> bool:
@@ -42,30 +46,49 @@ def is_outgrown(model: Model, library_size: int) -> bool:
 
 
 class Trainer:
-    """Runs under the job lock. Searches keep the former model until the last step."""
+    """Runs under its index's training lock. Searches keep the former model until the last step."""
 
     def __init__(
-        self, workspace: Workspace, progress: ProgressCallback, provisional: bool = False
+        self,
+        workspace: Workspace,
+        progress: ProgressCallback,
+        provisional: bool = False,
+        index: str = LOOK,
     ) -> None:
         self._workspace = workspace
         self._store = workspace.store
         self._progress = progress
         self._provisional = provisional
         with self._store.read() as db:
-            self._size = contents.count(db)
+            self._contents = self._size = contents.count(db)
+            if index != LOOK:  # It learns from what has been filled so far.
+                self._size = contents.coverage(db, indexes.require_subjects(db))
 
     def activate(self, recipe: Recipe, retrain: bool = False) -> Model:
         if not self._size:
             raise InvalidRequest("The library has no images to learn from. Index a folder first.")
         labelled = self._labels(recipe)
-        describe_missing(self._workspace, recipe.descriptor, self._progress)
+        if recipe.index == LOOK:
+            describe_missing(self._workspace, recipe.descriptor, self._progress)
         chosen = [self._prepare(recipe, labelled, retrain)]
-        tie_breaker = recipe_for(DEFAULT_METHOD, None, recipe.descriptor)
+        tie_breaker = recipe_for(DEFAULT_METHOD, None, recipe.descriptor, index=recipe.index)
         if recipe.method != tie_breaker.method or recipe.bits < tie_breaker.bits:
             chosen.append(self._prepare(tie_breaker, None, retrain=False))
         self._progress(Progress("Finishing"))
         self._publish(chosen)
         return chosen[0]
+
+    def activate_words(self) -> None:
+        """Publish the codes that words are compared with."""
+        name = indexes.SUBJECT_DESCRIPTOR
+        descriptor = descriptor_named(name)
+        recipe = Recipe("signs", descriptor.dimensions, name, descriptor.key, 0, indexes.WORDS)
+        if (model := self._reusable(recipe, "")) is None:
+            with self._store.read() as db:
+                sample = contents.described(db, descriptor.key, CENTRING_SAMPLES)
+                signs = RotatedSigns.fit(contents.vectors(db, sample, descriptor.key))
+            model = self._add(recipe, recipe.bits, "", [], asdict(signs))
+        self._publish([self._encoded(model)])
 
     def _labels(self, recipe: Recipe) -> LabelMatrix | None:
         if not METHODS[recipe.method].supervised:
@@ -81,17 +104,25 @@ class Trainer:
         if model is None:
             hashers = self._fit(recipe, labelled)
             bits = sum(hasher.n_bits for _, hasher in hashers)
-            draft = Model(0, recipe, bits, self._size, labels_digest, self._provisional)
-            with self._store.write() as db:
-                model = models.add(db, draft, *storable(hashers))
+            model = self._add(recipe, bits, labels_digest, *storable(hashers))
+        return self._encoded(model)
+
+    def _add(
+        self, recipe: Recipe, bits: int, digest: str, parameters: Any, arrays: dict[str, np.ndarray]
+    ) -> Model:
+        draft = Model(0, recipe, bits, self._size, digest, self._provisional)
+        with self._store.write() as db:
+            return models.add(db, draft, parameters, arrays)
+
+    def _encoded(self, model: Model) -> Model:
         with self._store.read() as db:
-            encoder = Encoder(db, model)
+            encoder = load_encoder(db, model)
         encode_missing(self._workspace, encoder, self._progress)
         return model
 
     def _reusable(self, recipe: Recipe, labels_digest: str) -> Model | None:
         with self._store.read() as db:
-            stored = models.stored(db)
+            stored = models.stored(db, recipe.index)
         for model in stored:
             is_same = (model.recipe, model.labels_digest) == (recipe, labels_digest)
             if is_same and not is_outgrown(model, self._size):
@@ -100,7 +131,7 @@ class Trainer:
 
     def _digest(self, labelled: LabelMatrix) -> str:
         """Changes with the labels, and with each tenth of the library that has none."""
-        tenths = math.ceil(10 * (self._size - labelled.count()) / self._size)
+        tenths = math.ceil(10 * (self._contents - labelled.count()) / self._contents)
         return labelled.digest() + (f"+{tenths}" if tenths else "")
 
     def _fit(self, recipe: Recipe, labelled: LabelMatrix | None) -> list[tuple[str, "Hasher"]]:
@@ -113,15 +144,18 @@ class Trainer:
             else:
                 draw = labelled.mixed_sample if spreads_labels(recipe.method) else labelled.sample
                 rng = np.random.default_rng(recipe.seed)
-                ids, targets = draw(contents.described(db, key), size, rng)
+                described = contents.described(db, key)
+                _require_two_described_labels(labelled, described)
+                ids, targets = draw(described, size, rng)
             vectors = contents.vectors(db, ids, key)
         return fit_model(recipe.method, recipe.bits, recipe.seed, vectors, targets, self._progress)
 
     def _publish(self, chosen: list[Model]) -> None:
+        index = chosen[0].recipe.index
         with self._store.write() as db:
-            if models.published(db) != chosen:
+            if models.published(db, index) != chosen:
                 models.publish(db, chosen)
-            stored = models.stored(db)
+            stored = models.stored(db, index)
         kept: set[Recipe] = set()
         for model in stored:
             if model.recipe in kept or len(kept) == MODELS_KEPT:
@@ -129,6 +163,13 @@ class Trainer:
                     models.remove(db, model)
             else:
                 kept.add(model.recipe)
+
+
+def _require_two_described_labels(labelled: LabelMatrix, described: np.ndarray) -> None:
+    if np.count_nonzero(labelled.rows(described).sum(axis=0)) < 2:
+        raise NotEnoughLabels(
+            "This index does not yet cover images of two labels. Let it fill further."
+        )
 
 
 def renewed(recipe: Recipe) -> Recipe:

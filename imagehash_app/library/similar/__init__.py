@@ -1,1 +1,1 @@
-"""Ranks a library by Hamming distance from a query and its marks. Others use ``similar``."""
+"""Ranks a library by a picture, words and marks, in either index. Others use ``similar``."""

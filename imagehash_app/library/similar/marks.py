@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import METHODS
 from imagehash_app.library.similar.query import Search
 from imagehash_app.library.similar.snapshot import Snapshot
@@ -19,14 +18,18 @@ SHORTLISTING_EXAMPLES = 12
 BACKGROUND_ROWS = 200
 
 
+def background_rows(snapshot: Snapshot) -> np.ndarray:
+    """A sample that stands for the library at large."""
+    size = len(snapshot.index)
+    return np.random.default_rng(0).choice(size, min(size, BACKGROUND_ROWS), replace=False)
+
+
 class MarkedSearch:
     """Within one read transaction. The first good example is the query."""
 
     def __init__(
         self, db: Connection, snapshot: Snapshot, good: Sequence[Example], bad: Sequence[Example]
     ) -> None:
-        if len(good) + len(bad) > MAX_MARKS + 1:
-            raise InvalidRequest(f"A search takes up to {MAX_MARKS} good and bad examples.")
         self._db = db
         self._snapshot = snapshot
         self._good = [Search(db, snapshot, example) for example in good]
@@ -62,8 +65,7 @@ class MarkedSearch:
 
     def _scores(self, rows: np.ndarray) -> np.ndarray:
         snapshot, marks = self._snapshot, [*self._good, *self._bad]
-        size = len(snapshot.index)
-        drawn = np.random.default_rng(0).choice(size, min(size, BACKGROUND_ROWS), replace=False)
+        drawn = background_rows(snapshot)
         pool = np.union1d(rows, drawn)
         background = np.searchsorted(pool, drawn)
         features = np.vstack([snapshot.vectors(self._db, pool), *(each.vector for each in marks)])

@@ -1,6 +1,7 @@
-"""Searches by similarity, each on the model that was last published."""
+"""Searches by picture and by words, each on the models that were last published."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from numbers import Integral
 
 import numpy as np
@@ -10,53 +11,66 @@ from imagehash_app.descriptors import descriptor_named
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import method_named
 from imagehash_app.imaging.decode import WORKING_SIZE
-from imagehash_app.library.images.filters import allowed_ids, cut_off
-from imagehash_app.library.similar.marks import MarkedSearch
+from imagehash_app.library.images.filters import allowed_ids
+from imagehash_app.library.images.names import Names
+from imagehash_app.library.models import indexes
+from imagehash_app.library.models.indexes import WORDS
+from imagehash_app.library.similar.marks import MAX_MARKS, MarkedSearch
 from imagehash_app.library.similar.query import Search
 from imagehash_app.library.similar.snapshot import Snapshots
+from imagehash_app.library.similar.words import NAMED_SCORE, Guides, WordsSearch
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.records import (
-    Example,
-    Filters,
-    Ranking,
-)
-from imagehash_app.store import files, models
+from imagehash_app.records import LOOK, SUBJECT, Coverage, Example, Filters, Ranking
+from imagehash_app.store import files, images, models
+from imagehash_app.store.connections import Connection
+
+
+@dataclass(frozen=True)
+class Question:
+    """A picture, words or both, with marks. ``by`` names the index that compares pictures."""
+
+    example: Example | None
+    words: str = ""
+    liked: Sequence[Example] = ()
+    unliked: Sequence[Example] = ()
+    by: str = LOOK
+
+    @property
+    def good(self) -> list[Example]:
+        return [self.example, *self.liked] if self.example else list(self.liked)
 
 
 class Similar:
     def __init__(self, workspace: Workspace) -> None:
-        self._store = workspace.store
-        self._snapshots = Snapshots(workspace.describe)
+        self._workspace, self._store = workspace, workspace.store
+        self._names = Names(workspace)
+        self._snapshots = {
+            index: Snapshots(index, workspace.describe) for index in (LOOK, SUBJECT, WORDS)
+        }
 
-    def rank(
-        self,
-        example: Example,
-        top: int,
-        filters: Filters,
-        liked: Sequence[Example],
-        unliked: Sequence[Example],
-    ) -> Ranking:
-        if not isinstance(top, Integral) or top < 1:
-            raise InvalidRequest(f"The number of results must be at least 1 and whole, not {top}.")
+    def rank(self, question: Question, top: int, filters: Filters) -> Ranking:
+        """With words, every good match is kept, even past ``top``."""
+        _check(question, top)
         with self._store.read() as db:
-            snapshot, allowed = self._snapshots.current(db), allowed_ids(db, filters)
-            mask = None if allowed is None else np.isin(snapshot.image_ids, allowed)
-            if liked or unliked:
-                ranking = MarkedSearch(db, snapshot, [example, *liked], unliked).rank(top, mask)
+            allowed = allowed_ids(db, filters)
+            if not question.words:
+                ranking = self._by_pictures(db, question, top, allowed)
+            elif indexes.has_words(db):
+                ranking = self._by_words(db, question, top, allowed)
             else:
-                ranking = Search(db, snapshot, example).rank(top, mask)
-        return cut_off(ranking, top, filters.max_distance)
+                ranking = self._by_names(db, question, top, allowed)
+        return _cut(ranking, top, filters.max_distance)
 
-    def code(self, image_id: int) -> np.ndarray | None:
+    def code(self, image_id: int, by: str) -> np.ndarray | None:
         with self._store.read() as db:
-            published, content_id = models.published(db), files.content_of(db, int(image_id))
+            published, content_id = models.published(db, by), files.content_of(db, int(image_id))
             return models.code(db, published[0], content_id) if published and content_id else None
 
     def load_codes(self) -> None:
         """Do now the reading that the next search would wait for."""
         with self._store.read() as db:
             if models.published(db):
-                self._snapshots.current(db)
+                self._snapshots[LOOK].current(db)
 
     def load_model(self) -> None:
         """Do now the imports and tables that the first picture from outside would wait for."""
@@ -66,3 +80,76 @@ class Similar:
             method_named(recipe.method).create()
             if not (descriptor := descriptor_named(recipe.descriptor)).pretrained:
                 descriptor.describe(Image.new("RGB", (WORKING_SIZE, WORKING_SIZE)))
+
+    def load_words(self) -> None:
+        """Do now the loading that the first words would wait for."""
+        with self._store.read() as db:
+            self._names.load(db)
+            if indexes.has_words(db) and indexes.subject_coverage(db).images:
+                self._snapshots[WORDS].current(db)
+                self._workspace.describe_words("a picture")
+
+    def _by_pictures(
+        self, db: Connection, question: Question, top: int, allowed: np.ndarray | None
+    ) -> Ranking:
+        snapshot, good = self._snapshots[question.by].current(db), question.good
+        if len(good) > 1 or question.unliked:
+            search = MarkedSearch(db, snapshot, good, question.unliked)
+            ranking = search.rank(top, snapshot.mask(allowed))
+        else:
+            ranking = Search(db, snapshot, good[0]).rank(top, snapshot.mask(allowed))
+        return replace(ranking, coverage=snapshot.coverage(db))
+
+    def _by_words(
+        self, db: Connection, question: Question, top: int, allowed: np.ndarray | None
+    ) -> Ranking:
+        vector = self._workspace.describe_words(question.words)
+        snapshot, guides = self._snapshots[WORDS].current(db), None
+        if question.good or question.unliked:
+            compared = self._snapshots[question.by if question.example else SUBJECT].current(db)
+            guides = Guides(compared, question.good, question.unliked, bool(question.example))
+        named = self._named(db, question.words, allowed, partial=False)
+        ranking = WordsSearch(db, snapshot, vector).rank(top, allowed, named, guides)
+        return replace(ranking, coverage=snapshot.coverage(db))
+
+    def _by_names(
+        self, db: Connection, question: Question, top: int, allowed: np.ndarray | None
+    ) -> Ranking:
+        """All that words can do without the model. Any pictures order what they find."""
+        named = self._named(db, question.words, allowed, partial=True)
+        if question.good:
+            ranking = self._by_pictures(db, question, top, named)
+        else:
+            bad = [images.holding(db, each.digest) for each in question.unliked if each.digest]
+            named = np.setdiff1d(named, [image_id for ids in bad for image_id in ids])
+            ranking = Ranking(named, np.zeros(len(named), np.int32), np.empty(0, np.uint8), 0)
+        count, coverage = len(ranking.ids), Coverage(0, images.count(db))
+        return replace(ranking, coverage=coverage, scores=np.full(count, NAMED_SCORE), good=count)
+
+    def _named(
+        self, db: Connection, words: str, allowed: np.ndarray | None, partial: bool
+    ) -> np.ndarray:
+        named = self._names.matching(db, words, partial)
+        return named if allowed is None else named[np.isin(named, allowed)]
+
+
+def _check(question: Question, top: int) -> None:
+    indexes.check_name(question.by)
+    if not (question.example or question.words):
+        raise InvalidRequest("There is nothing to search for. Give a picture, or some words.")
+    if not isinstance(top, Integral) or top < 1:
+        raise InvalidRequest(f"The number of results must be at least 1 and whole, not {top}.")
+    if len(question.liked) + len(question.unliked) > MAX_MARKS:
+        raise InvalidRequest(f"A search takes up to {MAX_MARKS} good and bad examples.")
+
+
+def _cut(ranking: Ranking, top: int, max_distance: int | None) -> Ranking:
+    """The first ``top`` results that are near enough. With marks, those may rank anywhere."""
+    kept = np.arange(len(ranking.ids))
+    if max_distance is not None:
+        kept = kept[ranking.distances <= max_distance]
+    good = int(np.count_nonzero(kept < ranking.good))
+    kept = kept[: max(top, good)]
+    scores = None if ranking.scores is None else ranking.scores[kept]
+    ids, distances = ranking.ids[kept], ranking.distances[kept]
+    return replace(ranking, ids=ids, distances=distances, scores=scores, good=good)

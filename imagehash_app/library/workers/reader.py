@@ -6,31 +6,28 @@ from dataclasses import replace
 from typing import Self
 
 from imagehash_app.descriptors import descriptor_named
-from imagehash_app.library.workers.model_worker import model_worker
 from imagehash_app.library.workers.pool import WorkerCrashed, WorkerPool
 from imagehash_app.library.workers.tasks import Failed, Outcome, Read, Task, TooLarge, read_files
 
 BATCH_FILES = 16
 BATCH_BYTES = 16 << 20
 FILES_IN_FLIGHT = 1024
+# A pretrained model is a hundred times slower, and a kill should lose seconds of its work.
+SLOW_BATCH_FILES = 4
+SLOW_FILES_IN_FLIGHT = 128
 LARGE_IMAGE_SECONDS = 600
 COLLECT_SECONDS = 0.1
 
 
 class Reader:
-    """Owns its executor. Leaving the ``with`` block stops whatever is still running.
-
-    A descriptor with a pretrained model gets one worker for all files, in place of the executor.
-    """
+    """Owns its executor. Leaving the ``with`` block stops whatever is still running."""
 
     def __init__(self, executor: Executor, descriptor: str) -> None:
         self._executor = executor
-        self._has_model = descriptor_named(descriptor).pretrained is not None
-        self._one_at_a_time = (
-            model_worker(descriptor, LARGE_IMAGE_SECONDS)
-            if self._has_model
-            else WorkerPool(1, timeout=LARGE_IMAGE_SECONDS)
-        )
+        is_slow = descriptor_named(descriptor).pretrained is not None
+        self._batch_files = SLOW_BATCH_FILES if is_slow else BATCH_FILES
+        self._files_in_flight = SLOW_FILES_IN_FLIGHT if is_slow else FILES_IN_FLIGHT
+        self._one_at_a_time = WorkerPool(1, timeout=LARGE_IMAGE_SECONDS)
         self._descriptor = descriptor
         self._running: dict[Future[list[Outcome]], list[Task]] = {}
 
@@ -48,11 +45,11 @@ class Reader:
     @property
     def room(self) -> int:
         """How many more files to submit now. Bounding them keeps memory flat."""
-        wanted = max(FILES_IN_FLIGHT, getattr(self._executor, "files_in_flight", 0))
+        wanted = max(self._files_in_flight, getattr(self._executor, "files_in_flight", 0))
         return max(0, wanted - sum(map(len, self._running.values())))
 
     def submit(self, tasks: Iterable[Task]) -> None:
-        for batch in _batches(tasks):
+        for batch in _batches(tasks, self._batch_files):
             self._start(batch)
 
     def collect(self, patience: float = COLLECT_SECONDS) -> list[tuple[Task, Read | Failed]]:
@@ -67,8 +64,7 @@ class Reader:
         return finished
 
     def _start(self, batch: list[Task]) -> None:
-        is_alone = self._has_model or batch[0].allow_large
-        executor = self._one_at_a_time if is_alone else self._executor
+        executor = self._one_at_a_time if batch[0].allow_large else self._executor
         self._running[executor.submit(read_files, batch, self._descriptor)] = batch
 
     def _outcomes(self, future: Future[list[Outcome]]) -> list[tuple[Task, Outcome]]:
@@ -84,11 +80,11 @@ class Reader:
             return []
 
 
-def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
+def _batches(tasks: Iterable[Task], most_files: int) -> Iterator[list[Task]]:
     batch: list[Task] = []
     for task in tasks:
         batch.append(task)
-        if len(batch) == BATCH_FILES or sum(each.size for each in batch) >= BATCH_BYTES:
+        if len(batch) == most_files or sum(each.size for each in batch) >= BATCH_BYTES:
             yield batch
             batch = []
     if batch:

@@ -1,5 +1,6 @@
 """The worker task of indexing: files in; digests, vectors and thumbnails out."""
 
+import io
 import os
 from dataclasses import dataclass
 from datetime import datetime
@@ -33,6 +34,8 @@ class Task:
     allow_large: bool = False
     is_suspect: bool = False
     sidecars: bytes = b""
+    stand_in: bytes = b""
+    """A thumbnail to describe in place of the file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +87,8 @@ def read_files(tasks: list[Task], descriptor: str) -> list[Outcome]:
 
 def _outcome(task: Task, descriptor: str) -> Outcome:
     try:
+        if task.stand_in:
+            return _from_stand_in(task, descriptor)
         with open_local(task.path) as file:
             stamp = file_stamp(os.fstat(file.fileno()))
             described = None if task.digest_only else _describe(file, task, descriptor)
@@ -102,6 +107,10 @@ def _outcome(task: Task, descriptor: str) -> Outcome:
         return Failed(None, try_again=True)
     except OSError as error:
         return Failed(reason_for(error), try_again=True)
+
+
+def _from_stand_in(task: Task, descriptor: str) -> Read:
+    return Read(b"", (0, 0), _describe(io.BytesIO(task.stand_in), task, descriptor), Keywords())
 
 
 def _describe(file: BinaryIO, task: Task, descriptor: str) -> Described:

@@ -1,0 +1,99 @@
+"""A library's indexes: what each may be described with, and whether it is there to search."""
+
+from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS, SIGLIP2, descriptor_named
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.records import LOOK, SUBJECT, Coverage, IndexInfo
+from imagehash_app.store import contents, images, models, settings
+from imagehash_app.store.connections import Connection
+from imagehash_app.store.job_lock import MAIN_LOCK
+
+WORDS = "words"
+"""The subject index's second set of codes, which words are compared with."""
+SUBJECT_DESCRIPTOR = "siglip2"
+DESCRIPTORS_OF = {
+    LOOK: tuple(name for name in DESCRIPTORS if name != SUBJECT_DESCRIPTOR),
+    SUBJECT: (SUBJECT_DESCRIPTOR,),
+}
+TRAINING_LOCKS = {LOOK: MAIN_LOCK, SUBJECT: "subject-lock"}
+"""The subject index has its own, so that it never holds up a rescan."""
+GOOD_COSINE = 0.11
+"""Between words and a picture that shows them. docs/accuracy.md says how well it divides."""
+
+OFF, ON, PAUSED = "off", "on", "paused"
+
+
+def subjects_state(db: Connection) -> str:
+    return settings.get(db, "subjects", OFF)
+
+
+def set_subjects_state(db: Connection, state: str) -> None:
+    settings.put(db, "subjects", state)
+    settings.note_change(db, to_index=False)
+
+
+def check_name(index: str) -> None:
+    if not isinstance(index, str) or index not in DESCRIPTORS_OF:
+        raise InvalidRequest(f"There is no index “{index}”. Choose {' or '.join(DESCRIPTORS_OF)}.")
+
+
+def descriptor_for(db: Connection, index: str, wanted: str | None = None) -> str:
+    """The one asked for, if it suits this index. By default, the one in use."""
+    choices = DESCRIPTORS_OF[index]
+    if wanted is None:
+        in_use = [model.recipe.descriptor for model in models.published(db, index)]
+        return next(name for name in (*in_use, DEFAULT_DESCRIPTOR, *choices) if name in choices)
+    if wanted not in choices:
+        raise InvalidRequest(
+            f"{descriptor_named(wanted).title} does not serve the {index} index. "
+            f"Choose from {', '.join(choices)}."
+        )
+    return wanted
+
+
+def active(db: Connection, index: str) -> models.Model:
+    """The model that searches use, or the reason why there is none."""
+    if index != LOOK:
+        require_subjects(db)
+    if published := models.published(db, index):
+        return published[0]
+    raise InvalidRequest(
+        "The library cannot be searched yet. Let indexing finish, or run it again."
+        if images.count(db)
+        else "The library has no images yet. Index a folder first."
+    )
+
+
+def has_words(db: Connection) -> bool:
+    return subjects_state(db) != OFF and bool(models.published(db, WORDS))
+
+
+def require_subjects(db: Connection) -> str:
+    """The key of the subject vectors, if there are any to use."""
+    if subjects_state(db) == OFF:
+        raise InvalidRequest(
+            "Search by words and by subject is off in this library. Turn it on at the window's "
+            "search box, or with “imagehash-app index --subjects”."
+        )
+    if not contents.coverage(db, SIGLIP2.key):
+        raise InvalidRequest(
+            "The subject index holds no image yet. It fills while the window is open, "
+            "or with “imagehash-app index --subjects”."
+        )
+    return SIGLIP2.key
+
+
+def subject_coverage(db: Connection) -> Coverage:
+    return Coverage(contents.coverage(db, SIGLIP2.key), images.count(db))
+
+
+def summaries(db: Connection) -> dict[str, IndexInfo]:
+    indexes = (LOOK,) if subjects_state(db) == OFF else (LOOK, SUBJECT)
+    return {index: _summary(db, index) for index in indexes}
+
+
+def _summary(db: Connection, index: str) -> IndexInfo:
+    for model in models.published(db, index):
+        recipe = model.recipe
+        covered = contents.coverage(db, recipe.descriptor_key)
+        return IndexInfo(recipe.descriptor, recipe.method, model.bits, covered, recipe.bits)
+    return IndexInfo(None, None, None, 0)

@@ -1,0 +1,159 @@
+"""Ranks by words: a Hamming shortlist, rescored from the stored vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+
+from imagehash_app.descriptors import SIGLIP2
+from imagehash_app.hashing.signs import agreement
+from imagehash_app.library.models.encoder import WordsEncoder
+from imagehash_app.library.models.indexes import GOOD_COSINE
+from imagehash_app.library.similar.marks import SHORTLISTING_EXAMPLES, background_rows
+from imagehash_app.library.similar.query import Search
+from imagehash_app.library.similar.snapshot import Snapshot
+from imagehash_app.records import Example, Ranking
+from imagehash_app.search.feedback import relevance
+from imagehash_app.search.hamming import HammingIndex
+from imagehash_app.store.connections import Connection
+
+RESCORED_ROWS = 4000
+SHORTLIST_SHARE, SHORTLIST_FACTOR = 0.03, 5
+"""The Hamming shortlist is this share of the index, and at least so many times the rescored."""
+ROWS_NEAR_EXAMPLES = 1500
+NAMED_SCORE = 1.0
+"""Added for an image whose name, folder, label or caption has the words. No cosine comes near."""
+MARKS_WEIGHT = 0.1
+"""Marks alone move a score by up to the span between a right and a wrong picture's cosines."""
+GOOD_BLEND = 0.5
+_SURE_DEVIATIONS, _SURE_NEIGHBOUR, _BEYOND_SURE = 3, 5, 1.5
+
+
+@dataclass(frozen=True)
+class Guides:
+    """The pictures that go with the words, and the index that compares them."""
+
+    snapshot: Snapshot
+    good: Sequence[Example]
+    bad: Sequence[Example]
+    has_query: bool
+    """The first good one is half of the question, as in “this, at night”, and no mere mark."""
+
+
+class WordsSearch:
+    """Within one read transaction. Rows are those of the snapshot of the words' codes."""
+
+    def __init__(self, db: Connection, snapshot: Snapshot, vector: np.ndarray) -> None:
+        self._db, self._snapshot, self._vector = db, snapshot, vector
+        signs = cast(WordsEncoder, snapshot.encoders[0]).signs
+        self._projection = signs.project(vector - SIGLIP2.words_centre())
+        self._code = np.packbits(self._projection > 0)
+
+    def rank(
+        self, top: int, allowed: np.ndarray | None, named: np.ndarray, guides: Guides | None
+    ) -> Ranking:
+        """``allowed`` and ``named`` are image ids. The ranking may be longer than ``top``."""
+        snapshot, count = self._snapshot, max(top, RESCORED_ROWS)
+        mask = snapshot.mask(allowed)
+        rows = self.shortlist(count, mask)
+        if len(named):
+            rows = np.union1d(rows, self.shortlist(count, snapshot.mask(named)))
+        if guides is None:
+            scores, cut_off = self._plain_scores(rows, named), GOOD_COSINE
+        else:
+            rows, scores = self._guided(rows, mask, named, guides)
+            cut_off = GOOD_BLEND if guides.has_query else GOOD_COSINE
+        ids = snapshot.image_ids[rows]
+        distances = HammingIndex(snapshot.index.codes(rows)).distances(self._code)
+        if guides is None:  # Those that are named need not have been described.
+            rest = np.setdiff1d(named, ids, assume_unique=True)
+            ids, scores = np.append(ids, rest), np.append(scores, np.full(len(rest), NAMED_SCORE))
+            distances = np.append(distances, np.full(len(rest), snapshot.model.bits))
+        order = np.argsort(-scores, kind="stable")
+        return Ranking(
+            ids[order],
+            distances[order],
+            self._code,
+            snapshot.model.bits,
+            scores=scores[order],
+            good=int(np.count_nonzero(scores >= cut_off)),
+        )
+
+    def shortlist(self, count: int, mask: np.ndarray | None = None) -> np.ndarray:
+        """Up to ``count`` rows that are worth reading the vectors of, in row order."""
+        index = self._snapshot.index
+        nearest = max(SHORTLIST_FACTOR * count, int(SHORTLIST_SHARE * len(index)))
+        rows = index.within(self._code, nearest, mask)[0]
+        if len(rows) <= count:
+            return rows
+        agreeing = agreement(self._projection, index.codes(rows))
+        return np.sort(rows[np.argpartition(-agreeing, count)[:count]])
+
+    def _cosines(self, rows: np.ndarray) -> np.ndarray:
+        vectors = self._snapshot.vectors(self._db, rows).reshape(-1, len(self._vector))
+        return vectors @ self._vector
+
+    def _plain_scores(self, rows: np.ndarray, named: np.ndarray) -> np.ndarray:
+        cosines, is_named = self._cosines(rows), np.isin(self._snapshot.image_ids[rows], named)
+        return np.where(is_named, NAMED_SCORE + cosines.clip(min=0), cosines)
+
+    def _guided(
+        self, rows: np.ndarray, mask: np.ndarray | None, named: np.ndarray, guides: Guides
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The rows, with those near the good pictures and without the bad ones, and scores."""
+        snapshot = self._snapshot
+        likeness = _Likeness(self._db, guides)
+        allowed = None if mask is None else snapshot.image_ids[mask]
+        is_near = np.isin(snapshot.image_ids, likeness.nearest(allowed))
+        rows = np.union1d(rows, np.flatnonzero(is_near))
+        places, alike = likeness.of(snapshot.image_ids[rows])
+        rows = rows[places]
+        if not guides.has_query or not len(rows):
+            return rows, self._plain_scores(rows, named) + MARKS_WEIGHT * alike
+        usual = self._cosines(background_rows(snapshot))
+        worded = (self._cosines(rows) - usual.mean()) / (_SURE_DEVIATIONS * usual.std() + 1e-6)
+        worded[np.isin(snapshot.image_ids[rows], named)] = _BEYOND_SURE
+        sure = np.sort(alike)[-min(_SURE_NEIGHBOUR, len(alike))]
+        return rows, _both(worded, alike / max(sure, 0.05))
+
+
+def _both(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Each is 0 for any picture and 1 for a sure match. The lesser counts most, so that
+    “this dog, at night” puts a dog at night before both dogs and nights."""
+    lesser, greater = np.sort([first, second], axis=0).clip(max=_BEYOND_SURE)
+    return 0.75 * lesser + 0.25 * greater
+
+
+class _Likeness:
+    """How like the good pictures, and unlike the bad ones, images are. It speaks in image ids,
+    because its index may be another than the words'."""
+
+    def __init__(self, db: Connection, guides: Guides) -> None:
+        self._db, self._snapshot = db, guides.snapshot
+        self._good = [Search(db, guides.snapshot, example) for example in guides.good]
+        self._bad = [Search(db, guides.snapshot, example) for example in guides.bad]
+
+    def nearest(self, allowed: np.ndarray | None) -> np.ndarray:
+        centres = [*self._good[:1], *self._good[1:][-SHORTLISTING_EXAMPLES:]]
+        mask = self._snapshot.mask(allowed)
+        near = [each.nearest(ROWS_NEAR_EXAMPLES // len(centres), mask)[0] for each in centres]
+        return self._snapshot.image_ids[np.concatenate([np.empty(0, np.intp), *near])]
+
+    def of(self, image_ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The places of the images that are covered and not marked bad, and a score for each."""
+        snapshot = self._snapshot
+        rows = np.flatnonzero(np.isin(snapshot.image_ids, image_ids))
+        rows = rows[~np.isin(snapshot.content_ids[rows], [e.content_id or 0 for e in self._bad])]
+        _, places, own = np.intersect1d(image_ids, snapshot.image_ids[rows], return_indices=True)
+        if not len(places):
+            return places, np.empty(0)
+        drawn = background_rows(snapshot)
+        pool = np.union1d(rows, drawn)
+        vectors = snapshot.vectors(self._db, pool)
+        good, bad = (
+            np.reshape([each.vector for each in marks], (-1, vectors.shape[1])).astype(np.float32)
+            for marks in (self._good, self._bad)
+        )
+        scores = relevance(vectors, np.searchsorted(pool, drawn), good, bad)
+        return places, scores[np.searchsorted(pool, rows[own])]
