@@ -33,6 +33,8 @@ class Exports:
         path, progress = absolute(file), progress or ignore_progress
         if path.suffix.lower() == ".npz":
             return self.codes(path, progress)
+        if path.suffix.lower() not in (".csv", ".json"):
+            raise InvalidRequest(f"The name must end in .npz, .csv or .json, unlike {path.name}.")
         with self._store.read() as db:
             ids = matching(db, NO_FILTERS)
         return self.table(path, ids, progress=progress)

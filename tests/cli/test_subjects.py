@@ -1,0 +1,35 @@
+def test_words_before_the_index_is_on(run, library):
+    refused = run("search", "--text", "a heron", *library)
+    assert refused.status == 1
+    assert "index --subjects" in refused.stderr
+    named = run("search", "--text", "Dogs", "--json", *library)
+    assert len(named.records[0]["results"]) == 6
+    assert "Only names" in named.stderr
+    assert run("search", "--text", " ", *library).status == 2
+    assert run("search", *library).status == 2
+
+
+def test_nothing_is_downloaded_without_consent(run, library):
+    outcome = run("index", "--subjects", *library)
+    assert outcome.status == 1
+    assert "MB" in outcome.stderr
+    assert "--yes" in outcome.stderr
+    assert list(run("status", "--json", *library).records[0]["indexes"]) == ["look"]
+
+
+def test_the_subject_index_from_on_to_off(tiny_siglip, run, library, photos):
+    assert "12 of 12" in run("index", "--subjects", *library).stderr
+    assert run("train", "--by", "subject", "--method", "stph", "--bits", 16, *library).status == 0
+    indexes = run("status", "--json", *library).records[0]["indexes"]
+    assert indexes == {
+        "look": {"descriptor": "gist-colour", "method": "lph", "bits": 256, "images": 12},
+        "subject": {"descriptor": "siglip2", "method": "stph", "bits": 16, "images": 12},
+    }
+    found = run("search", "--text", "a heron", "--text", "Möwe", "--top", 3, "--json", *library)
+    assert [record["query"] for record in found.records] == ["a heron", "Möwe"]
+    assert list(found.records[0]["results"][2]) == ["path", "distance", "score", "good"]
+    query = photos / "cats" / "0.png"
+    (alike,) = run("search", query, "--by", "subject", "--json", *library).records
+    assert alike["results"][0] == {"path": str(query), "distance": 0}
+    run("index", "--no-subjects", *library)
+    assert run("search", query, "--by", "subject", *library).status == 1
