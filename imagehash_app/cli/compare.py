@@ -49,7 +49,9 @@ def run(
             output.tell(f"Searches still use {active.name.upper()}, which could not be judged.")
         elif use_best and (best := report.best.model):
             with progress_bar() as progress:
-                library.train(best.method, best.bits, best.descriptor, by=by.value, progress=progress)
+                library.train(
+                    best.method, best.bits, best.descriptor, by=by.value, progress=progress
+                )
             output.tell(f"Searches now use {report.best.name}.")
 
 

@@ -29,7 +29,9 @@ def run(
         with progress_bar() as progress:
             _rescan(library, progress)
             library.copies.prepare(progress)
-        answer_each(paths_of(images), lambda query: _results(library, query, top), _print_results, as_json)
+        answer_each(
+            paths_of(images), lambda query: _results(library, query, top), _print_results, as_json
+        )
 
 
 def _rescan(library: "Library", progress: ProgressCallback) -> None:

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from imagehash_app.cli import output
+from imagehash_app.cli.models import Agreed, ModelFolder, provide
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
 from imagehash_app.cli.progress_bar import progress_bar
-from imagehash_app.cli.models import Agreed, ModelFolder, provide
 from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
-from imagehash_app.records import SUBJECT, IndexReport, Status
 from imagehash_app.library import locations
 from imagehash_app.library.preferences import MAX_WORKERS
 from imagehash_app.library.workers.pool import WorkerPool
 from imagehash_app.progress import Progress, ProgressCallback
+from imagehash_app.records import SUBJECT, IndexReport, Status
 
 if TYPE_CHECKING:
     from imagehash_app.library.library import Library

@@ -1,6 +1,5 @@
 """``imagehash-app train``"""
 
-import sys
 from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated
@@ -8,16 +7,14 @@ from typing import Annotated
 import typer
 
 from imagehash_app.cli import output
+from imagehash_app.cli.models import Agreed, ModelFolder, provide
 from imagehash_app.cli.options import LOOK_INDEX, AsJson, By, LibraryFile, open_library
 from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS, descriptor_named
-from imagehash_app.descriptors.neural.pretrained import ModelUnavailable, Pretrained
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import MAX_BITS, METHODS, MIN_BITS
-from imagehash_app.cli.models import Agreed, ModelFolder, provide
 from imagehash_app.library.models.indexes import DESCRIPTORS_OF
 from imagehash_app.records import LOOK
-from imagehash_app.library.models.download import download
 
 _MAX_SEED = 2**32 - 1
 _DEFAULT_BITS = ", ".join(f"{method.default_bits} for {name}" for name, method in METHODS.items())

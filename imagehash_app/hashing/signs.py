@@ -9,7 +9,9 @@ from typing import Self
 
 import numpy as np
 
-_SIGNS_OF_A_BYTE = 2 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1) - np.float32(1)
+_SIGNS_OF_A_BYTE = 2 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1) - np.float32(
+    1
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,15 +1,13 @@
 """The one door to a library, for the window, the command line and scripts alike."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
 
-from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.models import indexes
-from imagehash_app.library.subjects import Subjects
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
-import logging
+from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library import locations
 from imagehash_app.library.copies import Copies
@@ -24,19 +22,19 @@ from imagehash_app.library.images.images import Images
 from imagehash_app.library.labels import Labels
 from imagehash_app.library.labels.suggestions import Suggestions
 from imagehash_app.library.locations import PathLike
+from imagehash_app.library.models import indexes
 from imagehash_app.library.models.report_card import ReportCard
 from imagehash_app.library.models.trainer import Trainer, recipe_for
 from imagehash_app.library.similar.similar import Question, Similar
+from imagehash_app.library.subjects import Subjects
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import (
+    LOOK,
     NO_FILTERS,
     Example,
     Filters,
-    Hit,
     Hits,
-    WordsHit,
-    LOOK,
     IndexReport,
     ModelInfo,
     Ranking,

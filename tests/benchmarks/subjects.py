@@ -54,7 +54,9 @@ def by_words(library, truth):
     # What a library without the class would answer: its best picture of any other class.
     absent = mean(any(h.good and truth[h.path] != name for h in found[name]) for name in names)
     print(f"Good matches that are right: {100 * mean(good):.1f}")
-    print(f"Words with a right good match: {100 * present:.1f}; with a wrong one: {100 * absent:.1f}")
+    print(
+        f"Words with a right good match: {100 * present:.1f}; with a wrong one: {100 * absent:.1f}"
+    )
 
 
 def by_pictures(library, truth, scratch, aside):

@@ -13,7 +13,7 @@ from imagehash_app.imaging.dominant import COLOURS
 from imagehash_app.library.labels.names import Spelling
 from imagehash_app.library.locations import absolute
 from imagehash_app.library.paths import ids_under
-from imagehash_app.records import NO_FILTERS, ORIENTATIONS, Filters, Ranking
+from imagehash_app.records import NO_FILTERS, ORIENTATIONS, Filters
 from imagehash_app.store import selection
 from imagehash_app.store.connections import Connection
 

@@ -48,7 +48,9 @@ class Sync:
         with (
             # BLAS threads spin after every small product, on the cores that the workers need.
             threadpool_limits(1, "blas"),
-            Reader(self._workspace.readers(self._recipe.descriptor), self._recipe.descriptor) as reader,
+            Reader(
+                self._workspace.readers(self._recipe.descriptor), self._recipe.descriptor
+            ) as reader,
         ):
             ingest = Ingest(self._workspace, reader, self._recipe.descriptor_key)
             if self._is_current():

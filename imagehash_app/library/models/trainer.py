@@ -11,14 +11,14 @@ from imagehash_app.descriptors import descriptor_named
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing import DEFAULT_METHOD, METHODS, check_bits, method_named
 from imagehash_app.hashing.signs import RotatedSigns
-from imagehash_app.library.models import indexes
-from imagehash_app.records import LOOK
 from imagehash_app.library.labels.matrix import LabelMatrix
+from imagehash_app.library.models import indexes
 from imagehash_app.library.models.backfill import describe_missing, encode_missing
 from imagehash_app.library.models.encoder import load_encoder, storable
 from imagehash_app.library.models.hashers import fit_model, spreads_labels
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
+from imagehash_app.records import LOOK
 from imagehash_app.store import contents, models
 from imagehash_app.store.models import Model, Recipe
 
@@ -30,7 +30,9 @@ MAX_SEED = 2**32 - 1
 CENTRING_SAMPLES = 5000
 
 
-def recipe_for(method: str, bits: int | None, descriptor: str, seed: int = 0, index: str = LOOK) -> Recipe:
+def recipe_for(
+    method: str, bits: int | None, descriptor: str, seed: int = 0, index: str = LOOK
+) -> Recipe:
     bits = method_named(method).default_bits if bits is None else bits
     check_bits(bits)
     if not isinstance(seed, Integral) or not 0 <= seed <= MAX_SEED:
