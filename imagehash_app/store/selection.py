@@ -49,7 +49,8 @@ def select(db: Connection, filters: Filters, folder_ids: Iterable[int]) -> np.nd
 
 def newest_first(db: Connection, ids: Iterable[int]) -> np.ndarray:
     sql = f"""SELECT images.id FROM json_each(?) AS wanted
-        CROSS JOIN images ON images.id = wanted.value CROSS JOIN contents ON contents.id = content_id
+        CROSS JOIN images ON images.id = wanted.value
+        CROSS JOIN contents ON contents.id = content_id
         ORDER BY {MOMENT} DESC, wanted.key"""
     return column(db, sql, (id_list(ids),))
 

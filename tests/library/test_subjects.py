@@ -12,7 +12,6 @@ import pytest
 
 from imagehash_app import AppError, Library
 from imagehash_app.descriptors import SIGLIP2
-from imagehash_app.library import workspace
 from imagehash_app.library.similar import words
 from imagehash_app.library.subjects import fill, subjects
 from imagehash_app.progress import Cancelled
@@ -23,8 +22,7 @@ from tests.library.photos import label, save_photo
 
 @pytest.fixture
 def library(tiny_siglip, monkeypatch, library):
-    for module, name in ((subjects, "model_workers"), (workspace, "query_worker")):
-        monkeypatch.setattr(module, name, lambda *_: ThreadPoolExecutor(1))
+    monkeypatch.setattr(subjects, "model_workers", lambda *_: ThreadPoolExecutor(1))
     monkeypatch.setattr(library._workspace, "_describer", ThreadPoolExecutor(1))
     return library
 
@@ -173,11 +171,14 @@ def test_a_pause_stops_it_and_is_remembered(indexed, monkeypatch):
 
 
 def test_other_work_goes_on_while_it_fills(indexed, photos, monkeypatch):
+    os.utime(photos / "blue" / "blue-0.jpg", (0, 2_000_000_000))  # So it is described first.
+    indexed.index()
+
     def work():
         indexed.search(text="a heron")
         label(indexed, photos / "red" / "red-0.jpg", "best")
         save_photo(photos / "red" / "new.jpg")
-        indexed.roots.remove(photos / "blue")
+        indexed.roots.remove(photos / "green")
         indexed.index()  # Its own fill finds that one is running.
         indexed.train("lph", 32, by="subject")
 
