@@ -69,7 +69,16 @@ def label_names(db: Connection) -> list[str]:
     return sorted(set(labels.stored_names(db, ("own_labels", "keywords"))))
 
 
-def labelled(db: Connection, label: str) -> np.ndarray:
-    """The images that have a label from the user or from a keyword."""
-    sql = "SELECT image_id FROM image_labels WHERE label = ? AND source != 'folder'"
+def with_own_label(db: Connection, label: str) -> np.ndarray:
+    sql = "SELECT id FROM own_labels CROSS JOIN files USING (content_id) WHERE label = ?"
     return column(db, sql, (label,))
+
+
+def with_keyword(db: Connection, label: str) -> np.ndarray:
+    """Straight from the index, which is many times faster than ``image_labels``."""
+    return column(db, "SELECT file_id FROM keywords WHERE label = ?", (label,))
+
+
+def own_labelled(db: Connection) -> np.ndarray:
+    """The files whose keywords have given way to the user's own labels."""
+    return column(db, "SELECT id FROM own_labelled CROSS JOIN files USING (content_id)")

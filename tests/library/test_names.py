@@ -1,11 +1,18 @@
+import sqlite3
 import sys
 import unicodedata
+from contextlib import closing
 
 import pytest
 
+from imagehash_app import Library
 from imagehash_app.library.images import lines, names
 from imagehash_app.library.images.names import Names
+from imagehash_app.library.labels import LabelSources
+from imagehash_app.store.migrations import open_library
+from imagehash_app.store.schema import VERSIONS
 from tests.imaging.test_captions import captioned
+from tests.imaging.test_keywords import packet
 from tests.library.photos import label, save_photo
 
 TEXTS = [
@@ -120,3 +127,30 @@ def test_captions_follow_their_sidecars_without_decoding(library, root, find, de
     sidecar.unlink()
     library.index(root)
     assert (find("egret"), decoded) == ([], [])
+
+
+def test_a_keyword_matches_while_it_is_a_label(library, root, find):
+    for name in ("town/lake.xmp", "2023-07-14 Lake/boats/a.xmp"):
+        (root / name).write_bytes(packet("Möwe"))
+    library.index(root)
+    assert find("mowe") == ["a.jpg", "lake.jpg"]
+    label(library, root / "town/lake.jpg", "other")
+    assert find("mowe") == ["a.jpg"]
+    library.labels.set_sources(LabelSources(keywords=False))
+    assert find("mowe") == []
+
+
+def test_a_library_of_format_7_gains_its_captions_without_decoding(library, tmp_path, decoded):
+    photo = save_photo(tmp_path / "old" / "a.jpg")
+    photo.with_suffix(".xmp").write_bytes(captioned("Heron"))
+    library.index(photo.parent)
+    open_library(tmp_path / "old.db", VERSIONS[:7]).close()
+    with closing(sqlite3.connect(tmp_path / "old.db")) as db, db:
+        db.execute("ATTACH ? AS new", (str(library.path),))
+        for table in ("roots", "folders", "contents", "files", "vectors"):
+            columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
+            db.execute(f"INSERT INTO {table} SELECT {columns} FROM new.{table}")
+    decoded.clear()
+    with Library(tmp_path / "old.db") as old:
+        old.index()
+        assert (old.images.one(1).caption, decoded) == ("Heron", [])

@@ -32,6 +32,7 @@ _BOILERPLATE = re.compile(
     | sony\ dsc | samsung(\ csc|\ camera\ pictures)? | exif_jpeg_\w+ | dcim[\\/].* | maker:.*
     | default | untitled | my\ beautiful\ picture | binary\ comment | lead\ technologies.*
     | created\ with\ (the\ )?gimp | processed\ with\ (vsco|snapseed|moldiv).*
+    | file\ written\ by\ adobe.* | kodak\ action\ cam | m\de\d+l\d+-\d+r\d+b\d+  # Trail cameras.
     | (?-i: dav | sdr | cof | mde | nor | ptr | fbt | bty | rbt | r?hdr(pl)? | oznor\w* )  # Huawei.
     | <.*> | \{.*\} | imagej=.* | [\s?\ufffd.-]*  # Model names, scientific headers, blanks.
     """,

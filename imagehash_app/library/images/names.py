@@ -5,6 +5,7 @@ import threading
 import numpy as np
 
 from imagehash_app.library.images.lines import END, Lines, folded
+from imagehash_app.library.labels.sources import read_sources
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import folders, settings, texts
 from imagehash_app.store.connections import Connection
@@ -26,7 +27,7 @@ class Names:
         self._files = _Files()
         self._captions = _Captions()
         self._folders = _Folders()
-        self._labels = _Labels()
+        self._labels: _Labels | None = None
 
     def load(self, db: Connection) -> None:
         with self._lock:
@@ -51,7 +52,7 @@ class Names:
         found = self._files.within(self._folders.having(word, may_go_on))
         found[self._files.having(word, may_go_on)] = True
         found[self._captions.having(word, may_go_on)] = True
-        for ids in self._labels.having(db, self._revision, word, may_go_on):
+        for ids in self._labels.having(db, word, may_go_on) if self._labels else ():
             found[ids] = True
         return found
 
@@ -61,7 +62,7 @@ class Names:
             self._files.catch_up(db)
             self._captions.catch_up(db)
             self._folders.catch_up(db)
-            self._labels = _Labels(texts.label_names(db))
+            self._labels = _Labels(db)
             self._revision = revision
 
 
@@ -162,17 +163,29 @@ class _Folders:
 
 
 class _Labels:
-    """Keywords and the user's own. A folder's label is in its path."""
+    """Keywords and the user's own, at one revision. A folder's label is in its path."""
 
-    def __init__(self, names: list[str] | None = None) -> None:
-        self._names = names or []
+    def __init__(self, db: Connection) -> None:
+        self._revision = settings.revision(db)
+        self._uses_keywords = read_sources(db).keywords
+        self._names = texts.label_names(db)
         self._lines = Lines("".join(name + END for name in self._names).encode())
         self._carriers: dict[int, np.ndarray] = {}
+        self._overridden: np.ndarray | None = None
 
-    def having(self, db: Connection, revision: int, word: str, may_go_on: bool) -> list[np.ndarray]:
-        """``db`` may be older than the names, and then its answers are not kept."""
-        carriers = self._carriers if settings.revision(db) == revision else {}
+    def having(self, db: Connection, word: str, may_go_on: bool) -> list[np.ndarray]:
+        if settings.revision(db) != self._revision:  # An older view must not leave its answers.
+            return _Labels(db).having(db, word, may_go_on)
         lines = set(self._lines.holding(word, may_go_on).tolist())
-        for line in lines - carriers.keys():
-            carriers[line] = texts.labelled(db, self._names[line]).astype(np.int32)
-        return [carriers[line] for line in lines]
+        for line in lines - self._carriers.keys():
+            name = self._names[line]
+            both = [texts.with_own_label(db, name), self._by_keyword(db, name)]
+            self._carriers[line] = np.concatenate(both, dtype=np.int32)
+        return [self._carriers[line] for line in lines]
+
+    def _by_keyword(self, db: Connection, name: str) -> np.ndarray:
+        if not self._uses_keywords or not len(ids := texts.with_keyword(db, name)):
+            return np.empty(0, np.int64)
+        if self._overridden is None:
+            self._overridden = np.append(np.bincount(texts.own_labelled(db)) > 0, False)
+        return ids[~self._overridden.take(ids, mode="clip")]
