@@ -1,5 +1,7 @@
 """``imagehash-app label``"""
 
+import re
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,11 +9,13 @@ import typer
 
 from imagehash_app.cli import output
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
+from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.locations import absolute
 
 if TYPE_CHECKING:
     from imagehash_app.library.labels import Labels
+    from imagehash_app.library.library import Library
 
 
 def run(
@@ -31,11 +35,22 @@ def run(
         bool | None,
         typer.Option("--keywords/--no-keywords", help="Whether XMP and IPTC keywords are labels."),
     ] = None,
+    propose: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME,NAME...", help="Show each image's nearest name. Changes nothing."
+        ),
+    ] = None,
     library_file: LibraryFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """List, import or export labels, and choose where they come from."""
+    """List, import, export or propose labels, and choose where they come from."""
+    if propose is not None and {csv, export, folder_depth, keywords} != {None}:
+        raise typer.BadParameter("It changes nothing, so give it alone.", param_hint="--propose")
     with open_library(library_file) as library:
+        if propose is not None:
+            _propose(library, re.split("[,\uff0c\u3001]", propose), as_json)  # East Asian too.
+            return
         labels = library.labels
         former = labels.sources()
         if folder_depth is not None:
@@ -52,6 +67,24 @@ def run(
             _export(labels, export, as_json)
         if csv is None and export is None:
             _list(labels, as_json)
+
+
+def _propose(library: "Library", names: list[str], as_json: bool) -> None:
+    covered = 0
+    with ExitStack() as waiting:
+        progress = waiting.enter_context(progress_bar())
+        for path, label, score in library.suggestions.nearest_names(names, progress):
+            waiting.close()  # A live bar would garble the lines.
+            covered += 1
+            if as_json:
+                output.print_json({"path": path, "label": label, "score": round(score, 4)})
+            else:
+                output.print_line(f"{score:6.3f}  {label}  {path}")
+    if covered < (total := library.status().images):
+        output.tell(
+            f"The subject index covers {covered:,} of {output.counted(total, 'image')}. "
+            "“imagehash-app index --subjects” describes the rest."
+        )
 
 
 def _import(labels: "Labels", file: str, as_json: bool) -> None:

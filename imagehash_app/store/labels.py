@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from imagehash_app.store import settings
-from imagehash_app.store.connections import Connection, id_list, parsed
+from imagehash_app.store.connections import Connection, column, id_list, parsed
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
 
@@ -161,6 +161,10 @@ def hand_on_labels(db: Connection) -> None:
 def rejected(db: Connection) -> list[tuple[int, str]]:
     """Pairs of content id and label."""
     return db.execute("SELECT content_id, label FROM rejected_suggestions").fetchall()
+
+
+def contents_with(db: Connection, label: str) -> np.ndarray:
+    return column(db, "SELECT content_id FROM image_labels WHERE label = ?", (label,))
 
 
 def reject(db: Connection, content_id: int, label: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,13 @@ from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing.maths import row_blocks
 from imagehash_app.hashing.predictor import MAX_EXAMPLES, LabelPredictor, Whitening, confidence
 from imagehash_app.library.labels.matrix import LabelMatrix
+from imagehash_app.library.models import indexes
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.store import contents, labels, models
+from imagehash_app.store import contents, images, labels, models
 from imagehash_app.store.connections import Connection
 
 MAX_EXAMINED = 20_000
+ENOUGH_COVERAGE = 0.9
 MIN_EXAMPLES_TO_DOUBT = 3  # Leave out one of fewer, and too little remains to vouch for it.
 
 
@@ -105,6 +108,11 @@ class Review:
 
 
 def _descriptor_key(db: Connection) -> str:
+    """Subject vectors predict far better, but suggest nothing for an image that lacks one."""
+    with suppress(InvalidRequest):
+        key = indexes.require_subjects(db)
+        if contents.coverage(db, key) >= ENOUGH_COVERAGE * images.count(db):
+            return key
     published = models.published(db)
     if not published:
         raise InvalidRequest("The library is not fully indexed yet. Rescan it first.")

@@ -1,10 +1,11 @@
-"""Proposes labels for images that have none, and finds labels that look wrong."""
+"""Proposes labels, from words or from other images, and finds labels that look wrong."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.labels.by_words import Nearest, Words
 from imagehash_app.library.labels.labels import Labels, Undo
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
@@ -31,6 +32,7 @@ class Suggestions:
     their labels, and get one suggestion between them."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._store = workspace.store
         self._labels = Labels(workspace)
 
@@ -47,6 +49,26 @@ class Suggestions:
         """Labels that the other images' labels speak against, the most suspect first."""
         with self._store.read() as db:
             return _for_images(db, _review(db, limit, progress).suspects(limit))
+
+    def from_words(
+        self, names: Iterable[str], limit: int = 200, progress: ProgressCallback = ignore_progress
+    ) -> list[Suggestion]:
+        """Images that seem to show a name and lack it as a label. The names take turns."""
+        _check_limit(limit)
+        words = Words(self._workspace, names, progress)
+        with self._store.read() as db:
+            return [
+                Suggestion(labels.first_image(db, content_id), label, None, confidence)
+                for content_id, label, confidence in words.best(db, limit)
+            ]
+
+    def nearest_names(
+        self, names: Iterable[str], progress: ProgressCallback = ignore_progress
+    ) -> Iterator[Nearest]:
+        """One of the names for each image that the subject index covers, however poor the match."""
+        words = Words(self._workspace, names, progress)
+        with self._store.read() as db:
+            yield from words.nearest(db)
 
     def accept(self, suggestion: Suggestion) -> Undo:
         remove = [suggestion.replaces] if suggestion.replaces else []
@@ -67,9 +89,13 @@ class Suggestions:
 def _review(db: Connection, limit: int, progress: ProgressCallback) -> "Review":
     from imagehash_app.library.labels.review import Review  # Slow to import.
 
+    _check_limit(limit)
+    return Review(db, progress)
+
+
+def _check_limit(limit: int) -> None:
     if limit < 1:
         raise InvalidRequest(f"The number of suggestions must be at least 1, not {limit}.")
-    return Review(db, progress)
 
 
 def _for_images(db: Connection, findings: Iterable["Finding"]) -> list[Suggestion]:
