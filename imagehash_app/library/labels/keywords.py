@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.imaging.metadata.annotations import Annotations
 from imagehash_app.library.labels.names import Spelling, tidy_label
 from imagehash_app.library.workers.pictures import open_local
 from imagehash_app.library.workers.tasks import Metadata, read_metadata
@@ -61,4 +60,4 @@ def _read_alone(unread: files.Unread) -> Metadata:
         with open_local(unread.path) as file:
             return read_metadata(file, unread.path, unread.sidecars)
     except OSError:
-        return Metadata(Annotations(), is_complete=False)
+        return Metadata(is_complete=False)

@@ -2,7 +2,7 @@
 
 import io
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import BinaryIO
 
@@ -51,7 +51,7 @@ class Described:
 
 @dataclass(frozen=True)
 class Metadata:
-    annotations: Annotations
+    annotations: Annotations = field(default_factory=Annotations)
     is_complete: bool = True
     """Otherwise something could not be read, and the next scan tries again."""
 
