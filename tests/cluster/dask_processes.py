@@ -44,6 +44,7 @@ class Dask:
         common = "--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", self._file
         settings = {
             "PYTHONPATH": str(PROJECT),
+            "IMAGEHASH_APP_HOME": str(self._folder / "home"),
             "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1",
         }
         with open(self._folder / f"{len(self._processes)}.log", "wb") as log:

@@ -110,7 +110,8 @@ def _outcome(task: Task, descriptor: str) -> Outcome:
 
 
 def _from_stand_in(task: Task, descriptor: str) -> Read:
-    return Read(b"", (0, 0), _describe(io.BytesIO(task.stand_in), task, descriptor), Metadata())
+    described = _describe(io.BytesIO(task.stand_in), task, descriptor)
+    return Read(b"", (0, 0), described, Metadata(Annotations()))
 
 
 def _describe(file: BinaryIO, task: Task, descriptor: str) -> Described:

@@ -7,9 +7,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import closing, contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from imagehash_app.descriptors import DESCRIPTORS
+from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.workers.cluster import ClusterError, remote
 from imagehash_app.library.workers.pool import WorkerCrashed, WorkerPool
@@ -77,7 +80,9 @@ class ClusterExecutor(Executor):
 
         files = _files_among(args)
         call = pickle.dumps((fn, args, kwargs))
-        request = remote.Request(self._build, call, [file.path for file in files])
+        request = remote.Request(
+            self._build, call, [file.path for file in files], _models_for(args)
+        )
         try:
             result, error, sizes = pickle.loads(await self._connection.ask(pickle.dumps(request)))
         except WorkersDied:
@@ -89,6 +94,8 @@ class ClusterExecutor(Executor):
                 f"A worker of the cluster has imagehash-app {error}, but this machine has "
                 f"{self._build}. Install the same version on every worker."
             )
+        if isinstance(error, ModelUnavailable):
+            raise ClusterError(f"A worker of the cluster cannot run the model. There: {error}")
         if isinstance(error, ImportError):
             raise ClusterError(
                 f"A worker of the cluster cannot load a package that it needs: {error}. "
@@ -104,6 +111,11 @@ class ClusterExecutor(Executor):
 def _files_among(arguments: tuple[Any, ...]) -> list[Task]:
     batches = [each for each in arguments if isinstance(each, list)]
     return [each for batch in batches for each in batch if isinstance(each, Task)]
+
+
+def _models_for(arguments: tuple[Any, ...]) -> dict[str, Path]:
+    names = [each for each in arguments if isinstance(each, str) and each in DESCRIPTORS]
+    return {name: model.folder for name in names if (model := DESCRIPTORS[name].pretrained)}
 
 
 def _require_same_view(file: Task, size_there: int | None) -> None:

@@ -6,14 +6,18 @@ crashes or hangs harms no worker, and each of a worker's threads can keep a core
 
 import os
 import pickle
+import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from imagehash_app.descriptors import DESCRIPTORS
+from imagehash_app.descriptors.neural.pretrained import Pretrained
 from imagehash_app.library.workers.pictures import open_local
 from imagehash_app.library.workers.pool import WorkerPool, usable_cores
 
@@ -32,9 +36,11 @@ class Request:
     build: str
     call: bytes
     paths: list[bytes]
+    models: dict[str, Path]
+    """Where the machine that asks keeps the models that the call needs, by descriptor."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return serve, (self.build, self.call, self.paths)
+        return serve, (self.build, self.call, self.paths, self.models)
 
 
 def this_build() -> str:
@@ -51,13 +57,25 @@ def visible_size(path: bytes) -> int | None:
         return None
 
 
-def serve(build: str, call: bytes, paths: list[bytes]) -> bytes:
+def serve(build: str, call: bytes, paths: list[bytes], models: dict[str, Path]) -> bytes:
     """The pickled result, exception and sizes of ``paths`` as they are seen from here."""
+    if build == _BUILD:
+        for descriptor, folder in models.items():
+            _copy_if_lacking(DESCRIPTORS[descriptor].pretrained, folder)
     with _CHILDREN.borrowed() as pool:
         future = pool.submit(_run, build, call, paths)
         error = future.exception()
     result, sizes = (None, []) if error else future.result()
     return pickle.dumps((result, error, sizes))
+
+
+def _copy_if_lacking(model: Pretrained | None, folder: Path) -> None:
+    """If it cannot be copied, the call itself fails for want of it."""
+    with _COPYING, suppress(OSError):
+        if model and not model.find() and model.fault_in(folder) is None:
+            model.folder.parent.mkdir(parents=True, exist_ok=True)
+            with TemporaryDirectory(dir=model.folder.parent) as scratch:
+                shutil.copytree(folder, Path(scratch, "model")).rename(model.folder)
 
 
 def _run(build: str, call: bytes, paths: list[bytes]) -> tuple[Any, list[int | None]]:
@@ -102,3 +120,4 @@ class _Children:
 
 _BUILD = this_build()
 _CHILDREN = _Children()
+_COPYING = threading.Lock()
