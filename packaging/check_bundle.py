@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from bootstrap import ROOT
@@ -21,6 +23,7 @@ from imagehash_app.library.workers import WORKER_FLAG
 
 # The only program on the PATH. It notes which file the window opens, and with what settings.
 VIEWER = '#!/bin/sh\necho "$1 $LD_LIBRARY_PATH$QT_PLUGIN_PATH" > "$HOME/opened"\n'
+NETWORK_SETTING = re.compile(r"^HF_|^SSL_CERT_|_proxy$", re.IGNORECASE)
 BUNDLED_LIBRARIES = ("libpython", "libQt6", "libxcb-cursor", "libxcb-icccm", "libxkbcommon-x11")
 
 
@@ -28,6 +31,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bundle", type=Path, default=ROOT / "dist" / "imagehash-app")
     parser.add_argument("--screenshot", type=Path, default=ROOT / "build" / "bundle.png")
+    parser.add_argument(
+        "--subjects", action="store_true", help="also download SigLIP 2, and search by words"
+    )
     options = parser.parse_args()
     if missing := [name for name in ("Xvfb", "xdotool", "gio") if not shutil.which(name)]:
         sys.exit(f"This check needs {', '.join(missing)}.")
@@ -40,6 +46,8 @@ def main() -> None:
         with virtual_display() as display:
             check_window(app, photos, display, options.screenshot)
         check_other_commands(app, photos)
+        if options.subjects:
+            check_subjects(app, photos)
 
 
 def unpack(bundle: Path, home: Path) -> Installed:
@@ -84,6 +92,17 @@ def check_other_commands(app: Installed, photos: Photos) -> None:
     brief = ("--bits", "12", "--seeds", "1", "--out", plots)
     app.run("benchmark", "stph", "--data", photos.folder, *brief)
     require(any(plots.glob("*.png")), "benchmark trains the baselines and draws its plot")
+
+
+def check_subjects(app: Installed, photos: Photos) -> None:
+    """This loads the Hub's client, the converter, the runtime and the tokenizer."""
+    network = {name: value for name, value in os.environ.items() if NETWORK_SETTING.search(name)}
+    replace(app, variables=app.variables | network).run("index", "--subjects", "--yes")
+    [answer] = app.records("search", photos.query, "--by", "subject")
+    label = Path(answer["results"][0]["path"]).parent
+    require(label == photos.original.parent, "it downloads SigLIP 2, and finds the same subject")
+    [answer] = app.records("search", "--text", f"a painting of a {label.name}")
+    require(answer["results"], "it searches by words")
 
 
 @contextmanager

@@ -29,9 +29,18 @@ IMPORTED_BY_NAME = [
     *(f"scipy.{name}" for name in scipy.submodules),
     # Only the codecs that deep TIFFs use: all of imagecodecs would add 80 MB.
     *(f"imagecodecs._{name}" for name in TIFF_CODECS.split()),
+    *collect_submodules("filelock"),
+    *collect_submodules("huggingface_hub.utils"),
+    "huggingface_hub.file_download",
 ]
-EXTRAS = "torch transformers huggingface_hub safetensors dask distributed faiss imagehash"
-UNUSED_MODULES = "tkinter readline pytest setuptools PySide6.QtNetwork"
+# These, and the HTTP client that the last depends on, read their own versions as they load.
+METADATA = [
+    *copy_metadata(NAME),
+    *copy_metadata("onnx"),
+    *copy_metadata("huggingface_hub", recursive=True),
+]
+EXTRAS = "dask distributed faiss imagehash"
+UNUSED_MODULES = "tkinter readline pytest setuptools PySide6.QtNetwork hf_xet"
 # Plugins for other kinds of screen, or that would bring GTK, QML or networking with them.
 UNUSED_FILES = re.compile(
     r"egldeviceintegrations|plugins.generic|translations|direct_url\.json"
@@ -75,7 +84,7 @@ def without_orphans(binaries):
 found = Analysis(
     [str(HERE / "start.py")],
     hiddenimports=IMPORTED_BY_NAME,
-    datas=collect_data_files("imagehash_app") + copy_metadata(NAME),
+    datas=collect_data_files("imagehash_app") + METADATA,
     excludes=EXTRAS.split() + UNUSED_MODULES.split(),
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )

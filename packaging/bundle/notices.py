@@ -12,7 +12,7 @@ from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
 LICENCES = Path(__file__).with_name("licences")
-_LICENCE_FILE = re.compile(r"(LICEN[CS]E|COPYING|NOTICE)(?!.*\.pyc?$)", re.IGNORECASE)
+_LICENCE_FILE = re.compile(r"(LICEN[CS]E|COPYING|(ThirdParty)?NOTICE)(?!.*\.pyc?$)", re.IGNORECASE)
 _DEBIAN_LICENCE = re.compile(r"/usr/share/common-licenses/[\w.-]*\w")
 _QT = "LGPL-3.0, chosen from the licences that Qt offers"
 # Where the metadata would mislead.

@@ -10,16 +10,26 @@ from PIL import Image
 from imagehash_app.descriptors import DESCRIPTORS, descriptor_named
 from imagehash_app.errors import InvalidRequest
 from tests.descriptors.pictures import blobs
-from tests.neural.model import real_folder
+from tests.neural.model import install_real
+from tests.neural.tiny import install_tiny_siglip
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
+@pytest.fixture(scope="module")
+def models_home(tmp_path_factory):
+    """One for all these tests, so that each model is loaded once."""
+    return tmp_path_factory.mktemp("home")
+
+
 @pytest.fixture(params=DESCRIPTORS)
-def descriptor(request):
+def descriptor(request, monkeypatch, models_home):
     descriptor = descriptor_named(request.param)
-    if model := descriptor.pretrained:
-        model.use_folder(real_folder(model))
+    monkeypatch.setenv("IMAGEHASH_APP_HOME", str(models_home))
+    if request.param == "siglip2":  # The real one is slow, and has tests of its own.
+        install_tiny_siglip(models_home)
+    elif descriptor.pretrained:
+        install_real(descriptor.pretrained)
     return descriptor
 
 

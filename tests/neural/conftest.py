@@ -1,59 +1,59 @@
-import hashlib
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from imagehash_app.descriptors import DESCRIPTORS
 from tests.cli.conftest import indexed_once, library, photos, run  # noqa: F401
 from tests.gui.conftest import launch  # noqa: F401
-from tests.neural.model import real_folder
+from tests.neural.tiny import published_folder, tiny_model
 
 
 @pytest.fixture
 def model():
-    return DESCRIPTORS["dinov2"].pretrained
-
-
-@pytest.fixture
-def folder(model):
-    return real_folder(model)
+    return tiny_model()
 
 
 class Hub(BaseHTTPRequestHandler):
-    """Serves ``server.folder`` as the Hub would. With ``server.stalls``, the weights stop short."""
+    """Serves ``server.folder`` after a redirect, as the Hub does.
 
-    def do_HEAD(self):
-        self.server.requests.append(self.path)
-        file = self.server.folder / self.path.rpartition("/")[2]
-        if not file.is_file():
-            self.send_error(404)
-            return None
-        self.send_response(200)
-        self.send_header("X-Repo-Commit", self.path.split("/")[-2])
-        self.send_header("ETag", hashlib.sha1(file.name.encode()).hexdigest())
-        self.send_header("Content-Length", file.stat().st_size)
-        self.end_headers()
-        return file
+    No file goes past ``server.limit`` bytes: there the connection is cut, or ``server.stalls``.
+    """
 
     def do_GET(self):
-        if file := self.do_HEAD():
-            if self.server.stalls and file.suffix == ".safetensors":
-                self.wfile.write(bytes(25_000_000))
-                self.server.ended.wait()
-            else:
-                self.wfile.write(file.read_bytes())
+        server, name = self.server, self.path.rpartition("/")[2]
+        if "/resolve/" in self.path:
+            self.send_response(302)
+            self.send_header("Location", f"/store/{name}")
+            self.end_headers()
+        elif (server.folder / name).is_file():
+            start = int(self.headers["Range"][len("bytes=") : -1]) if server.ranges else 0
+            server.requests.append((name, start))
+            self._send((server.folder / name).read_bytes(), start)
+        else:
+            self.send_error(404)
+
+    def _send(self, content, start):
+        self.send_response(206 if self.server.ranges else 200)
+        self.send_header("Content-Type", self.server.content_type)
+        self.send_header("Content-Length", len(content) - start)
+        self.end_headers()
+        with suppress(ConnectionError):
+            self.wfile.write(content[start : self.server.limit])
+        if self.server.stalls and len(content) > self.server.limit:
+            self.server.ended.wait()
 
     def log_message(self, *_):
         pass
 
 
 @pytest.fixture
-def hub(folder, monkeypatch, tmp_path):
+def hub(monkeypatch, tmp_path):
     """A local stand-in for the Hub, to which the workers are pointed."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.folder, server.requests = folder, []
-        server.stalls, server.ended = False, threading.Event()
+        server.folder, server.requests = published_folder(), []
+        server.limit, server.stalls, server.ranges = None, False, True
+        server.content_type, server.ended = "application/octet-stream", threading.Event()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("HF_HOME", str(tmp_path / "hub-home"))
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub-home" / "hub"))

@@ -66,6 +66,10 @@ class Pretrained:
         """Where the converted form is kept."""
         return user_folder("data") / "models" / self.repository.partition("/")[2]
 
+    @property
+    def hub_name(self) -> str:
+        return self.repository.replace("/", "--")
+
     def find(self) -> Path | None:
         """The model's folder, if it looks whole. Contents are checked as they are loaded."""
         if self.fault_in(self.folder) is None:
@@ -81,8 +85,8 @@ class Pretrained:
             raise self._unavailable(f"can no longer be read from {named}")
         raise self._unavailable("is not on this computer")
 
-    def fault_in(self, folder: Path, read: tuple[str, ...] = ()) -> str | None:
-        """Why this is not a whole converted form, judged by sizes and the digests of ``read``."""
+    def fault_in(self, folder: Path, thorough: bool = False) -> str | None:
+        """Why this is not a whole converted form, by its sizes or also by its digests."""
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             if manifest["fingerprint"] != self.fingerprint:
@@ -92,7 +96,7 @@ class Pretrained:
                 if not (folder / name).is_file():
                     return f"It has no {name}."
                 if (folder / name).stat().st_size != size or (
-                    name in read and sha256_of(folder / name) != digest
+                    thorough and sha256_of(folder / name) != digest
                 ):
                     return f"Its {name} is damaged."
         except OSError as error:
@@ -114,17 +118,15 @@ class Pretrained:
 
     def check(self, *parts: str) -> None:
         """Read these parts of the converted form, before they are trusted."""
-        if self.fault_in(self.folder, parts):
+        recorded = json.loads((self.folder / MANIFEST).read_bytes())["parts"]
+        if any(sha256_of(self.folder / name) != recorded[name][1] for name in parts):
             raise self.give_up_on(self.folder)
 
     def give_up_on(self, folder: Path) -> ModelUnavailable:
         """Make ``find`` pass over a damaged folder, so that the model is offered again."""
-        if folder == self.folder:
-            pointer = folder / MANIFEST
-        else:
-            pointer = self._note if folder == self._named_folder() else folder / WEIGHTS
+        ours = {self.folder: folder / MANIFEST, self._old_download: folder / WEIGHTS}
         with suppress(OSError):
-            pointer.unlink()
+            ours.get(folder, self._note).unlink()  # A user's own folder is only forgotten.
         return self._unavailable(f"in {folder} is damaged")
 
     def _unavailable(self, cause: str) -> ModelUnavailable:
@@ -136,7 +138,7 @@ class Pretrained:
     def _unconverted_folders(self) -> list[Path]:
         if not self.runs_unconverted:
             return []
-        return list(filter(None, (self._named_folder(), self.folder.with_name(self.hub_name))))
+        return list(filter(None, (self._named_folder(), self._old_download)))
 
     def _holds_weights(self, folder: Path) -> bool:
         """A copy that was saved again differs only in the length of its header."""
@@ -145,8 +147,8 @@ class Pretrained:
         return False
 
     @property
-    def hub_name(self) -> str:
-        return self.repository.replace("/", "--")
+    def _old_download(self) -> Path:
+        return self.folder.with_name(self.hub_name)
 
     @property
     def _note(self) -> Path:

@@ -1,9 +1,12 @@
 """Runs a graph on ONNX Runtime: on a GPU if a provider for one starts, or else on the CPU."""
 
+import ctypes
 import logging
 import os
+import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -34,6 +37,7 @@ class Tower:
         self._build = build
         self._choices = choices or installed_providers()
         self._session: Any = None
+        self._lock = threading.Lock()
 
     @property
     def provider(self) -> str:
@@ -41,24 +45,23 @@ class Tower:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         # A provider that is installed may lack its driver, or run out of memory later.
-        while len(self._choices) > 1:
-            try:
-                return self._run(rows)
-            except Exception as error:
-                _log.warning("%s failed, so the next provider is tried: %s", self.provider, error)
-                self._session = None
-                del self._choices[0]
-        return self._run(rows)
+        with self._lock:
+            while len(self._choices) > 1:
+                try:
+                    return _run(self._started(), rows)
+                except Exception as error:
+                    _log.warning("%s failed, so the next is tried: %s", self.provider, error)
+                    self._session = None
+                    del self._choices[0]
+            session = self._started()
+        return _run(session, rows)  # A cluster worker's threads share the CPU's session.
 
-    def _run(self, rows: np.ndarray) -> np.ndarray:
+    def _started(self) -> Any:
         if self._session is None:
             provider, precision = self._choices[0]
             self._session = _start(provider, *self._build(precision))
-        vector = self._session.run(None, {"input": rows[None]})[0].ravel()
-        length = np.linalg.norm(vector)
-        if not 0 < length < np.inf:
-            raise ArithmeticError("Its result is not a finite vector.")
-        return vector / length
+            _return_freed_memory()
+        return self._session
 
 
 class Lazy(Generic[_Input]):
@@ -68,19 +71,24 @@ class Lazy(Generic[_Input]):
         self._model = model
         self._load = load
         self._lock = threading.Lock()
-        self._loaded: tuple[Path, Callable[[_Input], np.ndarray]] | None = None
+        self._loaded: dict[Path, Callable[[_Input], np.ndarray]] = {}
 
     def __call__(self, argument: _Input) -> np.ndarray:
+        try:
+            return self._part()(argument)
+        except AppError:
+            raise
+        except Exception as error:  # A broken installation or driver raises nearly every type.
+            self._loaded = {}
+            self._model.require()  # Its message is the better one, if the files have gone.
+            raise ModelUnavailable(f"{self._model.title} could not run: {error}") from error
+
+    def _part(self) -> Callable[[_Input], np.ndarray]:
         with self._lock:
-            try:
-                if self._loaded is None or self._loaded[0] != self._model.folder:
-                    self._loaded = self._model.folder, self._load(self._model.require())
-                return self._loaded[1](argument)
-            except AppError:
-                raise
-            except Exception as error:  # A broken installation or driver raises nearly every type.
-                self._loaded = None
-                raise ModelUnavailable(f"{self._model.title} could not run: {error}") from error
+            if (part := self._loaded.get(self._model.folder)) is None:
+                part = self._load(self._model.require())
+                self._loaded = {self._model.folder: part}
+            return part
 
 
 def installed_providers() -> list[tuple[str, Precision]]:
@@ -100,6 +108,8 @@ def onnx_runtime() -> Any:
 
 def _start(provider: str, model: bytes, arrays: Weights) -> Any:
     runtime = onnx_runtime()
+    if provider == "CUDAExecutionProvider":
+        runtime.preload_dlls()  # Finds CUDA and cuDNN where pip put them.
     options = runtime.SessionOptions()
     threads = os.environ.get("OMP_NUM_THREADS", "")
     options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
@@ -112,3 +122,18 @@ def _start(provider: str, model: bytes, arrays: Weights) -> Any:
     if provider not in session.get_providers():  # It would run the GPU's graph on the CPU, slowly.
         raise RuntimeError("It could not start.")
     return session
+
+
+def _return_freed_memory() -> None:
+    """Loading frees over 100 MB of copies of the weights, which glibc would keep."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
+
+
+def _run(session: Any, rows: np.ndarray) -> np.ndarray:
+    vector = session.run(None, {"input": rows[None]})[0].ravel()
+    length = np.linalg.norm(vector)
+    if not 0 < length < np.inf:
+        raise ArithmeticError("Its result is not a finite vector.")
+    return vector / length

@@ -5,6 +5,7 @@ occur in it, so one made from just those gives the same tokens.
 """
 
 import hashlib
+import io
 import json
 import re
 from pathlib import Path
@@ -34,8 +35,10 @@ def convert(source: Path, target: Path) -> str:
     merges = np.array(
         [(rows[a], rows[b], rows[a + b]) for a, b in model["merges"] if a + b in rows], "<i4"
     )
-    np.save(target / _PIECES, pieces)
-    np.save(target / _MERGES, merges)
+    for name, array in ((_PIECES, pieces), (_MERGES, merges)):
+        content = io.BytesIO()  # Writing to a file itself, numpy hides that the disk is full.
+        np.save(content, array)
+        (target / name).write_bytes(content.getbuffer())
     return hashlib.sha256(pieces.tobytes() + merges.tobytes()).hexdigest()
 
 

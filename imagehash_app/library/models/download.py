@@ -31,7 +31,7 @@ def download(model: Pretrained, progress: ProgressCallback) -> None:
     """What has arrived is kept after any failure, so that the next call goes on from there."""
     arrivals = _beside(model, "download")
     with _alone(model, progress):
-        if model.fault_in(model.folder) is None:  # Another process got it meanwhile.
+        if model.fault_in(model.folder, thorough=True) is None:  # Another process got it meanwhile.
             return
         _require_space(model, model.size - _size_of(arrivals) + model.kept_size)
 
@@ -68,16 +68,14 @@ def _source_in(model: Pretrained, folder: Path) -> Path:
 
     snapshot = Path("snapshots", model.revision)
     cached = folder / f"models--{model.hub_name}"
+    usual = (folder, folder / model.folder.name, folder / snapshot, cached / snapshot)
     try:
         if not folder.is_dir():
             raise _WrongFiles("It is not a folder." if folder.exists() else "It does not exist.")
         # A cache may hold the same weights under another revision.
         others = sorted([*folder.glob("snapshots/*"), *cached.glob("snapshots/*")])
-        for place in (folder, folder / model.folder.name, folder / snapshot, cached / snapshot):
+        for place in (*usual, *others):
             if (place / MANIFEST).is_file() or not missing(place):
-                return place
-        for place in others:
-            if not missing(place):
                 return place
         raise _WrongFiles(f"It has no {' and no '.join(missing(folder))}.")
     except OSError as error:
@@ -91,7 +89,7 @@ def _install(model: Pretrained, source: Path, progress: ProgressCallback) -> Non
         draft.mkdir()
         stage = Progress(f"Preparing {model.title}")
         _in_worker(lambda: progress(stage), _prepare, model, source, draft)
-        if model.fault_in(model.folder, model.parts):  # A sound one may be in use, and is the same.
+        if model.fault_in(model.folder, thorough=True):  # A sound one may be in use.
             shutil.rmtree(model.folder, ignore_errors=True)
             draft.rename(model.folder)
     finally:
@@ -103,7 +101,7 @@ def _prepare(model: Pretrained, source: Path, draft: Path) -> None:
     from safetensors import SafetensorError
 
     if (source / MANIFEST).is_file():
-        if fault := model.fault_in(source, model.parts):
+        if fault := model.fault_in(source, thorough=True):
             raise _WrongFiles(fault)
         for name in model.parts:
             shutil.copyfile(source / name, draft / name)

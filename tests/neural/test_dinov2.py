@@ -6,12 +6,32 @@ from PySide6.QtWidgets import QMessageBox
 
 from imagehash_app import Library
 from imagehash_app.descriptors import DESCRIPTORS
-from imagehash_app.descriptors.neural import dinov2
+from imagehash_app.descriptors.neural.checkpoint import WEIGHTS
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.gui.models import model_offer
 from imagehash_app.store import contents
+from imagehash_app.user_folders import user_folder
 from tests.cli.conftest import save_photo
+from tests.descriptors.pictures import blobs
 from tests.gui.driver import command, settle
+from tests.neural.model import real_published_folder
+from tests.neural.reference import REFERENCE
+
+
+@pytest.fixture
+def model():
+    return DESCRIPTORS["dinov2"].pretrained
+
+
+@pytest.fixture
+def published(model):
+    return real_published_folder(model)
+
+
+@pytest.fixture
+def hub(published, hub):
+    hub.folder = published
+    return hub
 
 
 def test_from_the_download_to_the_loss_of_the_model(run, library, photos, hub, model, tmp_path):
@@ -29,7 +49,7 @@ def test_from_the_download_to_the_loss_of_the_model(run, library, photos, hub, m
         vector = DESCRIPTORS["dinov2"].describe(example.pixels)
         np.testing.assert_allclose(vector, stored, atol=2e-4)
 
-    shutil.rmtree(model.download_folder)
+    shutil.rmtree(model.folder)
     new = save_photo(tmp_path / "more" / "new.png", 99)
     with Library(library[1]) as opened:
         skipped = opened.status().skipped
@@ -44,13 +64,29 @@ def test_from_the_download_to_the_loss_of_the_model(run, library, photos, hub, m
     assert hub.requests == []
 
 
-@pytest.mark.parametrize(
-    ("cuda", "mps", "device"), [(True, False, "cuda"), (False, True, "mps"), (False, False, "cpu")]
-)
-def test_a_gpu_is_chosen_when_there_is_one(folder, monkeypatch, cuda, mps, device):
-    monkeypatch.setattr("torch.cuda.is_available", lambda: cuda)
-    monkeypatch.setattr("torch.backends.mps.is_available", lambda: mps)
-    assert dinov2.best_device() == device
+@pytest.mark.parametrize("named", [False, True])
+def test_what_the_release_downloaded_or_was_shown_still_serves(model, published, tmp_path, named):
+    folder = tmp_path / "mine" if named else user_folder("data") / "models/facebook--dinov2-small"
+    shutil.copytree(published, folder)
+    if named:
+        note = user_folder("config") / "model-folders" / "facebook--dinov2-small"
+        note.parent.mkdir(parents=True)
+        note.write_bytes(bytes(folder))
+    assert model.find() == folder
+    assert DESCRIPTORS["dinov2"].describe(blobs(0)) @ REFERENCE["dinov2"][0] > 0.9999
+
+
+def test_a_named_folder_that_was_damaged_is_forgotten_and_left_alone(model, tmp_path):
+    with (tmp_path / WEIGHTS).open("wb") as file:
+        file.truncate(model.size)
+    note = user_folder("config") / "model-folders" / "facebook--dinov2-small"
+    note.parent.mkdir(parents=True)
+    note.write_bytes(bytes(tmp_path))
+    with pytest.raises(ModelUnavailable, match="is damaged"):
+        DESCRIPTORS["dinov2"].describe(blobs(0))
+    assert model.find() is None
+    model.give_up_on(tmp_path)  # As a second process would, which had found it too.
+    assert (tmp_path / WEIGHTS).stat().st_size == model.size
 
 
 def test_the_window_asks_first(qtbot, hub, launch, library, model, tmp_path, monkeypatch):
@@ -78,4 +114,4 @@ def test_the_window_asks_first(qtbot, hub, launch, library, model, tmp_path, mon
 
     monkeypatch.setattr(window.state.library, "train", train)
     answer("Download")
-    assert trained == [("dinov2", model.download_folder)]
+    assert trained == [("dinov2", model.folder)]
