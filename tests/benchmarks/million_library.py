@@ -32,7 +32,7 @@ def build(scratch, size, photos):
             db.execute("PRAGMA cache_size = -500000")
             root = folders.add_root(db, os.fsencode(scratch / "Archive"))
             folders.put(db, root, b"", None, False, MISSING)
-            made_from = _fill(db, root, size, sources, descriptor.key)
+            made_from = fill_with_blends(db, root, size, sources, descriptor.key)
             settings.note_change(db)
         shown = [library.images.ids()[:BROWSED]]
         for method, queries in (("lph", photos.queries), ("stph", photos.sources[:1])):
@@ -43,7 +43,7 @@ def build(scratch, size, photos):
         library._workspace.thumbnails.put({_digest(id_): jpegs[made_from[id_ - 1]] for id_ in ids})
 
 
-def _fill(db, root, size, sources, key):
+def fill_with_blends(db, root, size, sources, key):
     """Returns the source that each image most resembles. Image and content share an id."""
     rng = np.random.default_rng(0)
     noise = rng.standard_normal((8192, sources.shape[1]), dtype=np.float32) * sources.std(axis=0)
