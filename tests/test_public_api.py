@@ -26,7 +26,7 @@ def test_every_public_name_is_a_class():
 def test_opening_a_library_loads_neither_qt_nor_scikit_learn():
     loaded = modules_loaded_by("from imagehash_app import Library; Library().status()")
     assert "sqlite3" in loaded
-    assert not loaded & {"PySide6", "sklearn", "scipy.sparse", "scipy.ndimage", "torch"}
+    assert not loaded & {"PySide6", "sklearn", "scipy.sparse", "scipy.ndimage", "onnxruntime"}
 
 
 def test_the_manual_calls_every_member_public_or_internal():

@@ -1,15 +1,16 @@
 """SigLIP 2 as it is run, beside the same graph in float32. It needs the model installed.
 
-python -m tests.benchmarks.describing [THREADS]
+Times are the processor's, on one thread. Linux only.
+
+python -m tests.benchmarks.describing
 """
 
 import os
 import re
-import sys
 from functools import partial
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import process_time
 
 from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.descriptors.neural.graph import Precision
@@ -24,9 +25,9 @@ ROUNDS = 10
 
 
 def milliseconds(call, *arguments):
-    start = perf_counter()
+    start = process_time()
     call(*arguments)
-    return 1000 * (perf_counter() - start)
+    return 1000 * (process_time() - start)
 
 
 def compare_pictures():
@@ -39,11 +40,13 @@ def compare_pictures():
     print(f"A picture: {ours:.0f} ms, or {plain:.0f} ms in float32 ({plain / ours:.2f} times)")
 
 
-def measure_worker(threads, describe, inputs):
-    with WorkerPool(1, low_priority=False, threads=threads) as worker:
+def measure_worker(describe, inputs):
+    from tests.benchmarks.describing import milliseconds  # Under a name that a worker can import.
+
+    with WorkerPool(1, low_priority=False) as worker:
         times = {
-            name: median(milliseconds(lambda x: worker.submit(describe, x).result(), x) for x in xs)
-            for name, xs in inputs.items()
+            name: median(worker.submit(milliseconds, describe, each).result() for each in group)
+            for name, group in inputs.items()
         }
         status = Path(f"/proc/{worker.submit(os.getpid).result()}/status").read_text()
     peak, now = (int(size) / 1000 for size in re.findall(r"Vm(?:HWM|RSS):\s*(\d+)", status))
@@ -51,15 +54,15 @@ def measure_worker(threads, describe, inputs):
     print(f"{describe.__name__} in a worker: {listed}; {now:.0f} MB resident, {peak:.0f} at most")
 
 
-def main(threads=1):
-    os.environ["OMP_NUM_THREADS"] = str(threads)
-    print(f"Threads: {threads}. VNNI: {'vnni' in Path('/proc/cpuinfo').read_text()}.")
+def main():
+    os.environ["OMP_NUM_THREADS"] = "1"
+    print(f"VNNI: {'vnni' in Path('/proc/cpuinfo').read_text()}.")
     compare_pictures()
-    measure_worker(threads, SIGLIP2.describe, {"first": [blobs(0)]})
+    measure_worker(SIGLIP2.describe, {"first": [blobs(0)]})
     page = ", ".join(PHRASES)
     texts = {"first": ["dog"], "warm": PHRASES[15::25], "a pasted page": [page] * 3}
-    measure_worker(threads, SIGLIP2.describe_words, texts)
+    measure_worker(SIGLIP2.describe_words, texts)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()
