@@ -13,7 +13,7 @@ from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS, descriptor_named
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import MAX_BITS, METHODS, MIN_BITS
-from imagehash_app.library.models.indexes import DESCRIPTORS_OF
+from imagehash_app.library.indexes import DESCRIPTORS_OF
 from imagehash_app.records import LOOK
 
 _MAX_SEED = 2**32 - 1

@@ -9,7 +9,7 @@ import numpy as np
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import DEFAULT_METHOD
-from imagehash_app.library import locations
+from imagehash_app.library import indexes, locations
 from imagehash_app.library.copies import Copies
 from imagehash_app.library.duplicates import Duplicates
 from imagehash_app.library.duplicates.trash import Trash
@@ -22,7 +22,6 @@ from imagehash_app.library.images.images import Images
 from imagehash_app.library.labels import Labels
 from imagehash_app.library.labels.suggestions import Suggestions
 from imagehash_app.library.locations import PathLike
-from imagehash_app.library.models import indexes
 from imagehash_app.library.models.report_card import ReportCard
 from imagehash_app.library.models.trainer import Trainer, recipe_for
 from imagehash_app.library.similar.similar import Question, Similar

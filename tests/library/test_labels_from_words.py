@@ -8,8 +8,8 @@ import pytest
 from imagehash_app.cli import label as label_command
 from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library import indexes
 from imagehash_app.library.labels import by_words
-from imagehash_app.library.models import indexes
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import contents
 from tests.library.photos import label, save_photo

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 
-from imagehash_app.library.models import indexes
+from imagehash_app.library import indexes
 from imagehash_app.library.paths import as_path
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import FolderInfo, Skipped, Status

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library import indexes
 from imagehash_app.library.labels.names import Spelling, folded, tidy_label
-from imagehash_app.library.models import indexes
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import NO_FILTERS

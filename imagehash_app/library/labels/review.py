@@ -10,8 +10,8 @@ import numpy as np
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing.maths import row_blocks
 from imagehash_app.hashing.predictor import MAX_EXAMPLES, LabelPredictor, Whitening, confidence
+from imagehash_app.library import indexes
 from imagehash_app.library.labels.matrix import LabelMatrix
-from imagehash_app.library.models import indexes
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.store import contents, images, labels, models
 from imagehash_app.store.connections import Connection

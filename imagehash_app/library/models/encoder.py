@@ -8,7 +8,7 @@ import numpy as np
 
 from imagehash_app.hashing import method_named
 from imagehash_app.hashing.signs import RotatedSigns
-from imagehash_app.library.models.indexes import WORDS
+from imagehash_app.library.indexes import WORDS
 from imagehash_app.records import LOOK
 from imagehash_app.store import models
 from imagehash_app.store.connections import Connection

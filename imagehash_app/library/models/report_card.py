@@ -9,7 +9,7 @@ import numpy as np
 
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing import METHODS, Method, method_named
-from imagehash_app.library.models import indexes
+from imagehash_app.library import indexes
 from imagehash_app.library.models.encoder import joined_codes
 from imagehash_app.library.models.hashers import fit_model
 from imagehash_app.library.models.holdout import (

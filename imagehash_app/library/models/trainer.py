@@ -11,8 +11,8 @@ from imagehash_app.descriptors import descriptor_named
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing import DEFAULT_METHOD, METHODS, check_bits, method_named
 from imagehash_app.hashing.signs import RotatedSigns
+from imagehash_app.library import indexes
 from imagehash_app.library.labels.matrix import LabelMatrix
-from imagehash_app.library.models import indexes
 from imagehash_app.library.models.backfill import describe_missing, encode_missing
 from imagehash_app.library.models.encoder import load_encoder, storable
 from imagehash_app.library.models.hashers import fit_model, spreads_labels

@@ -11,10 +11,10 @@ from imagehash_app.descriptors import descriptor_named
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import method_named
 from imagehash_app.imaging.decode import WORKING_SIZE
+from imagehash_app.library import indexes
 from imagehash_app.library.images.filters import allowed_ids
 from imagehash_app.library.images.names import Names
-from imagehash_app.library.models import indexes
-from imagehash_app.library.models.indexes import WORDS
+from imagehash_app.library.indexes import WORDS
 from imagehash_app.library.similar.marks import MAX_MARKS, MarkedSearch
 from imagehash_app.library.similar.query import Search
 from imagehash_app.library.similar.snapshot import Snapshots

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image
 
-from imagehash_app.library.models import indexes
+from imagehash_app.library import indexes
 from imagehash_app.library.models.encoder import Encoder, load_encoder
 from imagehash_app.records import Coverage
 from imagehash_app.search.hamming import BLOCK_ROWS, HammingIndex

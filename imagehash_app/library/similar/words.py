@@ -8,8 +8,8 @@ import numpy as np
 
 from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.hashing.signs import agreement
+from imagehash_app.library.indexes import GOOD_COSINE
 from imagehash_app.library.models.encoder import WordsEncoder
-from imagehash_app.library.models.indexes import GOOD_COSINE
 from imagehash_app.library.similar.marks import SHORTLISTING_EXAMPLES, background_rows
 from imagehash_app.library.similar.query import Search
 from imagehash_app.library.similar.snapshot import Snapshot

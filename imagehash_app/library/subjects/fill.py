@@ -8,10 +8,10 @@ from contextlib import suppress
 from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.errors import NotEnoughLabels
 from imagehash_app.hashing import DEFAULT_METHOD
-from imagehash_app.library.models import indexes
+from imagehash_app.library import indexes
+from imagehash_app.library.indexes import SUBJECT_DESCRIPTOR, WORDS
 from imagehash_app.library.models.backfill import Backfill, encode_missing
 from imagehash_app.library.models.encoder import Encoder, load_encoder
-from imagehash_app.library.models.indexes import SUBJECT_DESCRIPTOR, WORDS
 from imagehash_app.library.models.trainer import Trainer, is_outgrown, recipe_for, renewed
 from imagehash_app.library.workers.reader import Reader
 from imagehash_app.library.workspace import Workspace

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 
 from imagehash_app.descriptors import SIGLIP2
+from imagehash_app.library import indexes
 from imagehash_app.library.locations import PathLike, absolute
-from imagehash_app.library.models import indexes
 from imagehash_app.library.models.download import download, take_from_folder
 from imagehash_app.library.subjects.fill import Fill
 from imagehash_app.library.workers.model_worker import model_workers
