@@ -29,14 +29,17 @@ from imagehash_app.gui.search.controller import QueryController
 from imagehash_app.gui.search.drop_zones import DropController
 from imagehash_app.gui.search.history import History
 from imagehash_app.gui.search.marks_controller import MarksController
+from imagehash_app.gui.search.modes import ModeController
 from imagehash_app.gui.search.parts import PartController
 from imagehash_app.gui.search.results import ResultsController
+from imagehash_app.gui.search.words import WordsController
 from imagehash_app.gui.shell.help import add_help
 from imagehash_app.gui.shell.preferences import PreferencesCommand
 from imagehash_app.gui.shell.status_bar import Notice, StatusBar, StatusController
 from imagehash_app.gui.shell.view_menu import ViewMenu
 from imagehash_app.gui.shell.workspace import Workspace
 from imagehash_app.gui.state import AppState
+from imagehash_app.gui.subjects.controller import SubjectController
 from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.viewer.controller import ViewerController
 from imagehash_app.gui.widgets.basics import column
@@ -68,6 +71,8 @@ class MainWindow(QMainWindow):
         self.querying = queries = QueryController(state, menus, card, settings)
         self.libraries = LibraryController(state, menus.file, pages, self.welcome, settings)
         self.dropping = DropController(state, menus, queries, self.libraries.add_folders)
+        self.typing = WordsController(state, menus, header.box, grid, self.dropping.paste)
+        self.modes = ModeController(state, menus, header, settings)
         connect_tree(state, tree)
         self.results = ResultsController(state, grid, header, self._loader)
         self.inspecting = InspectorController(state, grid, inspector)
@@ -81,7 +86,8 @@ class MainWindow(QMainWindow):
         self.suggesting = SuggestionController(state, menus.labels, pages, undo, self.methods.train)
         self.label_sources = LabelSourceCommands(state, menus.labels, pages, undo)
         self.comparing = ReportCardController(state, menus.method, pages, self.methods.train)
-        self.copy_finding = CopiesController(state, menus, grid, header)
+        self.subjects = SubjectController(state, menus.method, pages, settings)
+        self.copy_finding = CopiesController(state, grid, header)
         self.parts = PartController(state, menus, card)
         self.deduplicating = DuplicatesController(state, menus, pages, undo)
         self.activity = StatusController(state, menus, self.status, self.notice)
@@ -97,6 +103,11 @@ class MainWindow(QMainWindow):
         workspace, sidebar, viewer = self.workspace, self.workspace.sidebar, self.viewing.page
         sidebar.stack.addWidget(self.deduplicating.button)
         workspace.add_bar(self.filtering.bar)
+        workspace.centre.insertWidget(workspace.centre.indexOf(workspace.grid), self.subjects.offer)
+        self.status.counts.insertWidget(0, self.subjects.progress)
+        self.suggesting.page.form.turn_on_button.clicked.connect(self.subjects.turn_on)
+        self.methods.labels_needed.connect(self.suggesting.ask_for_names)
+        self.typing.summoned.connect(self.viewing.leave)
         workspace.centre.addWidget(self.collecting.tray)
         sidebar.add_button.clicked.connect(self.libraries.choose_folder)
         sidebar.leave_sample_button.clicked.connect(self.libraries.open_own)

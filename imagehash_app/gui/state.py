@@ -1,6 +1,7 @@
 """What the window knows. Controllers change it, and follow it through its signals."""
 
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
@@ -15,9 +16,19 @@ from imagehash_app.gui.background.edits import Edits
 from imagehash_app.gui.background.jobs import JobQueue, Reader, explain, or_reason
 from imagehash_app.gui.marks import Marks, Query
 from imagehash_app.library.library import Library
-from imagehash_app.records import Filters, FolderInfo, ModelInfo, Ranking, Status
+from imagehash_app.records import (
+    LOOK,
+    SUBJECT,
+    Filters,
+    FolderInfo,
+    IndexInfo,
+    ModelInfo,
+    Ranking,
+    Status,
+)
 
 _POLL_MILLISECONDS = 1000
+_IMAGES_PER_SECOND_OF_REST = 50_000
 
 
 @dataclass(frozen=True)
@@ -29,10 +40,11 @@ class Overview:
     labels: dict[str, int]
     is_read_only: bool
 
-    @property
-    def model(self) -> ModelInfo | None:
-        method, bits, descriptor = self.status.method, self.status.bits, self.status.descriptor
-        return ModelInfo(method, bits, descriptor) if method and bits and descriptor else None
+    def model(self, index: str) -> ModelInfo | None:
+        info = self.status.indexes.get(index)
+        if info and info.method and info.bits and info.descriptor:
+            return ModelInfo(info.method, info.bits, info.descriptor)
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +65,18 @@ class Request:
     marks: Marks
     wants_copies: bool
     filters: Filters
+    words: str = ""
+    by: str = LOOK
+    by_date: bool = False
 
 
 class AppState(QObject):
     library_changed = Signal()
     overview_changed = Signal()
     request_changed = Signal()
-    """The query, its marks, the mode or the filters changed."""
+    """The query, the words, the marks, the mode, the order or the filters changed."""
     query_changed = Signal()
-    """There is another query, or none. It comes just before ``request_changed``."""
+    """There is another query or there are other words. It comes just before ``request_changed``."""
     results_changed = Signal()
     warned = Signal(str)
     """A problem, which stays in view until it is dismissed."""
@@ -74,12 +89,19 @@ class AppState(QObject):
         self.overview: Overview | None = None
         self.query: Query | None = None
         self.marks: Marks = ()
+        self.words = ""
         self.wants_copies = False
+        self.by = LOOK
+        """The index that a picture is searched in, unless copies are wanted."""
+        self.by_date = False
+        """Whether the good matches of words are sorted by date."""
         self.held: int | None = None
         """The image just marked. It keeps its place in the grid, so a slip is easily undone."""
         self.filters = Filters()
         self.results = Results(np.empty(0, np.int64))
         self.jobs = JobQueue(self)
+        self.subject_jobs = JobQueue(self)
+        """Getting the subject model and filling its index, which may take days."""
         self.reader = Reader(self)
         self.edits = Edits(self)
         self.warm_up: list[Future] = []
@@ -87,16 +109,44 @@ class AppState(QObject):
         self._opened: list[Library] = []
         """The library in use, and any that was opened but given up for another meanwhile."""
         self._revision: int | None = None
+        self._surveyed = 0.0
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._ask_for_revision)
         self.jobs.ended.connect(self.refresh)
+        self.subject_jobs.ended.connect(self.refresh)
         self.edits.written.connect(self.refresh)
-        for lane in (self.jobs, self.reader, self.edits):
+        for lane in (self.jobs, self.subject_jobs, self.reader, self.edits):
             lane.failed.connect(self.report)
 
     @property
+    def index(self) -> str:
+        """The index in use, which the Method menu and the report card act on."""
+        wants_subjects = self.by == SUBJECT or (bool(self.words) and self.query is None)
+        return SUBJECT if wants_subjects and self.model_of(SUBJECT) else LOOK
+
+    @property
     def model(self) -> ModelInfo | None:
-        return self.overview.model if self.overview else None
+        return self.model_of(self.index)
+
+    def model_of(self, index: str) -> ModelInfo | None:
+        return self.overview.model(index) if self.overview else None
+
+    def asked_model(self, index: str) -> ModelInfo | None:
+        """The active model as it was asked for, without any bits that were joined to it."""
+        if not (self.overview and (model := self.overview.model(index))):
+            return None
+        return replace(model, bits=self.overview.status.indexes[index].requested_bits or model.bits)
+
+    @property
+    def subjects(self) -> IndexInfo | None:
+        """The subject index, while it is on."""
+        return self.overview.status.indexes.get(SUBJECT) if self.overview else None
+
+    @property
+    def awaits_subjects(self) -> bool:
+        """Whether a picture is to be searched by subject, and that index cannot answer yet."""
+        is_wanted = self.has_distances and self.by == SUBJECT
+        return is_wanted and self.model_of(SUBJECT) is None
 
     @property
     def is_finding_copies(self) -> bool:
@@ -104,16 +154,27 @@ class AppState(QObject):
 
     @property
     def is_ranking(self) -> bool:
-        return self.query is not None and not self.wants_copies
+        return bool(self.query or self.words) and not self.is_finding_copies
+
+    @property
+    def has_distances(self) -> bool:
+        return self.is_ranking and not self.words
 
     @property
     def filters_in_effect(self) -> Filters:
-        """Only a ranking has distances to cut off."""
-        return self.filters if self.is_ranking else replace(self.filters, max_distance=None)
+        return self.filters if self.has_distances else replace(self.filters, max_distance=None)
 
     @property
     def request(self) -> Request:
-        return Request(self.query, self.marks, self.wants_copies, self.filters)
+        return Request(
+            self.query,
+            self.marks,
+            self.wants_copies,
+            self.filters,
+            self.words,
+            self.by,
+            self.by_date,
+        )
 
     def open_library(self, path: Path, done: Callable[[str], None]) -> None:
         """Switch to another library, once it is opened and migrated in the background. ``done``
@@ -134,32 +195,48 @@ class AppState(QObject):
         unused = [each for each in self._opened if each is not library]
         self.library, self._opened = library, [library]
         self.overview, self.query, self.filters = None, None, Filters()
-        self.marks, self.held = (), None
+        self.marks, self.held, self.words, self.by = (), None, "", LOOK
         self.jobs.cancel_all()
+        self.subject_jobs.cancel_all()
         reads = self.reader.drop_all()
         self.library_changed.emit()
         self.query_changed.emit()
         self.request_changed.emit()
         self.jobs.tidy_up(self.edits.barrier())
+        self.jobs.tidy_up(self.subject_jobs.barrier())
         self.jobs.tidy_up(partial(wait, reads))
         for each in unused:
             self.jobs.tidy_up(each.close)
         self.refresh()
         self._poll.start()
 
-    def set_query(self, query: Query | None, marks: Marks = ()) -> None:
-        former, self.query = self.query, query
-        if query is not former:
+    def set_query(self, query: Query | None, marks: Marks = (), words: str | None = None) -> None:
+        """The words stay, unless others are given."""
+        former = (self.query, self.words)
+        self.query, self.words = query, self.words if words is None else words
+        if (self.query, self.words) != former:
             self.query_changed.emit()
         self.set_marks(marks)
+
+    def set_words(self, words: str) -> None:
+        """Marks stay with a picture. Without one, they were about the former words."""
+        if words != self.words:
+            self.wants_copies &= not words
+            self.set_query(self.query, self.marks if self.query else (), words)
 
     def set_marks(self, marks: Marks, held: int | None = None) -> None:
         self.marks, self.held = marks, held
         self.request_changed.emit()
 
-    def set_wants_copies(self, wants_copies: bool) -> None:
-        if wants_copies != self.wants_copies:
-            self.wants_copies, self.held = wants_copies, None
+    def set_mode(self, by: str, wants_copies: bool = False) -> None:
+        """Copies are found by their pixels alone, so choosing them takes the words away."""
+        if (by, wants_copies) != (self.by, self.wants_copies):
+            self.by, self.wants_copies = by, wants_copies
+            self.set_query(self.query, self.marks, "" if wants_copies else None)
+
+    def set_by_date(self, by_date: bool) -> None:
+        if by_date != self.by_date:
+            self.by_date, self.held = by_date, None
             self.request_changed.emit()
 
     def set_filters(self, filters: Filters) -> None:
@@ -169,7 +246,8 @@ class AppState(QObject):
 
     def restore(self, request: Request) -> None:
         self.wants_copies, self.filters = request.wants_copies, request.filters
-        self.set_query(request.query, request.marks)
+        self.by, self.by_date = request.by, request.by_date
+        self.set_query(request.query, request.marks, request.words)
 
     def set_results(self, results: Results) -> None:
         self.results = results
@@ -185,15 +263,24 @@ class AppState(QObject):
     def close(self) -> None:
         self._poll.stop()
         self.edits.shutdown()
+        self.subject_jobs.cancel_all()  # So that it winds down beside the other lane.
         self.jobs.shutdown()
+        self.subject_jobs.shutdown()
         self.reader.shutdown()
         self.library = None
         while self._opened:
             self._opened.pop().close()
 
     def _ask_for_revision(self) -> None:
-        if self.library and not self.reader.is_busy():
+        if self.library and not self.reader.is_busy() and not self._is_resting():
             self.reader.ask("revision", partial(_revision_of, self.library), self._refresh_if_stale)
+
+    def _is_resting(self) -> bool:
+        """Filling changes the library every few seconds, and a large one is slow to read again."""
+        if not (self.overview and self.subject_jobs.pending and self.jobs.is_idle()):
+            return False
+        rest = self.overview.status.images / _IMAGES_PER_SECOND_OF_REST
+        return time.monotonic() - self._surveyed < rest
 
     def _refresh_if_stale(self, revision: int | None) -> None:
         # Asking again while a read runs would supersede it, and a slow one would never show.
@@ -206,7 +293,8 @@ class AppState(QObject):
         return Overview(status, folders, library.labels.counts(), is_read_only(library))
 
     def _set_overview(self, overview: Overview) -> None:
-        if self.library and overview.model and overview.model != self.model:
+        self._surveyed, model = time.monotonic(), overview.model(LOOK)
+        if self.library and model and model != self.model_of(LOOK):
             loads = (self.library.similar.load_codes, self.library.similar.load_model)
             self.warm_up = [self.reader.prepare(load) for load in loads]
         self.overview = overview

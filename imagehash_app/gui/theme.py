@@ -18,6 +18,7 @@ _COLOURS = {
     "well": ("#ececf0", "#28282c"),
     "line": ("#dfdfe5", "#333338"),
     "hover": ("#e6e8fc", "#3b3f63"),
+    "tint": ("#f0f1fe", "#24263a"),
     "strong_line": ("#c3c3cc", "#505058"),
     "text": ("#1c1c21", "#ececf0"),
     "muted": ("#666672", "#a0a0ab"),

@@ -69,6 +69,15 @@ def settle(qtbot, window):
     qtbot.waitUntil(lambda: not state.jobs.pending and not state.reader.is_busy(), timeout=60_000)
 
 
+def search_words(qtbot, window, words):
+    box = window.workspace.header.box
+    box.setFocus()
+    box.selectAll()
+    qtbot.keyClicks(box, words)
+    qtbot.keyClick(box, Qt.Key.Key_Return)
+    settle(qtbot, window)
+
+
 def shown_names(window):
     infos = window.state.library.images.info(window.workspace.grid.ids().tolist())
     return [info.path.name for info in infos]

@@ -93,12 +93,13 @@ def test_a_label_or_a_folder_narrows_the_search(qtbot, window, photos, monkeypat
         assert [name.split("-")[0] for name in shown_names(window)] == [kind] * PER_KIND
 
 
-def test_stph_without_labels_explains_and_keeps_lph(qtbot, launch, photos):
+def test_stph_without_labels_asks_for_names_and_keeps_lph(qtbot, launch, photos):
     window = launch(photos / "bars")
     command(window.menus.method, "Supervised Topology").trigger()
     settle(qtbot, window)
-    assert window.notice.isVisible()
-    assert "label" in window.notice.message.text()
+    form = window.suggesting.page.form
+    assert form.entry.hasFocus() and form.turn_on_button.isVisible()
+    assert "two or more labels" in form.advice.text()
     assert command(window.menus.method, "Label Propagation").isChecked()
 
 
@@ -126,7 +127,7 @@ def test_cancelling_a_training_keeps_the_previous_model(qtbot, window, monkeypat
 
     monkeypatch.setattr(Library, "train", train_with_a_pause)
     command(window.menus.method, "Supervised Topology").trigger()
-    assert inside.wait(20)
+    qtbot.waitUntil(inside.is_set, timeout=20_000)
     qtbot.mouseClick(window.status.cancel_button, LEFT)
     go_on.set()
     settle(qtbot, window)

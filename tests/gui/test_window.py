@@ -110,7 +110,7 @@ def test_tab_walks_the_window_from_left_to_right(qtbot, window):
     header, inspector = workspace.header, workspace.inspector
     assert visited == [
         *(workspace.sidebar.add_button, workspace.sidebar.tree),
-        *(header.method_button, header.modes.button(0), header.size_slider, workspace.grid),
+        *(header.box, header.method_button, header.size_slider, workspace.grid),
         *(inspector.similar_button, inspector.open_button, inspector.reveal_button),
     ]
 

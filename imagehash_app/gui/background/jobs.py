@@ -185,6 +185,10 @@ class JobQueue(Lane):
         """Run a chore after the pending jobs. It is not shown and cannot be cancelled."""
         self._thread.submit(chore).add_done_callback(log_failure)
 
+    def barrier(self) -> Callable[[], None]:
+        """A function that blocks until the jobs given so far have ended. For other threads."""
+        return self._thread.submit(lambda: None).result
+
     def cancel(self, *jobs: Job) -> None:
         for job in jobs:
             job.cancelled.set()

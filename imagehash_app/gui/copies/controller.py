@@ -1,24 +1,21 @@
-"""The Copies mode: the switch, and the grid while it shows verified copies of the query."""
+"""The Copies mode: the grid while it shows verified copies of the query."""
 
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QActionGroup
 
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.filters.conditions import count_conditions, scope_name
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.marks import Query
-from imagehash_app.gui.menus import Menus, add_choice
 from imagehash_app.gui.state import AppState, Results
 from imagehash_app.library.library import Library
 from imagehash_app.records import Filters
 
 MOST_COPIES = 50
-_MODES = (("Search for &Similar Images", "Alt+1"), ("Search for &Copies", "Alt+2"))
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class _Answer:
 
 
 class CopiesController(QObject):
-    def __init__(self, state: AppState, menus: Menus, grid: Grid, header: Header) -> None:
+    def __init__(self, state: AppState, grid: Grid, header: Header) -> None:
         super().__init__(state)
         self._state, self._grid, self._header = state, grid, header
         self._question: object = None
@@ -39,22 +36,12 @@ class CopiesController(QObject):
         self._may_prepare = True
         """False once fingerprinting starts, so that it is not restarted if cancelled or failed."""
         self._has_just_prepared = False
-        menu, group = menus.edit, QActionGroup(self)
-        menu.addSeparator()
-        self._choices = [
-            add_choice(menu, group, text, partial(state.set_wants_copies, bool(number)), key)
-            for number, (text, key) in enumerate(_MODES)
-        ]
-        menus.of_picture.add(*self._choices)
-        self._header.modes.idClicked.connect(lambda number: self._choices[number].trigger())
         state.request_changed.connect(self._follow)
         state.overview_changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
         state = self._state
-        self._choices[state.wants_copies].setChecked(True)
-        self._header.show_mode(state.wants_copies)
         if not (state.wants_copies and state.library and state.query):
             state.reader.drop("copies")
             self._question = None
@@ -163,4 +150,4 @@ def _verdict(answer: _Answer, query: Query, filters: Filters) -> tuple[str, str]
     title = f"No {'other ' if is_indexed else ''}copy in {scope or 'this library'}"
     if scope:
         return title, "Choose All images to search the whole library."
-    return title, "Choose Similar to see pictures that only look alike."
+    return title, "Choose Looks alike to see pictures that only resemble it."

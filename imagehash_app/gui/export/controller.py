@@ -160,7 +160,14 @@ def _copy(
 
 
 def _columns(results: Results) -> dict[str, Mapping[int, Any]]:
-    if ranking := results.ranking:
+    ranking, ids = results.ranking, results.ids
+    if ranking and ranking.scores is not None:
+        scores = [round(score, 4) for score in ranking.scores.tolist()]
+        return {
+            "score": dict(zip(ids.tolist(), scores, strict=True)),
+            "good": {each: row < ranking.good for row, each in enumerate(ids.tolist())},
+        }
+    if ranking:
         return {"distance": ranking.distances_by_id()}
     return {"changes": results.changes} if results.changes else {}
 

@@ -48,7 +48,7 @@ class FilterController(QObject):
     def _follow(self) -> None:
         state = self._state
         conditions = conditions_of(state.filters)
-        self.bar.show_conditions(conditions, state.is_ranking)
+        self.bar.show_conditions(conditions, state.has_distances)
         self._header.show_filter_count(count_conditions(state.filters_in_effect))
         self._clear.setEnabled(conditions != NO_FILTERS)
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.grid.drag import MAX_DRAGGED, drag_data, drag_out
+from imagehash_app.gui.grid.sections import Sections
 from imagehash_app.gui.grid.selection import Selection
 from imagehash_app.gui.grid.view import GridView
 
@@ -39,12 +40,16 @@ class ThumbnailGrid(GridView):
         self.viewport().setMouseTracking(True)
 
     def show_images(
-        self, ids: np.ndarray, distances: np.ndarray | None = None, keep_position: bool = False
+        self,
+        ids: np.ndarray,
+        distances: np.ndarray | None = None,
+        keep_position: bool = False,
+        sections: Sections | None = None,
     ) -> None:
         # A gesture holds rows, which are about to mean other images.
         if self._press is not None and not (keep_position and np.array_equal(ids, self._ids)):
             self._end_gesture()
-        super().show_images(ids, distances, keep_position)
+        super().show_images(ids, distances, keep_position, sections)
 
     def current_row(self) -> int | None:
         return self._selection.current

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QToolTip
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.grid.gestures import ThumbnailGrid
 from imagehash_app.gui.grid.layout import PADDING
+from imagehash_app.gui.grid.sections import Sections
 from imagehash_app.gui.widgets.badges import draw_collected, draw_mark
 from imagehash_app.gui.widgets.basics import faded, fill_rounded
 
@@ -33,14 +34,17 @@ class Grid(ThumbnailGrid):
         self._repaint()
 
     def show_marks(self, query: object, marks: Mapping[object, bool]) -> None:
-        """Pictures are named by digest. With None for a query, nothing can be marked."""
+        """Pictures are named by digest. With None for a query, nothing can be marked. Words serve
+        as a query too."""
         self._query, self._marks = query, marks
         self._repaint()
 
-    def show_reranked(self, ids: np.ndarray, distances: np.ndarray | None) -> None:
+    def show_reranked(
+        self, ids: np.ndarray, distances: np.ndarray | None, sections: Sections | None
+    ) -> None:
         """The view holds still. If the current image leaves it, its successor is selected."""
         top, row = self._origin().y(), self._selection.current
-        self.show_images(ids, distances, keep_position=True)
+        self.show_images(ids, distances, keep_position=True, sections=sections)
         self._scroll_to(top)
         current = self._selection.current
         is_lost = current is None or (current != row and current not in self._rows_in_view())

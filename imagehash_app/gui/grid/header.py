@@ -1,9 +1,12 @@
-"""The bar above the grid: what it shows, by which method, how filtered, and how large."""
+"""The bar above the grid: the search box, what is shown, by which method, and how large."""
+
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QSizePolicy, QSlider
 
+from imagehash_app.gui.grid.search_box import SearchBox
 from imagehash_app.gui.grid.view import DEFAULT_TILE, MAX_TILE, MIN_TILE
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.widgets.basics import (
@@ -18,18 +21,21 @@ from imagehash_app.gui.widgets.basics import (
 from imagehash_app.gui.wording import counted
 
 _MODES = {
-    "Similar": "Pictures that look like yours (Alt+1)",
-    "Copies": "The same picture, even if it was edited (Alt+2)",
+    "Looks alike": "Pictures with the layout and colours of yours (Alt+1)",
+    "Same subject": "Pictures of the same thing, however they look (Alt+2)",
+    "Copies": "The same picture, even if it was edited (Alt+3)",
 }
 
 
 class Header(QFrame):
     def __init__(self, method_menu: QMenu) -> None:
         super().__init__()
+        self.box = SearchBox()
         self.title = ElidedText(kind="title")
         self.subtitle = ElidedText(kind="muted")
+        self.coverage = ElidedText(kind="muted")
+        self.coverage.hide()
         self.method_button = button("Method")
-        self.method_button.setToolTip("How similarity is measured")
         self.method_button.setMenu(method_menu)
         self.size_slider = QSlider(Qt.Orientation.Horizontal)
         self.size_slider.setAccessibleName("Thumbnail size")
@@ -42,11 +48,23 @@ class Header(QFrame):
         self.modes = QButtonGroup(self)
         self._add_buttons()
         arrows = row(self.back_button, self.forward_button, spacing=0)
-        upper = row(
-            arrows, self.title, self.method_button, self._build_switch(), stretch=self.title
+        self._switch = self._build_switch()
+        # The switch comes and goes without moving the grid.
+        self.title.setMinimumHeight(self._switch.sizeHint().height())
+        tools = row(self.order_button, self.filter_button, spacing=2)
+        column(
+            row(arrows, self.box, self.method_button, stretch=self.box),
+            2,
+            row(6, self.title, self._switch, stretch=self.title),
+            row(6, self.subtitle, tools, self.size_slider, stretch=self.subtitle),
+            row(6, self.coverage, stretch=self.coverage),
+            on=self,
+            margins=(10, 10, 16, 4),
+            spacing=3,
         )
-        lower = row(6, self.subtitle, self.filter_button, self.size_slider, stretch=self.subtitle)
-        column(upper, lower, on=self, margins=(10, 8, 16, 4), spacing=3)
+        stops = (self.box, self.method_button, *self.modes.buttons(), self.size_slider)
+        for before, after in pairwise(stops):
+            self.setTabOrder(before, after)
 
     def _add_buttons(self) -> None:
         self.back_button = icon_button("Back", "previous")
@@ -57,7 +75,10 @@ class Header(QFrame):
         self.filter_button.setObjectName("filters")
         self.filter_button.setToolTip("Narrow by name, camera, date, size or colour (Ctrl+L)")
         self.filter_button.setCheckable(True)
-        for each in (self.back_button, self.forward_button, self.filter_button):
+        self.order_button = button("Order", "sort")
+        self.order_button.setObjectName("order")
+        self.order_button.setToolTip("Sort the good matches by how well they match, or by date")
+        for each in (self.back_button, self.forward_button, self.order_button, self.filter_button):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The View menu serves the keyboard.
 
     def _build_switch(self) -> QFrame:
@@ -67,9 +88,18 @@ class Header(QFrame):
         switch.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         return switch
 
-    def show_mode(self, copies: bool) -> None:
-        self.modes.button(int(copies)).setChecked(True)
+    def show_mode(self, number: int | None, copies: bool) -> None:
+        """Without a picture, ``number`` is None and there is no switch."""
+        self._switch.setVisible(number is not None)
+        if number is not None:
+            self.modes.button(number).setChecked(True)
         self.method_button.setVisible(not copies)
+
+    def show_order(self, by_date: bool | None) -> None:
+        text = "Newest first" if by_date else "Best first"
+        self.order_button.setText(f" {text}")
+        self.order_button.setAccessibleName(text)
+        self.order_button.setVisible(by_date is not None)
 
     def show_filter_count(self, count: int) -> None:
         text = f"{counted(count, 'filter')} on" if count else "Filters"
@@ -79,6 +109,8 @@ class Header(QFrame):
         self.filter_button.setIcon(icon("filter", role))
         restyle(self.filter_button, "primary", bool(count))
 
-    def show_heading(self, title: str, subtitle: str) -> None:
+    def show_heading(self, title: str, subtitle: str, coverage: str = "") -> None:
         self.title.setText(title)
         self.subtitle.setText(subtitle)
+        self.coverage.setText(coverage)
+        self.coverage.setVisible(bool(coverage))

@@ -20,7 +20,7 @@ from imagehash_app.gui.wording import file_name, folder_name, size_text
 from imagehash_app.library.library import Library
 from imagehash_app.records import ImageInfo
 
-_FACTS = ("Dimensions", "File", "Date", "Camera", "Labels")
+_FACTS = ("Dimensions", "File", "Date", "Camera", "Labels", "Caption")
 _PREVIEW_PIXELS = 1200
 _Details = tuple[ImageInfo, np.ndarray | None, QImage]
 
@@ -129,6 +129,7 @@ def _describe(info: ImageInfo) -> tuple[str, ...]:
         f"{info.date.day} {info.date:%b %Y, %H:%M}",
         info.camera,
         ", ".join(info.labels) or "None",
+        info.caption,
     )
 
 
@@ -145,7 +146,8 @@ class InspectorController(QObject):
     def _fetch(self) -> None:
         library, image_id = self._state.library, self._grid.current_id()
         if library and image_id is not None:
-            self._state.reader.ask("details", partial(_details, library, image_id), self._show)
+            work = partial(_details, library, image_id, self._state.index)
+            self._state.reader.ask("details", work, self._show)
         else:
             self._state.reader.drop("details")
             self._show(None)
@@ -157,7 +159,7 @@ class InspectorController(QObject):
             self._inspector.show_nothing()
             return
         info, code, thumbnail = details
-        ranking = state.results.ranking
+        ranking = None if state.words else state.results.ranking
         bits = ranking.bits if ranking else state.model.bits if state.model else 0
         self._inspector.show_image(info, _offline_root(state, info))
         self._inspector.show_changes(state.results.changes.get(info.id, ""))
@@ -180,14 +182,14 @@ def _offline_root(state: AppState, info: ImageInfo) -> Path | None:
     return max(set(status.offline) & set(status.folders) & set(info.path.parents), default=None)
 
 
-def _details(library: Library, image_id: int) -> _Details | None:
+def _details(library: Library, image_id: int, index: str) -> _Details | None:
     found = library.images.info([image_id])
     if not found:
         return None
     thumbnail = QImage()
     with suppress(UnreadableImage):
         thumbnail.loadFromData(library.images.thumbnail(image_id))
-    return found[0], library.code(image_id), thumbnail
+    return found[0], library.code(image_id, index), thumbnail
 
 
 def _preview(library: Library, image_id: int) -> QImage | None:

@@ -1,6 +1,6 @@
 """Where each tile lies. A "row" is a place in the list of images; a "line" is a band of tiles."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,17 +13,21 @@ PADDING = 6
 _PICTURE_SHAPE = 0.8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class GridLayout:
     """Pure arithmetic, in the coordinates of the whole scrolled sheet.
 
-    Tiles are as near to ``tile_size`` wide as lets their columns fill ``width``.
+    Tiles are as near to ``tile_size`` wide as lets their columns fill ``width``. Each section
+    starts a new line, under its heading. Finding a tile costs one bisection of the sections.
     """
 
     count: int
     width: int
     tile_size: int
     caption_height: int
+    starts: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int64))
+    """The first row of each section."""
+    heading_height: int = 0
 
     @cached_property
     def columns(self) -> int:
@@ -44,13 +48,24 @@ class GridLayout:
 
     @property
     def height(self) -> int:
-        lines = -(-self.count // self.columns)
-        return lines * self.line_height - GAP + 2 * MARGIN if lines else 0
+        return int(self._tops[-1]) - GAP + MARGIN if self.count else 0
 
     def rect(self, row: int) -> QRect:
-        line, column = divmod(row, self.columns)
+        section = _holder(self.starts, row)
+        line, column = divmod(row - int(self.starts[section]), self.columns)
         left = MARGIN + column * (self.tile_width + GAP)
-        return QRect(left, MARGIN + line * self.line_height, self.tile_width, self._tile_height)
+        top = int(self._tops[section]) + self.heading_height + line * self.line_height
+        return QRect(left, top, self.tile_width, self.line_height - GAP)
+
+    def heading_rect(self, section: int) -> QRect:
+        return QRect(MARGIN, int(self._tops[section]), self.width - 2 * MARGIN, self.heading_height)
+
+    def top_with_heading(self, row: int) -> int:
+        """From where to show the sheet, for a tile to be at the top with any heading of its own."""
+        section = _holder(self.starts, row)
+        if row - self.starts[section] >= self.columns:
+            return self.rect(row).top() - GAP
+        return int(self._tops[section]) - GAP if section else 0
 
     def row_at(self, point: QPoint) -> int | None:
         rows = self.rows_touching(QRect(point, QSize(1, 1)))
@@ -58,27 +73,51 @@ class GridLayout:
 
     def rows_between(self, top: int, bottom: int) -> range:
         """The rows of every line that reaches into these heights, both included."""
-        lines = _cells(top, bottom, self._tile_height)
-        return range(lines.start * self.columns, min(self.count, lines.stop * self.columns))
+        return range(self._line_start(top + GAP, 0), self._line_start(bottom, 1))
+
+    def sections_between(self, top: int, bottom: int) -> range:
+        return range(_holder(self._tops[:-1], top), _holder(self._tops[:-1], bottom) + 1)
 
     def rows_touching(self, area: QRect) -> np.ndarray:
-        between = self.rows_between(area.top(), area.bottom())
-        columns = _cells(area.left(), area.right(), self.tile_width)
+        between, pitch = self.rows_between(area.top(), area.bottom()), self.tile_width + GAP
+        first, last = (area.left() - MARGIN + GAP) // pitch, (area.right() - MARGIN) // pitch
         rows = np.arange(between.start, between.stop)
-        return rows[(rows % self.columns >= columns.start) & (rows % self.columns < columns.stop)]
+        starts = self.starts[np.searchsorted(self.starts, rows, "right") - 1]
+        columns = (rows - starts) % self.columns
+        return rows[(columns >= first) & (columns <= last)]
 
     def moved(self, row: int, lines: int) -> int:
         """The row so many lines below, keeping its column as far as the grid allows."""
-        line, column = divmod(row, self.columns)
-        line = min(max(line + lines, 0), (self.count - 1) // self.columns)
-        return min(line * self.columns + column, self.count - 1)
+        section = _holder(self.starts, row)
+        line, column = divmod(row - int(self.starts[section]), self.columns)
+        line = min(max(self._first_lines[section] + line + lines, 0), self._first_lines[-1] - 1)
+        section = _holder(self._first_lines, line)
+        start = self.starts[section] + (line - self._first_lines[section]) * self.columns
+        return int(min(start + column, self._bounds[section + 1] - 1))
 
-    @property
-    def _tile_height(self) -> int:
-        return self.line_height - GAP
+    def _line_start(self, height: int, lines_on: int) -> int:
+        """The first row of the line at this height, or of a later one."""
+        section = _holder(self._tops[:-1], height)
+        line = (height - self._tops[section] - self.heading_height) // self.line_height + lines_on
+        row = self.starts[section] + max(line, 0) * self.columns
+        return int(min(row, self._bounds[section + 1]))
+
+    # Each of these has an entry for every section, and one more for the end.
+    @cached_property
+    def _bounds(self) -> np.ndarray:
+        return np.append(self.starts, self.count)
+
+    @cached_property
+    def _first_lines(self) -> np.ndarray:
+        return np.append(0, np.cumsum(-(-np.diff(self._bounds) // self.columns)))
+
+    @cached_property
+    def _tops(self) -> np.ndarray:
+        headings = np.arange(len(self._bounds)) * self.heading_height
+        margin = 0 if self.heading_height else MARGIN  # A heading brings its own.
+        return margin + headings + self._first_lines * self.line_height
 
 
-def _cells(first: int, last: int, size: int) -> range:
-    """Along one axis, the cells of ``size`` that hold any pixel from ``first`` to ``last``."""
-    pitch = size + GAP
-    return range(max(0, (first - MARGIN + GAP) // pitch), (last - MARGIN) // pitch + 1)
+def _holder(starts: np.ndarray, value: int) -> int:
+    """The last of the rising ``starts`` that is not past ``value``, or else the first."""
+    return max(int(starts.searchsorted(value, "right")) - 1, 0)

@@ -1,5 +1,6 @@
 """The grid's contents, scrolling and painting. Only the tiles on screen cost anything."""
 
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -8,7 +9,8 @@ from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QResizeEvent, QWhee
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
-from imagehash_app.gui.grid.layout import GAP, MARGIN, GridLayout
+from imagehash_app.gui.grid.layout import MARGIN, GridLayout
+from imagehash_app.gui.grid.sections import Heading, Sections, draw_heading, heading_height
 from imagehash_app.gui.grid.selection import Selection, row_of
 from imagehash_app.gui.grid.tile import Tile, TileCache, TilePainter, caption_height, tooltip
 
@@ -33,6 +35,7 @@ class GridView(QAbstractScrollArea):
         self._loader = loader
         self._ids: np.ndarray = np.empty(0, np.int64)
         self._distances: np.ndarray | None = None
+        self._sections: Sections | None = None
         self._notes: dict[int, str] = {}
         self._selection = Selection.empty(0)
         self._layout = GridLayout(0, 0, DEFAULT_TILE, caption_height(self.font()))
@@ -50,12 +53,16 @@ class GridView(QAbstractScrollArea):
         loader.loaded.connect(self._repaint)
 
     def show_images(
-        self, ids: np.ndarray, distances: np.ndarray | None = None, keep_position: bool = False
+        self,
+        ids: np.ndarray,
+        distances: np.ndarray | None = None,
+        keep_position: bool = False,
+        sections: Sections | None = None,
     ) -> None:
         """With ``keep_position``, the same images stay selected and, once scrolled to, in view."""
         old_ids, old_current, old_selected = self._ids, self.current_id(), self._selected()
         top_row, top_offset = self._scroll_anchor()
-        self._ids, self._distances = np.asarray(ids, np.int64), distances
+        self._ids, self._distances, self._sections = np.asarray(ids, np.int64), distances, sections
         if keep_position:
             self._selection = self._selection.carried_over(old_ids, self._ids)
             moved_to = None if top_row is None else row_of(old_ids[top_row], self._ids)
@@ -86,6 +93,10 @@ class GridView(QAbstractScrollArea):
 
     def has_selection(self) -> bool:
         return bool(self._selection.mask.any())
+
+    def headings(self) -> list[Heading]:
+        sections = self._sections
+        return [*map(sections.heading, range(len(sections.starts)))] if sections else []
 
     def current_id(self) -> int | None:
         row = self._selection.current
@@ -131,6 +142,7 @@ class GridView(QAbstractScrollArea):
             for row, pixmap in zip(visible, pixmaps, strict=True):
                 rect = self._layout.rect(row)
                 painter.drawPixmap(rect.left(), rect.top() - top, pixmap)
+            self._draw_headings(painter, top, top + area.bottom())
             overlay = TilePainter(painter, self.palette(), self.font(), self._layout.picture_box)
             if self._band is not None:
                 overlay.draw_band(self._band.translated(0, -top))
@@ -163,6 +175,12 @@ class GridView(QAbstractScrollArea):
             self._pointer = None
             self._repaint()
         return super().viewportEvent(event)
+
+    def _draw_headings(self, painter: QPainter, top: int, bottom: int) -> None:
+        if sections := self._sections:
+            for number in self._layout.sections_between(top, bottom):
+                rect = self._layout.heading_rect(number).translated(0, -top)
+                draw_heading(painter, self.palette(), self.font(), rect, sections.heading(number))
 
     def _repaint(self) -> None:
         self.viewport().update()
@@ -230,6 +248,9 @@ class GridView(QAbstractScrollArea):
         # The bar's room is always set aside: else its coming and going would resize the tiles.
         width = self.maximumViewportSize().width() - bar.sizeHint().width()
         self._layout = GridLayout(self.count(), width, tile_size, caption_height(self.font()))
+        if self._sections:
+            starts, heading = self._sections.starts, heading_height(self.font())
+            self._layout = replace(self._layout, starts=starts, heading_height=heading)
         bar.setRange(0, min(max(self._layout.height - height, 0), _MAX_SCROLL))
         bar.setPageStep(height)
         bar.setSingleStep(self._layout.line_height // 4)
@@ -239,9 +260,8 @@ class GridView(QAbstractScrollArea):
         self._repaint()
 
     def _reveal(self, row: int) -> None:
-        rect = self._layout.rect(row)
-        lowest_top = rect.bottom() + 1 + MARGIN - self.viewport().height()
-        highest_top = rect.top() - (MARGIN if row < self._layout.columns else GAP)
+        lowest_top = self._layout.rect(row).bottom() + 1 + MARGIN - self.viewport().height()
+        highest_top = self._layout.top_with_heading(row)
         self._scroll_to(min(max(self._origin().y(), lowest_top), highest_top))
 
     def _scroll_to(self, top: int) -> None:

@@ -23,6 +23,7 @@ class SuggestionCard(QWidget):
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.name, self._folder = ElidedText(kind="strong"), ElidedText(kind="muted")
         self.label, self.context = ElidedText(kind="hero"), ElidedText(kind="muted")
+        self._others = Text("OTHERS WITH THIS LABEL", "section")
         self._confidence_bar = progress_bar("Confidence")
         self._confidence = Text(kind="muted")
         self.accept_button = key_button("Accept", "Y", primary=True)
@@ -48,7 +49,7 @@ class SuggestionCard(QWidget):
         confidence = row(self._confidence_bar, self._confidence, spacing=12)
         parts = column(
             *(self.context, 2, self.label, 10, confidence, 26),
-            *(Text("OTHERS WITH THIS LABEL", "section"), 10, sheet, 16, None),
+            *(self._others, 10, sheet, 16, None),
             *(self.accept_button, 8, row(self.reject_button, self.skip_button)),
             on=panel,
             margins=(24, 24, 24, 20),
@@ -72,5 +73,6 @@ class SuggestionCard(QWidget):
         self.reject_button.setText("Keep as it is" if former else "Reject")
         for pushed in (self.accept_button, self.reject_button):
             pushed.setAccessibleName(pushed.text())
+        self._others.setVisible(bool(examples))
         for number, example in enumerate(self.examples):
             example.set_image(examples[number] if number < len(examples) else QImage())

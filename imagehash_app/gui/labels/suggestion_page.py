@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget, QWidget
 
+from imagehash_app.gui.labels.names_form import NamesForm
 from imagehash_app.gui.labels.suggestion_card import SuggestionCard
 from imagehash_app.gui.widgets.basics import Text, button, column, progress_bar, row, segmented
 from imagehash_app.gui.widgets.keys import KeyedFrame, is_plain
@@ -21,13 +22,16 @@ class ReviewPage(KeyedFrame):
         super().__init__()
         self.back_button = back_button()
         self.undo_button = button("Undo")
+        self.learn_button = button("Learn now")
+        self.learn_button.setToolTip("Stop here, and train STPH on the answers so far")
         self.tabs = QButtonGroup(self)
         self.left = Text(kind="muted")
         self._progress = progress_bar("Reviewed so far", height=2)
         self._progress.setObjectName("reviewed")
         self.card, self.interlude = SuggestionCard(), Interlude("Looking for suggestions")
+        self.form = NamesForm()
         self._body = QStackedWidget()
-        for page in (self.interlude, self.card):
+        for page in (self.interlude, self.card, self.form):
             self._body.addWidget(page)
         column(self._build_bar(queues), self._progress, self._body, on=self, stretch=self._body)
         self.interlude.leave_button.clicked.connect(self.back_button.click)
@@ -39,7 +43,10 @@ class ReviewPage(KeyedFrame):
         for key, tab in enumerate(self.tabs.buttons(), start=1):
             tab.setToolTip(f"{tab.text()} ({key})")
         bar = QWidget()
-        sides = row(self.back_button, None), row(None, self.left, self.undo_button, spacing=14)
+        sides = (
+            row(self.back_button, self.learn_button, None),
+            row(None, self.left, self.undo_button, spacing=14),
+        )
         parts = row(sides[0], switch, sides[1], on=bar, margins=(16, 10, 16, 10))
         for side in sides:
             parts.setStretchFactor(side, 1)
@@ -54,6 +61,8 @@ class ReviewPage(KeyedFrame):
         if self._body.currentWidget() is not part:
             self._body.setCurrentWidget(part)
             self.setFocus()
+        if part is self.form and self.hasFocus():
+            self.form.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         pushed = self._buttons_by_key().get(event.key())

@@ -1,6 +1,6 @@
 """The queues of suggestions, and reading what the review page shows of one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +17,7 @@ from imagehash_app.records import Filters
 
 BATCH = 100
 """Suggestions in one sitting. The next batch gains from the answers to this one."""
+_PER_NAME = 15
 _PICTURE_PIXELS = 1600
 
 
@@ -25,17 +26,26 @@ class Kind:
     title: str
     command: str
     key: str
-    find: Callable[[Suggestions, int, ProgressCallback], list[Suggestion]]
+    find: Callable[[Suggestions, Sequence[str], ProgressCallback], list[Suggestion]]
+    """It is given the names that the user typed, if any."""
     while_busy: str
     when_empty: tuple[str, str]
 
 
+FROM_WORDS = Kind(
+    "From words",
+    "Make Labels from Wor&ds…",
+    "Ctrl+Shift+K",
+    lambda suggestions, names, tell: suggestions.from_words(names, _PER_NAME * len(names), tell),
+    "Finding the images that best match each name.",
+    ("Nothing to propose", "No further image is a good match for these names."),
+)
 KINDS = (
     Kind(
         "Proposed labels",
         "Review &Proposed Labels",
         "Ctrl+R",
-        lambda suggestions, limit, progress: suggestions.proposals(limit, progress),
+        lambda suggestions, _, progress: suggestions.proposals(BATCH, progress),
         "Comparing the images that have no label with those that have one.",
         (
             "Nothing to propose",
@@ -46,10 +56,11 @@ KINDS = (
         "Labels that look wrong",
         "Review Labels That Look &Wrong",
         "Ctrl+Shift+R",
-        lambda suggestions, limit, progress: suggestions.suspects(limit, progress),
+        lambda suggestions, _, progress: suggestions.suspects(BATCH, progress),
         "Checking each labelled image against the others that share its label.",
         ("No label looks wrong", "Each labelled image resembles others that share its label."),
     ),
+    FROM_WORDS,
 )
 
 

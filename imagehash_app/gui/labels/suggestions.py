@@ -11,7 +11,7 @@ from imagehash_app.gui.background.jobs import or_reason
 from imagehash_app.gui.labels.controller import quoted, reversal
 from imagehash_app.gui.labels.suggestion_page import ReviewPage
 from imagehash_app.gui.labels.suggestion_queue import (
-    BATCH,
+    FROM_WORDS,
     KINDS,
     Kind,
     Pictures,
@@ -19,17 +19,15 @@ from imagehash_app.gui.labels.suggestion_queue import (
     read_pictures,
 )
 from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.models.controller import learner_for
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.wording import counted
-from imagehash_app.hashing import METHODS
 from imagehash_app.library.labels.suggestions import Suggestion
 from imagehash_app.library.library import Library
-from imagehash_app.progress import Cancelled, Progress
-from imagehash_app.records import ModelInfo
-
-_LEARNER = next(each for each in METHODS.values() if each.supervised and not each.baseline)
+from imagehash_app.progress import Cancelled, Progress, ProgressCallback
+from imagehash_app.records import SUBJECT, ModelInfo
 
 
 class SuggestionController(QObject):
@@ -41,7 +39,7 @@ class SuggestionController(QObject):
         menu: QMenu,
         pages: Pages,
         undo: UndoStack,
-        train: Callable[[ModelInfo], None],
+        train: Callable[[ModelInfo, str], None],
     ) -> None:
         super().__init__(state)
         self._state, self._pages, self._undo, self._train = state, pages, undo, train
@@ -51,6 +49,10 @@ class SuggestionController(QObject):
         """Every queue of this visit, including those that Look Again replaced."""
         self._pictures: dict[Suggestion, Pictures | None] = {}
         self._on_show: Suggestion | None = None
+        self._names: tuple[str, ...] = ()
+        """What the queue from words looks for. With none, the page asks for them."""
+        self._pupil: tuple[ModelInfo, str] | None = None
+        """The model that waits for labels, and its index."""
         self._stop_finding = threading.Event()
         self.page = ReviewPage([kind.title for kind in KINDS])
         pages.addWidget(self.page)
@@ -61,6 +63,7 @@ class SuggestionController(QObject):
         ]
         self._connect_page()
         self._state.overview_changed.connect(self._enable)
+        self._state.subject_jobs.changed.connect(self._enable)
         self._state.library_changed.connect(self.leave)
         self._state.query_changed.connect(self.leave)
         self._enable()
@@ -74,17 +77,37 @@ class SuggestionController(QObject):
         page.card.skip_button.clicked.connect(lambda: self._answer(self._skip))
         page.unskipped.connect(self._unskip)
         page.interlude.learn_button.clicked.connect(self.learn)
-        page.interlude.more_button.clicked.connect(self._find)
+        page.learn_button.clicked.connect(self.learn)
+        page.interlude.more_button.clicked.connect(self._look_again)
+        page.form.named.connect(self._propose)
         self._undo.attach(page.undo_button)
 
     def review(self, kind: Kind) -> None:
         self.stop()
         self._kind = kind
         self._pages.enter(self.page)
-        if kind in self._queues:
+        queue = self._queues.get(kind)
+        if queue and (queue.waiting or kind is not FROM_WORDS):
+            self._show()
+        else:
+            self._look_again()
+
+    def ask_for_names(self, model: ModelInfo, index: str) -> None:
+        """Gather the labels that a model lacks, and train it at the end."""
+        self._pupil = model, index
+        self.review(FROM_WORDS)
+
+    def _look_again(self) -> None:
+        if self._kind is FROM_WORDS:
+            self._names = ()
+            self._queues.pop(FROM_WORDS, None)
             self._show()
         else:
             self._find()
+
+    def _propose(self, names: tuple[str, ...]) -> None:
+        self._names = names
+        self._find()
 
     def leave(self) -> None:
         self._pages.leave(self.page)
@@ -93,6 +116,7 @@ class SuggestionController(QObject):
             self._state.informed.emit(f"{counted(accepted, 'label')} accepted. {advice}")
         self.stop()
         self._queues, self._visited, self._pictures = {}, [], {}
+        self._names, self._pupil = (), None
 
     def stop(self) -> None:
         """Give up looking for suggestions."""
@@ -101,19 +125,21 @@ class SuggestionController(QObject):
             self._state.reader.drop(topic)
 
     def learn(self) -> None:
+        state, pupil = self._state, self._pupil
+        if pupil is None and self._names:  # Labels made from words are about subjects.
+            state.set_mode(SUBJECT)
+        if pupil is None and (model := state.asked_model(state.index)):
+            pupil = learner_for(model), state.index
         self._visited.clear()  # So that leaving does not advise what is being done.
         self.leave()
-        if self._state.overview and (model := self._state.model):
-            status = self._state.overview.status
-            kept_bits = status.requested_bits if model.method == _LEARNER.name else None
-            wanted = ModelInfo(_LEARNER.name, kept_bits or _LEARNER.default_bits, model.descriptor)
+        if pupil:
             # Behind the edits, so that the last answers are learned too.
-            self._state.edits.submit(lambda: wanted, self._train)
+            state.edits.submit(lambda: None, lambda _: self._train(*pupil))
 
     def review_either(self) -> None:
         """Review proposals if some images surely lack a label, and doubtful labels otherwise."""
         if overview := self._state.overview:
-            proposals, suspects = KINDS
+            proposals, suspects, _ = KINDS
             has_unlabelled = sum(overview.labels.values()) < overview.status.images
             self.review(proposals if has_unlabelled else suspects)
 
@@ -122,7 +148,8 @@ class SuggestionController(QObject):
         self._stop_finding = threading.Event()
         if library := self._state.library:
             # Not as a job: indexing may hold that lane for an hour.
-            work = partial(_find, library, kind, self._state.edits.barrier(), self._stop_finding)
+            find = partial(kind.find, library.suggestions, self._names)
+            work = partial(_find, find, self._state.edits.barrier(), self._stop_finding)
             self._state.reader.ask("suggestions", work, partial(self._keep_queue, kind))
         self._show()
 
@@ -179,7 +206,11 @@ class SuggestionController(QObject):
         if queue:
             self._load_pictures(queue)
         self.page.show_count(*((len(queue.waiting), queue.total()) if queue else (0, 0)))
-        if not queue or not queue.waiting:
+        self.page.learn_button.setVisible(bool(queue and queue.waiting and self._accepted()))
+        if self._kind is FROM_WORDS and not self._names:
+            self.page.form.explain(for_training=self._pupil is not None)
+            self.page.turn_to(self.page.form)
+        elif not queue or not queue.waiting:
             self._show_interlude(queue)
         elif shown := self._pictures.get(first := queue.waiting[0]):
             self._on_show = first
@@ -189,6 +220,10 @@ class SuggestionController(QObject):
     def _show_interlude(self, queue: Queue | None) -> None:
         part, can_learn = self.page.interlude, self._accepted() > 0
         ways_on = [part.learn_button, part.leave_button] if can_learn else [part.leave_button]
+        part.more_button.setText("Change the names" if self._kind is FROM_WORDS else "Look again")
+        part.more_button.setAccessibleName(part.more_button.text())
+        if self._kind is FROM_WORDS:
+            ways_on.append(part.more_button)
         if queue is None:
             part.show_state("search", "Looking through your library", self._kind.while_busy, [])
         elif queue.advice:
@@ -220,15 +255,29 @@ class SuggestionController(QObject):
     def _enable(self) -> None:
         for command in self._commands:
             command.setEnabled(self._state.model is not None)
+        self.page.form.show_readiness(*_readiness(self._state))
+
+
+def _readiness(state: AppState) -> tuple[str, bool, bool]:
+    """A note on the subject index, whether it is off, and whether it can propose images."""
+    if state.subjects is None and not state.subject_jobs.pending:
+        return "Names are matched to pictures by search by subject, which is off.", True, False
+    if not (state.overview and state.subjects and state.model_of(SUBJECT)):
+        return "Images can be proposed as soon as the first are described.", False, False
+    covered, total = state.subjects.images, state.overview.status.images
+    note = f"Proposals come from the {covered:,} of {total:,} images that are described so far."
+    return note if covered < total else "", False, True
 
 
 def _find(
-    library: Library, kind: Kind, await_edits: Callable[[], None], stop: threading.Event
+    find: Callable[[ProgressCallback], list[Suggestion]],
+    await_edits: Callable[[], None],
+    stop: threading.Event,
 ) -> Queue:
     def check(progress: Progress) -> None:
         if stop.is_set():
             raise Cancelled
 
     await_edits()
-    found = or_reason(kind.find, library.suggestions, BATCH, check)
+    found = or_reason(find, check)
     return Queue([], found) if isinstance(found, str) else Queue(list(found))

@@ -110,7 +110,8 @@ class LibraryController(QObject):
 
         def index() -> None:
             self._rescan_is_due = False  # The other folders are rescanned quietly, afterwards.
-            self._index("Indexing", lambda library, tell: library.index(*folders, progress=tell))
+            paths = [locations.absolute(folder) for folder in folders]
+            self._index("Indexing", lambda library, tell: library.roots.index(paths, tell))
 
         coming = self._opening
         self.open(coming if coming and coming != sample_library() else self._own, index)
@@ -119,7 +120,7 @@ class LibraryController(QObject):
         if self._path == sample_library():
             self._index("Preparing the sample", _index_sample)
         else:
-            self._index("Rescanning", lambda library, tell: library.index(progress=tell))
+            self._index("Rescanning", lambda library, tell: library.roots.index([], tell))
 
     def _adopt(self, path: Path) -> None:
         self._path = path
@@ -145,7 +146,7 @@ class LibraryController(QObject):
         def work(progress: ProgressCallback) -> str:
             wait(state.warm_up)  # Being able to search comes first.
             with suppress(LibraryBusy):
-                return changes(library.index(progress=progress))
+                return changes(library.roots.index([], progress))
             return ""
 
         state = self._state
@@ -185,7 +186,7 @@ def _pictures_folder() -> Path:
 
 
 def _index_sample(library: Library, progress: ProgressCallback) -> IndexReport:
-    return library.index(paint_sample(progress), progress=progress)
+    return library.roots.index([locations.absolute(paint_sample(progress))], progress)
 
 
 class Welcome(QFrame):
@@ -198,9 +199,9 @@ class Welcome(QFrame):
         self.sample_button = button("Try the sample library", "grid")
         art = QSvgWidget(str(resource("welcome.svg")))
         art.setFixedSize(440, 170)
-        title = Text("Find any photo by example", "hero")
+        title = Text("Find any photo, by example or by words", "hero")
         pitch = Text(
-            "Add a folder, then drop in a picture to see the photos most like it.", "muted"
+            "Add a folder, then drop in a picture or type what you are looking for.", "muted"
         )
         promise = Text("Everything stays on this computer. Your photos are never changed.", "muted")
         for text in (title, pitch, promise):

@@ -77,6 +77,7 @@ class FolderWatch(QObject):
         schedule.finished(rescan, seconds, bool(report.added or report.changed or report.removed))
         if news := changes(report):
             self._state.informed.emit(news)
+            self._state.refresh()
 
     def _try_later(self, schedule: Schedule, rescan: Rescan, error: BaseException) -> None:
         if isinstance(error, Cancelled):

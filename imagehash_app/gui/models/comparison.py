@@ -8,23 +8,26 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.models.controller import learner_for
 from imagehash_app.gui.models.report_card import ReportCardDialog
 from imagehash_app.gui.state import AppState
 from imagehash_app.library.models.report_card import QUICK_METHODS, SLOW_METHODS, Report
 from imagehash_app.progress import Progress
-from imagehash_app.records import ModelInfo
+from imagehash_app.records import LOOK, SUBJECT, ModelInfo
 
 
 class ReportCardController(QObject):
     def __init__(
-        self, state: AppState, menu: QMenu, parent: QWidget, train: Callable[[ModelInfo], None]
+        self, state: AppState, menu: QMenu, parent: QWidget, train: Callable[[ModelInfo, str], None]
     ) -> None:
         super().__init__(state)
         self._state, self._train = state, train
         self._job: Job | None = None
+        self._index = LOOK
         self.dialog = dialog = ReportCardDialog(parent)
         add_command(menu, "&Compare Methods…", self.compare).setEnabled(False)
         dialog.slow_button.clicked.connect(lambda: self.compare(with_slow=True))
+        dialog.teach_button.clicked.connect(self._teach)
         dialog.chosen.connect(self._use)
         dialog.finished.connect(self._cancel)
         self._state.library_changed.connect(dialog.reject)
@@ -34,12 +37,13 @@ class ReportCardController(QObject):
     def compare(self, with_slow: bool = False) -> None:
         library = self._state.library
         if library and self._job is None:
+            self._index = self._index if with_slow else self._state.index
             methods = QUICK_METHODS + (SLOW_METHODS if with_slow else ())
-            work = partial(library.report_card.compare, methods)
+            work = partial(library.report_card.compare, methods, by=self._index)
             self._job = job = Job(
                 "Comparing methods", work, lambda r: self._show(job, r, with_slow)
             )
-            self.dialog.show_waiting()
+            self.dialog.show_waiting(self._index == SUBJECT)
             self._state.jobs.start(job)
         self.dialog.show()
         self.dialog.raise_()
@@ -66,4 +70,8 @@ class ReportCardController(QObject):
 
     def _use(self, model: ModelInfo) -> None:
         self.dialog.accept()
-        self._train(model)
+        self._train(model, self._index)
+
+    def _teach(self) -> None:
+        if model := self._state.asked_model(self._index):
+            self._use(learner_for(model))

@@ -1,9 +1,9 @@
-"""The Method menu: the hashing method, its code length and its descriptor."""
+"""The Method menu: the hashing method, its code length and its descriptor, for the index in use."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton
 
@@ -13,30 +13,44 @@ from imagehash_app.gui.menus import add_choice, add_command, add_menu
 from imagehash_app.gui.models.model_offer import Preparation, when_available
 from imagehash_app.gui.state import AppState
 from imagehash_app.hashing import DEFAULT_METHOD, MAX_BITS, METHODS, MIN_BITS
+from imagehash_app.library.models.indexes import DESCRIPTORS_OF
 from imagehash_app.progress import ProgressCallback
-from imagehash_app.records import ModelInfo
+from imagehash_app.records import LOOK, SUBJECT, ModelInfo
 
 _USUAL_BITS = (16, 32, 64, 128, 256, 512, 1024)
 _DEFAULT = ModelInfo(DEFAULT_METHOD, METHODS[DEFAULT_METHOD].default_bits, DEFAULT_DESCRIPTOR)
+_PURPOSES = {LOOK: "Looks alike", SUBJECT: "Same subject"}
+
+
+@dataclass(frozen=True)
+class _Training:
+    job: Job
+    model: ModelInfo
 
 
 class MethodController(QObject):
     """The ticks follow the model being trained, and go back if that fails or is cancelled."""
 
+    labels_needed = Signal(object, str)
+    """A model that has no labels to learn from, and its index."""
+
     def __init__(self, state: AppState, menu: QMenu, button: QPushButton) -> None:
         super().__init__(state)
         self._state, self._menu, self._button = state, menu, button
-        self._training: tuple[Job, ModelInfo] | None = None
-        self._last_bits: dict[str, int] = {}
+        self._training: dict[str, _Training] = {}
+        self._last_bits: dict[tuple[str, str], int] = {}
+        self._heading = menu.addAction("")
         self._methods = self._add_methods()
         menu.addSeparator()
         self._lengths, self._other_length = self._add_lengths()
+        self._descriptor_menu = add_menu(menu, "&Descriptor")
         self._descriptors = self._add_descriptors()
         menu.addSeparator()
         add_command(menu, "&Retrain", lambda: self.train(self._chosen(), retrain=True))
         state.library_changed.connect(self._last_bits.clear)
         state.library_changed.connect(self._follow_library)
         state.overview_changed.connect(self._follow_library)
+        state.request_changed.connect(self._follow_library)
         self._follow_library()
 
     def _add_methods(self) -> dict[str, QAction]:
@@ -62,50 +76,60 @@ class MethodController(QObject):
         return usual, add_choice(menu, group, "&Other…", self._ask_for_bits)
 
     def _add_descriptors(self) -> dict[str, QAction]:
-        menu, group = add_menu(self._menu, "&Descriptor"), QActionGroup(self)
+        menu, group = self._descriptor_menu, QActionGroup(self)
         return {
-            name: add_choice(menu, group, descriptor.title, partial(self._choose_descriptor, name))
-            for name, descriptor in DESCRIPTORS.items()
+            name: add_choice(
+                menu, group, DESCRIPTORS[name].title, partial(self._choose_descriptor, name)
+            )
+            for name in DESCRIPTORS_OF[LOOK]
         }
 
-    def train(self, model: ModelInfo, retrain: bool = False) -> None:
-        """``model.bits`` is the number to ask the method for."""
-        needed = descriptor_named(model.descriptor).pretrained
-        when_available(
-            self._button.window(), self._state, needed, partial(self._start, model, retrain)
-        )
+    def train(self, model: ModelInfo, index: str | None = None, retrain: bool = False) -> None:
+        """``model.bits`` is the number to ask the method for. By default it is for the index in
+        use."""
+        state, index = self._state, index or self._state.index
+        # The subject index trains on the vectors that it has, and describes nothing.
+        needed = descriptor_named(model.descriptor).pretrained if index == LOOK else None
+
+        def go_on(has_labels: bool) -> None:
+            if has_labels:
+                start = partial(self._start, model, index, retrain)
+                when_available(self._button.window(), state, needed, start)
+            else:
+                self.labels_needed.emit(model, index)
+
+        if state.library and METHODS[model.method].supervised:
+            state.reader.ask("teachable", state.library.labels.can_teach, go_on)
+        else:
+            state.reader.drop("teachable")
+            go_on(True)
         self._tick()
 
-    def _start(self, model: ModelInfo, retrain: bool, prepare: Preparation) -> None:
+    def _start(self, model: ModelInfo, index: str, retrain: bool, prepare: Preparation) -> None:
         library = self._state.library
         if library is None:
             return
 
         def work(progress: ProgressCallback) -> ModelInfo:
             prepare(progress)
-            return library.train(
-                model.method, model.bits, model.descriptor, progress=progress, retrain=retrain
-            )
+            recipe = (model.method, model.bits, model.descriptor)
+            return library.train(*recipe, progress=progress, retrain=retrain, by=index)
 
-        job = Job(f"Training {model.method.upper()}", work, self._announce)
-        if self._training:
-            self._state.jobs.cancel(self._training[0])
-        self._training = (job, model)
+        job = Job(f"Training {model.method.upper()}", work, partial(self._announce, index))
+        if former := self._training.get(index):
+            self._state.jobs.cancel(former.job)
+        self._training[index] = _Training(job, model)
         self._state.jobs.start(job)
         self._tick()
 
     def _chosen(self) -> ModelInfo:
-        return self._training[1] if self._training else self._active() or _DEFAULT
-
-    def _active(self) -> ModelInfo | None:
-        """The active model as it was asked for, without any bits that were joined to it."""
-        model, overview = self._state.model, self._state.overview
-        if model and overview and overview.status.requested_bits:
-            return replace(model, bits=overview.status.requested_bits)
-        return model
+        index = self._state.index
+        if training := self._training.get(index):
+            return training.model
+        return self._state.asked_model(index) or _DEFAULT
 
     def _choose_method(self, name: str) -> None:
-        bits = self._last_bits.get(name, METHODS[name].default_bits)
+        bits = self._last_bits.get((self._state.index, name), METHODS[name].default_bits)
         self.train(replace(self._chosen(), method=name, bits=bits))
 
     def _choose_bits(self, bits: int) -> None:
@@ -123,18 +147,25 @@ class MethodController(QObject):
             self._choose_bits(bits)
         self._tick()
 
-    def _announce(self, model: ModelInfo) -> None:
-        self._state.informed.emit(f"Now searching with {_short_name(model)}.")
+    def _announce(self, index: str, model: ModelInfo) -> None:
+        how = " by subject" if index == SUBJECT else ""
+        self._state.informed.emit(f"Now searching{how} with {_short_name(model)}.")
 
     def _follow_library(self) -> None:
-        state = self._state
-        if self._training and self._training[0] not in state.jobs.pending:
-            self._training = None
-        if active := self._active():
-            self._last_bits[active.method] = active.bits
+        state, index = self._state, self._state.index
+        self._training = {
+            name: each for name, each in self._training.items() if each.job in state.jobs.pending
+        }
+        if active := state.asked_model(index):
+            self._last_bits[index, active.method] = active.bits
         has_images = bool(state.overview and state.overview.status.images)
         for action in self._menu.actions():
             action.setEnabled(has_images)
+        self._heading.setText(f"For {_PURPOSES[index]}")
+        self._heading.setEnabled(False)
+        self._heading.setVisible(state.subjects is not None)
+        self._descriptor_menu.menuAction().setVisible(index == LOOK)
+        self._button.setToolTip(f"How similarity is measured for {_PURPOSES[index]}")
         self._button.setEnabled(has_images)
         self._button.setText(_short_name(state.model) if state.model else "Method")
         self._tick()
@@ -146,6 +177,13 @@ class MethodController(QObject):
             choice.setChecked(name == model.method)
         for name, choice in self._descriptors.items():
             choice.setChecked(name == model.descriptor)
+
+
+def learner_for(model: ModelInfo) -> ModelInfo:
+    """The model that learns from labels, in place of this one."""
+    learner = next(each for each in METHODS.values() if each.supervised and not each.baseline)
+    bits = model.bits if model.method == learner.name else learner.default_bits
+    return ModelInfo(learner.name, bits, model.descriptor)
 
 
 def _short_name(model: ModelInfo) -> str:

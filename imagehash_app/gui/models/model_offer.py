@@ -20,12 +20,13 @@ def when_available(
     state: AppState,
     model: Pretrained | None,
     go_ahead: Callable[[Preparation], None],
+    purpose: str = "",
 ) -> None:
     """Call ``go_ahead``, unless the user declines, with what its job must do first."""
 
     def decide(folder: Path | None) -> None:
         if model and not folder:
-            _offer(window, model, go_ahead)
+            _offer(window, model, go_ahead, purpose)
         else:
             go_ahead(lambda progress: None)
 
@@ -36,12 +37,15 @@ def when_available(
         decide(None)
 
 
-def _offer(window: QWidget, model: Pretrained, go_ahead: Callable[[Preparation], None]) -> None:
+def _offer(
+    window: QWidget, model: Pretrained, go_ahead: Callable[[Preparation], None], purpose: str
+) -> None:
     def choose_folder() -> None:
         if folder := ask_for_folder(window, f"Folder with {model.title}", Path.home()):
             go_ahead(partial(take_from_folder, model, folder))
 
     details = f"{model.offer} After that it works offline. Your photos never leave this computer."
+    details = f"{purpose}\n\n{details}".strip()
     fetch = partial(go_ahead, partial(download, model))
     box = confirm(window, f"Download {model.title}?", details, "Download", fetch)
     box.setWindowTitle("Download Model")

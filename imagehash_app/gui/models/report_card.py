@@ -29,6 +29,9 @@ class ReportCardDialog(QDialog):
         self.table, self.plot = ScoreTable(), PrecisionPlot()
         self.slow_button = button(f"Try {' and '.join(map(str.upper, SLOW_METHODS))} Too")
         self.slow_button.setToolTip("They take longer to train")
+        self.teach_button = button("Teach STPH…")
+        self.teach_button.setToolTip("Name what is in your photos, and STPH learns from that")
+        self._kicker = Text(kind="section")
         self.close_button, self.use_button = button("Close"), button("Use", primary=True)
         self.stage = Text(kind="muted")
         self._bar = progress_bar("Progress of the comparison", 320)
@@ -43,7 +46,8 @@ class ReportCardDialog(QDialog):
         self.close_button.clicked.connect(self.reject)
         self.use_button.clicked.connect(lambda: self.chosen.emit(self._selected().model))
 
-    def show_waiting(self) -> None:
+    def show_waiting(self, by_subject: bool) -> None:
+        self._kicker.setText("REPORT CARD: SAME SUBJECT" if by_subject else "REPORT CARD")
         self.verdict.setText("Comparing methods…")
         self.basis.setText(
             "Each method learns from a sample of your library, then searches with images that it "
@@ -75,9 +79,9 @@ class ReportCardDialog(QDialog):
         self._pages.addWidget(waiting)
         self._pages.addWidget(results)
         column(
-            column(Text("REPORT CARD", "section"), self.verdict, self.basis, spacing=4),
+            column(self._kicker, self.verdict, self.basis, spacing=4),
             self._pages,
-            row(self.slow_button, None, self.close_button, self.use_button),
+            row(self.slow_button, self.teach_button, None, self.close_button, self.use_button),
             on=self,
             margins=(28, 22, 28, 20),
             spacing=18,
@@ -88,6 +92,7 @@ class ReportCardDialog(QDialog):
         self.report, is_ready = report, report is not None
         self._pages.setCurrentIndex(is_ready)
         self.slow_button.setVisible(is_ready)
+        self.teach_button.setVisible(report is not None and not report.by_labels)
         self.use_button.setVisible(is_ready)
         self.use_button.setDefault(is_ready)
         self.close_button.setText("Close" if is_ready else "Cancel")

@@ -39,7 +39,7 @@ class QueryController(QObject):
         self._clear = add_command(menus.edit, "C&lear Search", self._step_back, "Esc")
         menus.of_picture.add(self._clear)
         card.well.clicked.connect(self.choose_image)
-        card.clear_button.clicked.connect(self.clear)
+        card.clear_button.clicked.connect(self.clear_picture)
         state.request_changed.connect(self._show_query)
 
     def choose_image(self) -> None:
@@ -60,7 +60,8 @@ class QueryController(QObject):
         return [Picture(path, path.name) for path in map(Path, chosen)]
 
     def search_for(self, *pictures: Picture, copies: bool | None = None) -> None:
-        """The first is the query, and the others are good examples. ``copies`` sets the mode."""
+        """The first is the query, and the others are good examples. ``copies`` sets the mode, and
+        starts afresh; without it the pictures join any words."""
         if library := self._state.library:
             read = partial(_read_search, library, pictures)
             self._state.reader.ask("query", read, partial(self._adopt, copies))
@@ -68,6 +69,10 @@ class QueryController(QObject):
             self._state.report(InvalidRequest("There is no library open to search in."))
 
     def clear(self) -> None:
+        self._state.reader.drop("query")
+        self._state.set_query(None, words="")
+
+    def clear_picture(self) -> None:
         self._state.reader.drop("query")
         self._state.set_query(None)
 
@@ -81,19 +86,19 @@ class QueryController(QObject):
         if readings.pictures:
             if copies is not None:
                 self._state.wants_copies = copies  # Announced together with the query.
-            self._start(*readings.pictures)
+            self._start(None if copies is None else "", *readings.pictures)
         if readings.problem:
             self._state.report(readings.problem)
 
-    def _start(self, query: Query, *others: Query) -> None:
+    def _start(self, words: str | None, query: Query, *others: Query) -> None:
         state = self._state
-        state.set_query(query, marks.without(marks.added((), others, good=True), [query]))
+        state.set_query(query, marks.without(marks.added((), others, good=True), [query]), words)
         if state.overview and not state.overview.status.folders and not state.jobs.pending:
             state.warned.emit("There is nothing to search yet. Choose a folder of photos first.")
 
     def _show_query(self) -> None:
         query = self._state.query
-        self._clear.setEnabled(query is not None)
+        self._clear.setEnabled(bool(query or self._state.words))
         self.card.show_query(query)
 
 

@@ -19,7 +19,7 @@ _MOUSE_BUTTONS = {Qt.MouseButton.BackButton: BACK, Qt.MouseButton.ForwardButton:
 MOST_STEPS = 100
 MOST_BYTES = 200 * 2**20
 """For the steps' pictures. One pasted photo can take a third of it."""
-_JUMPS = {"picture", "copies", "folder", "label"}
+_JUMPS = {"picture", "copies", "by", "folder", "label"}
 
 
 class History(QObject):
@@ -119,13 +119,15 @@ class Trail:
         return self.current
 
     def record(self, request: Request) -> None:
-        """A run of adjustments to one thing, such as typing a name, makes one step."""
+        """A run of adjustments to one thing, such as typing a name, makes one step. Words that
+        do not continue the last are another search."""
         if request == self.current.request:
             return
         before, after = _aspects(self.current.request), _aspects(request)
         changed = {name for name in after if after[name] != before[name]}
         is_adjustment = not changed & _JUMPS and all(after[name] is not None for name in changed)
-        amends = is_adjustment and changed == self.current.adjusted
+        types_on = request.words.startswith(self.current.request.words)
+        amends = is_adjustment and changed == self.current.adjusted and types_on
         del self._steps[self._place + (not amends) :]
         self._steps.append(Step(request, changed if is_adjustment else set()))
         del self._steps[:-MOST_STEPS]
@@ -140,6 +142,9 @@ def _aspects(request: Request) -> dict[str, object]:
         "picture": query and (query.cut_from or query),
         "part": query if query and query.cut_from else None,
         "marks": request.marks or None,
+        "words": request.words or None,
+        "by": query and request.by,
+        "order": request.by_date,
         "copies": request.wants_copies,
         **asdict(request.filters),
     }

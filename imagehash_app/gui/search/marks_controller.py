@@ -90,9 +90,8 @@ class MarksController(QObject):
 
     def _make(self, change: _Change, pictures: list[Query]) -> None:
         state = self._state
-        others = [
-            each for each in pictures if state.query and each.identity != state.query.identity
-        ]
+        own = state.query.identity if state.query else None
+        others = [each for each in pictures if each.identity != own]
         if others:
             changed = change.apply(state.marks, others)
             marks.check_count(len(changed))
@@ -107,10 +106,10 @@ class MarksController(QObject):
     def _show(self) -> None:
         state = self._state
         verdicts = {mark.query.identity: mark.good for mark in state.marks}
-        query = state.query if self._state.is_ranking else None
-        self._grid.show_marks(query and query.identity, verdicts)
+        searched = state.query.identity if state.query else state.words
+        self._grid.show_marks(searched if state.is_ranking else None, verdicts)
         self._panel.show_marks(state.marks)
-        self._panel.setVisible(query is not None)
+        self._panel.setVisible(state.is_ranking)
         self._enable()
 
     def _enable(self) -> None:

@@ -20,7 +20,7 @@ class QueryCard(QWidget):
         super().__init__()
         self.well = _Well()
         self.marks = MarksPanel()
-        self.clear_button = icon_button("Clear the search", "close")
+        self.clear_button = icon_button("Take the picture out of the search", "close")
         heading = Text("SEARCH", "section")
         heading.setMinimumHeight(28)
         self.part_button = icon_button("Choose a part in a larger view", "crop")

@@ -1,22 +1,22 @@
-"""Keeping the grid in step with the query, the filters and the library."""
+"""Keeping the grid in step with the query, the words, the filters and the library."""
 
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject
 
+from imagehash_app.gui.background.jobs import or_reason
 from imagehash_app.gui.background.thumbnails import TileLoader
-from imagehash_app.gui.filters.conditions import count_conditions, scope_name
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.grid.selection import row_of
-from imagehash_app.gui.marks import Marks, Query
-from imagehash_app.gui.state import AppState, Results
-from imagehash_app.gui.wording import counted
+from imagehash_app.gui.marks import Marks
+from imagehash_app.gui.search import captions
+from imagehash_app.gui.state import AppState, Request, Results
 from imagehash_app.library.library import Library
-from imagehash_app.records import Filters
+from imagehash_app.records import Ranking
 
 _NOTHING = Results(np.empty(0, np.int64))
 
@@ -28,10 +28,13 @@ class ResultsController(QObject):
         self._grid, self._header = grid, header
         self._shown: object = None
         self._shown_marks: Marks = ()
+        self._problem = ""
+        """Why the words could not be searched for."""
         state.library_changed.connect(self._switch_library)
         state.overview_changed.connect(self._follow_overview)
         state.request_changed.connect(self._fetch)
         state.jobs.changed.connect(self._explain_emptiness)
+        state.subject_jobs.changed.connect(self._explain_emptiness)
 
     def _switch_library(self) -> None:
         self._loader.set_library(self._state.library)
@@ -46,96 +49,107 @@ class ResultsController(QObject):
         if state.is_finding_copies:  # The copies controller fills the grid.
             state.reader.drop("results")
             self._shown = None
-        elif state.library and state.overview and (state.model or not state.query):
-            filters = state.filters_in_effect
-            work = partial(_find, state.library, state.query, state.marks, filters)
+        elif state.library and self._can_answer():
+            request = replace(state.request, filters=state.filters_in_effect, by=state.index)
+            work: Callable[[], Results | str] = partial(_find, state.library, request)
+            if state.words:  # What goes wrong in the middle of typing is said in place.
+                work = partial(or_reason, work)
+                self._announce_search()
             state.reader.ask("results", work, self._show)
         else:
             state.reader.drop("results")
             self._show(_NOTHING)
 
-    def _show(self, results: Results) -> None:
+    def _can_answer(self) -> bool:
+        state = self._state
+        has_model = state.model is not None and not state.awaits_subjects
+        return state.overview is not None and (has_model or not state.query)
+
+    def _question(self) -> object:
+        state = self._state
+        search = state.is_ranking and (state.query, state.words, state.by_date, state.model)
+        return state.library, state.filters, search
+
+    def _announce_search(self) -> None:
+        """The first words wait a few seconds for the model."""
+        if self._question() != self._shown:
+            coverage = self._header.coverage.text()  # It stays, so that the grid holds still.
+            self._header.show_heading(captions.title(self._state), "Searching…", coverage)
+
+    def _show(self, outcome: Results | str) -> None:
         state, grid = self._state, self._grid
+        results, self._problem = (_NOTHING, outcome) if isinstance(outcome, str) else (outcome, "")
         # More images for the same question must not move the grid under the user's eyes.
-        question = (state.library, state.query, state.filters, state.query and state.model)
-        is_update, self._shown = question == self._shown, question
+        is_update, self._shown = self._question() == self._shown, self._question()
         is_reranked, self._shown_marks = state.marks != self._shown_marks, state.marks
-        self._header.show_heading(*_heading(state, len(results.ids)))
+        coverage = captions.coverage_note(state, results.ranking)
+        self._header.show_heading(
+            captions.title(state), captions.subtitle(state, results), coverage
+        )
         if is_update and state.held is not None:
             results = _holding(state.held, state.results, results)
         grid.show_notes({})
-        distances = results.ranking.distances if results.ranking else None
+        distances = results.ranking.distances if results.ranking and not state.words else None
+        sections = captions.sections(results, state.by_date)
         if is_update and is_reranked:
-            grid.show_reranked(results.ids, distances)
+            grid.show_reranked(results.ids, distances, sections)
         else:
-            grid.show_images(results.ids, distances, keep_position=is_update)
+            grid.show_images(results.ids, distances, is_update, sections)
         if not is_update and results.ranking and len(results.ids):
             grid.select_id(int(results.ids[0]))
         self._explain_emptiness()
         state.set_results(results)
 
     def _explain_emptiness(self) -> None:
-        if not self._state.is_finding_copies:
-            self._grid.set_placeholder(*_placeholder(self._state))
+        if self._state.is_finding_copies:
+            return
+        if self._problem:
+            self._grid.set_placeholder("These words could not be searched for", self._problem)
+        else:
+            self._grid.set_placeholder(*captions.placeholder(self._state))
 
 
-def _find(library: Library, query: Query | None, marks: Marks, filters: Filters) -> Results:
-    if query is None:
-        return Results(library.images.ids(filters))
-    liked = [mark.query.example for mark in marks if mark.good]
-    unliked = [mark.query.example for mark in marks if not mark.good]
-    ranking = library.rank(query.example, filters=filters, liked=liked, unliked=unliked)
+def _find(library: Library, request: Request) -> Results:
+    if request.query is None and not request.words:
+        return Results(library.images.ids(request.filters))
+    ranking = library.rank(
+        request.query.example if request.query else None,
+        filters=request.filters,
+        liked=[mark.query.example for mark in request.marks if mark.good],
+        unliked=[mark.query.example for mark in request.marks if not mark.good],
+        words=request.words,
+        by=request.by,
+    )
+    if request.words and request.by_date:
+        ranking = _good_by_date(library, ranking)
     return Results(ranking.ids, ranking)
+
+
+def _good_by_date(library: Library, ranking: Ranking) -> Ranking:
+    good = ranking.ids[: ranking.good]
+    by_id = np.argsort(good)
+    dated = by_id[np.searchsorted(good, library.images.newest_first(good), sorter=by_id)]
+    rows = np.append(dated, np.arange(len(good), len(ranking.ids)))
+    scores = None if ranking.scores is None else ranking.scores[rows]
+    ids, distances = ranking.ids[rows], ranking.distances[rows]
+    return replace(ranking, ids=ids, distances=distances, scores=scores, good=len(dated))
 
 
 def _holding(image_id: int, before: Results, after: Results) -> Results:
     """The new results, but with this image kept in its old place, even if they leave it out."""
-    row = row_of(image_id, before.ids)
-    if row is None or before.ranking is None or after.ranking is None:
+    old_row, old, new = row_of(image_id, before.ids), before.ranking, after.ranking
+    if old_row is None or old is None or new is None:
         return after
-    others = after.ids != image_id
-    distance = before.ranking.distances[row] if others.all() else after.ranking.distances[~others]
-    row = min(row, int(others.sum()))
-    ids = np.insert(after.ids[others], row, image_id)
-    distances = np.insert(after.ranking.distances[others], row, distance)
-    return Results(ids, replace(after.ranking, ids=ids, distances=distances))
+    others = new.ids != image_id
+    row = min(old_row, int(others.sum()))
 
+    def held(old_values: np.ndarray, values: np.ndarray) -> np.ndarray:
+        own = old_values[old_row] if others.all() else values[~others]
+        return np.insert(values[others], row, own)
 
-def _heading(state: AppState, count: int) -> tuple[str, str]:
-    query, filters = state.query, state.filters_in_effect
-    scope = scope_name(filters)
-    images = counted(count, "matching image" if count_conditions(filters) else "image")
-    if query is None:
-        return scope or "All images", images
-    within = f" in {scope}" if scope else ""
-    return f"Similar to {query.name}", f"{images}{within}, {_order(state.marks)}"
-
-
-def _order(marks: Marks) -> str:
-    if not marks:
-        return "fewest differing bits first"
-    counts = Counter("good" if mark.good else "bad" for mark in marks)
-    kinds = [kind for kind in ("good", "bad") if counts[kind]]
-    phrase = " and ".join(f"{counts[kind]} {kind}" for kind in kinds)
-    return f"refined by {phrase} example{'s' if counts[kinds[-1]] > 1 else ''}"
-
-
-def _placeholder(state: AppState) -> tuple[str, str]:
-    if state.overview is None:
-        return "", ""
-    if state.query and state.overview.status.images and not state.model:
-        if state.jobs.pending:
-            return "Almost ready", "Results appear as soon as the first images are indexed."
-        return "Indexing is not finished", "Choose File > Rescan Folders to finish it."
-    filters = state.filters_in_effect
-    if count_conditions(filters) == 1 and filters.max_distance is not None:
-        title = f"Nothing within {counted(filters.max_distance, 'bit')}"
-        return title, "Raise the distance in the filters (Ctrl+L), or clear it."
-    if count_conditions(filters):
-        wider = ", or choose All images" if scope_name(filters) else ""
-        return "No images match the filters", f"Loosen or clear the filters (Ctrl+L){wider}."
-    if scope_name(filters):
-        return "No images here", "Choose All images to see the whole library."
-    if state.jobs.pending:
-        return "Getting your library ready", "Images appear here as they are indexed."
-    return "No images yet", "Drop a folder of photos here, or choose File > Rescan Folders."
+    ranking = replace(new, ids=held(old.ids, new.ids), distances=held(old.distances, new.distances))
+    if old.scores is not None and new.scores is not None:
+        good = int(others[: new.good].sum())
+        good += row < good or (row == good and old_row < old.good)
+        ranking = replace(ranking, scores=held(old.scores, new.scores), good=good)
+    return Results(ranking.ids, ranking)

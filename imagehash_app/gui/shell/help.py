@@ -39,6 +39,7 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Select nothing", ["Esc"]),
         ("Open in the default program", ["Enter"]),
     ],
+    "In the search box": [("Go to the results", ["Enter", "↓"]), ("Clear the words", ["Esc"])],
     "In the viewer": [
         ("Previous, next picture", ["←", "→"]),
         ("Ten back, ten on", ["PgUp", "PgDown"]),
@@ -62,7 +63,7 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Accept, reject", ["Y", "N"]),
         ("Skip", ["S", "→"]),
         ("Bring back the last skipped", ["←"]),
-        ("Switch queue", ["1", "2"]),
+        ("Switch queue", ["1", "2", "3"]),
         ("Close", ["Esc"]),
     ],
     "Reviewing duplicates": [

@@ -27,6 +27,23 @@ _BAR_STEPS = 1000
 _OFFLINE_LISTED = 15
 
 
+class Pace:
+    """Tells the time left in a stage, at the pace since it began."""
+
+    def __init__(self) -> None:
+        self._first, self._began = Progress(""), 0.0
+
+    def time_left(self, progress: Progress) -> str:
+        first, now = self._first, time.monotonic()
+        if progress.stage != first.stage or progress.done <= first.done:
+            self._first, self._began = progress, now
+            return ""
+        if now - self._began < _SECONDS_BEFORE_ESTIMATING or progress.total <= progress.done:
+            return ""
+        pace = (now - self._began) / (progress.done - first.done)
+        return time_left(pace * (progress.total - progress.done))
+
+
 class StatusBar(QFrame):
     def __init__(self) -> None:
         super().__init__()
@@ -42,14 +59,14 @@ class StatusBar(QFrame):
         self._waiting = Text(kind="muted")
         self._bar = progress_bar("Progress", 160)
         self._job = QWidget()
-        self._stage_start = (Progress(""), 0.0)
+        self._pace = Pace()
         self._fade = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)
         self._fade.timeout.connect(self.message.clear)
         # Cancel comes before the text that changes, so that it stays still under the pointer.
         parts = (self._bar, self.cancel_button, self.stage, self.detail, self._waiting)
         row(*parts, on=self._job, spacing=12)
-        counts = row(self.skipped_button, self.offline, self.summary, spacing=14)
-        row(self._job, self.message, None, counts, on=self, margins=(14, 0, 16, 0), spacing=20)
+        self.counts = row(self.skipped_button, self.offline, self.summary, spacing=14)
+        row(self._job, self.message, None, self.counts, on=self, margins=(14, 0, 16, 0), spacing=20)
         self.setFixedHeight(self.fontMetrics().height() + 18)
         self.show_summary("", 0, ())
 
@@ -68,7 +85,7 @@ class StatusBar(QFrame):
         self._bar.setRange(0, _BAR_STEPS if total else 0)
         self._bar.setValue(_BAR_STEPS * done // total if total else 0)
         count = f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
-        self.detail.setText("  ·  ".join(filter(None, [count, self._estimate(progress)])))
+        self.detail.setText("  ·  ".join(filter(None, [count, self._pace.time_left(progress)])))
 
     def show_message(self, message: str) -> None:
         self.message.setText(message)
@@ -82,18 +99,6 @@ class StatusBar(QFrame):
         names = "\n".join(map(folder_name, offline[:_OFFLINE_LISTED]))
         self.offline.setToolTip(plain_tooltip(names))
         self.offline.setHidden(not offline)
-
-    def _estimate(self, progress: Progress) -> str:
-        """The time left in this stage, at the pace since it began."""
-        first, began = self._stage_start
-        now = time.monotonic()
-        if progress.stage != first.stage or progress.done <= first.done:
-            self._stage_start = (progress, now)
-            return ""
-        if now - began < _SECONDS_BEFORE_ESTIMATING or progress.total <= progress.done:
-            return ""
-        pace = (now - began) / (progress.done - first.done)
-        return time_left(pace * (progress.total - progress.done))
 
 
 class Notice(QFrame):

@@ -1,5 +1,7 @@
 """The ways into and out of the viewer. It shows the grid's current image, and moves it."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject, Qt
 
 from imagehash_app.gui.grid.grid import Grid
@@ -61,7 +63,7 @@ class ViewerController(QObject):
 
     def _present_question(self) -> object:
         state = self._state
-        return state.library, state.query, state.filters, state.wants_copies
+        return state.library, replace(state.request, marks=())
 
     def _follow_request(self) -> None:
         if self._present_question() != self._question:

@@ -34,7 +34,7 @@ def test_copies_are_prepared_found_and_named(qtbot, window, tmp_path):
     folder, workspace = tmp_path / "more", window.workspace
     folder.mkdir()
     texture(1).save(folder / "original.png")
-    press(window, "Alt+2")
+    press(window, "Alt+3")
     search(qtbot, window, ImageOps.mirror(texture(1)))
     assert workspace.grid._placeholder[0] == "No copy in this library"
     assert not workspace.header.method_button.isVisible()

@@ -5,10 +5,15 @@ from PySide6.QtCore import QPoint, QRect
 from imagehash_app.gui.grid.layout import MARGIN, GridLayout
 
 
+def sectioned(width, tile_size):
+    return GridLayout(23, width, tile_size, 28, np.array([0, 1, 6, 14, 22]), heading_height=36)
+
+
 @pytest.mark.parametrize("width", [130, 517, 1200])
 @pytest.mark.parametrize("tile_size", [96, 384])
-def test_hit_testing_equals_a_search_of_every_tile(width, tile_size):
-    layout = GridLayout(23, width, tile_size, caption_height=28)
+@pytest.mark.parametrize("has_sections", [False, True])
+def test_hit_testing_equals_a_search_of_every_tile(width, tile_size, has_sections):
+    layout = sectioned(width, tile_size) if has_sections else GridLayout(23, width, tile_size, 28)
     rects = [layout.rect(row) for row in range(layout.count)]
     random = np.random.default_rng(0)
     corners = [QPoint(*xy) for xy in random.integers(-40, 1300, (100, 2)).tolist()]
@@ -21,6 +26,29 @@ def test_hit_testing_equals_a_search_of_every_tile(width, tile_size):
         assert layout.rows_touching(area).tolist() == touched
         under = next((row for row, rect in enumerate(rects) if rect.contains(first)), None)
         assert layout.row_at(first) == under
+
+
+def test_each_section_starts_a_line_under_its_heading():
+    layout = sectioned(517, 96)
+    rects = [layout.rect(row) for row in range(layout.count)]
+    for section, start in enumerate(layout.starts):
+        heading = layout.heading_rect(section)
+        assert not any(heading.intersects(rect) for rect in rects)
+        assert rects[start].topLeft() == heading.bottomLeft() + QPoint(0, 1)
+        assert list(layout.sections_between(heading.top(), heading.bottom())) == [section]
+        assert layout.top_with_heading(start) <= heading.top()
+    assert layout.height == rects[-1].bottom() + 1 + MARGIN
+
+
+def test_arrows_cross_headings_line_by_line():
+    layout = sectioned(517, 96)
+    tops = [layout.rect(row).top() for row in range(layout.count)]
+    lines = [[row for row, top in enumerate(tops) if top == line] for line in sorted(set(tops))]
+    for number, line in enumerate(lines):
+        for column, row in enumerate(line):
+            for step in (-9, -2, -1, 0, 1, 3, 9):
+                target = lines[min(max(number + step, 0), len(lines) - 1)]
+                assert layout.moved(row, step) == target[min(column, len(target) - 1)]
 
 
 def test_columns_fill_the_width():

@@ -1,11 +1,14 @@
 from dataclasses import replace
 
+from imagehash_app.records import IndexInfo
 from tests.gui.driver import command, settle
 
 
 def test_joined_bits_are_neither_ticked_nor_asked_for_again(qtbot, window, monkeypatch):
     library, asked = window.state.library, []
-    joined = replace(library.status(), method="stph", bits=320, requested_bits=64)
+    joined = replace(
+        library.status(), indexes={"look": IndexInfo("gist-colour", "stph", 320, 12, 64)}
+    )
     monkeypatch.setattr(library, "status", lambda: joined)
     window.state.refresh()
     settle(qtbot, window)

@@ -44,7 +44,7 @@ def test_back_and_forward_restore_the_whole_search(qtbot, window):
         lambda: window.marking.add([Picture(paint("discs", 50), "good")]),
         lambda: state.set_filters(Filters(name="s-1")),
         lambda: tree.setCurrentItem(tree.items[Filters(label="bars")]),
-        lambda: press(window, "Alt+2"),
+        lambda: press(window, "Alt+3"),
     ):
         act()
         views.append(view())

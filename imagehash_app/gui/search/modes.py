@@ -1,0 +1,70 @@
+"""The switch that says what a picture is searched for: its look, its subject or its copies."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QSettings
+from PySide6.QtGui import QActionGroup
+
+from imagehash_app.gui.grid.header import Header
+from imagehash_app.gui.menus import Menus, add_choice, add_command
+from imagehash_app.gui.state import AppState
+from imagehash_app.records import LOOK, SUBJECT
+
+_COMMANDS = ("Search for What Looks Al&ike", "Search for the Same &Subject", "Search for &Copies")
+_INDEXES = (LOOK, SUBJECT)
+_COPIES = len(_INDEXES)
+
+
+class ModeController(QObject):
+    """The choice between look and subject is remembered, for libraries that have both."""
+
+    def __init__(self, state: AppState, menus: Menus, header: Header, settings: QSettings) -> None:
+        super().__init__(state)
+        self._state, self._header, self._settings = state, header, settings
+        self._is_new_library = False
+        menu, group = menus.edit, QActionGroup(self)
+        menu.addSeparator()
+        self._choices = [
+            add_choice(menu, group, text, partial(self._choose, number), f"Alt+{number + 1}")
+            for number, text in enumerate(_COMMANDS)
+        ]
+        self._by_date = add_command(menu, "Sort Good Matches by Dat&e", self._toggle_order)
+        self._by_date.setCheckable(True)
+        menus.of_picture.add(*self._choices, self._by_date)
+        header.modes.idClicked.connect(lambda number: self._choices[number].trigger())
+        header.order_button.clicked.connect(self._toggle_order)
+        state.library_changed.connect(self._switch_library)
+        state.overview_changed.connect(self._recall)
+        state.request_changed.connect(self._show)
+        state.results_changed.connect(self._show)
+        self._show()
+
+    def _choose(self, number: int) -> None:
+        if number == _COPIES:
+            self._state.set_mode(self._state.by, wants_copies=True)
+        else:
+            self._settings.setValue("search/by", _INDEXES[number])
+            self._state.set_mode(_INDEXES[number])
+
+    def _toggle_order(self) -> None:
+        self._state.set_by_date(not self._state.by_date)
+
+    def _switch_library(self) -> None:
+        self._is_new_library = True
+
+    def _recall(self) -> None:
+        state, is_new, self._is_new_library = self._state, self._is_new_library, False
+        if is_new and state.subjects and self._settings.value("search/by") == SUBJECT:
+            state.by = SUBJECT  # Not announced, since it is no step to go back from.
+            self._show()
+
+    def _show(self) -> None:
+        state = self._state
+        number = _COPIES if state.wants_copies else _INDEXES.index(state.by)
+        self._choices[number].setChecked(True)
+        self._header.show_mode(number if state.query else None, state.is_finding_copies)
+        ranking = state.results.ranking
+        can_sort = bool(state.words and ranking and ranking.good > 1)
+        self._header.show_order(state.by_date if can_sort else None)
+        self._by_date.setChecked(state.by_date)
+        self._by_date.setEnabled(can_sort)

@@ -1,0 +1,171 @@
+"""The subject index in the window. The model is tiny and seeded, so only mechanics are tested."""
+
+import shutil
+import threading
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtWidgets import QMessageBox
+
+from imagehash_app.errors import LibraryError
+from imagehash_app.gui.models import model_offer
+from imagehash_app.library.labels.suggestions import Suggestion
+from imagehash_app.progress import Progress
+from imagehash_app.records import LOOK, SUBJECT, Coverage
+from tests.gui.driver import PER_KIND, command, paint, search_words, settle
+from tests.gui.keys import labels_by_name, press, settle_edits
+
+
+def settle_subjects(qtbot, window):
+    state = window.state
+    lanes = (state.jobs, state.subject_jobs)
+    qtbot.waitUntil(
+        lambda: (
+            not (any(x.pending for x in lanes) or state.reader.is_busy() or state.edits.is_busy())
+        ),
+        timeout=60_000,
+    )
+
+
+def turn_on(qtbot, window):
+    command(window.menus.method, "Turn On").trigger()
+    settle_subjects(qtbot, window)
+
+
+def endless(progress):
+    while True:
+        progress(Progress("Downloading", 1, 4))
+        threading.Event().wait(0.005)
+
+
+def test_a_download_is_asked_for_holds_up_no_rescan_and_can_be_cancelled(
+    qtbot, window, monkeypatch
+):
+    monkeypatch.setattr(model_offer, "download", lambda _model, progress: endless(progress))
+    offer, progress = window.subjects.offer, window.subjects.progress
+    press(window, "Home", "Ctrl+F")
+    settle(qtbot, window)
+    press(window, "Alt+2")
+    assert window.workspace.grid.count() == 0 and offer.isVisible()
+    offer.accept_button.click()
+    settle(qtbot, window)
+    question = window.findChild(QMessageBox)
+    assert f"{window.state.library.subjects.model.megabytes:,} MB" in question.informativeText()
+    assert not window.state.subject_jobs.pending
+
+    next(each for each in question.buttons() if each.text() == "Download").click()
+    qtbot.waitUntil(lambda: progress.text.text() == "Downloading · 25%")
+    window.libraries.rescan()
+    settle(qtbot, window)
+    assert window.status.message.text() == "No changes found." and offer.isHidden()
+    progress.button.click()
+    settle_subjects(qtbot, window)
+    assert window.state.subjects is None
+    assert progress.isHidden() and offer.isVisible() and window.notice.isHidden()
+
+
+def test_the_index_fills_follows_new_photos_and_takes_its_own_method(
+    qtbot, tiny_siglip, launch, photos, tmp_path
+):
+    window = launch(folder := shutil.copytree(photos, tmp_path / "photos"))
+    state, header = window.state, window.workspace.header
+    turn_on(qtbot, window)
+    assert state.subjects.images == 2 * PER_KIND and window.subjects.progress.isHidden()
+
+    window.subjects.pause_or_resume()
+    paint("bars", 99).save(folder / "bars" / "new.png")
+    window.libraries.rescan()
+    settle_subjects(qtbot, window)
+    assert window.subjects.progress.text.text() == "Subjects: 12 of 13 · paused"
+    window.workspace.grid.setFocus()
+    press(window, "Home", "Ctrl+F")
+    settle(qtbot, window)
+    press(window, "Alt+2")
+    settle(qtbot, window)
+    assert header.coverage.text().startswith("Searched 12 of 13 images")
+    window.subjects.progress.button.click()
+    settle_subjects(qtbot, window)
+    assert header.coverage.isHidden() and window.workspace.grid.count() == 13
+
+    command(window.menus.method, "32 bits").trigger()
+    settle(qtbot, window)
+    assert (state.model_of(SUBJECT).bits, state.model_of(LOOK).bits) == (32, 256)
+    assert window.workspace.inspector.code.caption.text() == "0 of 32 bits differ"
+    command(window.menus.method, "Turn Off").trigger()
+    settle_subjects(qtbot, window)
+    assert (state.subjects, header.method_button.text()) == (None, "LPH · 256 bits")
+    assert window.notice.isHidden()
+
+
+def test_a_fill_that_gets_nowhere_or_fails_is_not_repeated(qtbot, tiny_siglip, window, monkeypatch):
+    fills, progress = [], window.subjects.progress
+
+    def fill(_progress):
+        fills.append(None)
+        if len(fills) > 1:
+            raise LibraryError("The disk is full.")
+
+    monkeypatch.setattr(window.state.library.subjects, "fill", fill)
+    turn_on(qtbot, window)
+    window.state.refresh()
+    settle_subjects(qtbot, window)
+    assert len(fills) == 1
+    for _ in range(2):
+        window.libraries.rescan()
+        settle_subjects(qtbot, window)
+    assert (len(fills), window.notice.message.text()) == (2, "The disk is full.")
+    progress.button.click()
+    settle_subjects(qtbot, window)
+    assert len(fills) == 3
+
+
+def test_good_matches_stand_apart_from_weaker_ones(qtbot, window, monkeypatch):
+    library, grid = window.state.library, window.workspace.grid
+    ids, named = library.images.ids(), library.rank(None, words="bars")
+    ranked = replace(named, ids=ids, distances=ids * 0, scores=np.linspace(0.2, 0, len(ids)))
+    good = {"three": 3, "none": 0}
+
+    def rank(*_, words, **__):
+        return replace(ranked, good=good[words], coverage=Coverage(12, 12))
+
+    monkeypatch.setattr(library, "rank", rank)
+    search_words(qtbot, window, "three")
+    assert [each.title for each in grid.headings()] == ["Good matches", "Weaker matches"]
+    assert grid.tile_rect(3).left() == grid.tile_rect(0).left()
+    window.workspace.header.order_button.click()
+    settle(qtbot, window)
+    assert grid.ids().tolist() == [*library.images.newest_first(ids[:3]), *ids[3:]]
+    search_words(qtbot, window, "none")
+    assert [each.title for each in grid.headings()] == ["No good match"]
+    assert not grid.grab().isNull()
+
+
+def test_names_lead_through_proposals_to_stph(
+    qtbot, tiny_siglip, launch, photos, tmp_path, monkeypatch
+):
+    (folder := tmp_path / "photos").mkdir()
+    for path in photos.rglob("*.png"):
+        shutil.copy(path, folder)
+    window = launch(folder)
+    page, library = window.suggesting.page, window.state.library
+    ids = library.images.ids().tolist()
+
+    def from_words(names, limit, progress):  # To the tiny model, no picture shows any name.
+        assert names == ("heron", "receipt")
+        return [Suggestion(each, names[n // PER_KIND], None, 0.9) for n, each in enumerate(ids)]
+
+    monkeypatch.setattr(library.suggestions, "from_words", from_words)
+    command(window.menus.method, "Supervised Topology").trigger()
+    settle(qtbot, window)
+    qtbot.keyClicks(page.form.entry, "heron, receipt,, heron")
+    page.form.turn_on_button.click()
+    settle_subjects(qtbot, window)
+    press(window, "Return")
+    settle(qtbot, window)
+    while page.card.isVisible():
+        press(window, "Y")
+        settle_edits(qtbot, window)
+    assert set().union(*labels_by_name(library).values()) == {"heron", "receipt"}
+    press(window, "Return")
+    settle_subjects(qtbot, window)
+    assert window.state.model_of(LOOK).method == "stph"
