@@ -8,6 +8,7 @@ from imagehash_app.gui.widgets.basics import icon_button, key_cap, row
 
 SHORTCUT = QKeySequence("Ctrl+K")
 _PAUSE_MILLISECONDS = 300
+_ICON_ROOM = 26
 _Key = Qt.Key
 
 
@@ -23,7 +24,6 @@ class SearchBox(QLineEdit):
         super().__init__()
         self.setAccessibleName("Search by words")
         self.setAcceptDrops(False)  # The window takes drops, as pictures.
-        self.setTextMargins(26, 0, 26, 0)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._ask)
         self._cap = key_cap(SHORTCUT.toString(QKeySequence.SequenceFormat.NativeText))
@@ -90,7 +90,10 @@ class SearchBox(QLineEdit):
 
     def _show_ornaments(self) -> None:
         self.clear_button.setVisible(bool(self.text()))
-        self._cap.setVisible(not self.text() and not self.hasFocus())
+        shows_key = not self.text() and not self.hasFocus()
+        self._cap.setVisible(shows_key)
+        right = self._cap.sizeHint().width() + 8 if shows_key else _ICON_ROOM
+        self.setTextMargins(_ICON_ROOM, 0, right, 0)
 
 
 def _clipboard_holds_pictures() -> bool:

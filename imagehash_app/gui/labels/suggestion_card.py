@@ -76,3 +76,4 @@ class SuggestionCard(QWidget):
         self._others.setVisible(bool(examples))
         for number, example in enumerate(self.examples):
             example.set_image(examples[number] if number < len(examples) else QImage())
+            example.setVisible(bool(examples))

@@ -21,7 +21,7 @@ def title(state: AppState) -> str:
         return words if state.words else scope_name(state.filters) or "All images"
     if state.words:
         return f"Picture + {words}"
-    return f"{'Same subject as' if state.by == SUBJECT else 'Similar to'} {state.query.name}"
+    return f"Similar to {state.query.name}"
 
 
 def subtitle(state: AppState, results: Results) -> str:

@@ -57,9 +57,9 @@ class WordsController(QObject):
     def _prompt(self) -> None:
         state = self._state
         if state.subjects is None:
-            prompt = "Search names, folders, labels and captions"
+            prompt = "Search by words"
         elif state.query:
-            prompt = "Add words, such as “at night”"
+            prompt = "Add words: “at night”"
         else:
-            prompt = "Search, such as “dog on a beach”"
+            prompt = "Try “dog on a beach”"
         self.box.setPlaceholderText(prompt)

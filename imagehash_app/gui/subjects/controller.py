@@ -17,7 +17,7 @@ _PURPOSE = (
     "It lets you search by words and by subject. Your images are then described in the "
     "background, newest first, which you can pause."
 )
-_FOR_WORDS = "Search by subject also finds what is in the pictures, not just their names."
+_FOR_WORDS = "Search by subject also finds what is in the pictures."
 _FOR_A_PICTURE = "Search by subject finds pictures of the same thing, and lets you search by words."
 
 
