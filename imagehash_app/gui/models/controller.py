@@ -13,7 +13,7 @@ from imagehash_app.gui.menus import add_choice, add_command, add_menu
 from imagehash_app.gui.models.model_offer import Preparation, when_available
 from imagehash_app.gui.state import AppState
 from imagehash_app.hashing import DEFAULT_METHOD, MAX_BITS, METHODS, MIN_BITS
-from imagehash_app.library.models.indexes import DESCRIPTORS_OF
+from imagehash_app.library.indexes import DESCRIPTORS_OF
 from imagehash_app.progress import ProgressCallback
 from imagehash_app.records import LOOK, SUBJECT, ModelInfo
 
