@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QComboBox, QWidget
 
 from imagehash_app.gui.filters.conditions import period
@@ -18,6 +18,7 @@ from imagehash_app.records import NO_FILTERS, ORIENTATIONS, Filters
 _DATE_ADVICE = "Write a year, a month or a day: 2024, 2024-06 or 2024-06-30."
 _SIZE_ADVICE = "Write a whole number of pixels, from 1 to 999999."
 _DISTANCE_ADVICE = "Write a whole number of bits, as shown under each result."
+_SIDE = 16
 _RANGES = {
     ("since", "until"): "The last date is before the first.",
     ("min_side", "max_side"): "The largest size is below the smallest.",
@@ -61,7 +62,8 @@ class FilterBar(KeyedFrame):
         self.camera.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.camera.setMinimumContentsLength(9)
+        self.camera.setMinimumContentsLength(6)
+        self.name.setMinimumWidth(56)
         self.since = Entry("First date", "From", lambda text: period(text)[0], _DATE_ADVICE)
         self.until = Entry("Last date", "To", lambda text: period(text)[1], _DATE_ADVICE)
         self.orientation = Choice("Orientation", "Any shape")
@@ -83,8 +85,22 @@ class FilterBar(KeyedFrame):
         first = row(self.name, self.camera, 2, dates, self.clear_button)
         first.setStretchFactor(self.name, 1)
         first.setStretchFactor(self.camera, 1)
-        second = row(self.orientation, sizes, None, self.colour, None, self._cut_off, spacing=6)
-        column(first, second, self.problem, on=self, margins=(16, 8, 16, 8), spacing=6)
+        self._halves = (
+            row(self.orientation, sizes, None, spacing=6),
+            row(self.colour, None, self._cut_off, spacing=6),
+        )
+        self._first, self._second = first, row(*self._halves, spacing=6)
+        column(first, self._second, self.problem, on=self, margins=(_SIDE, 8, _SIDE, 8), spacing=6)
+
+    def minimumSizeHint(self) -> QSize:
+        widest = max(line.minimumSize().width() for line in (self._first, *self._halves))
+        return QSize(widest + 2 * _SIDE, super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the second line folds in two."""
+        needed = sum(half.minimumSize().width() for half in self._halves) + self._second.spacing()
+        fits, direction = needed <= self.width() - 2 * _SIDE, QBoxLayout.Direction
+        self._second.setDirection(direction.LeftToRight if fits else direction.TopToBottom)
 
     def follow_in_tab_order(self, previous: QWidget) -> None:
         first = (self.name, self.camera, self.since, self.until, self.clear_button)
