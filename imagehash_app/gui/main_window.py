@@ -107,6 +107,7 @@ class MainWindow(QMainWindow):
         self.status.counts.insertWidget(0, self.subjects.progress)
         self.suggesting.page.form.turn_on_button.clicked.connect(self.subjects.turn_on)
         self.methods.labels_needed.connect(self.suggesting.ask_for_names)
+        self.comparing.labels_needed.connect(self.suggesting.ask_for_names)
         self.typing.summoned.connect(self.viewing.leave)
         workspace.centre.addWidget(self.collecting.tray)
         sidebar.add_button.clicked.connect(self.libraries.choose_folder)

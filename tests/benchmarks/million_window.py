@@ -87,7 +87,7 @@ class Session:
             self.pause(FRAME_SECONDS)
 
     def train(self, model, retrain=False):
-        self.window.methods.train(model, retrain)
+        self.window.methods.train(model, retrain=retrain)
         self.settle()
 
     @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from imagehash_app.gui.background.jobs import Job
@@ -17,6 +17,9 @@ from imagehash_app.records import LOOK, SUBJECT, ModelInfo
 
 
 class ReportCardController(QObject):
+    labels_needed = Signal(object, str)
+    """The model that the user wants to teach, and its index."""
+
     def __init__(
         self, state: AppState, menu: QMenu, parent: QWidget, train: Callable[[ModelInfo, str], None]
     ) -> None:
@@ -74,4 +77,5 @@ class ReportCardController(QObject):
 
     def _teach(self) -> None:
         if model := self._state.asked_model(self._index):
-            self._use(learner_for(model))
+            self.dialog.accept()
+            self.labels_needed.emit(learner_for(model), self._index)
