@@ -37,7 +37,7 @@ def run(
 def _rescan(library: "Library", progress: ProgressCallback) -> None:
     """A busy or read-only library is searched as it stands, unless it is half indexed."""
     try:
-        library.index(progress=progress)
+        library.roots.index([], progress)
     except LibraryError as error:
         if library.copies.awaits_indexing():
             raise

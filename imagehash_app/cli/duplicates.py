@@ -31,7 +31,7 @@ def run(
     """
     folder = None if against is None else locations.absolute(against)
     with open_library(library_file) as library, progress_bar() as progress:
-        library.index(progress=progress)
+        library.roots.index([], progress)
         groups = library.duplicates.find(folder, progress)
     for group in groups:
         (_print_json if as_json else _print_text)(group)

@@ -1,3 +1,6 @@
+from imagehash_app.library.subjects import Subjects
+
+
 def test_words_before_the_index_is_on(run, library):
     refused = run("search", "--text", "a heron", *library)
     assert refused.status == 1
@@ -33,3 +36,11 @@ def test_the_subject_index_from_on_to_off(tiny_siglip, run, library, photos):
     assert alike["results"][0] == {"path": str(query), "distance": 0}
     run("index", "--no-subjects", *library)
     assert run("search", query, "--by", "subject", *library).status == 1
+
+
+def test_commands_that_rescan_do_not_wait_for_the_fill(run, library, photos, monkeypatch):
+    fills = []
+    monkeypatch.setattr(Subjects, "fill", lambda *arguments: fills.append(arguments))
+    assert run("duplicates", *library).status == 0
+    assert run("copies", photos / "cats" / "0.png", *library).status == 0
+    assert not fills
