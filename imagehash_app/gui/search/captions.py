@@ -44,7 +44,8 @@ def coverage_note(state: AppState, ranking: Ranking | None) -> str:
         return ""
     coverage = ranking.coverage
     searched = f"Searched {coverage.images:,} of {counted(coverage.total, 'image')}"
-    rest = ", and the rest only by name" if state.words else "; the rest are not described yet"
+    by_name = state.words and not (state.query or state.marks)
+    rest = ", and the rest only by name" if by_name else "; the rest are not described yet"
     return searched + rest if coverage.is_partial else ""
 
 

@@ -1,6 +1,6 @@
 """Turning the subject index on and off, and keeping it filled while the window is open."""
 
-from PySide6.QtCore import QObject, QSettings
+from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from imagehash_app.gui.background.jobs import Job
@@ -22,6 +22,9 @@ _FOR_A_PICTURE = "Search by subject finds pictures of the same thing, and lets y
 
 
 class SubjectController(QObject):
+    starting = Signal()
+    """What was said of an earlier attempt no longer holds."""
+
     def __init__(self, state: AppState, menu: QMenu, window: QWidget, settings: QSettings) -> None:
         super().__init__(state)
         self._state, self._lane = state, state.subject_jobs
@@ -86,6 +89,7 @@ class SubjectController(QObject):
             prepare(progress)
             library.subjects.turn_on()
 
+        self.starting.emit()
         self._stage = Progress("Starting")
         self._starting = Job(self._stage.stage, work, lambda _: self._start_afresh())
         self._lane.start(self._starting)

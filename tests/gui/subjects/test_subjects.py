@@ -53,7 +53,9 @@ def test_a_download_is_asked_for_holds_up_no_rescan_and_can_be_cancelled(
     assert f"{window.state.library.subjects.model.megabytes:,} MB" in question.informativeText()
     assert not window.state.subject_jobs.pending
 
+    window.state.warned.emit("An earlier attempt failed.")
     next(each for each in question.buttons() if each.text() == "Download").click()
+    assert window.notice.isHidden()
     qtbot.waitUntil(lambda: progress.text.text() == "Downloading · 25%")
     window.libraries.rescan()
     settle(qtbot, window)
