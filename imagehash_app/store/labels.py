@@ -103,6 +103,12 @@ def is_in_use(db: Connection, label: str) -> bool:
     return bool(db.execute(sql, (label,)).fetchone()[0])
 
 
+def count_up_to(db: Connection, label: str, limit: int) -> int:
+    """How many images have this label, with no reading past ``limit``."""
+    sql = "SELECT count(*) FROM (SELECT 1 FROM image_labels WHERE label = ? LIMIT ?)"
+    return db.execute(sql, (label, limit)).fetchone()[0]
+
+
 def keywords(db: Connection, file_id: int) -> set[str]:
     rows = db.execute("SELECT label FROM keywords WHERE file_id = ?", (file_id,))
     return {label for (label,) in rows}

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from imagehash_app.errors import NotEnoughLabels
@@ -22,9 +24,10 @@ SUBJECTS = [
 
 def taught(library):
     with library._store.read() as db:
-        names = LabelMatrix(db).names
-    assert library.labels.can_teach() == (len(names) >= 2)
-    return names
+        matrix = LabelMatrix(db)
+    images = Counter(matrix.pairs[:, 1].tolist())
+    assert library.labels.can_teach() == (sum(count >= 2 for count in images.values()) >= 2)
+    return matrix.names
 
 
 def fill(library, root, *folders, each=1):
@@ -40,11 +43,17 @@ def test_dates_are_told_from_subjects(library):
         assert dated(db, [f"{number:04}" for number in range(3000)]) == {}
 
 
+@pytest.mark.parametrize("each", [1, 2])
+def test_a_label_needs_two_images_to_teach(library, tmp_path, each):
+    fill(library, tmp_path / "all", "cats", "dogs", each=each)
+    assert library.labels.can_teach() == (each == 2)
+
+
 def test_dates_teach_nothing_but_still_filter(library, tmp_path):
     fill(library, tmp_path / "all", "2019", "2020", "100CANON", each=17)
     assert taught(library) == []
     for call in (lambda: library.train("stph"), library.suggestions.proposals):
-        with pytest.raises(NotEnoughLabels, match=r"only dates.*window.*label --propose"):
+        with pytest.raises(NotEnoughLabels, match=r"only dates.*from Words.*label --propose"):
             call()
     with library._store.read() as db:
         assert draw_holdout(db, models.published(db)[0].recipe.descriptor_key, 0).labels is None

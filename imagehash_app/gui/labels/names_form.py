@@ -14,7 +14,10 @@ _HOW = (
     "Name a few things, with commas between them. Images are proposed for each, "
     "and your answers become labels that STPH learns from."
 )
-_WHY = "STPH needs two or more labels that say what is in the pictures, and not just when."
+_WHY = (
+    "STPH needs two or more labels that say what is in the pictures, and not just when, "
+    "each on at least two images."
+)
 
 
 class NamesForm(QWidget):

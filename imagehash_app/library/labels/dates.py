@@ -89,8 +89,15 @@ def _follows_date(path: list[str], label: str) -> bool:
 
 
 def can_teach(db: Connection) -> bool:
-    """As whether a ``LabelMatrix`` would have two names, without reading every image's labels."""
-    names = [name for name in dict.fromkeys(labels.stored_names(db)) if labels.is_in_use(db, name)]
+    """Whether two of a ``LabelMatrix``'s names would each have two images, without reading every
+    image's labels. One image alone does not show what its kind has in common."""
+    counts = {name: labels.count_up_to(db, name, 2) for name in set(labels.stored_names(db))}
+    names = sorted(name for name, count in counts.items() if count)
     rest_of = dated(db, names)
-    subjects = {rest_of.get(name, name) for name in names} - {""}
-    return len(subjects) >= 2 or len(subjects | labels.chosen(db, rest_of).keys()) >= 2
+    images: Counter[str] = Counter()
+    for name in names:
+        images[rest_of.get(name, name)] += counts[name]
+    subjects = {name for name, count in images.items() if name and count >= 2}
+    if len(subjects) < 2:
+        subjects |= {name for name, ids in labels.chosen(db, rest_of).items() if len(ids) >= 2}
+    return len(subjects) >= 2

@@ -55,7 +55,7 @@ class Labels:
             return dict(sorted(labels.counts(db).items(), key=lambda item: item[0].casefold()))
 
     def can_teach(self) -> bool:
-        """Whether there are two or more labels to learn from. Dates do not count."""
+        """Whether two or more labels have two images each to learn from. Dates do not count."""
         with self._store.read() as db:
             return dates.can_teach(db)
 
