@@ -222,6 +222,8 @@ class AppState(QObject):
         """Marks stay with a picture. Without one, they were about the former words."""
         if words != self.words:
             self.wants_copies &= not words
+            if self.query and not self.words and self.model_of(SUBJECT):
+                self.by = SUBJECT  # “This, at night” means the thing, which then looks different.
             self.set_query(self.query, self.marks if self.query else (), words)
 
     def set_marks(self, marks: Marks, held: int | None = None) -> None:

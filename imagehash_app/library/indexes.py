@@ -17,7 +17,7 @@ DESCRIPTORS_OF = {
 TRAINING_LOCKS = {LOOK: MAIN_LOCK, SUBJECT: "subject-lock"}
 """The subject index has its own, so that it never holds up a rescan."""
 GOOD_COSINE = 0.11
-"""Between words and a picture that shows them. docs/accuracy.md says how well it divides."""
+"""Between words and a picture that surely shows them."""
 
 OFF, ON, PAUSED = "off", "on", "paused"
 

@@ -105,10 +105,23 @@ def test_words_rank_as_an_exact_search_does(filled):
 
 def test_good_matches_are_those_above_the_cut_off(filled, monkeypatch):
     cosines = exact_order(filled, "a heron")[1]
-    monkeypatch.setattr(words, "GOOD_COSINE", cosines[3:5].mean())
+    monkeypatch.setattr(words, "good_from", lambda _: cosines[3:5].mean())
     assert [hit.good for hit in filled.search(text="a heron", top=6)] == [True] * 4 + [False] * 2
     assert len(filled.search(text="a heron", top=2)) == 2
     assert len(filled.rank(None, top=2, words="a heron").ids) == 4
+
+
+@pytest.mark.parametrize(
+    ("scores", "good"),
+    [
+        ([0.15, 0.112, 0.105], 2),
+        ([0.105, 0.085, 0.07], 2),
+        ([0.095, 0.09, -0.02], 0),
+        ([1.02, 0.09], 1),
+    ],
+)
+def test_the_cut_off_follows_the_best_match_down_only_so_far(scores, good):
+    assert sum(score >= words.good_from(np.array(scores)) for score in scores) == good
 
 
 def test_named_images_come_first_and_filters_apply(filled, photos):

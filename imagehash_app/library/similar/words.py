@@ -27,6 +27,7 @@ NAMED_SCORE = 1.0
 MARKS_WEIGHT = 0.1
 """Marks alone move a score by up to the span between a right and a wrong picture's cosines."""
 GOOD_BLEND = 0.5
+LEAST_BEST_COSINE, GOOD_SPAN = 0.10, 0.025
 _SURE_DEVIATIONS, _SURE_NEIGHBOUR, _BEYOND_SURE = 3, 5, 1.5
 
 
@@ -60,10 +61,10 @@ class WordsSearch:
         if len(named):
             rows = np.union1d(rows, self.shortlist(count, snapshot.mask(named)))
         if guides is None:
-            scores, cut_off = self._plain_scores(rows, named), GOOD_COSINE
+            scores = self._plain_scores(rows, named)
         else:
             rows, scores = self._guided(rows, mask, named, guides)
-            cut_off = GOOD_BLEND if guides.has_query else GOOD_COSINE
+        cut_off = GOOD_BLEND if guides and guides.has_query else good_from(scores)
         ids = snapshot.image_ids[rows]
         distances = HammingIndex(snapshot.index.codes(rows)).distances(self._code)
         if guides is None:  # Those that are named need not have been described.
@@ -116,6 +117,13 @@ class WordsSearch:
         worded[np.isin(snapshot.image_ids[rows], named)] = _BEYOND_SURE
         sure = np.sort(alike)[-min(_SURE_NEIGHBOUR, len(alike))]
         return rows, _both(worded, alike / max(sure, 0.05))
+
+
+def good_from(scores: np.ndarray) -> float:
+    """The least score of a good match. Broad words such as “dog” score lower than “dalmatian” on
+    the same picture, so once one picture is fairly sure, those close behind it count too."""
+    best = float((scores % NAMED_SCORE)[scores > 0].max(initial=0))
+    return min(best - GOOD_SPAN, GOOD_COSINE) if best >= LEAST_BEST_COSINE else GOOD_COSINE
 
 
 def _both(first: np.ndarray, second: np.ndarray) -> np.ndarray:
