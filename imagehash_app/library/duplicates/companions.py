@@ -1,12 +1,18 @@
 """Files that belong together: a RAW and its JPEG, a Live Photo and its video, and sidecars."""
 
 import os
+from collections.abc import Hashable
 from pathlib import Path
 
 from imagehash_app.imaging.formats import RAW_EXTENSIONS
 from imagehash_app.imaging.metadata.sidecars import SIDECAR_SUFFIX
 
 _BESIDE_A_PHOTO = (SIDECAR_SUFFIX, ".aae", ".mov", ".mp4", *sorted(RAW_EXTENSIONS))
+
+
+def shot_of(path: Path) -> Hashable:
+    """A key that companions share."""
+    return path.parent, path.stem.casefold()
 
 
 def are_companions(a: Path, b: Path) -> bool:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import locations
-from imagehash_app.library.duplicates.groups import Group
+from imagehash_app.library.duplicates.groups import Groups
 from imagehash_app.library.duplicates.search import DuplicateSearch
 from imagehash_app.library.duplicates.shortlist import DESCRIPTOR_KEY
 from imagehash_app.library.duplicates.visitors import Visitors
@@ -33,7 +33,7 @@ class Duplicates:
 
     def find(
         self, against: PathLike | None = None, progress: ProgressCallback | None = None
-    ) -> list[Group]:
+    ) -> Groups:
         """The groups, most space to gain first. A file is in one at most.
 
         With ``against``, only those that have a file inside that folder and their keeper outside
@@ -50,7 +50,8 @@ class Duplicates:
                 self._read_unindexed(folder, visitors, progress)
             self._describe_missing(progress)
             groups = DuplicateSearch(self._workspace, visitors, folder, progress).run()
-        return sorted(groups, key=lambda group: (-group.savings, group.keep))
+        groups.sort(key=lambda group: (-group.savings, group.keep))
+        return Groups(groups, visitors.unread)
 
     def mark_distinct(self, images: Sequence[ImageInfo]) -> None:
         """No two of these will share a group again, whatever their names become."""

@@ -1,30 +1,27 @@
-"""Forms groups of duplicates among the files of contents that the shortlist linked."""
+"""A group of duplicates or of similar shots, and which of its files may go to the trash."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from imagehash_app.library.duplicates.companions import are_companions
 from imagehash_app.library.duplicates.keepers import File, reason_to_keep
 from imagehash_app.records import ImageInfo
-from imagehash_app.search.duplicates.groups import gather
-
-Matches = Callable[[File, File], bool]
-Distinct = Mapping[bytes, Set[bytes]]
 
 
 @dataclass(frozen=True)
 class Group:
     """``images`` starts with the keeper, and ``reason`` says why that one. ``protected`` holds
     the ids of those in protected folders, and ``spared`` of those outside a compared folder.
-    In an exact group all have the same bytes."""
+    In an exact group all have the same bytes, and a similar one has the sharpest first.
+    ``doubts`` says, by id, why a file is not known to hold the keeper's picture."""
 
-    kind: Literal["exact", "near"]
+    kind: Literal["exact", "near", "similar"]
     images: tuple[ImageInfo, ...]
     reason: str
     protected: frozenset[int]
     spared: frozenset[int] = frozenset()
+    doubts: Mapping[int, str] = field(default_factory=dict, hash=False)
 
     @property
     def paths(self) -> list[Path]:
@@ -37,7 +34,9 @@ class Group:
     @property
     def surplus(self) -> list[ImageInfo]:
         """The files that are proposed for the trash."""
-        staying = self.protected | self.spared
+        if self.kind == "similar":
+            return []
+        staying = self.protected | self.spared | self.doubts.keys()
         return [image for image in self.images[1:] if image.id not in staying]
 
     @property
@@ -45,22 +44,12 @@ class Group:
         return sum(image.size for image in self.surplus)
 
 
-def groups_among(
-    files: Mapping[int, list[File]],
-    links: Mapping[int, Set[int]],
-    distinct: Distinct,
-    matches: Matches,
-) -> Iterator[list[File]]:
-    """Groups, each with its keeper first. ``files`` and ``links`` go by content id."""
-    best_first = {content: _one_name_each(sorted(held)) for content, held in files.items()}
-    free = set(best_first)
-    for centre in sorted(best_first, key=lambda content: best_first[content][0]):
-        if centre not in free or best_first[centre][0].is_inside:
-            continue
-        members = _Members(best_first, distinct, matches, centre)
-        gather(centre, links, free, members.admit)
-        if len(members.files) > 1:
-            yield sorted(members.files)
+class Groups(list[Group]):
+    """``unread`` gives the cause for each file of a compared folder that could not be read."""
+
+    def __init__(self, groups: Iterable[Group], unread: Mapping[Path, str]) -> None:
+        super().__init__(groups)
+        self.unread = unread
 
 
 def as_group(files: list[File]) -> Group:
@@ -72,52 +61,5 @@ def as_group(files: list[File]) -> Group:
         reason=reason_to_keep(files[0], files[1]),
         protected=frozenset(file.info.id for file in files if file.is_protected),
         spared=frozenset(file.info.id for file in files if is_comparison and not file.is_inside),
+        doubts={file.info.id: file.doubt for file in files if file.doubt},
     )
-
-
-class _Members:
-    """A growing group. Contents join whole, so that a RAW and its JPEG that were copied together
-    make two exact groups."""
-
-    def __init__(
-        self, held: Mapping[int, list[File]], distinct: Distinct, matches: Matches, centre: int
-    ) -> None:
-        self._held = held
-        self._distinct = distinct
-        self._matches = matches
-        self._barred: set[bytes] = set()
-        self._shots: dict[tuple[Path, str], list[Path]] = {}
-        self.files: list[File] = []
-        self._add(held[centre])
-
-    def admit(self, content: int) -> bool:
-        files = self._held[content]
-        if files[0].info.digest in self._barred or any(map(self._has_companion, files)):
-            return False
-        if not self._matches(self.files[0], files[0]):
-            return False
-        self._add(files)
-        return True
-
-    def _add(self, files: list[File]) -> None:
-        for file in files:
-            if file.info.digest in self._barred or self._has_companion(file):
-                continue
-            self.files.append(file)
-            self._barred.update(self._distinct.get(file.info.digest, ()))
-            self._shots.setdefault(_shot(file), []).append(file.info.path)
-
-    def _has_companion(self, file: File) -> bool:
-        beside = self._shots.get(_shot(file), ())
-        return any(are_companions(file.info.path, path) for path in beside)
-
-
-def _shot(file: File) -> tuple[Path, str]:
-    return file.info.path.parent, file.info.path.stem.casefold()
-
-
-def _one_name_each(files: list[File]) -> list[File]:
-    by_identity: dict[Hashable, File] = {}
-    for file in files:
-        by_identity.setdefault(file.identity, file)
-    return list(by_identity.values())

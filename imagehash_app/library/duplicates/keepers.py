@@ -20,13 +20,17 @@ _LOSSLESS_FORMATS = {"TIFF", "PNG", "BMP"}
 class File:
     """A possible duplicate. The better keeper sorts first; the disk is asked only as needed.
 
-    ``is_inside`` says that it lies in the folder that is compared with the rest.
+    ``is_inside`` says that it lies in the folder that is compared with the rest. The pixels
+    settle the last two: ``is_derived`` says that it was re-saved or enlarged from another file of
+    its group, and ``doubt`` why it is not known to hold the keeper's picture.
     """
 
     info: ImageInfo
     taken: datetime | None
     is_inside: bool
     is_protected: bool
+    is_derived: bool = False
+    doubt: str | None = None
 
     def __lt__(self, other: "File") -> bool:
         return _decide(self, other)[0]
@@ -78,6 +82,7 @@ _MERITS: tuple[tuple[str, Callable[[File], float]], ...] = (
     ("online", lambda file: file.status is not None),
     ("intact", lambda file: file.is_intact),
     ("original format", lambda file: file.info.format == "RAW"),
+    ("source of the others", lambda file: not file.is_derived),
     ("most pixels", lambda file: file.info.width * file.info.height),
     ("has its metadata", lambda file: bool(file.taken) + bool(file.info.camera)),
     ("has its sidecars", lambda file: file.attachment_count),

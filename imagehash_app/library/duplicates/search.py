@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from imagehash_app.imaging.walk import relative_folder
-from imagehash_app.library.duplicates.groups import Group, as_group, groups_among
+from imagehash_app.library.duplicates.groups import Group, as_group
 from imagehash_app.library.duplicates.keepers import File
+from imagehash_app.library.duplicates.members import groups_among
 from imagehash_app.library.duplicates.shortlist import shortlist
 from imagehash_app.library.duplicates.verifier import Verifier
 from imagehash_app.library.duplicates.visitors import Visitors

@@ -32,6 +32,7 @@ class Visitors:
         self.files: dict[int, list[File]] = {}
         """By content id, as are the vectors."""
         self.vectors: dict[int, np.ndarray] = {}
+        self.unread: dict[Path, str] = {}
 
     def close(self) -> None:
         self.thumbnails.close()
