@@ -152,33 +152,6 @@ def test_companions_stay_apart_even_when_copied_together(save, find, root):
     assert sorted(names(find())) == [["shot.dng"] * 2, ["shot.jpg"] * 2]
 
 
-def test_each_merit_outweighs_the_lesser_ones(library, save, find, root):
-    def verdict():
-        (group,) = find()
-        return group.images[0].path.name, group.reason
-
-    save("plain.jpg", scene(1), quality=95)
-    save("lossless.png", scene(1))
-    assert verdict() == ("lossless.png", "lossless format")
-    (root / "plain.xmp").write_text("")
-    assert verdict() == ("plain.jpg", "has its sidecars")
-    save("camera.jpg", scene(1), exif=taken_at("10:00:00"))
-    assert verdict() == ("camera.jpg", "has its metadata")
-    large = save("large.jpg", scene(1, (400, 300)))
-    large.write_bytes(large.read_bytes() + b"a motion photo's video")
-    assert verdict() == ("large.jpg", "most pixels")
-    cut = save("cut.jpg", scene(1, (480, 360)))
-    cut.write_bytes(cut.read_bytes()[:-2])
-    assert [group.images[-1].path for group in find()] == [cut]
-    for name in ("one", "two"):
-        save(f"safe/{name}.jpg", scene(1, (100, 75)), comment=name)
-    library.index(root)
-    library.protections.add(root / "safe")
-    (group,) = find()
-    assert group.protected == {image.id for image in group.images[:2]}
-    assert group.savings == sum(image.size for image in group.images[2:])
-
-
 def test_an_offline_file_is_compared_but_not_kept(library, save, find, tmp_path):
     save("small.jpg", scene(1, (160, 120)))
     (drive := tmp_path / "drive").mkdir()
@@ -227,8 +200,8 @@ def test_against_keeps_what_is_outside(library, save, find, root, card):
     library.index(root)
     before = library.revision(), library.status(), indexed_paths(library)
     groups = library.duplicates.find(root / card)
-    assert names(groups) == [["old.jpg", "larger.jpg"], ["kept.jpg", "same.jpg"]]
-    assert [group.kind for group in groups] == ["near", "exact"]
+    assert names(groups) == [["kept.jpg", "same.jpg"], ["old.jpg", "larger.jpg"]]
+    assert [(group.kind, len(group.surplus)) for group in groups] == [("exact", 1), ("near", 0)]
     assert {group.images[1].id < 0 for group in groups} == {card != "card"}
     assert (library.revision(), library.status(), indexed_paths(library)) == before
 

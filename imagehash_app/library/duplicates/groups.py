@@ -14,7 +14,8 @@ class Group:
     """``images`` starts with the keeper, and ``reason`` says why that one. ``protected`` holds
     the ids of those in protected folders, and ``spared`` of those outside a compared folder.
     In an exact group all have the same bytes, and a similar one has the sharpest first.
-    ``doubts`` says, by id, why a file is not known to hold the keeper's picture."""
+    ``doubts`` says, by id, why a file is not known to hold the keeper's picture. ``derived``
+    holds the ids of those that were re-saved or enlarged from another of the group."""
 
     kind: Literal["exact", "near", "similar"]
     images: tuple[ImageInfo, ...]
@@ -22,6 +23,7 @@ class Group:
     protected: frozenset[int]
     spared: frozenset[int] = frozenset()
     doubts: Mapping[int, str] = field(default_factory=dict, hash=False)
+    derived: frozenset[int] = frozenset()
 
     @property
     def paths(self) -> list[Path]:
@@ -31,13 +33,19 @@ class Group:
     def keep(self) -> Path:
         return self.images[0].path
 
+    def losses(self, keeper: ImageInfo, image: ImageInfo) -> tuple[str, ...]:
+        """In plain words, what ``image`` holds and ``keeper`` lacks. The disk is not asked."""
+        is_larger = image.width * image.height > keeper.width * keeper.height
+        return ("more pixels",) if is_larger and image.id not in self.derived else ()
+
     @property
     def surplus(self) -> list[ImageInfo]:
         """The files that are proposed for the trash."""
         if self.kind == "similar":
             return []
         staying = self.protected | self.spared | self.doubts.keys()
-        return [image for image in self.images[1:] if image.id not in staying]
+        keeper, *others = self.images
+        return [each for each in others if each.id not in staying and not self.losses(keeper, each)]
 
     @property
     def savings(self) -> int:
@@ -62,4 +70,5 @@ def as_group(files: list[File]) -> Group:
         protected=frozenset(file.info.id for file in files if file.is_protected),
         spared=frozenset(file.info.id for file in files if is_comparison and not file.is_inside),
         doubts={file.info.id: file.doubt for file in files if file.doubt},
+        derived=frozenset(file.info.id for file in files if file.is_derived),
     )
