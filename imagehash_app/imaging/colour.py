@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from imagehash_app.imaging import nclx
+from imagehash_app.imaging.ground import ground_for
 
 _RESIZABLE_MODES = {"L", "RGB", "CMYK", "LAB"}
 _STRAIGHT_ALPHA = {"La": "LA", "RGBa": "RGBA"}
@@ -16,16 +17,25 @@ _INVISIBLE_DIFFERENCE = 2
 def flatten(image: Image.Image) -> Image.Image:
     """An opaque 8-bit image in the same colour space, in a mode that resizes smoothly."""
     if image.mode == "F" or image.mode.startswith("I"):
-        return _deep_grey_to_8_bits(image)
+        image = _deep_grey_to_8_bits(image)
     if image.mode in _STRAIGHT_ALPHA:
         image = image.convert(_STRAIGHT_ALPHA[image.mode])
     plain_mode = "L" if image.mode in {"1", "L", "LA"} else "RGB"
     if image.has_transparency_data:
-        with_alpha = image if image.mode == f"{plain_mode}A" else image.convert(f"{plain_mode}A")
-        ground = Image.new(plain_mode, image.size, "white")
-        ground.paste(with_alpha.convert("L") if plain_mode == "L" else with_alpha, mask=with_alpha)
+        art = image if image.mode == f"{plain_mode}A" else image.convert(f"{plain_mode}A")
+        ground = Image.new("L", image.size, ground_for(art)).convert(plain_mode)
+        ground.paste(art.convert("L") if plain_mode == "L" else art, mask=art)
         return ground
     return image if image.mode in _RESIZABLE_MODES else image.convert(plain_mode)
+
+
+def with_alpha(image: Image.Image, alpha: Image.Image) -> Image.Image:
+    """Pillow has no CMYK or Lab with alpha, so those are put on their ground at once."""
+    if image.mode in {"L", "RGB"}:
+        return Image.merge(f"{image.mode}A", [*image.split(), alpha])
+    level = ground_for(with_alpha(image.convert("RGB"), alpha))
+    ground = Image.new("RGB", image.size, (level,) * 3).convert(image.mode)
+    return Image.composite(image, ground, alpha)
 
 
 def to_srgb(image: Image.Image, info: dict) -> Image.Image:
@@ -63,10 +73,10 @@ def _range(low: float, high: float, dtype: np.dtype) -> tuple[float, float]:
 
 def _deep_grey_to_8_bits(image: Image.Image) -> Image.Image:
     samples = np.asarray(image)
-    grey = to_8_bits(samples)
+    grey = Image.fromarray(to_8_bits(samples))
     if "transparency" in image.info:
-        grey[samples == image.info["transparency"]] = 255
-    return Image.fromarray(grey)
+        grey.putalpha(Image.fromarray(samples != image.info["transparency"]))
+    return grey
 
 
 @lru_cache(maxsize=32)

@@ -275,6 +275,10 @@ CREATE TABLE captions (
     caption TEXT NOT NULL
 );
 UPDATE files SET sidecars = NULL;
+
+-- Light art on a transparent ground was put on white. Indexing looks at these once more.
+CREATE TABLE outdated (content_id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE);
+INSERT INTO outdated SELECT id FROM contents WHERE format NOT IN ('JPEG', 'MPO', 'RAW');
 """
 
 VERSIONS = (

@@ -90,13 +90,14 @@ def dng(scene, preview, sensor_compression=1, **tags):
     return tiff((tags, [preview]), sensor)
 
 
-def psd(planes, colour_mode, packed=False, version=1):
-    """A document with no layers, from (channels, height, width) big-endian samples."""
+def psd(planes, colour_mode, packed=False, version=1, transparent=False):
+    """A document without its layers' pixels, from (channels, height, width) big-endian samples."""
     channels, height, width = planes.shape
     header = struct.pack(
         ">4sH6xHIIHH", b"8BPS", version, channels, height, width, 8 * planes.itemsize, colour_mode
     )
-    sections = bytes(8 + 4 * version)
+    layers = (2).to_bytes(4 * version) + struct.pack(">h", -1) if transparent else b""
+    sections = bytes(8) + len(layers).to_bytes(4 * version) + layers
     if not packed:
         return header + sections + b"\0\0" + planes.tobytes()
     rows = [_pack_bits(row.tobytes()) for plane in planes for row in plane]

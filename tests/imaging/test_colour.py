@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageDraw
 
+from imagehash_app.imaging.decode import normalise
+from imagehash_app.imaging.ground import DARK, WHITE
 from tests.imaging import handmade
 from tests.imaging.pictures import card, decoded, difference, encoded, noise
 
@@ -20,12 +22,81 @@ def grey_levels(data):
         ("PNG", "P"),
     ],
 )
-def test_black_art_on_a_transparent_ground_lands_on_white(format, mode):
+@pytest.mark.parametrize(("ink", "ground"), [(0, WHITE), (255, DARK)])
+def test_art_lands_on_a_ground_that_shows_it(format, mode, ink, ground):
     art = Image.new("RGBA", (64, 64), (0, 0, 0, 0))
-    art.paste((0, 0, 0, 255), (0, 0, 32, 64))
+    art.paste((ink, ink, ink, 255), (0, 0, 32, 64))
     levels = grey_levels(encoded(art.convert(mode), format))
-    assert levels[:, :24].max() < 8
-    assert levels[:, 40:].min() > 247
+    assert np.abs(levels[:, :24].astype(int) - ink).max() < 8
+    assert np.abs(levels[:, 40:].astype(int) - ground).max() < 8
+
+
+def ring(draw):
+    draw.ellipse((100, 100, 900, 500), outline="white", width=2)
+
+
+def emblem_and_white_name(draw):
+    draw.ellipse((50, 150, 350, 450), "red")
+    draw.text((400, 220), "Harbour", "white", font_size=140)
+
+
+def faint_watermark(draw):
+    draw.text((100, 220), "Sample", (255, 255, 255, 90), font_size=200)
+
+
+def outlined_white(draw):
+    draw.ellipse((100, 100, 900, 500), "white", "black", 8)
+
+
+def rounded_page(draw):
+    draw.rounded_rectangle((0, 0, 999, 599), 30, "white")
+    draw.text((100, 220), "Invoice", "black", font_size=60)
+
+
+@pytest.mark.parametrize(
+    ("paint", "ground"),
+    [
+        *((paint, DARK) for paint in (ring, emblem_and_white_name, faint_watermark)),
+        *((paint, WHITE) for paint in (outlined_white, rounded_page)),
+    ],
+)
+@pytest.mark.parametrize("hidden", [0, 255])
+def test_the_rim_picks_the_ground_for_files_and_pasted_pixels(paint, ground, hidden):
+    art = Image.new("RGBA", (1000, 600), (hidden, hidden, hidden, 0))
+    paint(ImageDraw.Draw(art))
+    for pixels in (decoded(encoded(art, "PNG")).pixels, normalise(art.resize((500, 300)), 2000)):
+        assert pixels.getpixel((0, 0)) == (ground,) * 3
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        handmade.psd(np.uint8([[[255] * 3]] * 3 + [[[255, 128, 0]]]), 3, transparent=True),
+        handmade.psd(np.uint8([[[255] * 3], [[255, 128, 0]]]), 1, version=2, transparent=True),
+        handmade.tiff(
+            handmade.tiff_page(np.uint16([[[65535] * 2, [32896] * 2, [0, 0]]]), ExtraSamples=1)
+        ),
+        handmade.tiff(
+            handmade.tiff_page(
+                np.uint8([[[0, 0, 0, 0, alpha] for alpha in (255, 128, 0)]]),
+                PhotometricInterpretation=5,
+                ExtraSamples=2,
+            )
+        ),
+    ],
+    ids=["PSD", "grey PSB", "premultiplied deep TIFF", "CMYK TIFF"],
+)
+def test_white_art_in_formats_with_readers_of_their_own(data):
+    assert grey_levels(data).tolist() == [[255, 156, DARK]]
+
+
+def test_a_photoshop_composite_is_not_blended_with_white_twice():
+    half_blue = np.uint8([[[127]], [[127]], [[255]], [[128]]])
+    assert decoded(handmade.psd(half_blue, 3, transparent=True)).pixels.getpixel((0, 0)) == (
+        127,
+        127,
+        255,
+    )
 
 
 def test_half_transparent_is_half_white():

@@ -31,11 +31,13 @@ def read(file: BinaryIO, request: Request) -> Frame:
     widening = 2 if version == _LARGE_DOCUMENT else 1
     palette = file.read(_number(file, 4))
     resources = dict(photoshop_resources(file.read(_number(file, 4))))
-    file.seek(_number(file, 4 * widening), os.SEEK_CUR)  # Past the layers.
+    is_transparent = _pass_layers(file, 4 * widening)
     decoder = _DECODERS[_number(file, 2)]
 
-    # Further channels are masks or transparency, and the composite is on white already.
     mode = _MODES[colour_mode]
+    colours = Image.getmodebands(mode)
+    # Further channels are saved selections. Other modes are left on the composite's own white.
+    has_alpha = is_transparent and channels > colours and mode in ("L", "RGB")
     row_bytes = (width * depth + 7) // 8
     lengths = [row_bytes * height] * channels
     if decoder == "packbits":
@@ -45,11 +47,28 @@ def read(file: BinaryIO, request: Request) -> Frame:
         lengths = row_lengths.reshape(channels, height).sum(axis=1).tolist()
     planes = [
         Image.frombytes("L", (row_bytes, height), _exactly(file, length), decoder, "L")
-        for length in lengths[: Image.getmodebands(mode)]
+        for length in lengths[: colours + has_alpha]
     ]
-    image = _merge(mode, _bands(planes, size, depth), palette)
+    bands = _bands(planes, size, depth)
+    image = _off_white(mode, bands) if has_alpha else _merge(mode, bands, palette)
     image.info["icc_profile"] = resources.get(_ICC_PROFILE)
     return Frame(image, size, 1, "PSD", capture_in(BytesIO(resources.get(_EXIF, b""))))
+
+
+def _pass_layers(file: BinaryIO, length_bytes: int) -> bool:
+    """Returns whether the composite has transparency, which a negative count of layers says."""
+    length = _number(file, length_bytes)
+    head = file.read(min(length, length_bytes + 2))
+    file.seek(length - len(head), os.SEEK_CUR)
+    return any(head[:length_bytes]) and int.from_bytes(head[length_bytes:], signed=True) < 0
+
+
+def _off_white(mode: str, bands: list[Image.Image]) -> Image.Image:
+    """The composite is blended with white, so its negative is premultiplied by its alpha."""
+    *colours, alpha = bands
+    negative = Image.merge(f"{mode}a", [*map(ImageChops.invert, colours), alpha])
+    straight = negative.convert(f"{mode}A").split()[:-1]
+    return Image.merge(f"{mode}A", [*map(ImageChops.invert, straight), alpha])
 
 
 def _bands(planes: list[Image.Image], size: tuple[int, int], depth: int) -> list[Image.Image]:

@@ -18,7 +18,7 @@ from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.colour import to_8_bits
+from imagehash_app.imaging.colour import to_8_bits, with_alpha
 from imagehash_app.imaging.metadata.exif import capture_in
 from imagehash_app.imaging.readers import raw
 from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request, load
@@ -29,7 +29,7 @@ _SENSOR_DATA = (32803, 34892)
 """The photometric interpretations "colour filter array" and "linear raw"."""
 _WHITE_IS_ZERO = 0
 _COLOUR_MODES = {_WHITE_IS_ZERO: "L", 1: "L", 2: "RGB", 5: "CMYK", 8: "LAB"}
-_ALPHA_KINDS = (1, 2)
+_PREMULTIPLIED, _STRAIGHT = 1, 2  # Kinds of alpha.
 _UNSIGNED = 1
 _SEPARATE_PLANES = 2
 _DEFLATE = (8, 32946)
@@ -110,9 +110,10 @@ def _read_deep(file: BinaryIO, tags: ImageFileDirectory_v2, request: Request) ->
     image = Image.frombytes(mode, size, narrow(samples[..., :colours]).tobytes())
     if interpretation == _WHITE_IS_ZERO:
         image = ImageChops.invert(image)
-    if tags.get(Base.ExtraSamples, (0,))[0] in _ALPHA_KINDS:
-        ground = Image.new("RGB", size, "white").convert(mode)
-        image = Image.composite(image, ground, Image.fromarray(_narrow(samples[..., colours])))
+    if (extra := tags.get(Base.ExtraSamples, (0,))[0]) in (_PREMULTIPLIED, _STRAIGHT):
+        image = with_alpha(image, Image.fromarray(_narrow(samples[..., colours])))
+        if extra == _PREMULTIPLIED and image.has_transparency_data:
+            image = Image.merge(f"{mode}a", image.split()).convert(image.mode)
     image.info["icc_profile"] = tags.get(Base.InterColorProfile)
     return Frame(image, size, tags.get(Base.Orientation, 1), "TIFF", capture_in(file))
 

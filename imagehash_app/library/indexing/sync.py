@@ -10,6 +10,7 @@ from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
 from imagehash_app.errors import NotEnoughLabels
 from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library.indexing.ingest import Ingest
+from imagehash_app.library.indexing.redraw import redraw_outdated
 from imagehash_app.library.indexing.scan import Scan
 from imagehash_app.library.labels.keywords import refresh_keywords
 from imagehash_app.library.models.backfill import describe_missing, encode_missing
@@ -60,6 +61,7 @@ class Sync:
         with self._workspace.store.write() as db:
             hand_on_labels(db)
         refresh_keywords(self._workspace, self._progress)
+        redraw_outdated(self._workspace, self._recipe.descriptor, self._progress)
         self._update_model()
         if self._scan.removed or ingest.done:
             forget_unused(self._workspace, UNUSED_GRACE_SECONDS)
