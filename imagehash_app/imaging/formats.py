@@ -16,5 +16,14 @@ _SUFFIXES = {
     "rwl sr2 srf srw",
 }
 
-EXTENSIONS = frozenset(f".{suffix}" for names in _SUFFIXES.values() for suffix in names.split())
-RAW_EXTENSIONS = frozenset(f".{suffix}" for suffix in _SUFFIXES["RAW"].split())
+
+def suffixes(names: str) -> frozenset[str]:
+    return frozenset(f".{name}" for name in names.split())
+
+
+EXTENSIONS = suffixes(" ".join(_SUFFIXES.values()))
+RAW_EXTENSIONS = suffixes(_SUFFIXES["RAW"])
+VIDEO_EXTENSIONS = suffixes(
+    "360 3g2 3gp asf avi braw crm dv flv insv m2t m2ts m4v mjpeg mkv mod mov mp mp4 mpeg mpg mts "
+    "mxf ogv r3d tod ts vob webm wmv"
+)

@@ -268,6 +268,13 @@ WHEN old.content_id NOT NULL AND old.problem IS NULL
 BEGIN UPDATE coverage SET images = images - 1 WHERE descriptor_key IN
     (SELECT descriptor_key FROM vectors WHERE content_id = old.content_id); END;
 
+-- What a content holds that its duplicate might lack, as JSON, and the version of its reader.
+CREATE TABLE holdings (
+    content_id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE,
+    version INTEGER NOT NULL,
+    holdings TEXT NOT NULL
+);
+
 -- A changed caption gets a new id, and a removed one an empty row, so readers catch up by id.
 CREATE TABLE captions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

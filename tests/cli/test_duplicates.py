@@ -16,6 +16,7 @@ def test_it_rescans_reports_and_deletes_nothing(run, library, photos, tmp_path):
             "paths": [str(original), str(copy)],
             "keep": str(original),
             "reason": "outside the compared folder",
+            "trash": [str(copy)],
         }
     ]
     run("index", card, *library)
@@ -24,6 +25,20 @@ def test_it_rescans_reports_and_deletes_nothing(run, library, photos, tmp_path):
     assert f"keep  {original}" in text
     assert str(late) in text
     assert len(list(card.iterdir())) == 3
+
+
+def test_against_says_why_a_file_stays_and_fails_on_what_it_could_not_read(
+    run, library, photos, tmp_path
+):
+    (card := tmp_path / "card").mkdir()
+    shutil.copy(photos / "cats" / "0.png", card)
+    for name in ("0.xmp", "1.jpg", "2.mov"):
+        (card / name).write_text("text")
+    outcome = run("duplicates", *library, "--against", card)
+    assert outcome.status == 1
+    assert "the keeper lacks: a sidecar." in outcome.stdout.decode()
+    assert f"{card / '1.jpg'} was not compared. The file is not an image" in outcome.stderr
+    assert f"{card / '2.mov'} was not compared. It is a video." in outcome.stderr
 
 
 def test_a_missing_folder_fails(run, library, tmp_path):

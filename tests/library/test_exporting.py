@@ -40,6 +40,26 @@ def test_copies_never_replace_and_a_second_run_adds_nothing(tmp_path, out):
     assert contents(out) == expected
 
 
+def test_sidecars_are_copied_and_renamed_with_their_picture(tmp_path, out):
+    source = save_photo(tmp_path / "images" / "a(1).jpg")
+    (tmp_path / "labels").mkdir()
+    for name in ("images/a(1).jpg.xmp", "images/a.jpg(1).json", "labels/a(1).txt"):
+        (tmp_path / name).write_text(name)
+    source.with_suffix(".docx").touch()
+    (out / "a(1).txt").write_text("mine")
+    expected = {
+        "a(1).txt": b"mine",
+        "a(1) (2).jpg": source.read_bytes(),
+        "a(1) (2).jpg.xmp": b"images/a(1).jpg.xmp",
+        "a(1) (2).jpg.json": b"images/a.jpg(1).json",
+        "a(1) (2).txt": b"labels/a(1).txt",
+    }
+    assert copy_files([source], out, ignore_progress).renamed == 1
+    assert contents(out) == expected
+    assert copy_files([source], out, ignore_progress).present == 1
+    assert contents(out) == expected
+
+
 def test_a_name_of_the_greatest_length_still_gets_a_number(tmp_path, out):
     source = save_photo(tmp_path / ("é" * 125 + ".jpg"))
     (out / source.name).touch()

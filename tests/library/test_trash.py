@@ -6,7 +6,6 @@ import pytest
 from PIL import Image
 
 from imagehash_app.errors import AppError, TrashRefused
-from imagehash_app.library.duplicates.companions import attachments
 from imagehash_app.library.paths import image_at
 from imagehash_app.store import labels
 from tests.library.photos import indexed_paths, label, labels_at, save_photo
@@ -141,10 +140,52 @@ def test_a_raw_files_jpeg_is_its_companion(pair):
     pair.copy = pair.copy.rename(pair.keeper.with_suffix(".NEF"))
     pair.review()
     pair.assert_refused("RAW pair")
-    beside = {pair.copy, pair.keeper.with_suffix(".MOV"), pair.keeper.with_suffix(".jpg.xmp")}
-    for path in beside:
-        path.touch()
-    assert set(attachments(pair.keeper)) == beside
+
+
+def beside(path, *endings):
+    made = [path.with_name(path.stem + ending) for ending in endings]
+    for each in made:
+        each.write_text(each.name)
+    return made
+
+
+def test_sidecars_go_with_their_picture_and_come_back(pair, indexed):
+    sidecars = beside(pair.copy, ".xmp", ".jpg.json", ".MOV")
+    trashed = pair.trash()
+    assert not list(pair.copy.parent.iterdir())
+    sidecars[0].write_text("another program's")
+    with pytest.raises(TrashRefused, match="Another file"):
+        indexed.trash.restore(trashed)
+    assert not pair.copy.exists()
+    sidecars[0].unlink()
+    indexed.trash.restore(trashed)
+    assert [path.read_text() for path in sidecars] == [path.name for path in sidecars]
+    assert pair.copy.exists() and not list(pair.bin.iterdir())
+
+
+@pytest.mark.parametrize("namesake", [".CR2", ".xcf"])
+def test_a_namesake_stays_and_so_does_the_sidecar_that_it_shares(pair, namesake):
+    *staying, _ = beside(pair.copy, namesake, ".xmp", ".jpg.pp3")
+    pair.trash()
+    assert set(pair.copy.parent.iterdir()) == set(staying)
+
+
+def test_a_sidecar_that_the_keeper_links_to_stays(pair):
+    (sidecar,) = beside(pair.copy, ".xmp")
+    pair.keeper.with_suffix(".xmp").symlink_to(sidecar)
+    pair.trash()
+    assert sidecar.exists()
+
+
+def test_nothing_goes_if_a_sidecar_cannot(pair):
+    def mover(path):
+        if path.suffix == ".xmp":
+            raise AppError("It is in use.")
+        return pair.mover(path)
+
+    sidecars = beside(pair.copy, ".txt", ".xmp")
+    pair.assert_refused(r"sidecar copy\.xmp.*in use", mover)
+    assert all(path.exists() for path in sidecars)
 
 
 def test_undo_never_overwrites_and_notices_an_emptied_trash(pair, indexed):

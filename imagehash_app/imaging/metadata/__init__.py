@@ -1,2 +1,3 @@
 """What a file says about its picture, read without decoding it. Others may use ``exif`` (date,
-camera and orientation), ``annotations`` and ``sidecars``; the rest serves ``annotations``."""
+camera and orientation), ``annotations``, ``sidecars`` and ``neighbours``; the rest serves
+``annotations`` and ``imaging.holdings``."""

@@ -52,7 +52,8 @@ def embedded_annotations(file: BinaryIO) -> Annotations:
     """Metadata that is broken or oversized counts as none. Raises only ``OSError``."""
     blocks: dict[Kind, list[bytes]] = defaultdict(list)
     try:
-        for kind, block in islice(blocks_in(file), _MAX_BLOCKS):
+        wanted = (block for block in blocks_in(file) if block[0] != Kind.EXIF)
+        for kind, block in islice(wanted, _MAX_BLOCKS):
             blocks[kind].append(block)
     except OSError:
         raise
@@ -76,7 +77,7 @@ def merged(*sources: Annotations) -> Annotations:
 
 def _annotations(blocks: dict[Kind, list[bytes]]) -> Annotations:
     items = [item for packet in blocks[Kind.XMP] for item in xmp.items(packet)]
-    iptc = [record for block in blocks[Kind.IPTC] for record in _iptc(block)]
+    iptc = [record for block in blocks[Kind.IPTC] for record in iptc_records(block)]
     return Annotations(_keywords(items, iptc), _caption(items, iptc, blocks))
 
 
@@ -109,7 +110,11 @@ def _caption(
 def _meant(texts: list[str]) -> list[str]:
     starts = (text[: 2 * MAX_CAPTION_LENGTH].partition("\0")[0] for text in texts)
     lines = (_BLANKS.sub(" ", text).strip() for text in starts)
-    return [line for line in lines if not _BOILERPLATE.fullmatch(line)]
+    return [line for line in lines if not is_boilerplate(line)]
+
+
+def is_boilerplate(line: str) -> bool:
+    return bool(_BOILERPLATE.fullmatch(line))
 
 
 def _joined(lines: Iterable[str]) -> str:
@@ -121,7 +126,7 @@ def _is_plain(text: str) -> bool:
     return text.isascii() and "?" not in text
 
 
-def _iptc(records: bytes) -> list[tuple[bytes, str]]:
+def iptc_records(records: bytes) -> list[tuple[bytes, str]]:
     data_sets = list(islice(_data_sets(records), MAX_PARTS))
     encoding = "utf-8" if (_CHARACTER_SET, _UTF8) in data_sets else "cp1252"
     return [(tag, data.rstrip(b"\0").decode(encoding, errors="replace")) for tag, data in data_sets]

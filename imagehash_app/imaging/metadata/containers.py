@@ -17,7 +17,7 @@ from imagehash_app.imaging.file_bytes import (
 )
 from imagehash_app.imaging.metadata.boxed import packets
 
-Kind = Enum("Kind", "XMP IPTC DESCRIPTION WINDOWS_TEXT")
+Kind = Enum("Kind", "XMP IPTC EXIF DESCRIPTION WINDOWS_TEXT")
 """The last two are single EXIF tags."""
 Block = tuple[Kind, bytes]
 
@@ -83,22 +83,28 @@ def _jpeg_metadata(file: FileBytes, start: int) -> Iterator[bytes]:
 
 
 def _png(file: FileBytes) -> Iterator[Block]:
+    for name, start, length in png_chunks(file):
+        if name in (b"iTXt", b"zTXt", b"tEXt"):
+            key = file.read(start, 32).partition(b"\0")[0]
+            if key == _PNG_XMP or key in _PNG_PROFILES:
+                text = png_text(name, file.read(start, length)[len(key) + 1 :])
+                yield from _png_blocks(key, text)
+        elif name == b"eXIf":
+            yield from _exif(file.read(start, length))
+
+
+def png_chunks(file: FileBytes) -> Iterator[tuple[bytes, int, int]]:
+    """Each one's name, and its content's start and length."""
     at = 8
     for _ in range(MAX_PARTS):
         length, name = struct.unpack(">I4s", file.read(at, 8).ljust(8))
         if name == b"IEND" or at >= file.size:
             return
-        if name in (b"iTXt", b"zTXt", b"tEXt"):
-            key = file.read(at + 8, 32).partition(b"\0")[0]
-            if key == _PNG_XMP or key in _PNG_PROFILES:
-                text = _png_text(name, file.read(at + 8, length)[len(key) + 1 :])
-                yield from _png_blocks(key, text)
-        elif name == b"eXIf":
-            yield from _exif(file.read(at + 8, length))
+        yield name, at + 8, length
         at += 12 + length
 
 
-def _png_text(chunk: bytes, body: bytes) -> bytes:
+def png_text(chunk: bytes, body: bytes) -> bytes:
     if chunk == b"iTXt":
         is_packed, text = body.startswith(b"\1"), body[2:].split(b"\0", 2)[-1]
     else:
@@ -152,8 +158,10 @@ def _tiff(file: FileBytes) -> Iterator[Block]:
 
 def _exif(block: bytes) -> Iterator[Block]:
     """A damaged one does not hide the blocks that follow it."""
+    block = block.removeprefix(_JPEG_EXIF)
+    yield Kind.EXIF, block
     with suppress(struct.error):
-        yield from _tiff(FileBytes(io.BytesIO(block.removeprefix(_JPEG_EXIF))))
+        yield from _tiff(FileBytes(io.BytesIO(block)))
 
 
 def _raf(file: FileBytes) -> Iterator[Block]:

@@ -1,7 +1,9 @@
-"""Keywords and captions in an XMP packet."""
+"""Keywords, captions and other values in an XMP packet."""
 
+import re
 from contextlib import suppress
 from typing import NoReturn
+from xml.etree import ElementTree
 from xml.parsers import expat
 
 _ITEM = "http://www.w3.org/1999/02/22-rdf-syntax-ns# li"
@@ -21,6 +23,8 @@ _MARKS = [name.split()[1].encode() for name in _PROPERTIES]
 _DEEPEST_PROPERTY = 4
 # digiKam keeps its picks, colours and versions as tags under this one.
 _INTERNAL = "_Digikam_Internal_Tags_"
+_ROOT = re.compile(rb"<(\w+:x[am]pmeta)[^>]*>")
+_SYNTAX = re.compile(r"}(lang|parseType|about)$")
 
 
 Item = tuple[str, str]
@@ -30,6 +34,31 @@ Item = tuple[str, str]
 def items(packet: bytes) -> list[Item]:
     """Those of the properties that are of use."""
     return _Items(packet).found if any(mark in packet for mark in _MARKS) else []
+
+
+def all_values(packet: bytes) -> list[Item]:
+    """Every text, however deep, under the name of the picture's own property that holds it.
+
+    Raises ``ValueError`` for a packet that is damaged before its end."""
+    start, end = packet.find(b"<rdf:RDF"), packet.rfind(b"</rdf:RDF>")
+    if start < 0:
+        return []
+    # Some writers declare namespaces further out. Starting at an element leaves no document type.
+    head = _ROOT.search(packet, 0, start)
+    body = packet[start : end + len(b"</rdf:RDF>")]
+    whole = head[0] + body + b"</%b>" % head[1] if head else body
+    try:
+        root = ElementTree.fromstring(whole.decode(errors="replace"))
+    except ElementTree.ParseError as error:
+        raise ValueError("The XMP is damaged.") from error
+    found: list[Item] = []
+    for description in root.iterfind(f"{'*/' * bool(head)}*"):
+        found += description.attrib.items()
+        for held in description:
+            for part in held.iter():
+                fields = (text for key, text in part.attrib.items() if not _SYNTAX.search(key))
+                found += ((held.tag, text) for text in (part.text or "", *fields) if text.strip())
+    return [(name.lstrip("{").replace("}", " "), text) for name, text in found]
 
 
 def captions(found: list[Item]) -> list[str]:

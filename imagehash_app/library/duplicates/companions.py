@@ -1,37 +1,47 @@
-"""Files that belong together: a RAW and its JPEG, a Live Photo and its video, and sidecars."""
+"""Pictures that belong together, and so are no duplicates: a RAW file and its JPEG."""
 
-import os
-from collections.abc import Hashable
+import re
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 from imagehash_app.imaging.formats import RAW_EXTENSIONS
-from imagehash_app.imaging.metadata.sidecars import SIDECAR_SUFFIX
 
-_BESIDE_A_PHOTO = (SIDECAR_SUFFIX, ".aae", ".mov", ".mp4", *sorted(RAW_EXTENSIONS))
+_RAW_SUFFIXES = "|".join(re.escape(suffix) for suffix in sorted(RAW_EXTENSIONS))
+# What phones and developers add to the name of one shot's files.
+_ROLE = re.compile(
+    rf"""
+    (?<=^img_)[eo](?=\d)  # Apple's edit, IMG_E1234.
+    | (?<=^pxl_\d{{8}}_\d{{9}}).*  # Google's PXL_20240101_120000000.RAW-01.COVER.
+    | (?<=.)(
+        \.raw-\d+\..* | \.(mp|night|portrait|cover|original) | {_RAW_SUFFIXES} | ~\d+ | __highres
+        | [-_\ ](raw|jpe?g|edit|edited|enhanced(-\w+)?|dxo\w*) | \ ?\(edited\)
+    )+$
+    """,
+    re.VERBOSE,
+)
 
 
 def shot_of(path: Path) -> Hashable:
     """A key that companions share."""
-    return path.parent, path.stem.casefold()
+    return _ROLE.sub("", path.stem.casefold())
 
 
 def are_companions(a: Path, b: Path) -> bool:
-    """A RAW file, and a picture developed from it under the same name."""
-    is_one_shot = a.parent == b.parent and a.stem.casefold() == b.stem.casefold()
-    return is_one_shot and _is_raw(a) != _is_raw(b)
+    """A RAW file, and a picture developed from it under the same name and not far away."""
+    return _is_raw(a) != _is_raw(b) and shot_of(a) == shot_of(b) and _are_near(a.parent, b.parent)
 
 
-def attachments(path: Path) -> list[Path]:
-    """The sidecars, Live Photo video and RAW partner that lie beside a file."""
-    # Asking for each name costs the same in a folder of any size, which listing it would not.
-    stem = str(path.with_suffix(""))
-    wanted = [(stem, suffix) for suffix in _BESIDE_A_PHOTO if suffix != path.suffix.lower()]
-    found = []
-    for start, suffix in (*wanted, (str(path), SIDECAR_SUFFIX)):
-        spellings = filter(os.path.exists, (start + suffix, start + suffix.upper()))
-        if name := next(spellings, None):
-            found.append(Path(name))
-    return found
+def _are_near(a: Path, b: Path) -> bool:
+    """The paths differ in one folder at most: ``day`` and ``day/RAW``, ``RAW/day`` and
+    ``JPG/day``."""
+    shared = _shared_start(a.parts, b.parts)
+    ends = a.parts[shared:][::-1], b.parts[shared:][::-1]
+    return max(map(len, ends)) - _shared_start(*ends) <= 1
+
+
+def _shared_start(a: Sequence[str], b: Sequence[str]) -> int:
+    shortest = min(len(a), len(b))
+    return next((at for at in range(shortest) if a[at] != b[at]), shortest)
 
 
 def _is_raw(path: Path) -> bool:

@@ -14,15 +14,13 @@ from imagehash_app.library.duplicates.groups import Groups
 from imagehash_app.library.duplicates.search import DuplicateSearch
 from imagehash_app.library.duplicates.shortlist import DESCRIPTOR_KEY
 from imagehash_app.library.duplicates.visitors import Visitors
-from imagehash_app.library.folders import places
-from imagehash_app.library.images.filters import matching
 from imagehash_app.library.locations import PathLike
 from imagehash_app.library.models.backfill import describe_missing
 from imagehash_app.library.paths import ids_under
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
-from imagehash_app.records import Filters, ImageInfo
-from imagehash_app.store import contents, duplicates, folders, images, settings
+from imagehash_app.records import ImageInfo
+from imagehash_app.store import contents, duplicates, folders, settings
 from imagehash_app.store.job_lock import job_lock
 
 
@@ -47,7 +45,7 @@ class Duplicates:
         ):
             if folder:
                 self._require_a_rest(folder)
-                self._read_unindexed(folder, visitors, progress)
+                visitors.read(folder, progress)
             self._describe_missing(progress)
             groups = DuplicateSearch(self._workspace, visitors, folder, progress).run()
         groups.sort(key=lambda group: (-group.savings, group.keep))
@@ -74,15 +72,6 @@ class Duplicates:
                 f"{folder} holds the whole library, so there is nothing to compare it with. "
                 "Choose one of its sub-folders, or a folder elsewhere."
             )
-
-    def _read_unindexed(self, folder: Path, visitors: Visitors, progress: ProgressCallback) -> None:
-        with self._store.read() as db:
-            place, folder_ids = places.place_of(db, folder), ids_under(db, folder)
-            if place and folder_ids and not places.exclusion_over(db, place):
-                return
-            indexed = {info.path for info in images.info(db, matching(db, Filters(folder=folder)))}
-        places.require_readable_folder(folder)
-        visitors.read(folder, indexed, progress)
 
     def _describe_missing(self, progress: ProgressCallback) -> None:
         with self._store.read() as db:

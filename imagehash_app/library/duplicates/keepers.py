@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from imagehash_app.imaging.holdings import Holdings
+from imagehash_app.imaging.metadata.neighbours import Sidecar
 from imagehash_app.imaging.readers.jpeg import has_end_marker
-from imagehash_app.library.duplicates.companions import attachments
+from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.workers.pictures import open_local
 from imagehash_app.records import ImageInfo
 
-# Cameras write HEIF, and the lossless formats hold all that their source did.
-_ORIGINAL_FORMATS = {"HEIF", "PSD"}
 _LOSSLESS_FORMATS = {"TIFF", "PNG", "BMP"}
 
 
@@ -29,6 +29,7 @@ class File:
     taken: datetime | None
     is_inside: bool
     is_protected: bool
+    appraiser: Appraiser
     is_derived: bool = False
     doubt: str | None = None
 
@@ -70,29 +71,51 @@ class File:
         return os.path.islink(self.info.path)
 
     @cached_property
-    def attachment_count(self) -> int:
-        return len(attachments(self.info.path)) if self.status else 0
+    def holdings(self) -> Holdings | None:
+        """What is in the file, or None if that cannot be read now."""
+        return self.appraiser.holdings(self.info)
+
+    @cached_property
+    def sidecars(self) -> list[Sidecar] | None:
+        """None if its folder cannot be read now."""
+        try:
+            return self.appraiser.neighbours.sidecars(self.info.path) if self.status else None
+        except OSError:
+            return None
+
+    @property
+    def is_beside_its_raw(self) -> bool:
+        return self.sidecars is not None and self.appraiser.neighbours.has_raw(self.info.path)
 
 
-# In order of weight; more is better. Metadata comes before the lesser formats, so that a camera's
-# JPEG beats the PNG that was made from it.
-_MERITS: tuple[tuple[str, Callable[[File], float]], ...] = (
-    ("outside the compared folder", lambda file: not file.is_inside),
-    ("protected", lambda file: file.is_protected),
-    ("online", lambda file: file.status is not None),
-    ("intact", lambda file: file.is_intact),
-    ("original format", lambda file: file.info.format == "RAW"),
-    ("source of the others", lambda file: not file.is_derived),
-    ("most pixels", lambda file: file.info.width * file.info.height),
-    ("has its metadata", lambda file: bool(file.taken) + bool(file.info.camera)),
-    ("has its sidecars", lambda file: file.attachment_count),
-    ("original format", lambda file: file.info.format in _ORIGINAL_FORMATS),
-    ("lossless format", lambda file: file.info.format in _LOSSLESS_FORMATS),
-    ("more colours", lambda file: file.info.format != "GIF"),
-    ("least compressed", lambda file: file.info.size),
-    ("not a link", lambda file: not file.is_link),
-    ("oldest", lambda file: -int(file.status.st_mtime) if file.status else 0),
-    ("shortest name", lambda file: -len(file.info.path.name)),
+def _holdings_beyond(file: File, rival: File) -> int:
+    """Files with the same bytes are not opened."""
+    if file.info.digest == rival.info.digest or not (file.holdings and rival.holdings):
+        return 0
+    return len(file.holdings.beyond(rival.holdings))
+
+
+# In order of weight; each scores a file against its rival. Holdings come before the lesser
+# formats, so that a camera's JPEG beats the PNG that was made from it.
+_MERITS: tuple[tuple[str, Callable[[File, File], float]], ...] = (
+    ("outside the compared folder", lambda file, _: not file.is_inside),
+    ("not a link", lambda file, _: not file.is_link),
+    ("protected", lambda file, _: file.is_protected),
+    ("online", lambda file, _: file.status is not None),
+    ("intact", lambda file, _: file.is_intact),
+    ("original format", lambda file, _: file.info.format == "RAW"),
+    ("source of the others", lambda file, _: not file.is_derived),
+    ("most pixels", lambda file, _: file.info.width * file.info.height),
+    ("original format", lambda file, _: file.info.format == "PSD"),
+    ("holds the most", _holdings_beyond),
+    ("has its sidecars", lambda file, _: len(file.sidecars or ())),
+    ("beside its RAW file", lambda file, _: file.is_beside_its_raw),
+    ("original format", lambda file, _: file.info.format == "HEIF"),
+    ("lossless format", lambda file, _: file.info.format in _LOSSLESS_FORMATS),
+    ("more colours", lambda file, _: file.info.format != "GIF"),
+    ("least compressed", lambda file, _: file.info.size),
+    ("oldest", lambda file, _: -int(file.status.st_mtime) if file.status else 0),
+    ("shortest name", lambda file, _: -len(file.info.path.name)),
 )
 
 
@@ -103,6 +126,6 @@ def reason_to_keep(keeper: File, runner_up: File) -> str:
 def _decide(one: File, other: File) -> tuple[bool, str]:
     """Whether the first is the better, and the merit that settles it."""
     for reason, merit in _MERITS:
-        if (mine := merit(one)) != (theirs := merit(other)):
+        if (mine := merit(one, other)) != (theirs := merit(other, one)):
             return mine > theirs, reason
     return one.info.path < other.info.path, "first by path"

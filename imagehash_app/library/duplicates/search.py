@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from imagehash_app.imaging.walk import relative_folder
+from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.duplicates.groups import Group, as_group
 from imagehash_app.library.duplicates.keepers import File
 from imagehash_app.library.duplicates.members import groups_among
@@ -31,6 +32,7 @@ class DuplicateSearch:
         self._against = [os.fsencode(against)] if against else []
         self._progress = progress
         self._position = Progress("Comparing images")
+        self._appraiser = Appraiser(workspace)
         self._verifier = Verifier(workspace, visitors)
         with self._store.read() as db:
             self._distinct = duplicates.distinct_from(db)
@@ -72,7 +74,8 @@ class DuplicateSearch:
         for info in infos:
             content_id, taken = holders[info.id]
             inside, protected = (_lies_in(info.path, f) for f in (self._against, self._protected))
-            files.setdefault(content_id, []).append(File(info, taken, inside, protected))
+            file = File(info, taken, inside, protected, self._appraiser)
+            files.setdefault(content_id, []).append(file)
         return files
 
 

@@ -1,5 +1,6 @@
 """Moves a duplicate to the trash, once it is certain that its keeper stays, and brings it back."""
 
+import filecmp
 import logging
 import os
 import shutil
@@ -8,7 +9,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from imagehash_app.errors import TrashRefused
+from imagehash_app.errors import AppError, TrashRefused
+from imagehash_app.imaging.metadata.neighbours import sidecars_of
 from imagehash_app.imaging.walk import file_stamp
 from imagehash_app.library.duplicates.companions import are_companions
 from imagehash_app.library.folders.places import place_of
@@ -38,6 +40,8 @@ class Trashed:
     in_trash: Path
     inheritance: _Inheritance | None
     keywords: set[str]
+    sidecars: tuple[tuple[Path, Path], ...]
+    """Where each is in the trash, and where it was."""
 
 
 class Trash:
@@ -45,13 +49,16 @@ class Trash:
         self._store = workspace.store
 
     def move(self, image: ImageInfo, keeper: ImageInfo, mover: Mover) -> Trashed:
-        """Both files must still hold the bytes that were compared. Sidecars stay where they are."""
+        """Both files must still hold the bytes that were compared. The file's own sidecars
+        go with it, and if one of them cannot, nothing goes."""
         states = _verified_state(keeper, "The keeper"), _verified_state(image, "The file")
         _require_two_pictures(image.path, keeper.path)
+        own_sidecars = _own_sidecars(image.path, keeper.path)
         # The write lock keeps two windows from each trashing the other's keeper.
         with ExitStack() as on_failure:
             with self._store.write() as db:
-                _require_unprotected(db, image.path)
+                if folder := _protector(db, image.path):
+                    raise TrashRefused(f"{image.path.name} is in the protected folder {folder}.")
                 if states != (_state(keeper.path), _state(image.path)):
                     raise TrashRefused(f"{image.path.name} or its keeper has just changed.")
                 image_id, keeper_id = _indexed(db, image), _indexed(db, keeper)
@@ -63,12 +70,18 @@ class Trash:
                 on_failure.callback(_move_back, in_trash, image.path)
                 if not os.path.exists(keeper.path):  # Two mounts of a share look like two disks.
                     raise TrashRefused(f"{image.path} and {keeper.path} are one file. It stays.")
+                following = (path for path in own_sidecars if not _protector(db, path))
+                sidecars = tuple(_move_sidecar(path, mover, on_failure) for path in following)
             on_failure.pop_all()
-        return Trashed(image, in_trash, inheritance, keywords)
+        return Trashed(image, in_trash, inheritance, keywords, sidecars)
 
     def restore(self, trashed: Trashed) -> ImageInfo:
-        """Put the file back, and take back the labels that its keeper inherited."""
+        """Put the file and its sidecars back, and take back the labels that it handed on."""
         image = trashed.image
+        # Sidecars first: if one is refused, the picture is still there for another try.
+        _require_way_back(trashed.in_trash, image.path)
+        for in_trash, path in _sidecars_to_restore(trashed):
+            _move_back(in_trash, path)
         _move_back(trashed.in_trash, image.path)
         with self._store.write() as db:
             if (gift := trashed.inheritance) and labels.own(db, gift.content_id) == gift.after:
@@ -112,11 +125,45 @@ def _require_two_pictures(path: Path, keeper: Path) -> None:
         raise TrashRefused(f"{path.name} and {keeper.name} are a RAW pair, not duplicates.")
 
 
-def _require_unprotected(db: Connection, path: Path) -> None:
+def _protector(db: Connection, path: Path) -> Path | None:
+    """The protected folder that the file is in."""
     real = Path(os.path.realpath(path))
     for folder in map(as_path, protections.paths(db)):
         if path.is_relative_to(folder) or real.is_relative_to(os.path.realpath(folder)):
-            raise TrashRefused(f"{path.name} is in the protected folder {folder}.")
+            return folder
+    return None
+
+
+def _own_sidecars(path: Path, keeper: Path) -> list[Path]:
+    """Those that no other file relies on, not even the keeper through a link."""
+    try:
+        own = [each.path for each in sidecars_of(path) if each.is_attached and not each.is_shared]
+        kept = {os.path.realpath(each.path) for each in sidecars_of(keeper)} if own else set()
+    except OSError as error:
+        problem = f"The sidecars of {path.name} cannot be looked for. {reason_for(error)}"
+        raise TrashRefused(f"{problem} Nothing was moved.") from error
+    return [each for each in own if os.path.realpath(each) not in kept]
+
+
+def _move_sidecar(path: Path, mover: Mover, on_failure: ExitStack) -> tuple[Path, Path]:
+    try:
+        in_trash = mover(path)
+    except AppError as error:
+        raise TrashRefused(f"Its sidecar {path.name} cannot go with it. {error}") from error
+    on_failure.callback(_move_back, in_trash, path)
+    return in_trash, path
+
+
+def _sidecars_to_restore(trashed: Trashed) -> list[tuple[Path, Path]]:
+    """One that has left the trash, or whose twin is in its place, does not hold up the picture."""
+    due = []
+    for in_trash, path in trashed.sidecars:
+        with suppress(OSError):
+            if not os.path.lexists(in_trash) or filecmp.cmp(in_trash, path, shallow=False):
+                continue
+        _require_way_back(in_trash, path)
+        due.append((in_trash, path))
+    return due
 
 
 def _indexed(db: Connection, image: ImageInfo) -> int:
@@ -142,16 +189,24 @@ def _inherit_labels(db: Connection, image_id: int, keeper_id: int) -> _Inheritan
     return inheritance
 
 
-def _move_back(in_trash: Path, path: Path) -> None:
+def _require_way_back(in_trash: Path, path: Path) -> None:
     if not os.path.lexists(in_trash):
         raise TrashRefused(f"{path.name} is no longer in the trash.")
+    if os.path.lexists(path):
+        raise _taken(path)
+
+
+def _taken(path: Path) -> TrashRefused:
+    return TrashRefused(f"Another file is now at {path}, so this one stays in the trash.")
+
+
+def _move_back(in_trash: Path, path: Path) -> None:
+    _require_way_back(in_trash, path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(exist_ok=False)  # Claims the name, so that the move replaces nothing else.
     except FileExistsError:
-        raise TrashRefused(
-            f"Another file is now at {path}, so this one stays in the trash."
-        ) from None
+        raise _taken(path) from None
     except OSError as error:
         raise TrashRefused(f"{path} cannot be restored. {reason_for(error)}") from error
     try:

@@ -1,7 +1,7 @@
 """Reads a folder that is compared with the library, and leaves no trace of it there."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -10,16 +10,27 @@ import numpy as np
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
 from imagehash_app.imaging.walk import Walk
 from imagehash_app.library import locations
+from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.duplicates.keepers import File
-from imagehash_app.library.paths import as_path
+from imagehash_app.library.duplicates.leftovers import leftovers
+from imagehash_app.library.folders import places
+from imagehash_app.library.images.filters import matching
+from imagehash_app.library.paths import as_path, ids_under
+from imagehash_app.library.workers.pictures import reason_for
 from imagehash_app.library.workers.reader import Reader
-from imagehash_app.library.workers.tasks import Described, Read, Task
+from imagehash_app.library.workers.tasks import Described, Failed, Read, Task
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.records import ImageInfo
-from imagehash_app.store import contents
+from imagehash_app.records import Filters, ImageInfo
+from imagehash_app.store import contents, files, images
+from imagehash_app.store.folders import exclusions
 from imagehash_app.store.images import local_time
 from imagehash_app.store.thumbnails import ThumbnailCache
+
+_VANISHED = "It vanished, or changed, while the folder was being read."
+_ABSENT = "The library has it, but it is not there now. Its drive may be unplugged."
+_NOT_INDEXED = "It has not been indexed yet."
+_EXCLUDED = "The folder is excluded from the library."
 
 
 class Visitors:
@@ -27,23 +38,61 @@ class Visitors:
 
     def __init__(self, workspace: Workspace, scratch: Path) -> None:
         self._workspace = workspace
+        self._appraiser = Appraiser(workspace)
         self._content_ids: dict[bytes, int] = {}
         self.thumbnails = ThumbnailCache(scratch / "thumbnails.db")
         self.files: dict[int, list[File]] = {}
         """By content id, as are the vectors."""
         self.vectors: dict[int, np.ndarray] = {}
         self.unread: dict[Path, str] = {}
+        """The cause, for each file or sub-folder that takes no part in the comparison."""
 
     def close(self) -> None:
         self.thumbnails.close()
 
-    def read(self, folder: Path, indexed: Collection[Path], progress: ProgressCallback) -> None:
-        """Files that cannot be read are passed over, and so are those in ``indexed``."""
-        tasks: list[Task] = []
-        for path, size in _files(folder):
-            progress(Progress("Looking for images", len(tasks)))
-            if as_path(path) not in indexed:
-                tasks.append(Task(-1 - len(tasks), path, size))
+    def read(self, folder: Path, progress: ProgressCallback) -> None:
+        """A folder of the library is only checked for what the library does not have of it."""
+        with self._workspace.store.read() as db:
+            place = places.place_of(db, folder)
+            is_known = place and ids_under(db, folder) and not places.exclusion_over(db, place)
+            indexed = {info.path for info in images.info(db, matching(db, Filters(folder=folder)))}
+            skipped = dict(files.skipped(db))
+            excluded = set(exclusions.paths(db)) if is_known else set()
+        if not is_known:
+            places.require_readable_folder(folder)
+        found = dict(self._pictures(folder, excluded, progress))
+        for path in indexed - set(map(as_path, found)):
+            if self.unread.keys().isdisjoint(path.parents):
+                self.unread[path] = _ABSENT
+        strangers = [path for path in found if as_path(path) not in indexed]
+        if is_known:
+            self.unread |= {as_path(path): skipped.get(path, _NOT_INDEXED) for path in strangers}
+        else:
+            tasks = [Task(-1 - at, path, found[path]) for at, path in enumerate(strangers)]
+            self._describe(tasks, progress)
+
+    def _pictures(
+        self, folder: Path, excluded: set[bytes], progress: ProgressCallback
+    ) -> Iterator[tuple[bytes, int]]:
+        """Each one's path and size. All else that matters is noted as unread."""
+        root, count = os.fsencode(folder), 0
+        for listing in Walk([root], {*locations.own_folders(), *excluded}).listings(root):
+            progress(Progress("Looking for images", count))
+            inside = os.path.normpath(os.path.join(root, listing.relative))
+            try:
+                if listing.error:
+                    raise listing.error
+                self.unread |= leftovers(as_path(inside), set(map(os.fsdecode, listing.files)))
+            except OSError as error:
+                self.unread[as_path(inside)] = f"The folder cannot be read. {reason_for(error)}"
+            for name, (size, _) in sorted(listing.files.items()):
+                yield os.path.join(inside, name), size
+            count += len(listing.files)
+        for path in map(as_path, excluded):
+            if path.is_relative_to(folder) and os.path.exists(path):
+                self.unread[path] = _EXCLUDED
+
+    def _describe(self, tasks: list[Task], progress: ProgressCallback) -> None:
         waiting, done = iter(tasks), 0
         with Reader(self._workspace.executor(), DEFAULT_DESCRIPTOR) as reader:
             while done < len(tasks):
@@ -51,7 +100,9 @@ class Visitors:
                 reader.submit(islice(waiting, reader.room))
                 for task, outcome in reader.collect():
                     done += 1
-                    if isinstance(outcome, Read) and outcome.described:
+                    if isinstance(outcome, Failed):
+                        self.unread[as_path(task.path)] = outcome.reason or _VANISHED
+                    elif outcome.described:
                         self._add(task, outcome, outcome.described)
 
     def _add(self, task: Task, read: Read, described: Described) -> None:
@@ -73,12 +124,7 @@ class Visitors:
             labels=(),
             online=True,
         )
-        file = File(info, described.taken, is_inside=True, is_protected=False)
+        file = File(
+            info, described.taken, is_inside=True, is_protected=False, appraiser=self._appraiser
+        )
         self.files.setdefault(content_id, []).append(file)
-
-
-def _files(folder: Path) -> Iterator[tuple[bytes, int]]:
-    root = os.fsencode(folder)
-    for listing in Walk([root], locations.own_folders()).listings(root):
-        for name, (size, _) in sorted(listing.files.items()):
-            yield os.path.join(root, listing.relative, name), size

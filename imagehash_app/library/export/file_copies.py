@@ -1,9 +1,9 @@
-"""Copies files into a folder. No file that is there is ever replaced."""
+"""Copies pictures, with their sidecars, into a folder. No file that is there is ever replaced."""
 
 import filecmp
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.imaging.metadata.neighbours import Neighbours
 from imagehash_app.library.workers.pictures import open_local, reason_for
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import Skipped
@@ -21,7 +22,8 @@ _LONGEST_NAME = 255
 
 @dataclass
 class CopyReport:
-    """``copied`` includes the ``renamed``. ``present`` were in the folder already."""
+    """These count pictures. ``copied`` includes the ``renamed``, and ``present`` were in the
+    folder already. ``failed`` may also name a sidecar."""
 
     copied: int = 0
     renamed: int = 0
@@ -35,40 +37,73 @@ def copy_files(paths: Sequence[Path], folder: Path, progress: ProgressCallback) 
         raise InvalidRequest(f"{folder} is not a folder.")
     if not os.access(folder, os.W_OK):
         raise InvalidRequest(f"{folder} is read-only. Choose another folder.")
-    report = CopyReport()
+    report, neighbours = CopyReport(), Neighbours()
     for done, path in enumerate(paths):
         go_on = partial(progress, Progress("Copying files", done, len(paths)))
-        try:
-            copy = _copy(path, folder, go_on)
-        except FileNotFoundError:
-            reason = "It has been moved or deleted, or its drive is not connected."
-            report.failed.append(Skipped(path, reason))
-        except OSError as error:
-            report.failed.append(Skipped(path, reason_for(error)))
-        else:
-            report.present += copy is None
-            report.copied += copy is not None
-            report.renamed += copy is not None and copy.name != path.name
+        sidecars = []
+        with _reporting(path.parent, report):
+            sidecars = [each.path for each in neighbours.sidecars(path) if each.is_attached]
+        with _reporting(path, report):
+            target, is_new = _copy_picture(path, sidecars, folder, go_on)
+            report.present += not is_new
+            report.copied += is_new
+            report.renamed += is_new and target.name != path.name
+            for sidecar in sidecars:
+                with _reporting(sidecar, report):
+                    _copy(sidecar, _beside(target, path, sidecar), go_on)
     return report
 
 
-def _copy(path: Path, folder: Path, go_on: Callable[[], None]) -> Path | None:
-    """The new file, or None if one of the names that it would take holds the same bytes."""
-    with open_local(path) as source:
-        for name in numbered_names(path):
-            go_on()
-            target = folder / name
-            try:
-                _write_new(source, target, go_on)
-            except FileExistsError:
-                if _is_same(path, target):
-                    return None
-            else:
-                with suppress(OSError):  # Some file systems keep no times.
-                    status = os.fstat(source.fileno())
-                    os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
-                return target
+@contextmanager
+def _reporting(path: Path, report: CopyReport) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        reason = "It has been moved or deleted, or its drive is not connected."
+        report.failed.append(Skipped(path, reason))
+    except OSError as error:
+        report.failed.append(Skipped(path, reason_for(error)))
+
+
+def _copy_picture(
+    path: Path, sidecars: list[Path], folder: Path, go_on: Callable[[], None]
+) -> tuple[Path, bool]:
+    """Takes the first name that suits its sidecars too. Returns it, and whether it is new."""
+    for name in numbered_names(path):
+        go_on()
+        target = folder / name
+        if all(_has_room(each, _beside(target, path, each)) for each in sidecars):
+            with suppress(FileExistsError):
+                return target, _copy(path, target, go_on)
     raise AssertionError("The names never run out.")
+
+
+def _beside(target: Path, picture: Path, sidecar: Path) -> Path:
+    """Where a sidecar goes when its picture is copied to ``target``."""
+    if target.name == picture.name:
+        return target.with_name(sidecar.name)
+    if sidecar.name.lower().startswith(f"{picture.stem.lower()}."):
+        return target.with_name(target.stem + sidecar.name[len(picture.stem) :])
+    return target.with_name(target.name + sidecar.suffix)  # Such as Takeout's cut-short names.
+
+
+def _has_room(path: Path, target: Path) -> bool:
+    return not os.path.lexists(target) or _is_same(path, target)
+
+
+def _copy(path: Path, target: Path, go_on: Callable[[], None]) -> bool:
+    """False if the same bytes are there already. Other bytes raise ``FileExistsError``."""
+    with open_local(path) as source:
+        try:
+            _write_new(source, target, go_on)
+        except FileExistsError:
+            if _is_same(path, target):
+                return False
+            raise
+        with suppress(OSError):  # Some file systems keep no times.
+            status = os.fstat(source.fileno())
+            os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
+    return True
 
 
 def numbered_names(path: Path) -> Iterator[str]:
