@@ -128,6 +128,10 @@ HOLDERS = {
     "more frames": [lambda f=f: saved(f, **MORE) for f in ("GIF", "PNG", "WEBP", "AVIF")],
     "a second view": [lambda: saved("MPO", **MORE)],
     "a gain map": [lambda: saved() + saved(picture=GREY, xmp=xmp('hdrgm:Version="1.0"'))],
+    "a depth map": [
+        lambda: saved("HEIF", with_alpha(0)).replace(b"auxid:1", b"auxid:2"),
+        lambda: saved() + saved(picture=GREY, comment="depthData"),
+    ],
     "a motion photo's video": [lambda: saved() + VIDEO],
     "CMYK inks": [lambda: saved(picture=PICTURE.convert("CMYK"))],
     "a colour profile": [lambda: saved("HEIF", **WIDE)],

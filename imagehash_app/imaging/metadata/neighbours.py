@@ -177,8 +177,8 @@ def _listed(folder: Path, wanted: str = "") -> tuple[list[str], list[str]]:
             for entry in entries:
                 if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
                     folders.append(entry.name)
-                elif not entry.name.startswith(".") and (not wanted or wanted in _key(entry.name)):
-                    files.append(entry.name)
+                elif wanted in (name := entry.name).lower() and not name.startswith("."):
+                    files.append(name)
     except (FileNotFoundError, NotADirectoryError):
         pass
     return files, folders
