@@ -60,12 +60,13 @@ class Skipped:
 
 @dataclass(frozen=True)
 class IndexReport:
-    """What one run of indexing did, counted in files."""
+    """What one run of indexing did, counted in files. It is incomplete if folders ``vanished``."""
 
     added: int
     changed: int
     removed: int
     skipped: int
+    vanished: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,7 @@ class Status:
     indexes: dict[str, IndexInfo] = field(default_factory=dict, hash=False)
     """``look``, whose model the fields above describe, and ``subject`` while it is on."""
     subjects_paused: bool = False
+    protected: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """``imagehash-app folders``"""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -23,6 +24,8 @@ def run(
     remove: Annotated[list[str] | None, _folders_option("Forget an added folder.")] = None,
     exclude: Annotated[list[str] | None, _folders_option("Keep a sub-folder out.")] = None,
     include: Annotated[list[str] | None, _folders_option("Lift an exclusion.")] = None,
+    protect: Annotated[list[str] | None, _folders_option("Never trash a file in it.")] = None,
+    unprotect: Annotated[list[str] | None, _folders_option("Lift a protection.")] = None,
     relocate: Annotated[
         tuple[str, str] | None,
         typer.Option(metavar="OLD NEW", help="Say where an added folder has moved to."),
@@ -39,7 +42,21 @@ def run(
             _take_out(library, exclude or [], progress, are_roots=False)
             for folder in include or []:
                 library.roots.include(absolute(folder), progress)
+        for folder in unprotect or []:
+            _unprotect(library, absolute(folder))
+        for folder in protect or []:
+            library.protections.add(absolute(folder))
         _print_folders(library, as_json)
+
+
+def _unprotect(library: "Library", path: Path) -> None:
+    protected = library.protections.paths()
+    if path in protected:
+        library.protections.remove(path)
+    if above := next((each for each in protected if each in path.parents), None):
+        raise InvalidRequest(f"{path} stays protected, because {above} is. Unprotect that.")
+    if path not in protected:
+        raise InvalidRequest(f"{path} is not protected.")
 
 
 def _take_out(
@@ -57,9 +74,9 @@ def _take_out(
 
 
 def _print_folders(library: "Library", as_json: bool) -> None:
-    exclusions = library.status().excluded
+    status = library.status()
     for root in (each for each in library.folders.tree() if each.path == each.root):
-        excluded = [path for path in exclusions if path.is_relative_to(root.path)]
+        excluded = [path for path in status.excluded if path.is_relative_to(root.path)]
         if as_json:
             facts = {"images": root.images, "online": root.online, "excluded": excluded}
             output.print_json({"path": root.path, **facts})
@@ -68,3 +85,6 @@ def _print_folders(library: "Library", as_json: bool) -> None:
         output.print_line(f"{root.path} ({output.counted(root.images, 'image')}{state})")
         for path in excluded:
             output.print_line(f"  excluded: {path}")
+        for path in status.protected:
+            if path.is_relative_to(root.path):
+                output.print_line(f"  protected: {path}")

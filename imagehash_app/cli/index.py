@@ -71,11 +71,15 @@ def run(
         _print_report(report, library.status(), as_json)
         if SUBJECT in library.status().indexes:
             _fill_subjects(library, executor, was_asked=bool(subjects))
+    for folder in report.vanished:
+        output.complain(f"{folder} vanished while it was being indexed. Connect it, and try again.")
+    if report.vanished:
+        raise typer.Exit(1)
 
 
 def _print_report(report: IndexReport, status: Status, as_json: bool) -> None:
     if as_json:
-        output.print_json(asdict(report))
+        output.print_json({key: n for key, n in asdict(report).items() if key != "vanished"})
     else:
         output.print_line(
             f"{output.counted(report.added, 'image')} added, {report.changed:,} changed, "

@@ -47,6 +47,8 @@ def _print_status(status: Status) -> None:
         output.print_line(f"  {folder} (offline)")
     for folder in status.excluded:
         output.print_line(f"  {folder} (excluded)")
+    for folder in status.protected:
+        output.print_line(f"  {folder} (protected)")
     output.print_line(f"Skipped:  {len(status.skipped):,}")
     for file in status.skipped:
         output.print_line(f"  {file.path}: {file.reason}")

@@ -24,6 +24,7 @@ def changes(report: IndexReport) -> str:
     news = [f"{counted(count, 'image')} {verb}" for verb, count in counts.items() if count]
     if report.skipped:
         news.append(f"{counted(report.skipped, 'file')} could not be read")
+    news += [f"“{file_name(path)}” vanished while it was being indexed" for path in report.vanished]
     return f"{', '.join(news)}." if news else ""
 
 

@@ -3,6 +3,7 @@
 Paths are bytes. A relative folder has a slash after each name, and is empty for the root.
 """
 
+import errno
 import os
 import stat
 from collections.abc import Collection, Iterator
@@ -39,7 +40,9 @@ class Listing:
     """Size and mtime in nanoseconds, by name."""
     sidecars: Sidecars = field(default_factory=Sidecars)
     is_empty: bool = True
-    has_folders: bool = False
+    folders: list[bytes] = field(default_factory=list)
+    """The names of those that the walk enters next. The caller may take some out."""
+    device: int = 0
     is_mount: bool = False
     error: OSError | None = None
 
@@ -86,13 +89,16 @@ class Walk:
                     continue
                 seen.add((status.st_dev, status.st_ino))
                 listing = Listing(relative, is_mount=_is_mount(path, status, parent_device))
-                children = self._fill(listing, path)
-                listing.has_folders = bool(children)
+                listing.folders, listing.device = self._fill(listing, path), status.st_dev
+                # If its drive went meanwhile, the files that it could not examine are not gone.
+                if os.stat(path).st_dev != status.st_dev:
+                    raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
             except OSError as error:
                 yield Listing(relative, error=error)
                 continue
             yield listing
-            waiting += [(relative + name + b"/", status.st_dev) for name in sorted(children)[::-1]]
+            names = sorted(listing.folders, reverse=True)
+            waiting += [(relative + name + b"/", status.st_dev) for name in names]
 
     def _fill(self, listing: Listing, path: bytes) -> list[bytes]:
         """Note the folder's candidate files, and return the names of the sub-folders to enter."""
@@ -107,7 +113,7 @@ class Walk:
                 if is_link and not self._leads_outside(entry.path):
                     listing.is_empty = False
                     continue
-                if _is_candidate(name) and (stamp := _file_stamp(entry)):
+                if is_candidate(name) and (stamp := _file_stamp(entry)):
                     listing.files[name] = stamp
                 elif is_sidecar(name) and (stamp := _file_stamp(entry)):
                     listing.sidecars.add(name, stamp)
@@ -126,7 +132,7 @@ class Walk:
         ) and all(relative_folder(target, avoided) is None for avoided in self._avoid)
 
 
-def _is_candidate(name: bytes) -> bool:
+def is_candidate(name: bytes) -> bool:
     return name[name.rfind(b".") :].lower() in _SUFFIXES
 
 
@@ -138,7 +144,7 @@ def icloud_stub(path: bytes) -> bytes:
 
 def _note_icloud_stub(listing: Listing, name: bytes) -> None:
     original = name[1:].removesuffix(b".icloud")
-    if name == icloud_stub(original) and _is_candidate(original):
+    if name == icloud_stub(original) and is_candidate(original):
         listing.files.setdefault(original, UNKNOWN_STAMP)
         listing.is_empty = False
 

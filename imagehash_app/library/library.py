@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library import indexes, locations
 from imagehash_app.library.copies import Copies
+from imagehash_app.library.copies.edits import is_edit
 from imagehash_app.library.duplicates import Duplicates
 from imagehash_app.library.duplicates.trash import Trash
 from imagehash_app.library.export.exports import Exports
@@ -61,7 +63,7 @@ class Library:
         self.folders = Folders(self._workspace)
         self.images = Images(self._workspace)
         self.labels = Labels(self._workspace)
-        self.roots = Roots(self._workspace)
+        self.roots = Roots(self._workspace, partial(is_edit, self._workspace))
         self.protections = Protections(self._workspace)
         self.trash = Trash(self._workspace)
         self.duplicates = Duplicates(self._workspace)
@@ -86,7 +88,7 @@ class Library:
         progress: ProgressCallback | None = None,
     ) -> IndexReport:
         """Add or rescan these folders or, with none, rescan all. Trains LPH if there is no model
-        yet, and retrains the active one once the library has doubled. Then fills the subject
+        yet, and retrains the active one once most images are new to it. Then fills the subject
         index, if it is on: ``subjects`` turns it on or off from now on."""
         paths = [locations.absolute(each) for each in folders]
         if subjects is not None:
@@ -112,8 +114,8 @@ class Library:
         progress: ProgressCallback | None = None,
     ) -> ModelInfo:
         """Make this method active in one index. ``bits`` defaults to the method's own length, and
-        ``descriptor`` to the current one. A stored model is reused, unless the library has
-        doubled, the labels that it learned from have changed, or ``retrain`` is set."""
+        ``descriptor`` to the current one. A stored model is reused, unless most images are
+        new to it, the labels that it learned from have changed, or ``retrain`` is set."""
         progress = progress or ignore_progress
         indexes.check_name(by)
         with job_lock(self.path, progress, indexes.TRAINING_LOCKS[by]):

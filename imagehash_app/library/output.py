@@ -4,7 +4,6 @@ import csv
 import io
 import os
 import re
-import secrets
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.drafts import draft_in
 
 # The byte-order mark makes Excel read UTF-8. The escapes carry file names that are not text.
 ENCODING, ERRORS = "utf-8-sig", "surrogateescape"
@@ -25,10 +25,9 @@ _GUARD = re.compile(_CELL_START + "'" + _FORMULA)
 @contextmanager
 def whole_file(path: Path, replaceable: Collection[str]) -> Iterator[BinaryIO]:
     """An existing file is replaced only if it has one of these suffixes, or is empty."""
-    draft = path.parent / f".export-{secrets.token_hex(4)}.part"
     try:
         _require_replaceable(path, replaceable)
-        try:
+        with draft_in(path.parent) as draft:
             with open(draft, "xb") as file:
                 yield file
                 file.flush()
@@ -37,8 +36,6 @@ def whole_file(path: Path, replaceable: Collection[str]) -> Iterator[BinaryIO]:
             if path.exists():
                 shutil.copymode(path, draft)
             draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InvalidRequest(f"{path} cannot be written: {error.strerror}.") from error
 

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 from imagehash_app.errors import AppError, InvalidRequest
 from imagehash_app.library import locations
+from imagehash_app.library.drafts import draft_in
 
 MAX_WORKERS = 256
 
@@ -58,14 +58,11 @@ def _stored(path: Path) -> dict[str, Any]:
 
 def save(preferences: Preferences) -> None:
     path = _file()
-    draft = path.with_suffix(f".{uuid4().hex}")  # So that no reader sees half a file.
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with draft_in(path.parent) as draft:  # So that no reader sees half a file.
             draft.write_text(json.dumps(asdict(preferences), indent=2) + "\n", encoding="utf-8")
             os.replace(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise AppError(f"{path} cannot be saved: {error.strerror}.") from error
 

@@ -13,7 +13,7 @@ from PIL import Image
 from imagehash_app.descriptors import SIGLIP2, descriptor_named
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.library import locations, preferences
+from imagehash_app.library import drafts, locations, preferences
 from imagehash_app.library.workers.model_worker import model_workers, query_worker
 from imagehash_app.library.workers.pictures import is_placeholder
 from imagehash_app.library.workers.pool import (
@@ -35,6 +35,7 @@ MAX_DEFAULT_WORKERS = 16
 class Workspace:
     def __init__(self, path: Path) -> None:
         self.path = path
+        drafts.remove_abandoned()
         self.store = open_library(path)
         try:
             with self.store.read() as db:

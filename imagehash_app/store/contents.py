@@ -13,6 +13,7 @@ from imagehash_app.store.folders import full_path
 from imagehash_app.store.selection import MOMENT
 
 VECTOR_TYPE = np.dtype("<f2")
+SKETCH_SIZE = 256
 
 _IN_USE = "EXISTS (SELECT 1 FROM images WHERE images.content_id = contents.id)"
 _DESCRIBED = (
@@ -28,6 +29,27 @@ class ContentFile:
     digest: bytes
     size: int
     path: bytes
+
+
+@dataclass(frozen=True)
+class Exposure:
+    digest: bytes
+    camera: str
+    taken: str | None
+
+
+def exposure(db: Connection, content_id: int) -> Exposure:
+    sql = "SELECT digest, camera, taken FROM contents WHERE id = ?"
+    return Exposure(*db.execute(sql, (content_id,)).fetchone())
+
+
+def shares_exposure(db: Connection, content_id: int) -> bool:
+    """Whether another image in one of its folders has its camera, time and format."""
+    sql = """SELECT 1 FROM images CROSS JOIN contents ON contents.id = content_id
+        WHERE folder_id IN (SELECT folder_id FROM images WHERE content_id = :id)
+        AND content_id != :id
+        AND (camera, taken, format) = (SELECT camera, taken, format FROM contents WHERE id = :id)"""
+    return db.execute(sql, {"id": content_id}).fetchone() is not None
 
 
 def id_of(db: Connection, digest: bytes) -> int | None:
@@ -105,6 +127,23 @@ def vectors(db: Connection, ids: Iterable[int], key: str) -> np.ndarray:
     return np.frombuffer(packed, VECTOR_TYPE).reshape(len(rows), -1 if rows else 0)
 
 
+def vector_pairs(db: Connection, first: int, second: int) -> list[np.ndarray]:
+    """Two rows for each descriptor that has described both."""
+    rows = db.execute(
+        """SELECT one.vector, other.vector FROM vectors AS one
+        JOIN vectors AS other USING (descriptor_key)
+        WHERE one.content_id = ? AND other.content_id = ?""",
+        (first, second),
+    )
+    return [np.array([np.frombuffer(each, VECTOR_TYPE) for each in row], float) for row in rows]
+
+
+def sketch(db: Connection) -> str:
+    """A fair sample of the images, which can be compared with one taken at another time."""
+    sql = f"SELECT hex(substr(digest, 1, 8)) FROM contents WHERE {_IN_USE} ORDER BY digest LIMIT ?"
+    return ",".join(start for (start,) in db.execute(sql, (SKETCH_SIZE,)))
+
+
 def count(db: Connection) -> int:
     return db.execute("SELECT count(DISTINCT content_id) FROM images").fetchone()[0]
 
@@ -139,8 +178,22 @@ def sources(db: Connection, ids: Sequence[int] | np.ndarray) -> list[ContentFile
     ]
 
 
+def only_in(db: Connection, folder_ids: Iterable[int]) -> list[bytes]:
+    """The digests of the contents that no file outside these folders holds."""
+    rows = db.execute(
+        """WITH listed (id) AS (SELECT value FROM json_each(?))
+        SELECT digest FROM contents
+        WHERE id IN (SELECT content_id FROM files WHERE folder_id IN listed) AND NOT EXISTS (
+            SELECT 1 FROM files WHERE content_id = contents.id AND +folder_id NOT IN listed
+        )""",
+        (id_list(folder_ids),),
+    )
+    return [digest for (digest,) in rows]
+
+
 def forget_unused(db: Connection, now: int, grace_seconds: int) -> list[bytes]:
-    """Delete what no file has held for a while, unless labelled, and return the digests."""
+    """Delete what no file has held for a while, unless the user has labelled it or turned down a
+    label for it, and return the digests."""
     held = "EXISTS (SELECT 1 FROM files WHERE content_id = contents.id)"
     db.execute(f"UPDATE contents SET unused_since = NULL WHERE unused_since NOT NULL AND {held}")
     db.execute(
@@ -148,7 +201,7 @@ def forget_unused(db: Connection, now: int, grace_seconds: int) -> list[bytes]:
     )
     gone = db.execute(
         "DELETE FROM contents WHERE unused_since <= ? AND id NOT IN own_labelled "
-        "RETURNING id, digest",
+        "AND id NOT IN (SELECT content_id FROM rejected_suggestions) RETURNING id, digest",
         (now - grace_seconds,),
     ).fetchall()
     db.executemany(

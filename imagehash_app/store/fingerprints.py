@@ -29,6 +29,18 @@ def put(db: Connection, codes: Mapping[int, bytes]) -> None:
     db.executemany("INSERT OR REPLACE INTO fingerprints VALUES (?, ?)", codes.items())
 
 
+def retry_reachable(db: Connection) -> bool:
+    """Let the images that could not be read count as untried, where their folder is online.
+    Returns whether there were any."""
+    deleted = db.execute(
+        """DELETE FROM fingerprints WHERE codes = x'' AND EXISTS (
+            SELECT 1 FROM images JOIN folders ON folders.id = folder_id
+            WHERE content_id = fingerprints.content_id AND folders.problem IS NULL
+        )"""
+    )
+    return deleted.rowcount > 0
+
+
 def blocks(db: Connection) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The ids of contents that an image holds, and a row of bytes for each, a block at a time."""
     cursor = db.execute(

@@ -70,6 +70,21 @@ def under(db: Connection, root: Root, relative: bytes = b"") -> list[Folder]:
     return [Folder(id_, root, path, bool(mount), problem) for id_, path, mount, problem in rows]
 
 
+def exists(db: Connection, root: Root, relative: bytes) -> bool:
+    sql = "SELECT 1 FROM folders WHERE root_id = ? AND path = ?"
+    return db.execute(sql, (root.id, relative)).fetchone() is not None
+
+
+def mounts(db: Connection, root: Root) -> list[bytes]:
+    rows = db.execute("SELECT path FROM folders WHERE root_id = ? AND is_mount", (root.id,))
+    return [relative for (relative,) in rows]
+
+
+def set_problem(db: Connection, ids: Iterable[int], problem: str) -> None:
+    sql = "UPDATE folders SET problem = ? WHERE id IN (SELECT value FROM json_each(?))"
+    db.execute(sql, (problem, id_list(ids)))
+
+
 def put(
     db: Connection,
     root: Root,
@@ -127,16 +142,25 @@ class FolderList:
             full_path(root.path, each) for root in roots(db) for each in self.of(db, root)
         )
 
-    def add(self, db: Connection, root: Root, relative: bytes) -> None:
-        db.execute(f"INSERT OR IGNORE INTO {self.table} VALUES (?, ?)", (root.id, relative))
+    def landmarks(self, db: Connection, root: Root) -> dict[bytes, str | None]:
+        sql = f"SELECT path, landmarks FROM {self.table} WHERE root_id = ?"
+        return dict(db.execute(sql, (root.id,)))
+
+    def add(self, db: Connection, root: Root, relative: bytes, landmarks: str | None) -> None:
+        sql = f"INSERT OR REPLACE INTO {self.table} VALUES (?, ?, ?)"
+        db.execute(sql, (root.id, relative, landmarks))
+
+    def set_landmarks(self, db: Connection, root: Root, relative: bytes, landmarks: str) -> None:
+        sql = f"UPDATE {self.table} SET landmarks = ? WHERE root_id = ? AND path = ?"
+        db.execute(sql, (landmarks, root.id, relative))
 
     def remove(self, db: Connection, root: Root, relative: bytes) -> None:
         db.execute(f"DELETE FROM {self.table} WHERE root_id = ? AND path = ?", (root.id, relative))
 
     def hand_over(self, db: Connection, old: Root, new: Root, relative: bytes) -> None:
         """Keep the entries of a root that is becoming the folder ``relative`` of another."""
-        for path in self.of(db, old):
-            self.add(db, new, relative + path)
+        for path, landmarks in self.landmarks(db, old).items():
+            self.add(db, new, relative + path, landmarks)
 
 
 exclusions = FolderList("exclusions")  # Kept out of the library.

@@ -6,13 +6,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from imagehash_app.store import settings
 from imagehash_app.store.connections import Connection, column, id_list, parsed
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
-
-WAIT_SECONDS = 86_400
-"""How long the labels of a deleted file wait for another file to take its name."""
 
 
 def counts(db: Connection) -> dict[str, int]:
@@ -138,30 +134,6 @@ def set_own(db: Connection, content_id: int, names: Iterable[str] | None) -> Non
     if names is not None:
         db.execute("INSERT INTO own_labelled VALUES (?)", (content_id,))
         db.executemany("INSERT INTO own_labels VALUES (?, ?)", [(content_id, n) for n in names])
-
-
-def hand_on_labels(db: Connection) -> None:
-    """Give the user's labels to the new content of a file that was saved by replacing it.
-
-    Call it once every queued file has been read: only then is it known that the old content has
-    gone, rather than moved.
-    """
-    db.execute(
-        """DELETE FROM vacated WHERE since < strftime('%s', 'now') - ?
-        OR content_id IN (SELECT content_id FROM images WHERE content_id = vacated.content_id)""",
-        (WAIT_SECONDS,),
-    )
-    for row_id, former_id, heir_id, has_returned in db.execute(
-        """SELECT vacated.rowid, vacated.content_id, images.content_id, unused_since NOT NULL
-        FROM vacated JOIN images USING (folder_id, name)
-        JOIN contents ON contents.id = images.content_id ORDER BY vacated.rowid"""
-    ).fetchall():
-        db.execute("DELETE FROM vacated WHERE rowid = ?", (row_id,))
-        handed, held = own(db, former_id), own(db, heir_id)
-        # An image that moved here keeps its own labels. An older version gains the later ones.
-        if handed is not None and (held is None or has_returned):
-            set_own(db, heir_id, handed | (held or set()))
-            settings.note_change(db, to_index=False)
 
 
 def rejected(db: Connection) -> list[tuple[int, str]]:

@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from imagehash_app.store.connections import Connection, column, id_list, parsed
 _RECIPE = "method, requested_bits, descriptor, descriptor_key, seed, index_name"
 _CODES_PER_READ = 65_536
 _SPARSE = 8  # Ids spread wider than this are looked up, rather than read as one range.
-_FACTS = "bits, library_size, labels_digest, provisional"
+_FACTS = "bits, library_size, labels_digest, provisional, sketch"
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,18 @@ class Model:
     library_size: int
     labels_digest: str
     provisional: bool
+    sketch: str = field(default="", repr=False)
+    """Of the library when it was trained."""
 
 
 def add(db: Connection, draft: Model, parameters: Any, arrays: Mapping[str, np.ndarray]) -> Model:
     """Store a model under a new id. Searches do not use it until it is published."""
     packed = io.BytesIO()
     np.savez(packed, **arrays)  # type: ignore[arg-type]
-    facts = (draft.bits, draft.library_size, draft.labels_digest, draft.provisional)
+    facts = (draft.bits, draft.library_size, draft.labels_digest, draft.provisional, draft.sketch)
     (model_id,) = db.execute(
         f"INSERT INTO models ({_RECIPE}, {_FACTS}, parameters, arrays) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         (*astuple(draft.recipe), *facts, json.dumps(parameters), packed.getvalue()),
     ).fetchone()
     return Model(model_id, draft.recipe, *facts)

@@ -283,6 +283,26 @@ CREATE TABLE captions (
 );
 UPDATE files SET sidecars = NULL;
 
+-- JSON, by which the folder is recognised after a move. NULL until it has been seen.
+ALTER TABLE exclusions ADD COLUMN landmarks TEXT;
+ALTER TABLE protections ADD COLUMN landmarks TEXT;
+
+ALTER TABLE vacated ADD COLUMN overwritten INTEGER NOT NULL DEFAULT 0;
+-- The content at this name that was found to be no edit.
+ALTER TABLE vacated ADD COLUMN stranger_id INTEGER;
+CREATE INDEX vacated_by_content ON vacated (content_id);
+
+CREATE INDEX unreached_fingerprints ON fingerprints (content_id) WHERE codes = x'';
+
+-- The lowest digests of the library when the model was trained, each cut to 8 bytes, in hex.
+ALTER TABLE models ADD COLUMN sketch TEXT NOT NULL DEFAULT '';
+UPDATE models SET sketch = (
+    SELECT coalesce(group_concat(hex(substr(digest, 1, 8))), '') FROM (
+        SELECT digest FROM contents
+        WHERE EXISTS (SELECT 1 FROM images WHERE content_id = contents.id) ORDER BY digest LIMIT 256
+    )
+);
+
 -- Light art on a transparent ground was put on white. Indexing looks at these once more.
 CREATE TABLE outdated (content_id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE);
 INSERT INTO outdated SELECT id FROM contents WHERE format NOT IN ('JPEG', 'MPO', 'RAW');

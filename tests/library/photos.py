@@ -24,6 +24,14 @@ def save_photo(path, seed=None, tint=(128, 128, 128)):
     return path
 
 
+def edit_photo(path):
+    """Crop it a little and brighten it, in place."""
+    with Image.open(path) as image:
+        cropped = image.crop((2, 1, image.width - 1, image.height - 1))
+    cropped.point(lambda level: level + 8).save(path, quality=95)
+    return path
+
+
 def tinted_folder(root, each=6):
     for name, tint in TINTS.items():
         for number in range(each):

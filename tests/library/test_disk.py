@@ -10,7 +10,7 @@ import pytest
 from imagehash_app.imaging import walk
 from imagehash_app.library import locations
 from imagehash_app.library.workers import pictures
-from tests.library.photos import indexed_paths, label, labels_at, save_photo
+from tests.library.photos import edit_photo, indexed_paths, label, labels_at, save_photo
 
 
 @pytest.mark.parametrize("how", ["missing", "empty", "unreadable"])
@@ -99,9 +99,10 @@ def test_an_edit_is_noticed_and_keeps_the_labels(indexed, photos, mtime_shift):
     path = photos / "red" / "red-0.jpg"
     label(indexed, path, "mine")
     mtime = path.stat().st_mtime_ns + mtime_shift
+    edited = edit_photo(path).read_bytes()
     path.write_bytes(b"half written")
     indexed.index()
-    save_photo(path, seed=77)
+    path.write_bytes(edited)
     os.utime(path, ns=(mtime, mtime))
     assert indexed.index().changed == 1
     assert labels_at(indexed, path) == ("mine",)
@@ -110,7 +111,7 @@ def test_an_edit_is_noticed_and_keeps_the_labels(indexed, photos, mtime_shift):
 def test_labels_survive_a_save_that_goes_through_another_name(indexed, photos):
     path, draft = photos / "red" / "red-0.jpg", photos / "red" / "draft.jpg"
     label(indexed, path, "mine")
-    save_photo(draft)
+    edit_photo(shutil.copy(path, draft))
     indexed.index()
     draft.replace(path)
     indexed.index()
@@ -123,7 +124,8 @@ def test_labels_survive_a_save_that_deletes_first_and_a_return_to_the_original(i
     label(indexed, path, "mine")
     path.unlink()
     indexed.index()
-    save_photo(path, seed=77)
+    path.write_bytes(original)
+    edit_photo(path)
     indexed.index()
     assert labels_at(indexed, path) == ("mine",)
     label(indexed, path, "later", "mine")

@@ -13,7 +13,7 @@ import pytest
 
 from imagehash_app import Library
 from tests.library import faults
-from tests.library.photos import label, labels_at, save_photo, tinted_folder
+from tests.library.photos import edit_photo, label, labels_at, save_photo, tinted_folder
 from tests.library.test_workers import has_ended, wait_until
 from tests.library.victim import OTHER_DESCRIPTOR, STORING
 
@@ -65,7 +65,7 @@ def scene(tmp_path_factory):
                 label(library, path, path.stem)
             busy_image = library.examples.read(photos / "blue" / "blue-0.jpg").image_id
         deleted.unlink()
-        save_photo(edited, seed=1)
+        edit_photo(edited)
         labelled = [kept, moved.rename(photos / "green" / moved.name), edited]
         for number in range(48):
             save_photo(photos / f"new-{number % 3}" / f"{number}.jpg")

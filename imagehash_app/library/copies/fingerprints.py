@@ -23,7 +23,7 @@ from imagehash_app.store.contents import ContentFile
 STAGE = "Preparing to find copies"
 BATCH_THUMBNAILS = 64
 
-Task = tuple[list[int], Future[list[bytes]]]
+_Thumbnails = dict[ContentFile, bytes]
 
 
 def fingerprint_missing(workspace: Workspace, progress: ProgressCallback) -> None:
@@ -31,47 +31,79 @@ def fingerprint_missing(workspace: Workspace, progress: ProgressCallback) -> Non
     with workspace.store.read() as db:
         waiting = fingerprints.missing(db)
     total, done = len(waiting), 0
-    running: deque[Task] = deque()
     executor = workspace.executor()
+    work = _Work(workspace, executor)
     try:
-        while len(waiting) or running:
+        while len(waiting) or work.running:
             progress(Progress(STAGE, done, total))
-            if len(waiting) and len(running) < 2 * workspace.workers:
+            if len(waiting) and len(work.running) < 2 * workspace.workers:
                 some, waiting = np.split(waiting, [BATCH_THUMBNAILS])
-                running.extend(_submit(workspace, executor, some))
-            elif wait([running[0][1]], timeout=COLLECT_SECONDS).done:
-                done += _store(workspace, *running.popleft())
+                work.submit(some)
+            else:
+                done += work.store_next()
     finally:
         executor.shutdown(cancel_futures=True)
 
 
-def _submit(workspace: Workspace, executor: Executor, ids: np.ndarray) -> list[Task]:
-    with workspace.store.read() as db:
-        sources = contents.sources(db, ids)
-    tasks: list[Task] = []
-    jpegs = {}
-    for source in sources:
-        if jpeg := workspace.thumbnails.get(source.digest):
-            jpegs[source.content_id] = jpeg
-        else:  # Alone, so that a decoder's crash costs no other image.
-            tasks.append(([source.content_id], executor.submit(_from_file, source)))
-    if jpegs:
-        tasks.append((list(jpegs), executor.submit(_from_thumbnails, list(jpegs.values()))))
-    return tasks
+class _Work:
+    """What fails in a batch is tried alone, and what fails from its thumbnail, from its file."""
 
+    def __init__(self, workspace: Workspace, executor: Executor) -> None:
+        self._workspace, self._executor = workspace, executor
+        self.running: deque[tuple[Future[list[bytes]], _Thumbnails]] = deque()
 
-def _store(workspace: Workspace, ids: list[int], future: Future[list[bytes]]) -> int:
-    try:
-        codes = future.result()
-    except WorkerCrashed:
-        codes = [b""] * len(ids)  # The next run tries them again.
-    with workspace.store.write() as db:
-        fingerprints.put(db, dict(zip(ids, codes, strict=True)))
-    return len(ids)
+    def submit(self, ids: np.ndarray) -> None:
+        with self._workspace.store.read() as db:
+            sources = contents.sources(db, ids)
+        batch = {}
+        for source in sources:
+            if jpeg := self._workspace.thumbnails.get(source.digest):
+                batch[source] = jpeg
+            else:
+                self._start_file(source)
+        if batch:
+            self._start_thumbnails(batch)
+
+    def store_next(self) -> int:
+        """Returns how many images are settled."""
+        if not wait([self.running[0][0]], timeout=COLLECT_SECONDS).done:
+            return 0
+        future, batch = self.running.popleft()
+        try:
+            codes = future.result()
+        except WorkerCrashed:
+            if len(batch) > 1:
+                for source, jpeg in batch.items():
+                    self._start_thumbnails({source: jpeg})
+                return 0
+            codes = [b""]
+        settled = {}
+        for (source, jpeg), code in zip(batch.items(), codes, strict=True):
+            if jpeg and not code:
+                self._workspace.thumbnails.remove([source.digest])  # It is made again on demand.
+                self._start_file(source)
+            else:  # An empty one is tried again by the next run.
+                settled[source.content_id] = code
+        with self._workspace.store.write() as db:
+            fingerprints.put(db, settled)
+        return len(settled)
+
+    def _start_thumbnails(self, batch: _Thumbnails) -> None:
+        self.running.append((self._executor.submit(_from_thumbnails, list(batch.values())), batch))
+
+    def _start_file(self, source: ContentFile) -> None:
+        self.running.append((self._executor.submit(_from_file, source), {source: b""}))
 
 
 def _from_thumbnails(jpegs: list[bytes]) -> list[bytes]:
-    return [_codes(from_thumbnail(jpeg)) for jpeg in jpegs]
+    return [_from_thumbnail(jpeg) for jpeg in jpegs]
+
+
+def _from_thumbnail(jpeg: bytes) -> bytes:
+    try:
+        return _codes(from_thumbnail(jpeg))
+    except UnreadableImage:
+        return b""
 
 
 def _from_file(source: ContentFile) -> list[bytes]:

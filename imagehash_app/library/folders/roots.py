@@ -9,12 +9,14 @@ from pathlib import Path
 from imagehash_app.errors import InvalidRequest, LibraryError
 from imagehash_app.library.folders import places
 from imagehash_app.library.folders.places import Place
-from imagehash_app.library.indexing.sync import Sync, forget_unused
+from imagehash_app.library.indexing.heirs import EditTest
+from imagehash_app.library.indexing.landmarks import landmarks_text
+from imagehash_app.library.indexing.sync import Sync, forget_unused, retrain_if_mostly_new
 from imagehash_app.library.paths import as_path
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
 from imagehash_app.records import IndexReport
-from imagehash_app.store import files, folders, settings
+from imagehash_app.store import contents, files, folders, settings
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.folders import Root, exclusions, protections
 from imagehash_app.store.job_lock import job_lock
@@ -23,8 +25,9 @@ from imagehash_app.store.job_lock import job_lock
 class Roots:
     """Paths are absolute, with links resolved."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, is_edit: EditTest) -> None:
         self._workspace = workspace
+        self._is_edit = is_edit
         self._store = workspace.store
 
     def index(
@@ -40,7 +43,7 @@ class Roots:
                 # Parents first, so that no root is added only to be taken into the next.
                 chosen = [places.admit(db, path) for path in sorted(set(paths))]
                 chosen = chosen or [(root, b"") for root in folders.roots(db)]
-            report = Sync(self._workspace, progress).run(places.outermost(chosen))
+            report = self._sync(chosen, progress)
             try:
                 self._workspace.thumbnails.trim(lambda: progress(Progress("Trimming thumbnails")))
             except LibraryError as error:  # A cache that is out of reach spoils no finished index.
@@ -55,7 +58,7 @@ class Roots:
             with self._store.read() as db:
                 around = {_nearest_folder(path) for path in changed}
                 chosen = [place for path in around for place in _places_at(db, path)]
-            return Sync(self._workspace, progress).run(places.outermost(chosen))
+            return self._sync(chosen, progress)
 
     def remove(self, path: Path, progress: ProgressCallback = ignore_progress) -> int:
         """Forget a root, or exclude a folder within one. Returns how many images left the
@@ -65,15 +68,18 @@ class Roots:
                 root, relative = places.require_place(db, path)
                 if relative and not (os.path.isdir(path) or folders.under(db, root, relative)):
                     places.require_readable_folder(path)
-                removed = folders.remove(
-                    db, [each.id for each in folders.under(db, root, relative)]
-                )
+                ids = [each.id for each in folders.under(db, root, relative)]
+                leaving = contents.only_in(db, ids)
+                removed = folders.remove(db, ids)
                 if relative:
-                    exclusions.add(db, root, relative)
+                    exclusions.add(db, root, relative, landmarks_text(bytes(path)))
                 else:
                     folders.remove_root(db, root)
                 settings.note_change(db)
-            forget_unused(self._workspace, grace_seconds=0)
+            # Only its pictures go at once. A trashed file or an undo may need any of the contents.
+            self._workspace.thumbnails.remove(leaving)
+            forget_unused(self._workspace)
+            retrain_if_mostly_new(self._workspace, progress)
         return removed
 
     def include(self, path: Path, progress: ProgressCallback = ignore_progress) -> IndexReport:
@@ -99,7 +105,10 @@ class Roots:
                 if relative:
                     raise InvalidRequest(f"{old} lies in an added folder. Relocate that instead.")
                 place = _move(db, root, old, new)
-            return Sync(self._workspace, progress).run([place])
+            return self._sync([place], progress)
+
+    def _sync(self, chosen: list[Place], progress: ProgressCallback) -> IndexReport:
+        return Sync(self._workspace, progress).run(places.outermost(chosen), self._is_edit)
 
 
 def _move(db: Connection, root: Root, old: Path, new: Path) -> Place:
@@ -110,6 +119,7 @@ def _move(db: Connection, root: Root, old: Path, new: Path) -> Place:
     covered = places.place_of(db, new)
     if covered is None or covered[0] == root:
         return places.move_root(db, root, new), b""
+    exclusions.hand_over(db, root, *covered)
     protections.hand_over(db, root, *covered)
     folders.remove_root(db, root)  # The new place is in the library already.
     settings.note_change(db)
@@ -141,8 +151,12 @@ class Protections:
             return [as_path(path) for path in protections.paths(db)]
 
     def add(self, path: Path) -> None:
+        landmarks = landmarks_text(bytes(path))
         with self._store.write() as db:
-            protections.add(db, *places.require_place(db, path))
+            root, relative = places.require_place(db, path)
+            if not folders.under(db, root, relative):
+                places.require_readable_folder(path)
+            protections.add(db, root, relative, landmarks)
             settings.note_change(db, to_index=False)
 
     def remove(self, path: Path) -> None:

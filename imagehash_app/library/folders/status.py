@@ -9,7 +9,7 @@ from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import FolderInfo, Skipped, Status
 from imagehash_app.store import files, folders, images, models
 from imagehash_app.store.connections import Connection
-from imagehash_app.store.folders import Folder, Root, exclusions
+from imagehash_app.store.folders import Folder, Root, exclusions, protections
 
 
 class Folders:
@@ -44,6 +44,7 @@ def read_status(db: Connection) -> Status:
         folders=tuple(as_path(root.path) for root in roots),
         offline=tuple(offline),
         excluded=tuple(map(as_path, exclusions.paths(db))),
+        protected=tuple(map(as_path, protections.paths(db))),
         indexes=indexes.summaries(db),
         subjects_paused=indexes.subjects_state(db) == indexes.PAUSED,
     )

@@ -1,5 +1,6 @@
 """Sends queued files to the workers, and stores what comes back."""
 
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from imagehash_app.library.models.encoder import Encoder
 from imagehash_app.library.workers.reader import Reader
 from imagehash_app.library.workers.tasks import Failed, Read, Task
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.store import contents, files, labels, models, settings
+from imagehash_app.store import contents, files, models, settings, vacated
 from imagehash_app.store.connections import Connection
 
 # Smaller files often share a size by chance, so one run's own files are no hint of a copy.
@@ -32,6 +33,8 @@ class Ingest:
         self.added = 0
         self.changed = 0
         self.skipped = 0
+        self.troubled: set[bytes] = set()
+        """The folders in which a file was gone, or failed for a cause that may pass."""
 
     def feed(self) -> bool:
         """Returns whether any file is being read."""
@@ -64,6 +67,8 @@ class Ingest:
         with self._workspace.store.write() as db:
             for task, outcome in outcomes:
                 self._store_file(db, task.key, outcome)
+                if isinstance(outcome, Failed) and outcome.try_again:
+                    self.troubled.add(os.path.dirname(task.path))
             store_metadata(db, {t.key: o.metadata for t, o in outcomes if isinstance(o, Read)})
             ids = [contents.id_of(db, digest) or 0 for digest in described]
             for model, packed in codes:
@@ -87,7 +92,11 @@ class Ingest:
 
     def _knows(self, db: Connection, read: Read) -> bool:
         content_id = contents.id_of(db, read.digest)
-        return content_id is not None and contents.is_described(db, content_id, self._key)
+        if content_id is None or not contents.is_described(db, content_id, self._key):
+            return False
+        # The thumbnails of a removed folder go at once, and are needed if it goes offline later.
+        is_back = contents.is_unused(db, content_id)
+        return not is_back or self._workspace.thumbnails.get(read.digest) is not None
 
     def _store_file(self, db: Connection, file_id: int, outcome: Read | Failed) -> None:
         if isinstance(outcome, Failed):
@@ -101,14 +110,9 @@ class Ingest:
             self.added += 1
         elif former_id != content_id:
             self.changed += 1
-            self._carry_labels(db, former_id, content_id)
-
-    def _carry_labels(self, db: Connection, former_id: int, content_id: int) -> None:
-        """An edited file keeps the user's labels. Content that was in the library just now is no
-        edit: another image has been renamed to this name, and brings its own."""
-        is_edit = content_id > self._last_old_content or contents.is_unused(db, content_id)
-        if is_edit and labels.own(db, content_id) is None:
-            labels.set_own(db, content_id, labels.own(db, former_id))
+            # Content that was in the library just now is another image, renamed to this name.
+            if content_id > self._last_old_content or contents.is_unused(db, content_id):
+                vacated.note_overwritten(db, file_id, former_id)
 
     def _store_content(self, db: Connection, read: Read) -> int:
         if (new := read.described) is None:

@@ -2,11 +2,12 @@
 
 import errno
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
 from imagehash_app.imaging.walk import UNKNOWN_STAMP, Listing, Walk
 from imagehash_app.library import locations
+from imagehash_app.library.indexing.picked import PickedFolders, holds_anything
 from imagehash_app.library.labels.sources import folder_label, read_sources
 from imagehash_app.library.workers.pictures import reason_for
 from imagehash_app.library.workspace import Workspace
@@ -21,21 +22,32 @@ FILES_PER_TRANSACTION = 2000
 class Scan:
     def __init__(self, workspace: Workspace) -> None:
         self._store = workspace.store
+        self.picked = PickedFolders(self._store)
+        self._reached: dict[bytes, tuple[Root, bytes, int | None]] = {}
+        """By path, the folders that were there during this scan, each with its device."""
+        self._doubted: set[bytes] = set()
+        self._recognised: set[bytes] = set()
         with self._store.read() as db:
             roots = [root.path for root in folders.roots(db)]
-            self._walk = Walk(roots, avoid={*exclusions.paths(db), *locations.own_folders()})
+            self._avoided = {*exclusions.paths(db), *locations.own_folders()}
+        self._walk = Walk(roots, self._avoided)
         self.seen = 0
         self.queued = 0
         self.removed = 0
 
     def steps(self, root: Root, start: bytes) -> Iterator[None]:
         """Scan a folder and all below it, with a pause after each short step."""
+        start = self._start_for(root, start)
         with self._store.read() as db:
             unvisited = {each.relative: each for each in folders.under(db, root, start)}
         offline: dict[bytes, str] = {}
         for listing in self._walk.listings(root.path, start):
+            if self._is_excluded(root, listing.relative, listing.relative in unvisited):
+                listing.folders.clear()
+                continue
             known = unvisited.pop(listing.relative, None)
             problem = self._problem(root, listing, known)
+            self._note_reach(root, listing, problem, was_in_parent=listing.relative != start)
             if problem is None:
                 folder_id = self._record(root, listing.relative, known, listing.is_mount, None)
                 yield from self._compare(folder_id, listing)
@@ -45,11 +57,54 @@ class Scan:
             yield
         self._settle(list(unvisited.values()), offline)
 
+    def mark_vanished(self, unreadable: Iterable[bytes]) -> list[bytes]:
+        """Put the folders offline that went during this run, and return the topmost. Only those
+        that could not be listed are checked, those in ``unreadable``, and the folders above."""
+        doubted = {up for path in {*self._doubted, *unreadable} for up in _upwards(path)}
+        vanished: list[bytes] = []
+        for path in sorted(doubted & self._reached.keys(), key=len):
+            root, relative, device = self._reached[path]
+            if set(vanished).isdisjoint(_upwards(path)) and _has_gone(path, relative, device):
+                with self._store.write() as db:
+                    below = [each.id for each in folders.under(db, root, relative)]
+                    if files.any_in(db, below) or not relative:
+                        folders.set_problem(db, below, MISSING)
+                        settings.note_change(db, to_index=False)
+                        vanished.append(path)
+        return sorted(vanished)
+
+    def _note_reach(
+        self, root: Root, listing: Listing, problem: str | None, was_in_parent: bool
+    ) -> None:
+        path = folders.full_path(root.path, listing.relative)
+        if problem is None:
+            self._reached[path] = root, listing.relative, listing.device
+        elif was_in_parent:
+            self._doubted.add(path)
+            if not os.path.lexists(path):  # Unlike a dangling link, or a bare mount point.
+                self._reached[path] = root, listing.relative, None
+
+    def _start_for(self, root: Root, start: bytes) -> bytes:
+        """A scan may be asked for inside a picked folder that has a new name."""
+        for above in reversed(list(_parents(start))):
+            with self._store.read() as db:
+                is_known = folders.exists(db, root, above)
+            if self._is_excluded(root, above, is_known):
+                return above
+        return start
+
+    def _is_excluded(self, root: Root, relative: bytes, is_known: bool) -> bool:
+        path = folders.full_path(root.path, relative)
+        if self.picked.recognise(root, relative, is_known):
+            self._avoided.add(path)
+            self._recognised.add(path)
+        return path in self._recognised
+
     def _problem(self, root: Root, listing: Listing, known: Folder | None) -> str | None:
         if listing.error:
             is_missing = listing.error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
             return MISSING if is_missing else reason_for(listing.error)
-        if known and not (listing.files or listing.has_folders):
+        if known and not (listing.files or listing.folders):
             # A bare mount point may hold a note or a log that was written while the drive was away.
             was_unmounted = known.is_mount and not listing.is_mount
             is_emptied_root = listing.is_empty and not known.relative
@@ -129,3 +184,16 @@ def _parents(relative: bytes) -> Iterator[bytes]:
     while relative:
         relative = relative[: relative.rfind(b"/", 0, -1) + 1]
         yield relative
+
+
+def _upwards(path: bytes) -> Iterator[bytes]:
+    yield path
+    while path != (path := os.path.dirname(path)):
+        yield path
+
+
+def _has_gone(path: bytes, relative: bytes, device: int | None) -> bool:
+    try:
+        return os.stat(path).st_dev != device or not (relative or holds_anything(path))
+    except OSError:
+        return True

@@ -9,20 +9,28 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
 from imagehash_app.errors import NotEnoughLabels
 from imagehash_app.hashing import DEFAULT_METHOD
+from imagehash_app.library.indexing.heirs import EditTest, hand_on_labels
 from imagehash_app.library.indexing.ingest import Ingest
 from imagehash_app.library.indexing.redraw import redraw_outdated
 from imagehash_app.library.indexing.scan import Scan
 from imagehash_app.library.labels.keywords import refresh_keywords
 from imagehash_app.library.models.backfill import describe_missing, encode_missing
 from imagehash_app.library.models.encoder import published_encoders
-from imagehash_app.library.models.trainer import Trainer, is_outgrown, recipe_for, renewed
+from imagehash_app.library.models.trainer import (
+    NothingToLearn,
+    Trainer,
+    is_mostly_new,
+    is_outgrown,
+    recipe_for,
+    renewed,
+)
+from imagehash_app.library.paths import as_path
 from imagehash_app.library.workers.reader import COLLECT_SECONDS, Reader
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import IndexReport
-from imagehash_app.store import contents, files
+from imagehash_app.store import contents, files, fingerprints, models, settings
 from imagehash_app.store.folders import Root
-from imagehash_app.store.labels import hand_on_labels
 
 FIRST_MODEL_AFTER_SECONDS = 2.0
 # A file that comes back within this time, from the trash or another drive, is not decoded again.
@@ -45,7 +53,7 @@ class Sync:
             else recipe_for(DEFAULT_METHOD, None, DEFAULT_DESCRIPTOR)
         )
 
-    def run(self, places: Sequence[tuple[Root, bytes]]) -> IndexReport:
+    def run(self, places: Sequence[tuple[Root, bytes]], is_edit: EditTest) -> IndexReport:
         with (
             # BLAS threads spin after every small product, on the cores that the workers need.
             threadpool_limits(1, "blas"),
@@ -58,14 +66,21 @@ class Sync:
                 ingest.encoders = self._encoders
             self._scan_while_reading(places, reader, ingest)
             self._read_the_rest(reader, ingest)
+        vanished = tuple(map(as_path, self._scan.mark_vanished(ingest.troubled)))
+        if not vanished:
+            self._scan.picked.settle([root for root, start in places if not start])
+        hand_on_labels(self._workspace, is_edit, self._progress)
         with self._workspace.store.write() as db:
-            hand_on_labels(db)
+            if fingerprints.retry_reachable(db):
+                settings.note_change(db)
         refresh_keywords(self._workspace, self._progress)
         redraw_outdated(self._workspace, self._recipe.descriptor, self._progress)
         self._update_model()
         if self._scan.removed or ingest.done:
-            forget_unused(self._workspace, UNUSED_GRACE_SECONDS)
-        return IndexReport(ingest.added, ingest.changed, self._scan.removed, ingest.skipped)
+            forget_unused(self._workspace)
+        return IndexReport(
+            ingest.added, ingest.changed, self._scan.removed, ingest.skipped, vanished
+        )
 
     def _scan_while_reading(
         self, places: Sequence[tuple[Root, bytes]], reader: Reader, ingest: Ingest
@@ -106,10 +121,10 @@ class Sync:
 
     def _update_model(self) -> None:
         with self._workspace.store.read() as db:
-            size = contents.count(db)
-        if size and (not self._is_current() or is_outgrown(self._encoders[0].model, size)):
+            size, sketch = contents.count(db), contents.sketch(db)
+        if size and (not self._is_current() or is_outgrown(self._encoders[0].model, size, sketch)):
             # If the labels have gone, the model that they taught is still better than none.
-            with suppress(NotEnoughLabels):
+            with suppress(NotEnoughLabels, NothingToLearn):
                 Trainer(self._workspace, self._progress).activate(self._recipe)
                 return
         describe_missing(self._workspace, self._recipe.descriptor, self._progress)
@@ -117,7 +132,16 @@ class Sync:
             encode_missing(self._workspace, encoder, self._progress)
 
 
-def forget_unused(workspace: Workspace, grace_seconds: int) -> None:
+def retrain_if_mostly_new(workspace: Workspace, progress: ProgressCallback) -> None:
+    """For when images have left, and those that stay may all have come after the model."""
+    with workspace.store.read() as db:
+        published, sketch = models.published(db), contents.sketch(db)
+    if published and is_mostly_new(published[0], sketch):
+        with suppress(NotEnoughLabels, NothingToLearn):
+            Trainer(workspace, progress).activate(renewed(published[0].recipe))
+
+
+def forget_unused(workspace: Workspace) -> None:
     with workspace.store.write() as db:
-        digests = contents.forget_unused(db, int(time.time()), grace_seconds)
+        digests = contents.forget_unused(db, int(time.time()), UNUSED_GRACE_SECONDS)
     workspace.thumbnails.remove(digests)

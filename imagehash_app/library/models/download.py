@@ -14,6 +14,7 @@ from time import sleep
 
 from imagehash_app.descriptors.neural.pretrained import MANIFEST, ModelUnavailable, Pretrained
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.drafts import draft_in, remove_abandoned
 from imagehash_app.library.models.transfer import fetch
 from imagehash_app.library.workers.pool import WorkerCrashed, WorkerPool
 from imagehash_app.progress import Progress, ProgressCallback
@@ -83,17 +84,13 @@ def _source_in(model: Pretrained, folder: Path) -> Path:
 
 
 def _install(model: Pretrained, source: Path, progress: ProgressCallback) -> None:
-    draft = _beside(model, "draft")
-    shutil.rmtree(draft, ignore_errors=True)  # Left by a kill.
-    try:
+    with draft_in(model.folder.parent) as draft:
         draft.mkdir()
         stage = Progress(f"Preparing {model.title}")
         _in_worker(lambda: progress(stage), _prepare, model, source, draft)
         if model.fault_in(model.folder, thorough=True):  # A sound one may be in use.
             shutil.rmtree(model.folder, ignore_errors=True)
             draft.rename(model.folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     shutil.rmtree(_beside(model, "download"), ignore_errors=True)
 
 
@@ -157,7 +154,8 @@ def _alone(model: Pretrained, progress: ProgressCallback) -> Iterator[None]:
 
 
 def _require_space(model: Pretrained, size: int) -> None:
-    needed = size + _SPARE_BYTES - _size_of(_beside(model, "draft"))
+    remove_abandoned()
+    needed = size + _SPARE_BYTES
     free = shutil.disk_usage(model.folder.parent).free
     if free < needed:
         raise ModelUnavailable(

@@ -30,6 +30,10 @@ MAX_SEED = 2**32 - 1
 CENTRING_SAMPLES = 5000
 
 
+class NothingToLearn(InvalidRequest):
+    """No image could be described."""
+
+
 def recipe_for(
     method: str, bits: int | None, descriptor: str, seed: int = 0, index: str = LOOK
 ) -> Recipe:
@@ -41,10 +45,21 @@ def recipe_for(
     return Recipe(method_named(method).name, int(bits), descriptor, key, int(seed), index)
 
 
-def is_outgrown(model: Model, library_size: int) -> bool:
-    if model.provisional:
-        return library_size > model.library_size
-    return library_size >= 2 * model.library_size
+def is_outgrown(model: Model, library_size: int, sketch: str) -> bool:
+    limit = model.library_size + 1 if model.provisional else 2 * model.library_size
+    return library_size >= limit or is_mostly_new(model, sketch)
+
+
+def is_mostly_new(model: Model, sketch: str) -> bool:
+    """Whether most of today's images came after the model was trained."""
+    if not (model.sketch and sketch):
+        return False
+    then, now = set(model.sketch.split(",")), sketch.split(",")
+    if len(then) == contents.SKETCH_SIZE:  # It tells nothing of the digests beyond its last.
+        last = max(then)
+        now = [digest for digest in now if digest <= last]
+    # With none to compare, the library is a small part of its former size, and quick to learn.
+    return not now or 2 * len(then.intersection(now)) < len(now)
 
 
 class Trainer:
@@ -63,6 +78,7 @@ class Trainer:
         self._provisional = provisional
         with self._store.read() as db:
             self._contents = self._size = contents.count(db)
+            self._sketch = contents.sketch(db)
             if index != LOOK:  # It learns from what has been filled so far.
                 self._size = contents.coverage(db, indexes.require_subjects(db))
 
@@ -72,6 +88,7 @@ class Trainer:
         labelled = self._labels(recipe)
         if recipe.index == LOOK:
             describe_missing(self._workspace, recipe.descriptor, self._progress)
+            self._require_vectors(recipe)
         chosen = [self._prepare(recipe, labelled, retrain)]
         tie_breaker = recipe_for(DEFAULT_METHOD, None, recipe.descriptor, index=recipe.index)
         if recipe.method != tie_breaker.method or recipe.bits < tie_breaker.bits:
@@ -91,6 +108,13 @@ class Trainer:
                 signs = RotatedSigns.fit(contents.vectors(db, sample, descriptor.key))
             model = self._add(recipe, recipe.bits, "", [], asdict(signs))
         self._publish([self._encoded(model)])
+
+    def _require_vectors(self, recipe: Recipe) -> None:
+        with self._store.read() as db:
+            if not contents.coverage(db, recipe.descriptor_key):
+                raise NothingToLearn(
+                    "No image can be read now, and none has a thumbnail. Connect their drive."
+                )
 
     def _labels(self, recipe: Recipe) -> LabelMatrix | None:
         if not METHODS[recipe.method].supervised:
@@ -112,7 +136,7 @@ class Trainer:
     def _add(
         self, recipe: Recipe, bits: int, digest: str, parameters: Any, arrays: dict[str, np.ndarray]
     ) -> Model:
-        draft = Model(0, recipe, bits, self._size, digest, self._provisional)
+        draft = Model(0, recipe, bits, self._size, digest, self._provisional, self._sketch)
         with self._store.write() as db:
             return models.add(db, draft, parameters, arrays)
 
@@ -127,7 +151,7 @@ class Trainer:
             stored = models.stored(db, recipe.index)
         for model in stored:
             is_same = (model.recipe, model.labels_digest) == (recipe, labels_digest)
-            if is_same and not is_outgrown(model, self._size):
+            if is_same and not is_outgrown(model, self._size, self._sketch):
                 return model
         return None
 

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from imagehash_app.library import locations
+from imagehash_app.library.drafts import draft_in
 from imagehash_app.library.sample.scenes import SCENES, paint_scene
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
 
@@ -43,10 +44,7 @@ def paint_sample(progress: ProgressCallback = ignore_progress) -> Path:
 
 def _save_scene(path: Path, label: str, seed: int) -> None:
     # The draft lies outside the sample, so that a killed run leaves nothing there to be indexed.
-    draft = locations.data_folder() / f".{path.stem}.part"
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
+    with draft_in(locations.data_folder()) as draft:
         paint_scene(label, seed).save(draft, "JPEG", quality=92, subsampling="4:4:4")
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

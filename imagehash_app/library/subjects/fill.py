@@ -83,13 +83,13 @@ class Fill:
 
     def _train_if_due(self, is_complete: bool) -> None:
         with self._store.read() as db:
-            size = contents.coverage(db, SIGLIP2.key)
+            size, sketch = contents.coverage(db, SIGLIP2.key), contents.sketch(db)
             words, pictures = (models.published(db, index) for index in (WORDS, SUBJECT))
             if not size or indexes.subjects_state(db) == indexes.OFF:
                 return
-        if _is_due(words, size, is_complete):
+        if _is_due(words, size, sketch, is_complete):
             self._trainer(is_complete).activate_words()
-        if _is_due(pictures, size, is_complete):
+        if _is_due(pictures, size, sketch, is_complete):
             first = recipe_for(DEFAULT_METHOD, None, SUBJECT_DESCRIPTOR, index=SUBJECT)
             # If the labels have gone, the model that they taught is still better than none.
             with suppress(NotEnoughLabels):
@@ -117,8 +117,8 @@ class Fill:
             encode_missing(self._workspace, encoder, self._steady_progress())
 
 
-def _is_due(published: list[models.Model], size: int, is_complete: bool) -> bool:
+def _is_due(published: list[models.Model], size: int, sketch: str, is_complete: bool) -> bool:
     if not published or published[0].recipe.descriptor_key != SIGLIP2.key:
         return True
     model = published[0]
-    return is_outgrown(model, size) if is_complete else size >= 2 * model.library_size
+    return is_outgrown(model, size, sketch) if is_complete else size >= 2 * model.library_size

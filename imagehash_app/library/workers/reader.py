@@ -72,7 +72,7 @@ class Reader:
         try:
             return list(zip(batch, future.result(), strict=True))
         except WorkerCrashed as crash:
-            if batch[0].is_suspect:
+            if len(batch) == 1 and batch[0].is_suspect:
                 return [(batch[0], Failed(crash.reason, try_again=False))]
             # A file is blamed only if it also fails alone: the worker may have been killed.
             for task in batch:
