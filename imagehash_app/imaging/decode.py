@@ -1,9 +1,10 @@
 """The only decoder: an image file in, a small upright sRGB picture out."""
 
 import errno
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from PIL import Image
 
@@ -14,6 +15,7 @@ from imagehash_app.imaging.readers import reader_for
 from imagehash_app.imaging.readers.base import (
     CUT_SHORT,
     TOO_LARGE,
+    Frame,
     LargeImage,
     Request,
     lift_pillow_limit,
@@ -21,11 +23,13 @@ from imagehash_app.imaging.readers.base import (
 
 __all__ = ["WORKING_SIZE", "LargeImage", "Picture", "decode", "normalise"]
 
+T = TypeVar("T")
+
 WORKING_SIZE = 384
 _LEAST_WORKING_SIZE = 256
 """Enough for every descriptor, and often reached at half the decoding scale."""
 
-_TURNS = {
+TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -55,6 +59,12 @@ def decode(file: BinaryIO, longest_side: int = WORKING_SIZE, allow_large: bool =
     be read. Without ``allow_large``, raises ``LargeImage`` rather than hold over 50 MP.
     """
     least_side = _LEAST_WORKING_SIZE if longest_side == WORKING_SIZE else longest_side
+    request = Request(least_side, allow_large)
+    return read_frame(file, request, lambda frame: _picture(frame, longest_side))
+
+
+def read_frame(file: BinaryIO, request: Request, finish: Callable[[Frame], T]) -> T:
+    """What ``finish`` makes of the first frame. Its faults are explained like the decoder's."""
     file.seek(0)
     kind, read = reader_for(file.read(32))
     file.seek(0)
@@ -62,14 +72,17 @@ def decode(file: BinaryIO, longest_side: int = WORKING_SIZE, allow_large: bool =
     if kind != "JPEG":
         lift_pillow_limit()
     try:
-        frame = read(file, Request(least_side, allow_large))
-        pixels = _finish(frame.image, frame.orientation, longest_side)
+        return finish(read(file, request))
     except (UnreadableImage, LargeImage, ImportError):
         raise
     except Exception as error:  # Decoders raise nearly every type on damaged input.
         if _is_io_error(error):
             raise
         raise UnreadableImage(_explain(error, kind)) from error
+
+
+def _picture(frame: Frame, longest_side: int) -> Picture:
+    pixels = _finish(frame.image, frame.orientation, longest_side)
     width, height = frame.size[::-1] if frame.orientation in SIDEWAYS else frame.size
     return Picture(pixels, width, height, frame.format, frame.capture.taken, frame.capture.camera)
 
@@ -86,7 +99,7 @@ def _finish(image: Image.Image, orientation: int, longest_side: int) -> Image.Im
     small = _shrink(colour.flatten(image), longest_side)
     pixels = colour.to_srgb(small, image.info)
     pixels.info = {}  # The profile and the orientation must not be applied twice.
-    return pixels.transpose(_TURNS[orientation]) if orientation in _TURNS else pixels
+    return pixels.transpose(TURNS[orientation]) if orientation in TURNS else pixels
 
 
 def _shrink(image: Image.Image, longest_side: int) -> Image.Image:

@@ -1,0 +1,176 @@
+"""What one picture would look like in another's place: turned, sized and coloured as that is."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+from PIL import Image
+
+from imagehash_app.imaging import colour
+from imagehash_app.imaging.decode import TURNS
+from imagehash_app.imaging.stored import UNSTATED, Compression, Stored
+from imagehash_app.search.duplicates.residual import BLOCK, misfit
+
+Size = tuple[int, int]
+Box = tuple[float, float, float, float]
+Resize = Callable[[Image.Image, Size, Box], Image.Image]
+
+TILE = 96
+CLOSE_SECOND = 1.3
+_OPPOSITE_TURNS = {6: 8, 8: 6}
+
+
+def _filtered(kind: Image.Resampling, image: Image.Image, size: Size, box: Box) -> Image.Image:
+    return image.resize(size, kind, box)
+
+
+def _sampled(kind: Image.Resampling, image: Image.Image, size: Size, box: Box) -> Image.Image:
+    """With no averaging first, as OpenCV and graphics cards do."""
+    return image.transform(size, Image.Transform.EXTENT, box, kind)
+
+
+RESIZES: tuple[Resize, ...] = (
+    *(partial(_filtered, kind) for kind in Image.Resampling),
+    partial(_sampled, Image.Resampling.BILINEAR),
+    partial(_sampled, Image.Resampling.BICUBIC),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """A supposed source and its copy, both RGB or both RGBA, lying as the copy is stored.
+
+    ``codec`` is the copy's, unless a change of colours has voided its steps.
+    """
+
+    source: Image.Image
+    copy: Image.Image
+    codec: Compression
+    is_converted: bool
+
+    @property
+    def is_resized(self) -> bool:
+        return self.source.size != self.copy.size
+
+    @property
+    def is_rough(self) -> bool:
+        """Programs differ in how they resize and convert, so a prediction may be a little off."""
+        return self.is_resized or self.is_converted
+
+    def predictions(self) -> Iterator[Image.Image]:
+        """The source at the copy's size, by the one or two likeliest filters."""
+        if not self.is_resized:
+            yield self.source
+            return
+        (least, _, _), *_ = self._trials
+        for score, resize, _ in self._trials[:2]:
+            if score <= CLOSE_SECOND * least:
+                yield resize(self.source, self.copy.size, (0, 0, *self.source.size))
+
+    def sample(self) -> tuple[Image.Image, Image.Image]:
+        """A busy tile of a resized copy, and the best prediction of it."""
+        return self.copy.crop(self._tile), self._trials[0][2]
+
+    @cached_property
+    def _tile(self) -> tuple[int, int, int, int]:
+        return _busiest_tile(self.copy)
+
+    @cached_property
+    def _trials(self) -> list[tuple[float, Resize, Image.Image]]:
+        """Each filter with its misfit and its prediction of the tile, the best first."""
+        left, top, right, bottom = self._tile
+        shown = _lightness(self.copy.crop(self._tile))
+        across, down = np.divide(self.source.size, self.copy.size)
+        box = left * across, top * down, right * across, bottom * down
+        # Cropping first spares an RGBA picture a conversion of the whole for each filter.
+        part, box = _around(self.source, box, margin=4 * max(across, down, 1))
+        steps = self.codec.tables[0]
+        tiles = ((resize, resize(part, shown.size, box)) for resize in RESIZES)
+        trials = [(misfit(shown, _lightness(tile), steps), resize, tile) for resize, tile in tiles]
+        return sorted(trials, key=lambda trial: trial[0])
+
+
+def pair_of(source: Stored, copy: Stored) -> Pair:
+    """A copy may have lost its profile, or have been converted by it: the closer is assumed."""
+    is_converted = _is_converted(source, copy)
+    laid = _laid(_in_rgb(source, is_converted), source.orientation, copy.orientation)
+    is_voided = is_converted and _has_own_colours(copy)
+    codec = UNSTATED if is_voided else copy.compression
+    return Pair(laid, _in_rgb(copy, is_converted), codec, is_converted)
+
+
+def on_black(picture: Image.Image) -> tuple[Image.Image, Image.Image | None]:
+    """The colours as far as they show, and the alpha."""
+    if picture.mode != "RGBA":
+        return picture, None
+    *colours, alpha = picture.convert("RGBa").split()
+    return Image.merge("RGB", colours), alpha
+
+
+def _lightness(picture: Image.Image) -> Image.Image:
+    colours, alpha = on_black(picture)
+    grey = colours.convert("L")
+    return grey if alpha is None else Image.blend(grey, alpha, 0.5)
+
+
+def _busiest_tile(picture: Image.Image) -> tuple[int, int, int, int]:
+    """It starts on a block."""
+    coarse = np.asarray(_lightness(picture.reduce(BLOCK)), np.float32)
+    change = np.abs(np.diff(coarse, axis=0, prepend=coarse[:1]))
+    change += np.abs(np.diff(coarse, axis=1, prepend=coarse[:, :1]))
+    blocks = TILE // BLOCK
+    padded = np.pad(change, [(0, -side % blocks) for side in change.shape])
+    busy = np.asarray(Image.fromarray(padded).reduce(blocks))
+    top, left = (TILE * int(each) for each in np.unravel_index(busy.argmax(), busy.shape))
+    return left, top, min(left + TILE, picture.width), min(top + TILE, picture.height)
+
+
+def _around(picture: Image.Image, box: Box, margin: float) -> tuple[Image.Image, Box]:
+    """The part of the picture that a filter reads for this box, and the box within that part."""
+    left, top = (max(0, int(edge - margin)) for edge in box[:2])
+    right, bottom = np.minimum(np.add(box[2:], margin).astype(int), picture.size).tolist()
+    part = picture.crop((left, top, right, bottom))
+    inner_right, inner_bottom = min(box[2] - left, part.width), min(box[3] - top, part.height)
+    return part, (box[0] - left, box[1] - top, inner_right, inner_bottom)
+
+
+def _is_converted(source: Stored, copy: Stored) -> bool:
+    pictures = source, copy
+    if (source.profile, source.pixels.mode) == (copy.profile, copy.pixels.mode):
+        return False
+    own = [_has_own_colours(each) for each in pictures]
+    if own[0] == own[1]:
+        return own[0]
+
+    def gap(converted: bool) -> float:
+        first, second = (_rgb(each.miniature, each, converted) for each in pictures)
+        first = _laid(first, source.orientation, copy.orientation)
+        return float(np.square(np.asarray(first, np.float32) - np.asarray(second)).sum())
+
+    return gap(True) < gap(False)
+
+
+def _has_own_colours(picture: Stored) -> bool:
+    """Whether its profile makes a difference to it."""
+    plain, converted = (_rgb(picture.miniature, picture, each) for each in (False, True))
+    return plain.tobytes() != converted.tobytes()
+
+
+def _rgb(pixels: Image.Image, picture: Stored, converted: bool) -> Image.Image:
+    if converted:
+        return colour.to_srgb(pixels, picture.profile)
+    return pixels if pixels.mode == "RGB" else pixels.convert("RGB")
+
+
+def _in_rgb(picture: Stored, converted: bool) -> Image.Image:
+    pixels = _rgb(picture.pixels, picture, converted)
+    return Image.merge("RGBA", (*pixels.split(), picture.alpha)) if picture.alpha else pixels
+
+
+def _laid(picture: Image.Image, orientation: int, wanted: int) -> Image.Image:
+    """Turned upright, and from there as a file of the wanted orientation stores it."""
+    if orientation != wanted:
+        for turn in (orientation, _OPPOSITE_TURNS.get(wanted, wanted)):
+            picture = picture.transpose(TURNS[turn]) if turn in TURNS else picture
+    return picture

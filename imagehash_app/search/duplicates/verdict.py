@@ -1,0 +1,154 @@
+"""Whether two files hold one picture: the lesser must be what resizing and compressing the better
+one would give, everywhere, in colour and in its alpha."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+import numpy as np
+from PIL import Image
+
+from imagehash_app.imaging.stored import UNSTATED, Compression, Stored
+from imagehash_app.search.duplicates.fit import Fit
+from imagehash_app.search.duplicates.prediction import Pair, pair_of
+from imagehash_app.search.duplicates.residual import BLOCK, COARSE
+
+VERSION = 1
+"""Raise it when a verdict could change, so that the remembered ones are made again."""
+LIKE_LENGTH = 0.8
+DITHER_REDUCTION = 2
+
+
+class Verdict(IntEnum):
+    """Libraries store these numbers."""
+
+    DIFFERENT = 0
+    SAME = 1
+    FIRST_DERIVED = 2
+    """The same picture, and the first file was re-saved or enlarged from the second."""
+    SECOND_DERIVED = 3
+
+    def swapped(self) -> "Verdict":
+        return Verdict(self ^ 1) if self > Verdict.SAME else self
+
+
+def judge(first: Stored, second: Stored) -> Verdict:
+    if _worth(first) < _worth(second):
+        return judge(second, first).swapped()
+    better, lesser = first, second
+    if not _are_comparable(better, lesser):
+        return Verdict.DIFFERENT
+    pair = pair_of(better, lesser)
+    has_two_times = _have_two_times(better, lesser)
+    if pair.is_resized and has_two_times:  # Shrinking hides what tells tripod frames apart.
+        return Verdict.DIFFERENT
+    if not pair.is_resized and _must_be_equal(better, lesser, pair):
+        return Verdict.SAME if _are_equal(better, lesser, pair) else Verdict.DIFFERENT
+    fit = _fit(pair, better, lesser)
+    if fit and fit.shows_rounding and (pair.is_resized or lesser.compression.is_jpeg):
+        return Verdict.SAME if pair.is_resized else Verdict.SECOND_DERIVED
+    if _is_made_from(better, lesser):
+        return Verdict.FIRST_DERIVED
+    if has_two_times:
+        return Verdict.SAME if fit and fit.is_tight else Verdict.DIFFERENT
+    return Verdict.SAME if fit or _are_siblings(pair, better, lesser) else Verdict.DIFFERENT
+
+
+def _worth(picture: Stored) -> tuple[int, float, bool, int]:
+    return picture.area, -_coarseness(picture.compression), not picture.has_palette, picture.length
+
+
+def _coarseness(codec: Compression) -> float:
+    """Other lossy codecs cannot be weighed against JPEG, and count as coarser."""
+    return float(codec.tables[0].ravel()[COARSE].mean()) if codec.step == 0 else np.inf
+
+
+def _are_comparable(better: Stored, lesser: Stored) -> bool:
+    """Only one frame is seen, and of a RAW file only the preview."""
+    is_seen_too_small = lesser.format == "RAW" and (better.format == "RAW" or lesser.area < better.area)
+    has_unseen_parts = is_seen_too_small or better.has_more_frames or lesser.has_more_frames
+    return not has_unseen_parts and (better.alpha is None) == (lesser.alpha is None)
+
+
+def _must_be_equal(better: Stored, lesser: Stored, pair: Pair) -> bool:
+    """For two files of one size, whether compression accounts for no difference at all."""
+    if pair.is_converted:
+        return False
+    codecs = better.compression, lesser.compression
+    if all(codec.is_lossless for codec in codecs):  # In a mask, one level is another class.
+        is_one_depth = (better.deep_samples is None) == (lesser.deep_samples is None)
+        return is_one_depth and not _is_reduced_to_a_palette(better, lesser)
+    # Only JPEG's steps are exact enough to tell a second saving from a second exposure.
+    is_saved_alike = better.format == lesser.format and lesser.length > LIKE_LENGTH * better.length
+    return is_saved_alike and codecs[0].step == codecs[1].step != 0
+
+
+def _are_equal(better: Stored, lesser: Stored, pair: Pair) -> bool:
+    if better.deep_samples is not None and lesser.deep_samples is not None:
+        return np.array_equal(better.deep_samples, lesser.deep_samples, equal_nan=True)
+    return _visible_bytes(pair.source) == _visible_bytes(pair.copy)
+
+
+def _visible_bytes(picture: Image.Image) -> bytes:
+    return (picture.convert("RGBa") if picture.mode == "RGBA" else picture).tobytes()
+
+
+def _is_reduced_to_a_palette(source: Stored, copy: Stored) -> bool:
+    return copy.has_palette and not source.has_palette and source.pixels.getcolors(256) is None
+
+
+def _fit(pair: Pair, source: Stored, copy: Stored) -> Fit | None:
+    return next((fit for fit in _fits(pair, source, copy) if fit.holds), None)
+
+
+def _fits(pair: Pair, source: Stored, copy: Stored) -> Iterator[Fit]:
+    for prediction in pair.predictions():
+        if _is_reduced_to_a_palette(source, copy):  # Dithering cancels out a step away.
+            shown, predicted = (each.reduce(DITHER_REDUCTION) for each in (pair.copy, prediction))
+            yield Fit(shown, predicted, UNSTATED, is_rough=True)
+        else:
+            yield Fit(pair.copy, prediction, pair.codec, pair.is_rough)
+
+
+def _is_made_from(better: Stored, lesser: Stored) -> bool:
+    """Whether the file that seems the better is only the other, enlarged or saved again."""
+    if better.format == "RAW" or better.compression.step != 0:
+        return False
+    pair = pair_of(lesser, better)
+    if _is_reduced_to_a_palette(lesser, better):
+        return not pair.is_resized and _fit(pair, lesser, better) is not None
+    if pair.is_resized and not Fit(*pair.sample(), pair.codec, is_rough=True).is_tight:
+        return False  # Most pairs end here, with no need to enlarge the whole.
+    fit = _fit(pair, lesser, better)
+    if fit is None or not fit.is_tight:
+        return False
+    if pair.is_resized or (better.compression.is_jpeg and not lesser.compression.is_jpeg):
+        return fit.shows_rounding
+    return _coarseness(better.compression) < _coarseness(lesser.compression)
+
+
+def _are_siblings(pair: Pair, better: Stored, lesser: Stored) -> bool:
+    """Two exports of one master differ by the steps of both. With equal steps they would not."""
+    own, other = pair.codec, better.compression
+    is_saved_alike = not pair.is_resized and np.array_equal(own.tables, other.tables)
+    if not other.is_jpeg or own.step is None or is_saved_alike:
+        return False
+    prediction = next(pair.predictions())
+    # A picture that fits but for one place is an edit of the other, and gets no wider allowance.
+    if Fit(pair.copy, prediction, own, pair.is_rough).is_tight:
+        return False
+    tables = own.tables + _shrunk(other.tables, pair.copy.width / pair.source.width)
+    return Fit(pair.copy, prediction, Compression(tables, own.step), pair.is_rough).holds
+
+
+def _shrunk(tables: np.ndarray, scale: float) -> np.ndarray:
+    """Shrinking weakens a source's errors, and makes faster waves of them."""
+    slower = np.ceil(np.arange(BLOCK) * min(scale, 1)).astype(int)
+    return scale * tables[:, slower][:, :, slower]
+
+
+def _have_two_times(one: Stored, other: Stored) -> bool:
+    """Many programs drop the fraction of a second."""
+    if not (one.exposed_at and other.exposed_at):
+        return False
+    (second, fraction), (other_second, other_fraction) = one.exposed_at, other.exposed_at
+    return second != other_second or bool(fraction and other_fraction and fraction != other_fraction)
