@@ -132,7 +132,7 @@ def _has_more_frames(frame: Frame, file: BinaryIO) -> bool:
         from tifffile import TiffFile
 
         file.seek(0)
-        with TiffFile(file, name="") as tiff:  # type: ignore[arg-type]
+        with TiffFile(file, name="") as tiff:
             return sum(not getattr(page, "is_reduced", False) for page in tiff.pages[:16]) > 1
     except Exception:  # Decoders raise nearly every type on damaged input.
         return True

@@ -1,11 +1,15 @@
-"""What the search for duplicates reads, and the pairs that the user called distinct."""
+"""What the search for duplicates reads and remembers, and the pairs that are called distinct."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 import numpy as np
 
 from imagehash_app.store.connections import Connection, id_list, integers
+
+Question = tuple[bytes, bytes, str]
+"""Two digests, the lesser first, and a topic."""
 
 
 def dimensions(db: Connection, descriptor_key: str) -> np.ndarray:
@@ -52,3 +56,39 @@ def mark_distinct(db: Connection, pairs: Iterable[tuple[bytes, bytes]]) -> None:
 
 def unmark_distinct(db: Connection, pairs: Iterable[tuple[bytes, bytes]]) -> None:
     db.executemany("DELETE FROM not_duplicates WHERE first = ? AND second = ?", map(sorted, pairs))
+
+
+def consecutive_shots(db: Connection, most_seconds: float) -> np.ndarray:
+    """Pairs (n, 2) of contents that one camera took in a row. A RAW file and a JPEG are often one
+    shot, so each format makes its own row."""
+    return integers(
+        db,
+        """SELECT id, last_id FROM (
+            SELECT id, lag(id) OVER shots AS last_id,
+                julianday(taken) - julianday(lag(taken) OVER shots) AS days
+            FROM contents WHERE taken NOT NULL AND camera != ''
+            AND EXISTS (SELECT 1 FROM images WHERE content_id = contents.id)
+            WINDOW shots AS (PARTITION BY camera, format ORDER BY taken, digest)
+        ) WHERE round(days * 86400) <= ?""",
+        (most_seconds,),
+    ).reshape(-1, 2)
+
+
+def answer_to(db: Connection, question: Question) -> float | None:
+    sql = "SELECT answer FROM comparisons WHERE first = ? AND second = ? AND topic = ?"
+    return next((answer for (answer,) in db.execute(sql, question)), None)
+
+
+def add_answers(db: Connection, answers: Mapping[Question, float]) -> None:
+    rows = ((*question, answer) for question, answer in answers.items())
+    db.executemany("INSERT OR REPLACE INTO comparisons VALUES (?, ?, ?, ?)", rows)
+
+
+def forget_answers(db: Connection, topics: Sequence[str]) -> None:
+    """Those on other topics than these, and about contents that the library does not hold."""
+    db.execute(
+        """DELETE FROM comparisons WHERE topic NOT IN (SELECT value FROM json_each(?))
+        OR NOT EXISTS (SELECT 1 FROM contents WHERE digest = first)
+        OR NOT EXISTS (SELECT 1 FROM contents WHERE digest = second)""",
+        (json.dumps(topics),),
+    )

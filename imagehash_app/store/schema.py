@@ -306,6 +306,15 @@ UPDATE models SET sketch = (
 -- Light art on a transparent ground was put on white. Indexing looks at these once more.
 CREATE TABLE outdated (content_id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE);
 INSERT INTO outdated SELECT id FROM contents WHERE format NOT IN ('JPEG', 'MPO', 'RAW');
+
+-- What the search for duplicates has found out about pairs of contents, by digest.
+CREATE TABLE comparisons (
+    first BLOB NOT NULL,
+    second BLOB NOT NULL,
+    topic TEXT NOT NULL,
+    answer REAL NOT NULL,
+    PRIMARY KEY (first, second, topic)
+) WITHOUT ROWID;
 """
 
 VERSIONS = (

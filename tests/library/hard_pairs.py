@@ -20,7 +20,10 @@ def grainy(picture, sigma, random):
 
 
 def somewhere(picture, size, random):
-    left, top = (int(random.integers(4, side - part - 4)) for side, part in zip(picture.size, size, strict=True))
+    left, top = (
+        int(random.integers(4, side - part - 4))
+        for side, part in zip(picture.size, size, strict=True)
+    )
     return left, top, left + size[0], top + size[1]
 
 
@@ -134,13 +137,15 @@ def hard_pair(kind, photo, random):
 
 
 def planted_copy(source, number, random, scales=(0.3, 0.95)):
-    """A (suffix, bytes) with no metadata. A third are resized, a third recompressed, a third both."""
+    """A (suffix, bytes), stripped. A third are resized, a third recompressed, a third both."""
     picture = Image.fromarray(np.asarray(source.convert("RGB")))
     resized, recompressed = number % 3 != 0, number % 3 != 1
     if resized:
         picture = shrunk(picture, random.uniform(*scales), random)
     suffix = random.choice([".jpg", ".jpg", ".webp" if recompressed else ".png"])
-    return encoded(picture, str(suffix), quality=int(random.integers(30, 91)) if recompressed else 92)
+    return encoded(
+        picture, str(suffix), quality=int(random.integers(30, 91)) if recompressed else 92
+    )
 
 
 def shrunk(picture, scale, random):

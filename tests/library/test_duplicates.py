@@ -1,12 +1,14 @@
 import os
 import shutil
+from hashlib import sha256
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.decode import decode
+from imagehash_app.library.duplicates import comparing, verifier
 from imagehash_app.progress import Cancelled
 from tests.library.look_alikes import line_of_text, page, screenshot, shaken, stirred
 from tests.library.photos import cancel_at, indexed_paths
@@ -20,7 +22,8 @@ def scene(seed, size=(320, 240)):
 
 def taken_at(time):
     exif = Image.Exif()
-    exif[0x0110], exif[0x0132] = "Camera", f"2020:05:01 {time}"
+    exif[0x0110] = "Camera"
+    exif.get_ifd(0x8769)[0x9003] = f"2020:05:01 {time}"
     return exif
 
 
@@ -46,9 +49,9 @@ def names(groups):
 
 @pytest.fixture
 def find(library, root):
-    def find(against=None):
+    def find(against=None, similar=False):
         library.index(root)
-        return library.duplicates.find(against)
+        return library.duplicates.find(against, similar=similar)
 
     return find
 
@@ -64,10 +67,10 @@ def test_groups_come_with_their_keeper_and_the_largest_gain_first(save, find, ro
     save("other.jpg", scene(3))
     near, exact = groups = find()
     assert names(groups) == [
-        ["full.jpg", "poor.jpg", "small.png", "web.webp"],
+        ["full.jpg", "small.png", "web.webp", "poor.jpg"],
         ["b.jpg", "b copy.jpg"],
     ]
-    assert (near.kind, near.reason) == ("near", "least compressed")
+    assert (near.kind, near.reason) == ("near", "most pixels")
     assert (exact.kind, exact.reason) == ("exact", "shortest name")
     assert near.savings == sum(path.stat().st_size for path in others)
 
@@ -94,14 +97,11 @@ def test_look_alikes_are_not_duplicates(save, find):
     assert names(find()) == [["5.png", "copy.jpg"], ["9.png", "white.jpg"]]
 
 
-def test_frames_from_a_tripod_differ_by_their_times_but_a_corrected_clock_does_not(save, find):
-    for name, seed, time in (
-        ["a1", 1, "10:00:00"],
-        ["a2", 1, "10:00:01"],
-        ["b1", 2, "10:00:00"],
-        ["b2", 2, "11:00:00"],
-    ):
-        save(f"{name}.jpg", scene(seed), exif=taken_at(time))
+def test_a_corrected_clock_makes_no_new_picture_but_a_shrunk_next_frame_is_one(save, find):
+    save("a1.jpg", scene(1), exif=taken_at("10:00:00"))
+    save("a2.jpg", scene(1, (160, 120)), exif=taken_at("10:00:01"))
+    save("b1.jpg", scene(2), exif=taken_at("10:00:00"))
+    save("b2.jpg", scene(2), exif=taken_at("11:00:00"))
     assert [sorted(group) for group in names(find())] == [["b1.jpg", "b2.jpg"]]
 
 
@@ -119,12 +119,62 @@ def test_a_jpeg_of_an_odd_size_matches_although_its_thumbnail_is_padded(save, fi
     assert names(find()) == [["large.jpg", "small.png"]]
 
 
-def test_no_chain_forms_through_a_look_alike(save, find):
-    for step in (1, 2):
-        save(f"{step}.png", Image.new("RGB", (90 - step, 60), (100 + step,) * 3))
-    assert names(find()) == [["1.png", "2.png"]]
-    save("0.png", Image.new("RGB", (90, 60), (100,) * 3))
-    assert names(find()) == [["0.png", "1.png"]]
+def test_every_member_is_compared_with_the_keeper(save, find):
+    """Each page could be the source of the tiny copy, which must not join them."""
+    lines = [line_of_text(number) for number in range(20)]
+    pages = [screenshot([*lines, last], (640, 540)) for last in ("Total 8", "Total 6")]
+    save("8.png", pages[0])
+    save("6.png", pages[1])
+    save("tiny.jpg", pages[0].resize((96, 81)), quality=50)
+    (group,) = names(find())
+    assert len(group) == 2 and group[1] == "tiny.jpg"
+
+
+def test_an_enlarged_or_resaved_copy_does_not_beat_its_source(save, find):
+    source = Image.open(save("source.jpg", scene(1), quality=70))
+    save("enlarged.jpg", source.resize((640, 480)), quality=90)
+    save("resaved.jpg", source, quality=98)
+    save("converted.png", source)
+    save("small.jpg", source.resize((160, 120)))
+    (group,) = find()
+    assert (group.keep.name, len(group.surplus)) == ("source.jpg", 4)
+
+
+def test_a_second_search_opens_no_picture(library, save, find, root, monkeypatch):
+    save("a.png", scene(1))
+    save("b.jpg", scene(1))
+    save("c.png", stirred(scene(1)))
+    first = find(similar=True)
+    (root / "b.jpg").rename(root / "moved.jpg")
+    library.index(root)
+    monkeypatch.setattr(comparing, "_opened", None)
+    monkeypatch.setattr(verifier, "from_thumbnail", None)
+    second = library.duplicates.find(similar=True)
+    assert [len(group.images) for group in first] == [2, 2]
+    assert names(second) == [["a.png", "moved.jpg"], names(first)[1]]
+
+
+def test_similar_shots_come_sharpest_first_and_none_is_proposed(library, save, find):
+    save("soft.jpg", shaken(scene(1), 0.02).filter(ImageFilter.GaussianBlur(3)), quality=95)
+    save("sharp.png", scene(1))
+    save("sharp-small.jpg", scene(1, (160, 120)))
+    save("softer-grey.png", scene(1).convert("L").filter(ImageFilter.GaussianBlur(1.5)))
+    save("other.png", scene(2))
+    assert [group.kind for group in find()] == ["near"]
+    near, similar = groups = find(similar=True)
+    assert names(groups)[1] == ["sharp.png", "softer-grey.png", "soft.jpg"]
+    assert (near.kind, similar.kind, similar.surplus) == ("near", "similar", [])
+    library.duplicates.mark_distinct(similar.images)
+    assert [group.kind for group in find(similar=True)] == ["near"]
+
+
+def test_shots_in_a_row_are_similar_although_much_has_moved(save, find):
+    moved = scene(1)
+    moved.paste(scene(2).crop((0, 0, 160, 120)), (80, 60))
+    save("1.jpg", scene(1), exif=taken_at("10:00:00"))
+    save("2.jpg", moved, exif=taken_at("10:00:02"))
+    save("3.jpg", scene(3), exif=taken_at("10:00:04"))
+    assert [sorted(group) for group in names(find(similar=True))] == [["1.jpg", "2.jpg"]]
 
 
 def test_many_versions_of_one_picture_make_one_group(save, find):
@@ -161,18 +211,25 @@ def test_an_offline_file_is_compared_but_not_kept(library, save, find, tmp_path)
     library.index()
     (group,) = find()
     assert (names([group]), group.reason) == ([["small.jpg", "large.jpg"]], "online")
+    assert group.surplus == []
+    assert "large.jpg is offline" in group.doubts[group.images[1].id]
 
 
-def test_a_lost_thumbnail_is_read_from_the_file_unless_that_has_changed(library, save, find):
+def test_a_lost_thumbnail_is_read_from_the_file(library, save, root):
+    paths = save("a.png", scene(1)), save("b.jpg", scene(1))
+    library.index(root)
+    library._workspace.thumbnails.remove([sha256(path.read_bytes()).digest() for path in paths])
+    assert names(library.duplicates.find()) == [["a.png", "b.jpg"]]
+
+
+def test_a_file_that_has_changed_since_it_was_indexed_is_in_doubt(library, save, root):
     save("a.png", scene(1))
     save("b.jpg", scene(1))
-    (group,) = find()
-    digests = [image.digest for image in group.images]
-    library._workspace.thumbnails.remove(digests)
-    assert library.duplicates.find() == [group]
-    library._workspace.thumbnails.remove(digests)
+    library.index(root)
     save("b.jpg", scene(1), quality=90)
-    assert library.duplicates.find() == []
+    (group,) = library.duplicates.find()
+    assert group.surplus == []
+    assert "Only the thumbnails" in group.doubts[group.images[1].id]
 
 
 @pytest.mark.parametrize("quality", [75, 50], ids=["exact", "near"])

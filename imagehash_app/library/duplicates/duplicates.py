@@ -30,9 +30,14 @@ class Duplicates:
         self._store = workspace.store
 
     def find(
-        self, against: PathLike | None = None, progress: ProgressCallback | None = None
+        self,
+        against: PathLike | None = None,
+        progress: ProgressCallback | None = None,
+        similar: bool = False,
     ) -> Groups:
-        """The groups, most space to gain first. A file is in one at most.
+        """The groups, most space to gain first. A file is in one group of duplicates at most.
+
+        With ``similar``, groups of similar shots follow. There a keeper stands for its duplicates.
 
         With ``against``, only those that have a file inside that folder and their keeper outside
         it. A folder that is not indexed is read but not added, and its images have negative ids.
@@ -47,8 +52,8 @@ class Duplicates:
                 self._require_a_rest(folder)
                 visitors.read(folder, progress)
             self._describe_missing(progress)
-            groups = DuplicateSearch(self._workspace, visitors, folder, progress).run()
-        groups.sort(key=lambda group: (-group.savings, group.keep))
+            groups = DuplicateSearch(self._workspace, visitors, folder, progress).run(similar)
+        groups.sort(key=lambda group: (group.kind == "similar", -group.savings, group.keep))
         return Groups(groups, visitors.unread)
 
     def mark_distinct(self, images: Sequence[ImageInfo]) -> None:

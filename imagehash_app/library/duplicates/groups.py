@@ -1,7 +1,7 @@
 """A group of duplicates or of similar shots, and which of its files may go to the trash."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -94,6 +94,11 @@ def as_group(files: list[File]) -> Group:
     )
 
 
+def as_similar_group(files: list[File]) -> Group:
+    """The files come sharpest first."""
+    return replace(as_group(files), kind="similar", reason="sharpest", doubts={})
+
+
 def holdings_of(files: list[File]) -> dict[int, Holdings]:
     """By image id, for those that hold anything. Files with the same bytes are not opened."""
     is_exact = len({file.info.digest for file in files}) == 1
@@ -114,6 +119,8 @@ def holdings_of(files: list[File]) -> dict[int, Holdings]:
 def _unchecked(file: File, keeper: File) -> str | None:
     if file.sidecars is None:
         return _UNCHECKED if file.status else "It is offline, so its sidecars are unknown."
+    if keeper.status is None and file is not keeper:
+        return "The keeper is offline, so it could not be checked."
     if file.info.digest == keeper.info.digest:
         return None
     if file.holdings is None:

@@ -1,22 +1,33 @@
 """One search for duplicates. Only the files of a few linked contents are looked at together."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
+from imagehash_app.errors import LibraryError
 from imagehash_app.imaging.walk import relative_folder
 from imagehash_app.library.duplicates.appraiser import Appraiser
-from imagehash_app.library.duplicates.groups import Group, as_group
+from imagehash_app.library.duplicates.groups import Group, as_group, as_similar_group
 from imagehash_app.library.duplicates.keepers import File
-from imagehash_app.library.duplicates.members import groups_among
-from imagehash_app.library.duplicates.shortlist import shortlist
-from imagehash_app.library.duplicates.verifier import Verifier
+from imagehash_app.library.duplicates.members import Links, duplicates_among, similar_among
+from imagehash_app.library.duplicates.shortlist import Shortlist
+from imagehash_app.library.duplicates.verifier import BURST, TOPICS, Verifier
 from imagehash_app.library.duplicates.visitors import Visitors
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.search.duplicates.groups import components, links_of
 from imagehash_app.store import duplicates, images
 from imagehash_app.store.folders import protections
+
+MOST_LANES = 4
+"""Each holds a few pictures at full size."""
+REPORT_SECONDS, SAVE_SECONDS = 0.1, 5
 
 
 class DuplicateSearch:
@@ -31,52 +42,108 @@ class DuplicateSearch:
         self._visitors = visitors
         self._against = [os.fsencode(against)] if against else []
         self._progress = progress
-        self._position = Progress("Comparing images")
+        self._lane_count = min(MOST_LANES, workspace.workers)
+        self._lanes = ThreadPoolExecutor(self._lane_count, "duplicates")
         self._appraiser = Appraiser(workspace)
         self._verifier = Verifier(workspace, visitors)
+        self._kept_as: dict[int, int] = {}
+        """For each content in a group of duplicates, its keeper's."""
         with self._store.read() as db:
             self._distinct = duplicates.distinct_from(db)
             self._protected = protections.paths(db)
 
-    def run(self) -> list[Group]:
-        with self._store.read() as db:
-            links = links_of(shortlist(db, self._visitors, self._progress).tolist())
-            for content_id in (*duplicates.repeated(db).tolist(), *self._visitors.files):
+    def run(self, similar: bool) -> list[Group]:
+        # The verifier closes first, which ends whatever the lanes are still doing.
+        with self._lanes, closing(self._verifier):
+            with self._store.read() as db:
+                shortlist = Shortlist(db, self._visitors, self._progress)
+                repeated = duplicates.repeated(db).tolist()
+            links = links_of(shortlist.possible_duplicates().tolist())
+            for content_id in (*repeated, *self._visitors.files):
                 links.setdefault(content_id, set())
-        groups: list[Group] = []
-        done = 0
-        for content_ids in components(links):
-            self._position = Progress(self._position.stage, done, len(links))
-            self._progress(self._position)
-            groups += self._groups(content_ids, links)
-            done += len(content_ids)
+            groups = self._in_lanes("Comparing images", links, self._duplicates)
+            if similar:
+                looser = self._links_between_keepers(shortlist.possibly_similar())
+                groups += self._in_lanes("Comparing similar shots", looser, self._similar)
+        if not self._against:
+            with suppress(LibraryError), self._store.write() as db:
+                duplicates.forget_answers(db, TOPICS)
         return groups
 
-    def _groups(self, content_ids: list[int], links: dict[int, set[int]]) -> Iterator[Group]:
+    def _in_lanes(
+        self, stage: str, links: Links, find: Callable[[list[int], Links], list[Group]]
+    ) -> list[Group]:
+        """The caller's thread reports, and so can cancel, however long one set takes."""
+        waiting, done, saved_at = components(links), 0, time.monotonic()
+        groups: list[Group] = []
+        running: dict[Future[list[Group]], int] = {}
+        while True:
+            self._progress(Progress(stage, done, len(links)))
+            for ids in islice(waiting, 2 * self._lane_count - len(running)):
+                running[self._lanes.submit(find, ids, links)] = len(ids)
+            if not running:
+                return groups
+            for future in wait(running, REPORT_SECONDS, FIRST_COMPLETED).done:
+                groups += future.result()
+                done += running.pop(future)
+            if time.monotonic() > saved_at + SAVE_SECONDS:
+                self._verifier.save()
+                saved_at = time.monotonic()
+
+    def _duplicates(self, content_ids: list[int], links: Links) -> list[Group]:
         files = self._files(content_ids)
-        if any(map(self._is_wanted, files.values())):
-            found = groups_among(files, links, self._distinct, self._matches)
-            yield from map(as_group, filter(self._is_wanted, found))
+        if not any(map(self._is_wanted, files.values())):
+            return []
+        found = list(duplicates_among(files, links, self._distinct, self._verifier))
+        content_of = {held[0].info.digest: content for content, held in files.items()}
+        for group in found:
+            contents = [content_of[file.info.digest] for file in group]
+            self._kept_as.update(dict.fromkeys(contents, contents[0]))
+        return [as_group(group) for group in found if self._is_wanted(group)]
 
-    def _is_wanted(self, files: list[File]) -> bool:
+    def _links_between_keepers(self, pairs: np.ndarray) -> Links:
+        """Among similar shots, a keeper stands for its duplicates."""
+        with self._store.read() as db:
+            in_a_row = duplicates.consecutive_shots(db, BURST.total_seconds())
+        ends = (
+            {self._kept_as.get(id_, id_) for id_ in pair}
+            for pair in np.r_[pairs, in_a_row].tolist()
+        )
+        return links_of(pair for pair in ends if len(pair) == 2)
+
+    def _similar(self, content_ids: list[int], links: Links) -> list[Group]:
+        files = {content: min(held) for content, held in self._files(content_ids).items()}
+        if not self._is_wanted(files.values()):
+            return []
+        found = similar_among(files, links, self._distinct, self._verifier)
+        return [
+            as_similar_group(group)
+            for group in found
+            if self._is_wanted(group) and _reaches_out(group)
+        ]
+
+    def _is_wanted(self, files: Iterable[File]) -> bool:
         return not self._against or any(file.is_inside for file in files)
-
-    def _matches(self, keeper: File, other: File) -> bool:
-        self._progress(self._position)  # A long burst must not hold up a cancel.
-        return self._verifier.matches(keeper, other)
 
     def _files(self, content_ids: list[int]) -> dict[int, list[File]]:
         visiting = self._visitors.files
         files = {id_: list(visiting[id_]) for id_ in content_ids if id_ in visiting}
+        for content_id, file in self._indexed_files(content_ids):
+            files.setdefault(content_id, []).append(file)
+        return files
+
+    def _indexed_files(self, content_ids: list[int]) -> Iterator[tuple[int, File]]:
         with self._store.read() as db:
             holders = duplicates.holders(db, content_ids)
             infos = images.info(db, holders)
         for info in infos:
             content_id, taken = holders[info.id]
             inside, protected = (_lies_in(info.path, f) for f in (self._against, self._protected))
-            file = File(info, taken, inside, protected, self._appraiser)
-            files.setdefault(content_id, []).append(file)
-        return files
+            yield content_id, File(info, taken, inside, protected, self._appraiser)
+
+
+def _reaches_out(files: list[File]) -> bool:
+    return not all(file.is_inside for file in files)
 
 
 def _lies_in(path: Path, folders: list[bytes]) -> bool:

@@ -4,50 +4,65 @@ It reads the default descriptor's vectors and no model, so the active method mak
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
 from imagehash_app.library.duplicates.visitors import Visitors
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.search.duplicates.bands import close_pairs
-from imagehash_app.search.duplicates.sameness import same_shape
+from imagehash_app.search.duplicates.bands import Allowed, close_pairs
+from imagehash_app.search.duplicates.likeness import same_shape
 from imagehash_app.store import contents, duplicates
 from imagehash_app.store.connections import Connection
 
 DESCRIPTOR_KEY = DESCRIPTORS[DEFAULT_DESCRIPTOR].key
-COARSE_STRUCTURE = slice(384, 512)
-COLOUR_LAYOUT = slice(-27, None)
-LAYOUT_WEIGHT = 20
-RADIUS = 0.1
+COARSE_STRUCTURE, COLOUR_LAYOUT = range(384, 512), range(-27, 0)
+SKETCH = [*COARSE_STRUCTURE, *COLOUR_LAYOUT]
 ROWS_AT_ONCE = 4096
+# Colour counts for little, since a lost profile shifts it, and an edit may take it all away.
+DUPLICATE_RADIUS, DUPLICATE_COLOUR_WEIGHT = 0.08, 3.0
+SIMILAR_RADIUS, SIMILAR_COLOUR_WEIGHT = 0.1, 1.5
 
 
-def shortlist(db: Connection, visitors: Visitors, progress: ProgressCallback) -> np.ndarray:
-    """Pairs (n, 2) of content ids."""
-    stored = duplicates.dimensions(db, DESCRIPTOR_KEY)
-    strangers = sorted(visitors.files.keys() - set(stored[:, 0].tolist()))
-    visiting = [(id_, *visitors.files[id_][0].dimensions) for id_ in strangers]
-    table = np.r_[stored, np.array(visiting, np.int64).reshape(-1, 3)]
-    ids, sizes = table[:, 0], table[:, 1:]
-    if len(ids) < 2:
-        return np.empty((0, 2), np.int64)
-    sketches = [sketch(vectors) for vectors in _stored_vectors(db, stored[:, 0], progress)]
-    sketches += [sketch(visitors.vectors[id_][None]) for id_ in strangers]
-    rows = close_pairs(
-        np.concatenate(sketches),
-        RADIUS,
-        allowed=lambda first, second: same_shape(sizes[first], sizes[second]),
-        on_band=lambda done, total: progress(Progress("Looking for duplicates", done, total)),
-    )
-    return ids[rows]
+class Shortlist:
+    """It keeps the parts of each vector that resizing and compression hardly move: GIST's coarsest
+    scale, and the mean colours of a grid. Its answers are pairs (n, 2) of content ids."""
 
+    def __init__(self, db: Connection, visitors: Visitors, progress: ProgressCallback) -> None:
+        stored = duplicates.dimensions(db, DESCRIPTOR_KEY)
+        strangers = sorted(visitors.files.keys() - set(stored[:, 0].tolist()))
+        visiting = [(id_, *visitors.files[id_][0].dimensions) for id_ in strangers]
+        table = np.r_[stored, np.array(visiting, np.int64).reshape(-1, 3)]
+        self._ids, self._sizes = table[:, 0], table[:, 1:]
+        self._progress = progress
+        batches = chain(
+            _stored_vectors(db, stored[:, 0], progress),
+            (visitors.vectors[id_][None] for id_ in strangers),
+        )
+        self._sketches = [vectors[:, SKETCH].astype(np.float32) for vectors in batches]
 
-def sketch(vectors: np.ndarray) -> np.ndarray:
-    """The parts that resizing and compression hardly move: GIST's coarsest scale, and the mean
-    colours of a grid."""
-    parts = vectors[:, COARSE_STRUCTURE], LAYOUT_WEIGHT * vectors[:, COLOUR_LAYOUT]
-    return np.concatenate(parts, axis=1, dtype=np.float32)
+    def possible_duplicates(self) -> np.ndarray:
+        def have_one_shape(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+            return same_shape(self._sizes[first], self._sizes[second])
+
+        return self._pairs("duplicates", DUPLICATE_RADIUS, DUPLICATE_COLOUR_WEIGHT, have_one_shape)
+
+    def possibly_similar(self) -> np.ndarray:
+        return self._pairs("similar shots", SIMILAR_RADIUS, SIMILAR_COLOUR_WEIGHT, None)
+
+    def _pairs(
+        self, wanted: str, radius: float, colour_weight: float, allowed: Allowed | None
+    ) -> np.ndarray:
+        if len(self._ids) < 2:
+            return np.empty((0, 2), np.int64)
+        sketches = np.concatenate(self._sketches)
+        sketches[:, -len(COLOUR_LAYOUT) :] *= colour_weight
+
+        def on_band(done: int, total: int) -> None:
+            self._progress(Progress(f"Looking for {wanted}", done, total))
+
+        return self._ids[close_pairs(sketches, radius, allowed, on_band)]
 
 
 def _stored_vectors(

@@ -1,129 +1,167 @@
-"""Compares two files by their pixels."""
+"""Answers questions about pairs of files from their pixels, and remembers the answers."""
 
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Executor
 from contextlib import suppress
 from datetime import timedelta
-from functools import lru_cache, partial
-from importlib import import_module
-from pathlib import Path
+from functools import lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
 from PIL import Image
 
 from imagehash_app.errors import LibraryError, UnreadableImage
-from imagehash_app.imaging.decode import WORKING_SIZE
+from imagehash_app.imaging.decode import WORKING_SIZE, LargeImage
+from imagehash_app.library.duplicates.comparing import Original, compare, measure_sharpness
 from imagehash_app.library.duplicates.keepers import File
 from imagehash_app.library.duplicates.visitors import Visitors
-from imagehash_app.library.workers.pictures import (
-    as_thumbnail,
-    from_thumbnail,
-    open_local,
-    read_picture,
-)
+from imagehash_app.library.workers.pictures import as_thumbnail, from_thumbnail, read_picture
+from imagehash_app.library.workers.pool import WorkerCrashed
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.search.duplicates.sameness import (
-    MOST_ALLOWED,
-    Difference,
-    difference,
-    same_shape,
+from imagehash_app.search.duplicates import likeness, verdict
+from imagehash_app.search.duplicates.verdict import Verdict
+from imagehash_app.store import duplicates
+from imagehash_app.store.duplicates import Question
+
+T = TypeVar("T")
+
+BURST = timedelta(seconds=10)
+SAME, SIMILAR, SHARPNESS = TOPICS = (
+    f"same/{verdict.VERSION}",
+    f"similar/{likeness.VERSION}",
+    f"sharpness/{likeness.VERSION}",
 )
 
-# Time zones differ by a quarter of an hour or more, so a smaller gap is no corrected clock.
-LEAST_CLOCK_CORRECTION = timedelta(minutes=15)
-LEAST_DECODED_SIZE = 256
-JPEG_BLOCK = 8
-CLOSE_SIZE = 2048
-DOCUMENT_BLANK_SHARE = 0.25
-# The formats that may hold several frames, with the names of Pillow's plugins for them.
-_PLUGINS = {"GIF": "Gif", "TIFF": "Tiff", "PNG": "Png", "WEBP": "WebP", "AVIF": "Avif"}
+
+class Unverified(Exception):
+    """A file could not be read. The message says why, in words for the user."""
 
 
 class Verifier:
+    """Any thread may ask. Each gets a worker of its own, which so has its last files at hand."""
+
     def __init__(self, workspace: Workspace, visitors: Visitors) -> None:
         self._workspace = workspace
         self._visitors = visitors
-        self._thumbnail = lru_cache(maxsize=64)(self._read_thumbnail)
-        self._close_up = lru_cache(maxsize=2)(partial(self._read, longest_side=CLOSE_SIZE))
+        self._thumbnail = lru_cache(maxsize=128)(self._read_thumbnail)
+        self._lock = threading.Lock()
+        self._one_large_pair = threading.Lock()
+        self._workers: dict[threading.Thread, Executor] = {}
+        self._unsaved: dict[Question, float] = {}
+        self._is_closed = False
 
-    def matches(self, keeper: File, other: File) -> bool:
-        """A file whose pixels cannot be had matches nothing."""
-        pair = keeper, other
-        if _are_two_exposures(*pair) or not same_shape(*(np.array(f.dimensions) for f in pair)):
-            return False
-        first, second = map(self._thumbnail, pair)
-        if first is None or second is None:
-            return False
-        seen = difference(first, second, _slack(pair, LEAST_DECODED_SIZE))
-        may_hold_text = seen.blank >= DOCUMENT_BLANK_SHARE and not keeper.info.camera
-        if may_hold_text and seen.worst <= MOST_ALLOWED:
-            seen = self._seen_closely(pair) or seen
-        return seen.is_only_noise and not any(map(self._hides_frames, pair))
+    def verdict(self, first: File, second: File) -> Verdict:
+        """Raises ``Unverified`` if a file is not to be had and the thumbnails look the same."""
+        if first.info.digest > second.info.digest:
+            return self.verdict(second, first).swapped()
+        if not likeness.same_shape(np.array(first.dimensions), np.array(second.dimensions)):
+            return Verdict.DIFFERENT
+        try:
+            return Verdict(int(self._answer(SAME, first, second, self._judge)))
+        except Unverified:
+            one, other = self._thumbnail(first), self._thumbnail(second)
+            if one and other and likeness.look_the_same(one, other):
+                raise
+            return Verdict.DIFFERENT
 
-    def _hides_frames(self, file: File) -> bool:
-        """Two scanned documents may share a cover page. Offline, the format must decide."""
-        if file.info.format not in _PLUGINS:
-            return False
-        if file.status is None:
-            return file.info.format in ("GIF", "TIFF")
-        with suppress(UnreadableImage):
-            return self._workspace.decode(may_have_more_frames, file.info.path, file.info.format)
-        return True
+    def are_similar(self, first: File, second: File) -> bool:
+        first, second = sorted((first, second), key=lambda file: file.info.digest)
+        with suppress(Unverified):
+            return bool(self._answer(SIMILAR, first, second, self._liken))
+        return False
 
-    def _seen_closely(self, pair: tuple[File, File]) -> Difference | None:
-        """A thumbnail cannot show one changed word of a screenshot, and turns small print into
-        moiré. None for small files, and for those that cannot be read now."""
-        if any(max(file.dimensions) < 2 * LEAST_DECODED_SIZE for file in pair):
-            return None
-        first, second = map(self._close_up, pair)
-        if first is None or second is None:
-            return None
-        return difference(first, second, _slack(pair, CLOSE_SIZE))
+    def sharpness(self, file: File) -> float:
+        """Below any other for a file that is not to be had."""
+        with suppress(Unverified):
+            return self._answer(
+                SHARPNESS, file, file, lambda *_: self._work(measure_sharpness, file)
+            )
+        return -1
+
+    def save(self) -> None:
+        """A library that cannot be written only makes the next search slower."""
+        with self._lock:
+            answers = dict(self._unsaved)
+        if answers:
+            with suppress(LibraryError), self._workspace.store.write() as db:
+                duplicates.add_answers(db, answers)
+        with self._lock:
+            self._unsaved = {key: self._unsaved[key] for key in self._unsaved.keys() - answers}
+
+    def close(self) -> None:
+        """Questions that other threads are asking end in ``CancelledError``."""
+        with self._lock:
+            self._is_closed = True
+        for worker in self._workers.values():
+            worker.shutdown(cancel_futures=True)
+        self.save()
+
+    def _answer(
+        self, topic: str, first: File, second: File, find: Callable[[File, File], float]
+    ) -> float:
+        if self._is_closed:
+            raise CancelledError
+        question = first.info.digest, second.info.digest, topic
+        if (answer := self._unsaved.get(question)) is None:
+            with self._workspace.store.read() as db:
+                answer = duplicates.answer_to(db, question)
+        if answer is None:
+            answer = float(find(first, second))
+            with self._lock:
+                self._unsaved[question] = answer
+        return answer
+
+    def _judge(self, first: File, second: File) -> Verdict:
+        one, other = self._thumbnail(first), self._thumbnail(second)
+        if one and other and not likeness.may_be_one_picture(one, other):
+            return Verdict.DIFFERENT
+        return self._work(compare, first, second)
+
+    def _liken(self, first: File, second: File) -> bool:
+        one, other = self._thumbnail(first), self._thumbnail(second)
+        if not (one and other):
+            raise Unverified("it has no thumbnail")
+        return likeness.are_similar(one, other, _are_moments_apart(first, second))
+
+    def _work(self, task: Callable[..., T], *files: File) -> T:
+        if gone := next((file for file in files if file.status is None), None):
+            raise Unverified(f"{gone.info.path.name} is offline")
+        originals = [Original(file.info.path, file.info.digest) for file in files]
+        try:
+            with suppress(LargeImage):
+                return self._run(task, *originals, False)
+            with self._one_large_pair:
+                return self._run(task, *originals, True)
+        except (UnreadableImage, WorkerCrashed, MemoryError) as error:
+            raise Unverified("the files could not be read in full") from error
+
+    def _run(self, task: Callable[..., T], *arguments: Any) -> T:
+        with self._lock:
+            if self._is_closed:
+                raise CancelledError
+            thread = threading.current_thread()
+            if thread not in self._workers:
+                self._workers[thread] = self._workspace.executor()
+            future = self._workers[thread].submit(task, *arguments)
+        return future.result()
 
     def _read_thumbnail(self, file: File) -> Image.Image | None:
         cache = self._visitors.thumbnails if file.info.id < 0 else self._workspace.thumbnails
-        jpeg = cache.get(file.info.digest)
-        if jpeg is None:
-            if (pixels := self._read(file, WORKING_SIZE)) is None:
-                return None
-            jpeg = as_thumbnail(pixels)
-            with suppress(LibraryError):  # A full disk only makes the next search slower.
-                cache.put({file.info.digest: jpeg})
-        return from_thumbnail(jpeg)
-
-    def _read(self, file: File, longest_side: int) -> Image.Image | None:
-        """None unless the file still holds what was indexed."""
-        if file.status is None:
-            return None
         with suppress(UnreadableImage):
-            pixels, digest = self._workspace.decode(read_picture, file.info.path, longest_side)
+            if jpeg := cache.get(file.info.digest):
+                return from_thumbnail(jpeg)
+        with suppress(UnreadableImage):
+            pixels, digest = self._workspace.decode(read_picture, file.info.path, WORKING_SIZE)
             if digest == file.info.digest:
+                with suppress(LibraryError):  # A full disk only makes the next search slower.
+                    cache.put({digest: as_thumbnail(pixels)})
                 return pixels
         return None
 
 
-def _are_two_exposures(one: File, other: File) -> bool:
-    """Frames from a tripod can differ by less than compression does, but their times differ."""
-    if not (one.taken and other.taken):
-        return False
-    return timedelta(0) < abs(one.taken - other.taken) < LEAST_CLOCK_CORRECTION
-
-
-def _slack(pair: tuple[File, File], least_size: int) -> float:
-    """A JPEG that is decoded at a reduced scale is padded to a whole pixel of that scale."""
-    is_padded = any(
-        max(file.dimensions) >= 2 * least_size
-        and any(side % JPEG_BLOCK for side in file.dimensions)
-        for file in pair
-        if file.info.format in ("JPEG", "RAW")
+def _are_moments_apart(one: File, other: File) -> bool:
+    is_one_camera = bool(one.info.camera) and one.info.camera == other.info.camera
+    return bool(
+        is_one_camera and one.taken and other.taken and abs(one.taken - other.taken) <= BURST
     )
-    return is_padded / least_size
-
-
-def may_have_more_frames(path: Path, kind: str) -> bool:
-    """A worker's task. It is also true of a file whose frames cannot be counted."""
-    plugin = _PLUGINS[kind]
-    opener = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")
-    try:
-        with open_local(path) as file:
-            return bool(opener(file).is_animated)
-    except Exception:  # Decoders raise nearly every type on damaged input.
-        return True

@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
+Allowed = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
 BANDS = 32
 BAND_BITS = 32
 WINDOW = 6
@@ -14,7 +16,7 @@ NEIGHBOURS = 4
 def close_pairs(
     vectors: np.ndarray,
     radius: float,
-    allowed: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    allowed: Allowed | None,
     on_band: Callable[[int, int], None],
 ) -> np.ndarray:
     """Pairs of rows (n, 2), the smaller first, that lie within ``radius`` and are ``allowed``.
@@ -31,7 +33,7 @@ def close_pairs(
         on_band(band, BANDS)
         order = _band_order(vectors, random)
         first, second, apart = _within_window(vectors, order, radius)
-        kept = allowed(first, second)
+        kept = allowed(first, second) if allowed else slice(None)
         keys, unique = np.unique(np.r_[keys, (first * count + second)[kept]], return_index=True)
         distances = np.r_[distances, apart[kept]][unique]
         if len(keys) > 2 * NEIGHBOURS * count or band == BANDS - 1:

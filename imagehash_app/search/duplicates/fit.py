@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 from imagehash_app.imaging.stored import Compression
 from imagehash_app.search.duplicates.prediction import on_black
@@ -38,7 +38,7 @@ DETAIL_FLOOR = 8.0
 COLOUR_SLACK = 0.8
 
 # Clipping moves part of the ringing, and of the error in colour, to other coefficients.
-RINGING_PER_DETAIL, CLIPPED_RINGING, CLIPPED_COLOUR, CLIPPED_DRIFT = 2.0, 0.7, 1.2, 0.25
+RINGING_PER_DETAIL, CLIPPED_RINGING, CLIPPED_COLOUR, CLIPPED_DRIFT = 2.0, 0.7, 1.2, 0.4
 
 # A WebP's worst block is off by 1.5 of its step in lightness, and 0.55 in colour. Without a
 # stated step, the typical error stands in for it, with more room.
@@ -87,7 +87,8 @@ class _Plane:
         beyond = shift - shift.clip(-leeway, leeway)
         bins = max(1, min(TONE_BINS, len(level) // LEAST_BIN))
         return not any(
-            abs(shift[some].mean()) > MOST_TONE_SHIFT and abs(beyond[some].mean()) > MOST_TONE_EXCESS
+            abs(shift[some].mean()) > MOST_TONE_SHIFT
+            and abs(beyond[some].mean()) > MOST_TONE_EXCESS
             for some in np.array_split(np.argsort(level), bins)
         )
 
@@ -119,7 +120,8 @@ class Fit:
         that is predicted from its own copy is off by the copy's steps instead."""
         measured = self._measured
         if not self._codec.is_jpeg:
-            return self.is_tight and measured.energy.mean() < LOSSLESS_ENERGY
+            is_exact = self.is_tight and measured.energy.mean() < LOSSLESS_ENERGY
+            return is_exact and measured.detail.max() > DETAIL_FLOOR
         whole = measured.clipped == 0
         count = max(int(measured.rounded[whole].sum()), 1)
         is_full = measured.squared_steps[whole].sum() / count > LEAST_FULLNESS**2
@@ -131,7 +133,9 @@ class Fit:
         if self._alpha and self._predicted_alpha:
             measured = residual(self._alpha, self._predicted_alpha, self._codec.tables[0], None)
             is_lossless = self._codec.step is not None  # As WebP keeps it.
-            yield _Plane(measured) if is_lossless else self._noisy(measured, _guessed_step(measured))
+            yield (
+                _Plane(measured) if is_lossless else self._noisy(measured, _guessed_step(measured))
+            )
 
     @cached_property
     def _measured(self) -> Residual:
@@ -149,9 +153,13 @@ class Fit:
         if not self._codec.is_jpeg:
             return self._noisy(measured, self._step)
         ringing = np.minimum(RINGING_PER_DETAIL * measured.detail, np.linalg.norm(table) / 12**0.5)
-        errors = [np.abs(np.subtract(*pair, dtype=np.float32)) for pair in self._colour_pairs]
+        errors = [
+            np.asarray(ImageChops.difference(*pair), np.float32) for pair in self._colour_pairs
+        ]
         in_colour = BLOCK * np.asarray(Image.fromarray(np.add(*errors)).reduce(BLOCK // 2)).ravel()
-        clipping = np.sqrt(measured.clipped) * (CLIPPED_RINGING * ringing + CLIPPED_COLOUR * in_colour)
+        clipping = np.sqrt(measured.clipped) * (
+            CLIPPED_RINGING * ringing + CLIPPED_COLOUR * in_colour
+        )
         return _Plane(measured, clipping, table[0, 0] / 2 + CLIPPED_DRIFT * clipping)
 
     @staticmethod
@@ -163,7 +171,9 @@ class Fit:
     def _colour_pairs(self) -> list[tuple[Image.Image, Image.Image]]:
         """At half size, which is how most codecs keep colour."""
         picture, prediction = self._picture.reduce(2), self._prediction.reduce(2)
-        return [(picture.convert("L", axis), prediction.convert("L", axis)) for axis in _COLOUR_AXES]
+        return [
+            (picture.convert("L", axis), prediction.convert("L", axis)) for axis in _COLOUR_AXES
+        ]
 
     def _colour(self, pair: tuple[Image.Image, Image.Image]) -> _Plane:
         """Only the coarse waves, since decoders differ in how they bring colour back to size."""

@@ -28,18 +28,16 @@ def components(links: Mapping[int, Set[int]]) -> Iterator[list[int]]:
 
 
 def gather(
-    centre: int, links: Mapping[int, Set[int]], free: set[int], admit: Callable[[int], bool]
+    centre: int, links: Mapping[int, Set[int]], free: Set[int], admit: Callable[[int], bool]
 ) -> None:
-    """Offer ``admit`` the free items near ``centre``, and take those that it admits from ``free``.
+    """Offer ``admit`` the free items near ``centre``.
 
     An admitted item's links only suggest whom to ask next. ``admit`` judges each against the
     centre, so no chain of look-alikes forms.
     """
     asked, waiting = {centre}, deque([centre])
-    free.discard(centre)
     while waiting:
         for item in sorted((links[waiting.popleft()] & free) - asked):
             asked.add(item)
             if admit(item):
-                free.remove(item)
                 waiting.append(item)

@@ -52,13 +52,15 @@ def residual(
 ) -> Residual:
     """For two planes of one size. ``clipped`` is a mask of that size."""
     rows = BLOCK * max(1, STRIP_PIXELS // (BLOCK * picture.width))
-    planes = _whole_blocks(picture, prediction)
+    shown, predicted = _whole_blocks(picture, prediction)
     strips = [
-        _measure(*(plane[top : top + rows] for plane in planes), steps.ravel())
+        _measure(shown[top : top + rows], predicted[top : top + rows], steps.ravel())
         for top in range(0, picture.height, rows)
     ]
     measures = {name: np.concatenate([strip[name] for strip in strips]) for name in strips[0]}
-    return Residual(detail=_detail(prediction), clipped=_clipped_shares(picture, clipped), **measures)
+    return Residual(
+        detail=_detail(prediction), clipped=_clipped_shares(picture, clipped), **measures
+    )
 
 
 def misfit(picture: Image.Image, prediction: Image.Image, steps: np.ndarray) -> float:
@@ -74,7 +76,9 @@ def clipped_pixels(picture: Image.Image) -> Image.Image:
     return picture.point(_ODD_LEVELS * 3).convert("L", (1, 1, 1, 0))
 
 
-def _measure(picture: np.ndarray, prediction: np.ndarray, steps: np.ndarray) -> dict[str, np.ndarray]:
+def _measure(
+    picture: np.ndarray, prediction: np.ndarray, steps: np.ndarray
+) -> dict[str, np.ndarray]:
     shown, predicted = _coefficients(picture), _coefficients(prediction)
     errors = shown - predicted
     beyond = np.maximum(np.abs(errors) - (steps / 2 + ROUNDING), 0)

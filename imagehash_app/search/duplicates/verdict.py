@@ -44,7 +44,7 @@ def judge(first: Stored, second: Stored) -> Verdict:
     if not pair.is_resized and _must_be_equal(better, lesser, pair):
         return Verdict.SAME if _are_equal(better, lesser, pair) else Verdict.DIFFERENT
     fit = _fit(pair, better, lesser)
-    if fit and fit.shows_rounding and (pair.is_resized or lesser.compression.is_jpeg):
+    if fit and lesser.compression.is_jpeg and fit.shows_rounding:
         return Verdict.SAME if pair.is_resized else Verdict.SECOND_DERIVED
     if _is_made_from(better, lesser):
         return Verdict.FIRST_DERIVED
@@ -64,7 +64,9 @@ def _coarseness(codec: Compression) -> float:
 
 def _are_comparable(better: Stored, lesser: Stored) -> bool:
     """Only one frame is seen, and of a RAW file only the preview."""
-    is_seen_too_small = lesser.format == "RAW" and (better.format == "RAW" or lesser.area < better.area)
+    is_seen_too_small = lesser.format == "RAW" and (
+        better.format == "RAW" or lesser.area < better.area
+    )
     has_unseen_parts = is_seen_too_small or better.has_more_frames or lesser.has_more_frames
     return not has_unseen_parts and (better.alpha is None) == (lesser.alpha is None)
 
@@ -151,4 +153,6 @@ def _have_two_times(one: Stored, other: Stored) -> bool:
     if not (one.exposed_at and other.exposed_at):
         return False
     (second, fraction), (other_second, other_fraction) = one.exposed_at, other.exposed_at
-    return second != other_second or bool(fraction and other_fraction and fraction != other_fraction)
+    return second != other_second or bool(
+        fraction and other_fraction and fraction != other_fraction
+    )
