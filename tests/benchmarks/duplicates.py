@@ -5,9 +5,8 @@
 A library is written straight through the store. Its vectors are blends of those of generated
 scenes, so they are clustered and correlated. A twentieth of its images are identical, and a
 twentieth are in pairs: half of those are a picture and a smaller copy, and half are look-alikes
-that only their pixels tell apart. Only the pairs have thumbnails. No image file exists, so what a
-keeper's choice reads from the disk is not measured. Each search has a process of its own.
-It runs on Linux.
+that only their pixels tell apart. These have files, of 384 pixels at most, and the rest have none.
+Each library is searched twice, in a process of its own. It runs on Linux.
 """
 
 import hashlib
@@ -17,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +24,7 @@ from PIL import Image
 
 from imagehash_app import Library
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
-from imagehash_app.library.workers.pictures import as_thumbnail
+from imagehash_app.library.workers.pictures import as_thumbnail, from_thumbnail
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import contents, files, folders
 from tests.library.look_alikes import stirred
@@ -48,14 +48,15 @@ def picture(random):
 
 
 def records(size):
-    """A (vector, width, thumbnail, number of files) for each content."""
+    """A (vector, width, JPEG, number of files) for each content."""
     random = np.random.default_rng(0)
-    scenes = [picture(random) for _ in range(SCENES)]
+    originals = [as_thumbnail(picture(random)) for _ in range(SCENES)]
+    scenes = [from_thumbnail(jpeg) for jpeg in originals]
     vectors = np.array([DESCRIPTOR.describe(scene) for scene in scenes])
     smaller = [scene.resize((240, 160)) for scene in scenes]
     drifts = np.array([DESCRIPTOR.describe(each) for each in smaller]) - vectors
-    originals, copies, alikes = (
-        [as_thumbnail(each) for each in some] for some in (scenes, smaller, map(stirred, scenes))
+    copies, alikes = (
+        [as_thumbnail(each) for each in some] for some in (smaller, map(stirred, smaller))
     )
     centred = vectors - vectors.mean(axis=0)
 
@@ -64,10 +65,10 @@ def records(size):
         return vectors[random.zipf(1.3) % SCENES] + spread @ centred
 
     identical, pairs = size // 20, size // 40
-    yield blend(), 3000, None, identical
+    yield blend(), 240, copies[0], identical
     for number in range(pairs):
         vector, scene = blend(), number // 2 % SCENES
-        yield vector, 3000, originals[scene], 1
+        yield vector, 384, originals[scene], 1
         yield vector + drifts[scene], 240, (copies, alikes)[number % 2][scene], 1
     for _ in range(size - identical - 2 * pairs):
         yield blend(), 3000, None, 1
@@ -78,31 +79,56 @@ def build(path, size):
     written = 0
     with workspace.store.write() as db:
         root = folders.add_root(db, os.fsencode(path.parent / "photos"))
-        for number, (vector, width, thumbnail, count) in enumerate(records(size)):
-            digest = hashlib.sha256(b"%d" % number).digest()
-            content = contents.add(db, digest, width, (width, width * 2 // 3), "JPEG", None, "")
+        for number, (vector, width, jpeg, count) in enumerate(records(size)):
+            data = (jpeg or b"") + b"%d" % number
+            digest = hashlib.sha256(data).digest()
+            content = contents.add(db, digest, len(data), (width, width * 2 // 3), "JPEG", None, "")
             contents.add_vector(db, content, DESCRIPTOR.key, vector)
-            if thumbnail:
-                workspace.thumbnails.put({digest: thumbnail})
+            if jpeg:
+                workspace.thumbnails.put({digest: jpeg})
             for _ in range(count):
+                on_disk = path.parent / "photos" / str(written // FOLDER_SIZE) / f"{written}.jpg"
                 if written % FOLDER_SIZE == 0:
-                    folder = folders.put(db, root, b"%d/" % written, None, False, None)
-                files.put(db, folder, b"%d.jpg" % written, width, content)
+                    relative = os.fsencode(f"{on_disk.parent.name}/")
+                    folder = folders.put(db, root, relative, None, False, None)
+                    on_disk.parent.mkdir(parents=True)
+                if jpeg:
+                    on_disk.write_bytes(data)
+                files.put(db, folder, os.fsencode(on_disk.name), len(data), content)
                 written += 1
     workspace.close()
 
 
 def measure(path, size):
-    started, cpu_started = time.perf_counter(), time.process_time()
+    started = time.perf_counter()
     with Library(path) as library:
         groups = library.duplicates.find()
-    seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
+    seconds = time.perf_counter() - started
     # Not ru_maxrss, which starts from the peak of the process that built the library.
     peak = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
     exact = [len(group.images) for group in groups if group.kind == "exact"]
     print(
-        f"{size:,} images: {seconds:.1f} s ({cpu_seconds:.1f} s of CPU), {peak:.0f} MB; exact "
-        f"groups of {exact}; {len(groups) - len(exact)} near groups, of {size // 80} planted"
+        f"{size:,} images: {seconds:.1f} s, {peak:.0f} MB; exact groups of {exact}; "
+        f"{len(groups) - len(exact)} near groups, of {size // 80} planted"
+    )
+
+
+def watch(command):
+    """Runs it, and prints the most memory that it and its workers held together."""
+    peak = 0
+    with subprocess.Popen(command) as search:
+        while search.poll() is None:
+            with suppress(OSError, TypeError):  # A process may end while it is looked at.
+                peak = max(peak, family_megabytes(search.pid))
+            time.sleep(0.1)
+    print(f"  with its workers: {peak:.0f} MB")
+
+
+def family_megabytes(pid):
+    own = int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return own + sum(
+        family_megabytes(child) for each in lists for child in each.read_text().split()
     )
 
 
@@ -115,9 +141,8 @@ def main(arguments):
             os.environ["IMAGEHASH_APP_HOME"] = scratch
             path = Path(scratch) / "library.db"
             build(path, int(size))
-            subprocess.run(
-                [sys.executable, "-m", __spec__.name, "--measure", path, size], check=True
-            )
+            for _ in range(2):
+                watch([sys.executable, "-m", __spec__.name, "--measure", path, size])
 
 
 if __name__ == "__main__":

@@ -38,9 +38,10 @@ def two_numbers(random):
 
 def white_logos(photo, random):
     width, corners = int(random.integers(6, 30)), int(random.integers(5, 12))
+    circle, turn = (150, 150, random.uniform(80, 140)), random.uniform(0, 360)
     logos = [Image.new("RGBA", (300, 300), (255, 255, 255, 0)) for _ in range(2)]
     for logo, count in zip(logos, (corners, corners + 1), strict=True):
-        ImageDraw.Draw(logo).regular_polygon((150, 150, 120), count, outline="white", width=width)
+        ImageDraw.Draw(logo).regular_polygon(circle, count, turn, outline="white", width=width)
     return logos
 
 

@@ -56,7 +56,7 @@ def sharpness(picture: Image.Image) -> float:
     """The slope of the edges in the sharpest places, so that a soft background costs nothing. It is
     in contrasts for each length of the picture, whatever its size. Grain is smoothed away."""
     grey = np.asarray(picture.convert("L"), np.float32)
-    slopes = sum(scipy.ndimage.gaussian_filter(grey, 1, order) ** 2 for order in ((0, 1), (1, 0)))
+    slopes = scipy.ndimage.gaussian_gradient_magnitude(grey, 1) ** 2
     tiles = np.asarray(Image.fromarray(slopes).reduce(max(1, max(picture.size) // SHARPNESS_TILES)))
     sharpest = tiles[tiles >= np.quantile(tiles, 1 - SHARPEST_SHARE)]
     return float(np.sqrt(sharpest.mean()) * max(picture.size) / (grey.std() + CONTRAST_FLOOR))
