@@ -15,7 +15,6 @@ from imagehash_app import Library
 from imagehash_app.descriptors import DESCRIPTORS
 from imagehash_app.library import workspace
 from imagehash_app.library.models.download import take_from_folder
-from imagehash_app.library.workers import reader
 from imagehash_app.progress import ignore_progress
 from tests.library.quality import precision_at_10, split
 
@@ -33,7 +32,7 @@ def describe_each_photo_once(descriptor):
         return vectors[digest]
 
     descriptor.describe = remembering
-    reader.model_worker = workspace.model_worker = lambda *_, **__: ThreadPoolExecutor(1)
+    workspace.model_workers = workspace.query_worker = lambda *_, **__: ThreadPoolExecutor(1)
 
 
 def measure(dataset, folder, seed):
