@@ -50,6 +50,8 @@ def judge(first: Stored, second: Stored) -> Verdict:
         return Verdict.FIRST_DERIVED
     if has_two_times:
         return Verdict.SAME if fit and fit.is_tight else Verdict.DIFFERENT
+    if fit and lesser.compression.step and not (pair.is_resized or fit.is_tight):
+        return Verdict.SECOND_DERIVED  # A WebP, which has lost what the other still has.
     return Verdict.SAME if fit or _are_siblings(pair, better, lesser) else Verdict.DIFFERENT
 
 
