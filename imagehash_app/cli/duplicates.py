@@ -23,6 +23,9 @@ def run(
             help="Only what this folder shares with the rest of the library. It is not added.",
         ),
     ] = None,
+    similar: Annotated[
+        bool, typer.Option("--similar", help="Also list similar shots: bursts, edits and variants.")
+    ] = False,
     library_file: LibraryFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -34,16 +37,23 @@ def run(
     folder = None if against is None else locations.absolute(against)
     with open_library(library_file) as library, progress_bar() as progress:
         library.roots.index([], progress)
-        groups = library.duplicates.find(folder, progress)
+        groups = library.duplicates.find(folder, progress, similar=similar)
     for group in groups:
         (_print_json if as_json else _print_text)(group)
-    savings = decimal(sum(group.savings for group in groups))
-    summary = f"{output.counted(len(groups), 'group')} of duplicates; {savings} to gain."
-    output.tell(summary if groups else "No duplicates.")
+    output.tell(_summary(groups, similar))
     for path, cause in sorted(groups.unread.items()):
         output.complain(f"{path} was not compared. {cause}")
     if groups.unread:
         raise typer.Exit(1)
+
+
+def _summary(groups: list["Group"], with_similar: bool) -> str:
+    similar = sum(group.kind == "similar" for group in groups)
+    savings = decimal(sum(group.savings for group in groups))
+    found = f"{output.counted(len(groups) - similar, 'group')} of duplicates; {savings} to gain."
+    summary = found if len(groups) > similar else "No duplicates."
+    shots = f" {output.counted(similar, 'group')} of similar shots."
+    return summary + shots if with_similar else summary
 
 
 def _print_json(group: "Group") -> None:

@@ -1,5 +1,6 @@
 import shutil
 
+from PIL import Image, ImageEnhance
 from rich.filesize import decimal
 
 from tests.cli.conftest import save_photo
@@ -39,6 +40,20 @@ def test_against_says_why_a_file_stays_and_fails_on_what_it_could_not_read(
     assert "the keeper lacks: a sidecar." in outcome.stdout.decode()
     assert f"{card / '1.jpg'} was not compared. The file is not an image" in outcome.stderr
     assert f"{card / '2.mov'} was not compared. It is a video." in outcome.stderr
+
+
+def test_similar_shots_are_listed_on_request_and_none_is_proposed(run, library, photos, tmp_path):
+    original, edit = photos / "cats" / "0.png", tmp_path / "edits" / "0.png"
+    edit.parent.mkdir()
+    with Image.open(original) as picture:
+        ImageEnhance.Brightness(picture).enhance(0.85).save(edit)
+    run("index", edit.parent, *library)
+    assert run("duplicates", *library, "--json").records == []
+    outcome = run("duplicates", *library, "--similar", "--json")
+    (group,) = outcome.records
+    assert (group["kind"], group["trash"]) == ("similar", [])
+    assert set(group["paths"]) == {str(original), str(edit)}
+    assert "No duplicates. 1 group of similar shots." in outcome.stderr
 
 
 def test_a_missing_folder_fails(run, library, tmp_path):
