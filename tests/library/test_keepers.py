@@ -301,6 +301,12 @@ def test_a_source_is_not_given_up_for_what_was_made_from_it(group_of):
     assert enlarged.losses(large, small) == ("the original quality",)
 
 
+def test_a_lossless_master_stays_beside_an_export_that_says_more(group_of):
+    export = saved("WEBP", quality=95, exif=exif({272: "EOS R6"}))
+    group = group_of({"master.png": saved("PNG"), "export.webp": export})
+    assert group.surplus == []
+
+
 def test_identical_files_are_judged_by_their_sidecars_and_never_opened(group_of, monkeypatch):
     monkeypatch.delattr(appraiser, "read_from_disk")
     group = group_of({"a.jpg": saved(), "b/long.jpg": saved(), "b/long.txt": b"0 0.5 0.5"})

@@ -7,12 +7,13 @@ from typing import Literal
 
 from imagehash_app.imaging.holdings import FULL_COLOUR, Holdings, key_of
 from imagehash_app.library.duplicates.appraiser import essence_of
-from imagehash_app.library.duplicates.keepers import File, reason_to_keep
+from imagehash_app.library.duplicates.keepers import LOSSLESS_FORMATS, File, reason_to_keep
 from imagehash_app.records import ImageInfo
 
 _UNCHECKED = "What it holds could not be read."
 _KEEPER_UNCHECKED = "What the keeper holds could not be read."
 _NOTHING = Holdings()
+_LOSSY = {"JPEG", "WEBP", "AVIF", "HEIF", "JXL"}
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,11 @@ class Group:
         is_source = image.id not in self.derived
         if FULL_COLOUR in names and (gain < 0 or not is_source):
             names.remove(FULL_COLOUR)  # Resizing or compressing a palette makes up new colours.
+        is_master = gain == 0 and image.format in LOSSLESS_FORMATS and keeper.format in _LOSSY
+        is_keeper_worse = is_master or (keeper.id in self.derived and image.digest != keeper.digest)
         if is_source and gain > 0:
             names.insert(0, "more pixels")
-        elif is_source and keeper.id in self.derived and image.digest != keeper.digest:
+        elif is_source and is_keeper_worse:
             names.insert(0, "the original quality")
         return tuple(names)
 

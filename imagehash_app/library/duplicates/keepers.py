@@ -13,7 +13,7 @@ from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.workers.pictures import open_local
 from imagehash_app.records import ImageInfo
 
-_LOSSLESS_FORMATS = {"TIFF", "PNG", "BMP"}
+LOSSLESS_FORMATS = {"TIFF", "PNG", "BMP"}
 
 
 @dataclass(eq=False)
@@ -111,7 +111,7 @@ _MERITS: tuple[tuple[str, Callable[[File, File], float]], ...] = (
     ("has its sidecars", lambda file, _: len(file.sidecars or ())),
     ("beside its RAW file", lambda file, _: file.is_beside_its_raw),
     ("original format", lambda file, _: file.info.format == "HEIF"),
-    ("lossless format", lambda file, _: file.info.format in _LOSSLESS_FORMATS),
+    ("lossless format", lambda file, _: file.info.format in LOSSLESS_FORMATS),
     ("more colours", lambda file, _: file.info.format != "GIF"),
     ("least compressed", lambda file, _: file.info.size),
     ("oldest", lambda file, _: -int(file.status.st_mtime) if file.status else 0),
