@@ -56,13 +56,16 @@ class Trash:
         own_sidecars = _own_sidecars(image.path, keeper.path)
         # The write lock keeps two windows from each trashing the other's keeper.
         with ExitStack() as on_failure:
+            # Committed first, so that no kill leaves the file trashed and its labels not handed on.
+            with self._store.write() as db:
+                inheritance = _inherit_labels(db, _indexed(db, image), _indexed(db, keeper))
+            on_failure.callback(self._disinherit, inheritance)
             with self._store.write() as db:
                 if folder := _protector(db, image.path):
                     raise TrashRefused(f"{image.path.name} is in the protected folder {folder}.")
                 if states != (_state(keeper.path), _state(image.path)):
                     raise TrashRefused(f"{image.path.name} or its keeper has just changed.")
-                image_id, keeper_id = _indexed(db, image), _indexed(db, keeper)
-                inheritance = _inherit_labels(db, image_id, keeper_id)
+                image_id, _ = _indexed(db, image), _indexed(db, keeper)
                 keywords = labels.keywords(db, image_id)
                 files.remove_by_id(db, image_id)
                 settings.note_change(db)
@@ -83,14 +86,20 @@ class Trash:
         for in_trash, path in _sidecars_to_restore(trashed):
             _move_back(in_trash, path)
         _move_back(trashed.in_trash, image.path)
+        self._disinherit(trashed.inheritance)
         with self._store.write() as db:
-            if (gift := trashed.inheritance) and labels.own(db, gift.content_id) == gift.after:
-                labels.set_own(db, gift.content_id, gift.before)
             if image_id := _index_again(db, image):
                 labels.set_keywords(db, image_id, trashed.keywords)
             settings.note_change(db)
             # The library knows no modification time until the next scan.
             return replace(images.info(db, [image_id])[0], date=image.date) if image_id else image
+
+    def _disinherit(self, gift: _Inheritance | None) -> None:
+        if gift:
+            with self._store.write() as db:
+                if labels.own(db, gift.content_id) == gift.after:
+                    labels.set_own(db, gift.content_id, gift.before)
+                    settings.note_change(db, to_index=False)
 
 
 def _state(path: Path) -> tuple[int, ...] | None:

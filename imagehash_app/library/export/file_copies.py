@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.metadata.neighbours import Neighbours
+from imagehash_app.library.drafts import draft_in
 from imagehash_app.library.workers.pictures import open_local, reason_for
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import Skipped
@@ -117,16 +118,20 @@ def numbered_names(path: Path) -> Iterator[str]:
 
 
 def _write_new(source: BinaryIO, target: Path, go_on: Callable[[], None]) -> None:
-    # The system refuses a name that is taken, in whatever letter case, even by a broken link.
-    target.touch(exist_ok=False)
-    try:
-        with open(target, "wb") as copy:
+    """The name appears only once the copy is whole, so a kill leaves no photo cut short."""
+    if os.path.lexists(target):
+        raise FileExistsError(target)
+    with draft_in(target.parent) as draft:
+        with open(draft, "xb") as copy:
             while chunk := source.read(_CHUNK_BYTES):
                 go_on()
                 copy.write(chunk)
-    except BaseException:
-        target.unlink(missing_ok=True)
-        raise
+        # The system refuses a name that is taken, in whatever letter case, even by a broken link.
+        try:
+            os.link(draft, target)
+        except OSError:  # Such as on FAT, which has no links.
+            target.touch(exist_ok=False)
+            draft.replace(target)
 
 
 def _is_same(path: Path, other: Path) -> bool:
