@@ -38,7 +38,7 @@ def successions(db: Connection) -> list[Succession]:
     rows = db.execute(
         """SELECT vacated.rowid, vacated.content_id, images.content_id,
             unused_since NOT NULL OR (overwritten AND stranger_id IS NULL)
-        FROM vacated JOIN images USING (folder_id, name)
+        FROM vacated JOIN own_labelled USING (content_id) JOIN images USING (folder_id, name)
         JOIN contents ON contents.id = images.content_id
         WHERE images.content_id IS NOT stranger_id ORDER BY vacated.rowid"""
     )
