@@ -46,6 +46,11 @@ def test_status_reports_the_model_and_the_skipped_files(run, library, photos):
             "offline": [],
             "excluded": [],
             "requested_bits": 256,
+            "indexes": {
+                "look": {"descriptor": "gist-colour", "method": "lph", "bits": 256, "images": 12}
+            },
+            "subjects_paused": False,
+            "protected": [],
         }
     ]
     text = run("status", *library).stdout.decode()
