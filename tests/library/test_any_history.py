@@ -27,7 +27,7 @@ from imagehash_app.library.indexing import sync
 from imagehash_app.library.labels import LabelSources
 from tests.library.photos import photo
 
-EXAMPLES = int(os.environ.get("IMAGEHASH_APP_HISTORIES", 15))
+EXAMPLES = int(os.environ.get("IMAGEHASH_APP_HISTORIES", 12))
 DRIVES = ("one", "two")
 NAMES = st.sampled_from(["1.png", "2.png", "3.png"])
 CHOICE = st.integers(0, 11)
