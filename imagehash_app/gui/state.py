@@ -1,7 +1,5 @@
 """What the window knows. Controllers change it, and follow it through its signals."""
 
-import os
-import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
@@ -9,42 +7,14 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
-from imagehash_app.errors import AppError
 from imagehash_app.gui.background.edits import Edits
 from imagehash_app.gui.background.jobs import JobQueue, Reader, explain, or_reason
 from imagehash_app.gui.marks import Marks, Query
+from imagehash_app.gui.overview import Overview, Surveyor
 from imagehash_app.library.library import Library
-from imagehash_app.records import (
-    LOOK,
-    SUBJECT,
-    Filters,
-    FolderInfo,
-    IndexInfo,
-    ModelInfo,
-    Ranking,
-    Status,
-)
-
-_POLL_MILLISECONDS = 1000
-_IMAGES_PER_SECOND_OF_REST = 50_000
-
-
-@dataclass(frozen=True)
-class Overview:
-    """The library as a whole, at one moment."""
-
-    status: Status
-    folders: list[FolderInfo]
-    labels: dict[str, int]
-    is_read_only: bool
-
-    def model(self, index: str) -> ModelInfo | None:
-        info = self.status.indexes.get(index)
-        if info and info.method and info.bits and info.descriptor:
-            return ModelInfo(info.method, info.bits, info.descriptor)
-        return None
+from imagehash_app.records import LOOK, SUBJECT, Filters, IndexInfo, ModelInfo, Ranking
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +78,8 @@ class AppState(QObject):
         """What the first search under the present model would wait for."""
         self._opened: list[Library] = []
         """The library in use, and any that was opened but given up for another meanwhile."""
-        self._revision: int | None = None
-        self._surveyed = 0.0
-        self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
-        self._poll.timeout.connect(self._ask_for_revision)
+        self._surveyor = Surveyor(self, self.reader, self._is_only_filling)
+        self._surveyor.surveyed.connect(self._set_overview)
         self.jobs.ended.connect(self.refresh)
         self.subject_jobs.ended.connect(self.refresh)
         self.edits.written.connect(self.refresh)
@@ -194,6 +162,7 @@ class AppState(QObject):
     def _switch_to(self, library: Library) -> None:
         unused = [each for each in self._opened if each is not library]
         self.library, self._opened = library, [library]
+        self._surveyor.follow(library)
         self.overview, self.query, self.filters = None, None, Filters()
         self.marks, self.held, self.words, self.by = (), None, "", LOOK
         self.jobs.cancel_all()
@@ -208,7 +177,6 @@ class AppState(QObject):
         for each in unused:
             self.jobs.tidy_up(each.close)
         self.refresh()
-        self._poll.start()
 
     def set_query(self, query: Query | None, marks: Marks = (), words: str | None = None) -> None:
         """The words stay, unless others are given."""
@@ -259,11 +227,10 @@ class AppState(QObject):
         self.warned.emit(explain(error))
 
     def refresh(self) -> None:
-        if self.library:
-            self.reader.ask("overview", partial(self._survey, self.library), self._set_overview)
+        self._surveyor.refresh()
 
     def close(self) -> None:
-        self._poll.stop()
+        self._surveyor.follow(None)
         self.edits.shutdown()
         self.subject_jobs.cancel_all()  # So that it winds down beside the other lane.
         self.jobs.shutdown()
@@ -273,43 +240,13 @@ class AppState(QObject):
         while self._opened:
             self._opened.pop().close()
 
-    def _ask_for_revision(self) -> None:
-        if self.library and not self.reader.is_busy() and not self._is_resting():
-            self.reader.ask("revision", partial(_revision_of, self.library), self._refresh_if_stale)
-
-    def _is_resting(self) -> bool:
-        """Filling changes the library every few seconds, and a large one is slow to read again."""
-        if not (self.overview and self.subject_jobs.pending and self.jobs.is_idle()):
-            return False
-        rest = self.overview.status.images / _IMAGES_PER_SECOND_OF_REST
-        return time.monotonic() - self._surveyed < rest
-
-    def _refresh_if_stale(self, revision: int | None) -> None:
-        # Asking again while a read runs would supersede it, and a slow one would never show.
-        if revision != self._revision and not self.reader.is_busy():
-            self.refresh()
-
-    def _survey(self, library: Library) -> Overview:
-        self._revision = _revision_of(library)  # First, so that a later change is noticed.
-        status, folders = library.status(), library.folders.tree()
-        return Overview(status, folders, library.labels.counts(), is_read_only(library))
+    def _is_only_filling(self) -> bool:
+        return bool(self.subject_jobs.pending) and self.jobs.is_idle()
 
     def _set_overview(self, overview: Overview) -> None:
-        self._surveyed, model = time.monotonic(), overview.model(LOOK)
+        model = overview.model(LOOK)
         if self.library and model and model != self.model_of(LOOK):
             loads = (self.library.similar.load_codes, self.library.similar.load_model)
             self.warm_up = [self.reader.prepare(load) for load in loads]
         self.overview = overview
         self.overview_changed.emit()
-
-
-def is_read_only(library: Library) -> bool:
-    return not all(os.access(path, os.W_OK) for path in (library.path, library.path.parent))
-
-
-def _revision_of(library: Library) -> int | None:
-    """None if it cannot be read. The survey then says why: once, and not at every poll."""
-    try:
-        return library.revision()
-    except AppError:
-        return None

@@ -7,7 +7,8 @@ from PySide6.QtCore import QObject, QTimer
 
 from imagehash_app.errors import LibraryBusy
 from imagehash_app.gui.background.jobs import Job
-from imagehash_app.gui.state import AppState, is_read_only
+from imagehash_app.gui.overview import is_read_only
+from imagehash_app.gui.state import AppState
 from imagehash_app.gui.wording import changes
 from imagehash_app.library.folders.watcher import Rescan, Schedule, Watcher
 from imagehash_app.library.library import Library

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.menus import add_command, add_menu
 from imagehash_app.gui.models.model_offer import Preparation, when_available
+from imagehash_app.gui.overview import Overview
 from imagehash_app.gui.shell.status_bar import Pace
-from imagehash_app.gui.state import AppState, Overview
+from imagehash_app.gui.state import AppState
 from imagehash_app.gui.subjects.widgets import SubjectOffer, SubjectProgress
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import LOOK

@@ -1,0 +1,94 @@
+"""The library as a whole, and reading it again whenever anyone changes it."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from imagehash_app.errors import AppError
+from imagehash_app.gui.background.jobs import Reader
+from imagehash_app.library.library import Library
+from imagehash_app.records import FolderInfo, ModelInfo, Status
+
+_POLL_MILLISECONDS = 1000
+_IMAGES_PER_SECOND_OF_REST = 50_000
+
+
+@dataclass(frozen=True)
+class Overview:
+    """The library as a whole, at one moment."""
+
+    status: Status
+    folders: list[FolderInfo]
+    labels: dict[str, int]
+    is_read_only: bool
+
+    def model(self, index: str) -> ModelInfo | None:
+        info = self.status.indexes.get(index)
+        if info and info.method and info.bits and info.descriptor:
+            return ModelInfo(info.method, info.bits, info.descriptor)
+        return None
+
+
+class Surveyor(QObject):
+    """``is_filling`` says whether the subject index is the only work in hand."""
+
+    surveyed = Signal(object)
+
+    def __init__(self, parent: QObject, reader: Reader, is_filling: Callable[[], bool]) -> None:
+        super().__init__(parent)
+        self._reader, self._is_filling = reader, is_filling
+        self._library: Library | None = None
+        self._revision: int | None = None
+        self._rested_at = 0.0
+        self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._poll.timeout.connect(self._ask_for_revision)
+
+    def follow(self, library: Library | None) -> None:
+        self._library, self._rested_at = library, 0.0
+        if library:
+            self._poll.start()
+        else:
+            self._poll.stop()
+
+    def refresh(self) -> None:
+        if self._library:
+            self._reader.ask("overview", partial(self._survey, self._library), self._announce)
+
+    def _ask_for_revision(self) -> None:
+        if self._library and not self._reader.is_busy() and not self._is_resting():
+            work = partial(_revision_of, self._library)
+            self._reader.ask("revision", work, self._refresh_if_stale)
+
+    def _is_resting(self) -> bool:
+        """Filling changes the library every few seconds, and a large one is slow to read again."""
+        return self._is_filling() and time.monotonic() < self._rested_at
+
+    def _refresh_if_stale(self, revision: int | None) -> None:
+        # Asking again while a read runs would supersede it, and a slow one would never show.
+        if revision != self._revision and not self._reader.is_busy():
+            self.refresh()
+
+    def _survey(self, library: Library) -> Overview:
+        self._revision = _revision_of(library)  # First, so that a later change is noticed.
+        status, folders = library.status(), library.folders.tree()
+        return Overview(status, folders, library.labels.counts(), is_read_only(library))
+
+    def _announce(self, overview: Overview) -> None:
+        self._rested_at = time.monotonic() + overview.status.images / _IMAGES_PER_SECOND_OF_REST
+        self.surveyed.emit(overview)
+
+
+def is_read_only(library: Library) -> bool:
+    return not all(os.access(path, os.W_OK) for path in (library.path, library.path.parent))
+
+
+def _revision_of(library: Library) -> int | None:
+    """None if it cannot be read. The survey then says why: once, and not at every poll."""
+    try:
+        return library.revision()
+    except AppError:
+        return None
