@@ -90,6 +90,12 @@ class TileLoader(Lane):
             self._forget_thumbnail(digest)
         self._schedule()
 
+    def reload(self) -> None:
+        """Load the pictures again too. They stay on show until then."""
+        for digest, held in self._thumbnails.items():
+            self._thumbnails[digest] = Thumbnail(held.image, QSize())
+        self._schedule()
+
     def shutdown(self) -> None:
         self.set_library(None)
         self._info_lane.shutdown()

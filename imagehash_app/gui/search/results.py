@@ -15,7 +15,9 @@ from imagehash_app.gui.grid.selection import row_of
 from imagehash_app.gui.marks import Marks
 from imagehash_app.gui.search import captions
 from imagehash_app.gui.state import AppState, Request, Results
+from imagehash_app.library.indexing import redraw
 from imagehash_app.library.library import Library
+from imagehash_app.progress import Progress
 from imagehash_app.records import Ranking
 
 _NOTHING = Results(np.empty(0, np.int64))
@@ -35,6 +37,18 @@ class ResultsController(QObject):
         state.request_changed.connect(self._fetch)
         state.jobs.changed.connect(self._explain_emptiness)
         state.subject_jobs.changed.connect(self._explain_emptiness)
+        state.jobs.progressed.connect(self._note_redrawing)
+        state.jobs.ended.connect(self._show_redrawn)
+        self._is_redrawing = False
+
+    def _note_redrawing(self, progress: Progress) -> None:
+        self._is_redrawing |= progress.stage == redraw.STAGE
+
+    def _show_redrawn(self) -> None:
+        """Thumbnails are held by content, and an upgrade has changed some."""
+        if self._is_redrawing:
+            self._is_redrawing = False
+            self._loader.reload()
 
     def _switch_library(self) -> None:
         self._loader.set_library(self._state.library)
