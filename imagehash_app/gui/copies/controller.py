@@ -107,11 +107,12 @@ class CopiesController(QObject):
 def _find(library: Library, query: Query, filters: Filters, prepares: bool) -> _Answer | None:
     """None if the library must be prepared first."""
     whole = (query.cut_from or query).example
+    source = None if query.cut_from else query.source
     try:
         is_ready = library.copies.is_ready()
         if prepares and not is_ready:
             return None
-        found = library.copies.find(query.example, MOST_COPIES + 1, filters)
+        found = library.copies.find(query.example, MOST_COPIES + 1, filters, source=source)
         copies = [copy for copy in found if copy.image_id != whole.image_id][:MOST_COPIES]
         infos = library.images.info([copy.image_id for copy in copies])
         is_complete = is_ready and not library.copies.awaits_indexing()

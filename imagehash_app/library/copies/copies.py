@@ -1,10 +1,11 @@
 """Finds the library's images of which a picture is an edited copy."""
 
 import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from operator import itemgetter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,9 @@ from imagehash_app.descriptors.fingerprint import CODE_BYTES, WINDOWS
 from imagehash_app.errors import InvalidRequest, UnreadableImage
 from imagehash_app.imaging.decode import decode
 from imagehash_app.library.copies.fingerprints import fingerprint_missing
-from imagehash_app.library.copies.query import CopyQuery
-from imagehash_app.library.images.examples import Examples, Query
+from imagehash_app.library.copies.look_alikes import Found, LookAlikes
+from imagehash_app.library.copies.query import IN_PLACE, CopyQuery, Verdict
+from imagehash_app.library.images.examples import Examples, Origin, Query
 from imagehash_app.library.images.filters import allowed_ids
 from imagehash_app.library.images.images import Images
 from imagehash_app.library.workers.pictures import from_thumbnail, open_local
@@ -30,6 +32,9 @@ from imagehash_app.store.job_lock import job_lock
 
 PATIENCE = 30
 """How many guesses in a row may fail before the rest of the shortlist is given up."""
+CROWD = 15
+"""With this many look-alikes on the shortlist, others may have been crowded out of it."""
+MOST_LOOK_ALIKES = 400
 LEAST_RESIZE = 1.1
 NEVER_REDUCED_BELOW = 256  # Pixels; see the decoder.
 
@@ -57,7 +62,8 @@ class Copies:
         """The images of which a picture is an edited copy, the likeliest original first."""
         example = Examples(self._workspace).read(query)
         self.prepare(progress or ignore_progress)
-        return self.find(example, top)
+        source = query if isinstance(query, bytes | Image.Image) else None
+        return self.find(example, top, source=source)
 
     def is_ready(self) -> bool:
         """Whether ``prepare`` has seen every image. ``find`` searches only those that it has."""
@@ -80,61 +86,30 @@ class Copies:
         with job_lock(self._workspace.path, progress):
             fingerprint_missing(self._workspace, progress)
 
-    def find(self, example: Example, top: int = 20, filters: Filters = NO_FILTERS) -> list[Copy]:
-        """Verified matches, the likeliest original first."""
-        if top < 1:
-            raise InvalidRequest(f"The number of results must be at least 1, not {top}.")
-        query = CopyQuery(example.pixels, may_be_part=example.digest is None)
-        with self._workspace.store.read() as db:
-            allowed = allowed_ids(db, filters)
-            count = GUESSES * max(top, PATIENCE)
-            candidates = shortlist(_blocks(db, allowed), query.probes, count)
-            if own := contents.id_of(db, example.digest or b""):
-                candidates.insert(0, Candidate(own, 0, 0, 0))  # It must not be crowded out.
-            holders = {each.id: _holders(db, each.id, allowed) for each in candidates}
-        ranked = sorted(self._verified(example, query, candidates, holders), key=itemgetter(0))
-        return [copy for _, copy in ranked[:top]]
-
-    def _verified(
+    def find(
         self,
         example: Example,
-        query: CopyQuery,
-        candidates: list[Candidate],
-        holders: dict[int, list[int]],
-    ) -> Iterator[tuple[float, Copy]]:
-        """Each match, with a key that sorts the likeliest original first."""
-        failures, zoom = 0, self._zoom(example)
-        for candidate in candidates:
-            infos = self._images.info(holders.get(candidate.id, [])[:1])
-            if not infos:
-                continue
-            if infos[0].digest == example.digest:
-                match: Match | None = _at_full_size(
-                    unchanged(example.pixels), _zoom(infos[0], example.pixels)
-                )
-            else:
-                match = self._match(query, candidate, infos[0], zoom)
-            failures = 0 if match else failures + 1
-            if failures == PATIENCE:
-                return
-            if match:
-                for info in self._images.info(holders.pop(candidate.id)):
-                    copy = Copy(info.id, candidate.distance, match.changes, info.path)
-                    yield -_originality(match), copy
-
-    def _match(
-        self, query: CopyQuery, candidate: Candidate, info: ImageInfo, zoom: float | None
-    ) -> Match | None:
-        try:
-            pixels = from_thumbnail(self._images.thumbnail(info.id))
-        except (UnreadableImage, InvalidRequest):  # Out of reach, or just removed.
-            return None
-        match = query.verify(candidate, pixels)
-        if match is None:
-            return None
-        match = _at_full_size(match, _zoom(info, pixels))
-        resized = () if zoom is None else _resized(match.scale / zoom)
-        return replace(match, changes=match.changes + resized)
+        top: int = 20,
+        filters: Filters = NO_FILTERS,
+        *,
+        source: Origin | None = None,
+    ) -> list[Copy]:
+        """Verified matches, the likeliest original first. ``source`` is what an example without
+        a path was read from, whose detail tells look-alikes apart."""
+        if top < 1:
+            raise InvalidRequest(f"The number of results must be at least 1, not {top}.")
+        search = _Search(self._workspace, example, filters, self._zoom(example))
+        search.check_shortlist(max(top, PATIENCE))
+        if len(search.alike) >= CROWD and top < MOST_LOOK_ALIKES:
+            search.check_shortlist(MOST_LOOK_ALIKES)
+        ranked = _by_originality(search.found.values())
+        in_detail = partial(Examples(self._workspace).in_detail, example, source)
+        ranked = LookAlikes(self._images, example.pixels, in_detail).settle(ranked)
+        return [
+            Copy(info.id, found.distance, found.match.changes, info.path)
+            for found in ranked[:top]
+            for info in self._images.info(found.holders)
+        ][:top]
 
     def _zoom(self, example: Example) -> float | None:
         """Pixels of the query's file to one of the example's, if that can be known."""
@@ -150,6 +125,79 @@ class Copies:
                     example.pixels.size
                 )
         return None
+
+
+class _Search:
+    """``found`` holds the matches by content id, and ``alike`` also those that only align."""
+
+    def __init__(
+        self, workspace: Workspace, example: Example, filters: Filters, zoom: float | None
+    ) -> None:
+        self._store, self._images = workspace.store, Images(workspace)
+        self._example, self._filters, self._zoom = example, filters, zoom
+        self._query = CopyQuery(example.pixels, may_be_part=example.digest is None)
+        self._tried: set[Candidate] = set()
+        self.found: dict[int, Found] = {}
+        self.alike: set[int] = set()
+
+    def check_shortlist(self, length: int) -> None:
+        with self._store.read() as db:
+            allowed = allowed_ids(db, self._filters)
+            candidates = shortlist(_blocks(db, allowed), self._query.probes, GUESSES * length)
+            if own := contents.id_of(db, self._example.digest or b""):
+                candidates.insert(0, Candidate(own, 0, 0, 0))  # It must not be crowded out.
+            holders = {each.id: _holders(db, each.id, allowed) for each in candidates}
+        failures = 0
+        for candidate in candidates:
+            if candidate in self._tried or candidate.id in self.found:
+                continue
+            self._tried.add(candidate)
+            for info in self._images.info(holders[candidate.id][:1]):
+                verdict = self._verdict(candidate, info)
+                if verdict:
+                    self._note(candidate, info, holders[candidate.id], verdict)
+                failures = 0 if verdict else failures + 1
+            if failures == PATIENCE + len(self.alike):  # Each look-alike has wrong guesses too.
+                return
+
+    def _note(
+        self, candidate: Candidate, info: ImageInfo, holders: list[int], verdict: Verdict
+    ) -> None:
+        self.alike.add(candidate.id)
+        if describe := verdict.describe:
+            self.found[candidate.id] = Found(
+                info, holders, candidate.distance, verdict.placement, verdict.agreement, describe
+            )
+
+    def _verdict(self, candidate: Candidate, info: ImageInfo) -> Verdict | None:
+        if info.digest == self._example.digest:
+            own = self._example.pixels
+            return Verdict(IN_PLACE, 1.0, lambda: _at_full_size(unchanged(own), _zoom(info, own)))
+        try:
+            pixels = from_thumbnail(self._images.thumbnail(info.id))
+        except (UnreadableImage, InvalidRequest):  # Out of reach, or just removed.
+            return None
+        verdict = self._query.verify(candidate, pixels)
+        if verdict and (describe := verdict.describe):
+            return replace(verdict, describe=lambda: self._sized(describe(), _zoom(info, pixels)))
+        return verdict
+
+    def _sized(self, match: Match, zoom: float) -> Match:
+        match = _at_full_size(match, zoom)
+        resized = () if self._zoom is None else _resized(match.scale / self._zoom)
+        return replace(match, changes=match.changes + resized)
+
+
+def _by_originality(matches: Iterable[Found]) -> list[Found]:
+    """A crowd of one size stands where the one that agrees best does."""
+    by_size = defaultdict(list)
+    for found in sorted(matches, key=lambda found: -found.agreement):
+        by_size[found.info.width, found.info.height].append(found)
+    runs = []
+    for same in by_size.values():
+        runs += [same] if len(same) >= CROWD else [[each] for each in same]
+    runs.sort(key=lambda run: (-_originality(run[0].match), run[0].distance))
+    return [found for run in runs for found in run]
 
 
 def _longest_side(path: Path) -> int:

@@ -1,5 +1,6 @@
 """A query in every pose that its original might have, and the check of one candidate."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +24,18 @@ POSES = {
     _TURN.TRANSPOSE: ("mirrored", "turned"),
     _TURN.TRANSVERSE: ("mirrored", "turned"),
 }
+# Where each pose takes a point, in fractions of the sides.
+_X, _Y, _BACK_X, _BACK_Y = (1, 0, 0), (0, 1, 0), (-1, 0, 1), (0, -1, 1)
+_POSINGS = {
+    None: (_X, _Y),
+    _TURN.FLIP_LEFT_RIGHT: (_BACK_X, _Y),
+    _TURN.ROTATE_90: (_Y, _BACK_X),
+    _TURN.ROTATE_270: (_BACK_Y, _X),
+    _TURN.ROTATE_180: (_BACK_X, _BACK_Y),
+    _TURN.FLIP_TOP_BOTTOM: (_X, _BACK_Y),
+    _TURN.TRANSPOSE: (_Y, _X),
+    _TURN.TRANSVERSE: (_BACK_Y, _BACK_X),
+}
 # Where a whole library image may lie in a query that holds more.
 PARTS = (
     *grid([(0, 1), *spans(0.8)], [(0, 1), *spans(0.8)])[1:],
@@ -40,7 +53,31 @@ class View:
     pixels: Image.Image
     grey: Image.Image
     box: Box
-    changes: tuple[str, ...]
+    turn: Image.Transpose | None
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Where the unposed query lies on an image, as a warp between fractions of their sides."""
+
+    fractions: np.ndarray
+
+    def warp(self, query: Image.Image, image: Image.Image) -> np.ndarray:
+        """For the two pictures at any size."""
+        return _sides(image) @ self.fractions @ np.linalg.inv(_sides(query))
+
+
+IN_PLACE = Placement(np.eye(3))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """An image that aligns with the query. Without ``describe`` it only has the same layout.
+    Describing takes as long as aligning, and most look-alikes are never shown."""
+
+    placement: Placement
+    agreement: float
+    describe: Callable[[], Match] | None = None
 
 
 class CopyQuery:
@@ -50,23 +87,30 @@ class CopyQuery:
     def __init__(self, pixels: Image.Image, may_be_part: bool) -> None:
         self.probes: list[Probe] = []
         self._views: list[View] = []
-        for turn, changes in POSES.items():
+        for turn in POSES:
             posed = pixels if turn is None else pixels.transpose(turn)
-            self._add_pose(posed, changes, is_thorough=may_be_part and turn is None)
+            self._add_pose(posed, turn, is_thorough=may_be_part and turn is None)
 
-    def verify(self, candidate: Candidate, image: Image.Image) -> Match | None:
+    def verify(self, candidate: Candidate, image: Image.Image) -> Verdict | None:
         view, grey = self._views[candidate.probe], image.convert("L")
         boxes = view.grey, view.box, grey, fingerprint.window(grey, candidate.window)
         warps = [alignment.box_warp(*boxes, stretch=False)]
         if view.box == WHOLE and candidate.window in fingerprint.WHOLE_WINDOWS:
             warps.append(alignment.box_warp(*boxes, stretch=True))
+        verdict = None
         for warp in warps:
-            aligned = alignment.align(view.grey, grey, warp)
-            if aligned and aligned[1] >= LEAST_AGREEMENT:
-                return _posed(compare(view.pixels, image, *aligned), view)
-        return _plain_match(view, image) if view.box == WHOLE else None
+            if aligned := alignment.align(view.grey, grey, warp):
+                if aligned[1] >= LEAST_AGREEMENT:
+                    return _matched(view, image, *aligned)
+                verdict = Verdict(_placement(view, image, aligned[0]), aligned[1])
+        if view.box == WHOLE and _is_plainly_the_same(view.pixels, image):
+            warp = alignment.box_warp(view.pixels, WHOLE, image, WHOLE, stretch=True)
+            return _matched(view, image, warp, 1.0)
+        return verdict
 
-    def _add_pose(self, pixels: Image.Image, changes: tuple[str, ...], is_thorough: bool) -> None:
+    def _add_pose(
+        self, pixels: Image.Image, turn: Image.Transpose | None, is_thorough: bool
+    ) -> None:
         grey = pixels.convert("L")
         inner = inside_border(grey)
         wholes = [WHOLE, within(inner, MIDDLE), *([inner] if area(inner) < 0.97 else [])]
@@ -76,20 +120,30 @@ class CopyQuery:
                 fingerprint.LARGE_WINDOWS if number < len(wholes) else fingerprint.WHOLE_WINDOWS
             )
             self.probes.append(Probe(code, mask, None if is_thorough else windows))
-            self._views.append(View(pixels, grey, boxes[number], changes))
+            self._views.append(View(pixels, grey, boxes[number], turn))
 
 
-def _posed(match: Match, view: View) -> Match:
-    return replace(match, changes=view.changes + match.changes)
+def _matched(view: View, image: Image.Image, warp: np.ndarray, agreement: float) -> Verdict:
+    def describe() -> Match:
+        match = compare(view.pixels, image, warp, agreement)
+        return replace(match, changes=POSES[view.turn] + match.changes)
+
+    return Verdict(_placement(view, image, warp), agreement, describe)
+
+
+def _placement(view: View, image: Image.Image, warp: np.ndarray) -> Placement:
+    posing = np.array([*_POSINGS[view.turn], (0, 0, 1)])
+    return Placement(np.linalg.inv(_sides(image)) @ warp @ _sides(view.pixels) @ posing)
+
+
+def _sides(picture: Image.Image) -> np.ndarray:
+    return np.diag([*picture.size, 1.0])
 
 
 def _samples(picture: Image.Image) -> np.ndarray:
     return np.asarray(picture.resize((64, 64), Image.Resampling.BOX), dtype=np.float32)
 
 
-def _plain_match(view: View, image: Image.Image) -> Match | None:
+def _is_plainly_the_same(query: Image.Image, image: Image.Image) -> bool:
     """Without detail to align, only the same colours in the same places make a copy."""
-    if np.abs(_samples(view.pixels) - _samples(image)).max() > PLAIN_GAP:
-        return None
-    warp = alignment.box_warp(view.pixels, WHOLE, image, WHOLE, stretch=True)
-    return _posed(compare(view.pixels, image, warp, 1.0), view)
+    return bool(np.abs(_samples(query) - _samples(image)).max() <= PLAIN_GAP)
