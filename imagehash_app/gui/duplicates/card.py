@@ -8,8 +8,10 @@ from imagehash_app.gui.duplicates.marked_text import MarkedText
 from imagehash_app.gui.duplicates.review import Fate
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, restyle, row
 from imagehash_app.gui.widgets.zoom_picture import ZoomPicture
-from imagehash_app.gui.wording import size_text
+from imagehash_app.gui.wording import plain_tooltip, size_text
 from imagehash_app.records import ImageInfo
+
+_CAUTION_LINES = 3
 
 
 def quiet_button(text: str, hint: str) -> QPushButton:
@@ -34,8 +36,11 @@ class DuplicateCard(QFrame):
         self.facts, self.date = ElidedText(), ElidedText(kind="muted")
         self.refusal = Text(wrap=True)
         self.refusal.setObjectName("refusal")
+        self.caution = Text(wrap=True)
+        self.caution.setObjectName("caution")
+        self.caution.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.keep_button = quiet_button("Keep this", "Make this file the keeper (K)")
-        self.spare_button = quiet_button("Spare", "Keep this file as well as the keeper (S)")
+        self.spare_button = quiet_button("Spare", "Switch between keeping and trashing it (X)")
         self.protect_button = quiet_button("Protect folder", "Never trash from this folder (P)")
         buttons = (self.keep_button, self.spare_button, self.protect_button)
         for pushed in buttons:
@@ -44,7 +49,8 @@ class DuplicateCard(QFrame):
         column(None, self.refusal, on=self.picture, margins=(8, 8, 8, 8))
         column(
             *(row(self.fate, self.reason, stretch=self.reason), 6, self.picture, 6),
-            *(self.name, self.folder, 4, self.facts, self.date, 6, row(*buttons, None, spacing=6)),
+            *(self.name, self.folder, 4, self.facts, self.date, self.caution, 6),
+            row(*buttons, None, spacing=6),
             on=self,
             margins=(10, 10, 10, 10),
             spacing=2,
@@ -57,15 +63,23 @@ class DuplicateCard(QFrame):
         self.reason.setText(reason[:1].upper() + reason[1:])
         size = size_text(image.size)
         self.facts.setText(f"{image.width:,} × {image.height:,} · {image.format} · {size}")
-        date = f"{image.date.day} {image.date:%b %Y, %H:%M}"
+        date = f"{image.date.day} {image.date:%b %Y, %H:%M:%S}"
         self.date.setText(" · ".join(filter(None, [date, "" if image.online else "Offline"])))
         self.refusal.setText(refusal)
         self.refusal.setVisible(bool(refusal))
         self.keep_button.setEnabled(fate is not Fate.KEEPER)
-        self.spare_button.setEnabled(fate in (Fate.TRASH, Fate.SPARED))
-        _rename(self.spare_button, "Don’t spare" if fate is Fate.SPARED else "Spare")
+        self.spare_button.setEnabled(fate not in (Fate.KEEPER, Fate.PROTECTED))
+        _rename(self.spare_button, "Spare" if fate is Fate.TRASH else "Trash")
         self.setAccessibleName(f"{fate.value}: {self.name.text()}")
         self.picture.setAccessibleName(f"Picture of {self.name.text()}")
+
+    def show_caution(self, text: str, has_room: bool) -> None:
+        """If one card of a group has a caution, all leave room, so the pictures stay alike."""
+        self.caution.setText(text)
+        self.caution.setToolTip(plain_tooltip(text) if text else "")
+        self.caution.setFixedHeight(_CAUTION_LINES * self.fontMetrics().lineSpacing() + 16)
+        self.caution.setVisible(has_room)
+        restyle(self.caution, "filled", bool(text))
 
     def show_protection(self, is_protected: bool) -> None:
         _rename(self.protect_button, "Unprotect" if is_protected else "Protect folder")

@@ -3,11 +3,12 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QStackedWidget, QWidget
 
 from imagehash_app.gui.duplicates.card import DuplicateCard, quiet_button
+from imagehash_app.gui.duplicates.cautions import caution
 from imagehash_app.gui.duplicates.marked_text import differing_parts
-from imagehash_app.gui.duplicates.review import Case, Fate, Review
+from imagehash_app.gui.duplicates.review import Case, Fate, Review, Tier
 from imagehash_app.gui.widgets.basics import (
     ElidedText,
     Text,
@@ -23,7 +24,12 @@ from imagehash_app.gui.wording import counted, file_name, folder_name, size_text
 from imagehash_app.records import ImageInfo
 
 _OTHERS_AT_ONCE = 2
-_HINTS = {"↑ ↓": "Group", "← →": "File", "K": "Keep", "S": "Spare", "P": "Protect", "Z": "Zoom"}
+_MOVES = {"↑ ↓": "Group", "← →": "File"}
+_HINTS = {
+    Tier.DUPLICATES: _MOVES | {"K": "Keep", "S": "Spare", "P": "Protect", "Z": "Zoom"},
+    Tier.SIMILAR: _MOVES | {"X": "Trash it", "O": "Only this", "K": "Keep", "Z": "Zoom"},
+}
+_KINDS = {"exact": "identical files", "near": "versions of one picture", "similar": "similar shots"}
 
 
 class Comparison(QWidget):
@@ -71,9 +77,13 @@ class Comparison(QWidget):
     def _build_foot(self) -> QWidget:
         self.distinct_button = _verdict_button("Not duplicates", "N", primary=False)
         self.trash_button = _verdict_button("Move to trash", "Del", primary=True)
-        hints, foot = QWidget(), QFrame()
+        self.trash_button.setToolTip("Sidecars go too. Edit > Undo brings everything back")
+        self._hints = hints = QStackedWidget()
+        foot = QFrame()
         hints.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        row(*(key_hint(*hint) for hint in _HINTS.items()), None, on=hints, spacing=12)
+        for keys in _HINTS.values():
+            hints.addWidget(line := QWidget())
+            row(*(key_hint(*hint) for hint in keys.items()), None, on=line, spacing=12)
         foot.setObjectName("verdict")
         parts = (hints, self.distinct_button, self.trash_button)
         row(*parts, on=foot, margins=(16, 10, 16, 10), stretch=hints)
@@ -115,6 +125,7 @@ class Comparison(QWidget):
         self._turn = max(0, min(self._turn, len(others) - _OTHERS_AT_ONCE))
         places = sorted([keeper, *others[self._turn : self._turn + _OTHERS_AT_ONCE]])
         self.shown = [present[place] for place in places]
+        case.seen.update(image.path for image in self.shown)
         self._fill_cards(self._review, case, present[self._cursor])
         self._fill_frame(case, len(present))
         self.view_changed.emit()
@@ -122,6 +133,7 @@ class Comparison(QWidget):
     def _fill_cards(self, review: Review, case: Case, current: ImageInfo) -> None:
         names = differing_parts([file_name(image.path) for image in self.shown])
         folders = differing_parts([folder_name(image.path.parent) for image in self.shown])
+        has_cautions = any(caution(case, image) for image in case.present())
         for number, card in enumerate(self.cards):
             card.setVisible(number < len(self.shown))
         for card, image, name, folder in zip(self.cards, self.shown, names, folders, strict=False):
@@ -130,16 +142,22 @@ class Comparison(QWidget):
             fate = review.fate(case, image)
             reason = case.reason() if fate is Fate.KEEPER else ""
             card.show_file(image, fate, reason, case.refusals.get(image.path, ""))
+            card.show_caution(caution(case, image), has_cautions)
             card.show_protection(review.is_in_protected_folder(image))
             restyle(card, "current", image is current)
 
     def _fill_frame(self, case: Case, files: int) -> None:
-        kind = "identical files" if case.is_exact else "versions of one picture"
+        kind = _KINDS[case.group.kind] + (", the sharpest first" if case.is_similar else "")
         gain = f"{size_text(case.gain)} to gain" if case.doomed else "all are kept"
         self.title.setText(f"{files:,} {kind} · {gain}")
         self.position.setText(f"File {self._cursor + 1:,} of {files:,}")
         for part in (self.position, *self._turners):
             part.setVisible(files > len(self.shown))
+        self._hints.setCurrentIndex(case.tier)
+        verdict = "Keep them all" if case.is_similar else "Not duplicates"
+        self.distinct_button.setText(verdict)
+        self.distinct_button.setAccessibleName(verdict)
+        self.distinct_button.setToolTip("These pictures are never grouped again")
         doomed = counted(len(case.doomed), "file")
         self.trash_button.setText(f"Move {doomed} to trash" if case.doomed else "Nothing to trash")
         self.trash_button.setEnabled(bool(case.doomed))

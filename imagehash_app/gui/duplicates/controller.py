@@ -1,21 +1,23 @@
 """The ways into and out of the Duplicates page, and the search that fills it."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
 
 from imagehash_app.gui.background.jobs import Job, or_reason
 from imagehash_app.gui.background.thumbnails import TileLoader
+from imagehash_app.gui.desktop import copy_paths, reveal_path
 from imagehash_app.gui.duplicates.decisions import Decisions
 from imagehash_app.gui.duplicates.page import DuplicatesPage
-from imagehash_app.gui.duplicates.review import Review
+from imagehash_app.gui.duplicates.review import Review, Tier
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.widgets.basics import button
 from imagehash_app.gui.widgets.pages import Pages
+from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import file_name
 from imagehash_app.library.library import Library
 from imagehash_app.progress import ProgressCallback
@@ -28,6 +30,7 @@ class DuplicatesController(QObject):
         super().__init__(state)
         self._state, self._pages = state, pages
         self._against: Path | None = None
+        self._tier = Tier.DUPLICATES
         self._job: Job | None = None
         self._loader = TileLoader(self)
         self.page = DuplicatesPage(self._loader)
@@ -35,7 +38,8 @@ class DuplicatesController(QObject):
         self._add_ways_in(menus)
         self.decisions = Decisions(state, menus.folder, self.page, undo)
         self.page.back_button.clicked.connect(self.leave)
-        self.page.again_button.clicked.connect(lambda: self.find(self._against))
+        self.page.again_button.clicked.connect(self._look_again)
+        self.page.unread_button.clicked.connect(self._list_unread)
         undo.attach(self.page.undo_button)
         self._state.overview_changed.connect(self._enable)
         self._state.request_changed.connect(self._enable)
@@ -47,6 +51,9 @@ class DuplicatesController(QObject):
     def _add_ways_in(self, menus: Menus) -> None:
         menus.file.addSeparator()
         self._everywhere = add_command(menus.file, "Find &Duplicates", self.find, "Ctrl+D")
+        self._shots = add_command(
+            menus.file, "Find Si&milar Shots", lambda: self.find(None, Tier.SIMILAR), "Ctrl+Shift+D"
+        )
         menus.folder.addSeparator()
         self._in_folder = add_command(
             menus.folder, "&Compare with the Rest", lambda: self.find(self._state.filters.folder)
@@ -58,22 +65,41 @@ class DuplicatesController(QObject):
         self.button.setToolTip("Review files that are in the library more than once (Ctrl+D)")
         self.button.clicked.connect(self._everywhere.trigger)
 
-    def find(self, against: Path | None = None) -> None:
+    def find(self, against: Path | None = None, tier: Tier = Tier.DUPLICATES) -> None:
         if not (library := self._state.library):
             return
         self._give_up()
-        self._against = against
+        self._against, self._tier = against, tier
         page, jobs = self.page, self._state.jobs
-        page.title.setText(f"“{file_name(against)}” and the rest" if against else "Duplicates")
+        page.title.setText(f"“{file_name(against)}” and the rest" if against else "")
+        page.title.setVisible(against is not None)
         self._pages.setCurrentWidget(page)
         waits = any(not job.cancelled.is_set() for job in jobs.pending)
         advice = "It starts when the work shown below is done. " if waits else ""
         advice += "Nothing is moved until you say so."
-        page.show_interlude("duplicates", "Looking for duplicates", advice, [])
-        work = partial(or_reason, _find, library, against, self._state.edits.barrier())
+        sought = "similar shots" if tier is Tier.SIMILAR else "duplicates"
+        page.show_interlude("duplicates", f"Looking for {sought}", advice, [])
+        work = partial(or_reason, _find, library, against, tier, self._state.edits.barrier())
         job = Job("Finding duplicates", work, lambda found: self._show(job, found))
         self._job = job
         jobs.start(job)
+
+    @cached_property
+    def unread(self) -> PathList:
+        hint = "These files were not compared, so they may be nowhere else in your library."
+        paths, state = PathList(self.page, "Files Not Read", hint, "", "Reason"), self._state
+        paths.add_command("Show in File Manager", lambda chosen: reveal_path(state, chosen[0]))
+        paths.add_command("Copy Path", partial(copy_paths, state))
+        return paths
+
+    def _list_unread(self) -> None:
+        if review := self.decisions.review:
+            self.unread.show_rows(sorted(review.unread), Path, review.unread.__getitem__)
+            self.unread.present()
+
+    def _look_again(self) -> None:
+        review = self.decisions.review
+        self.find(self._against, review.tier if review else self._tier)
 
     def leave(self) -> None:
         self._pages.leave(self.page)
@@ -97,13 +123,11 @@ class DuplicatesController(QObject):
         ways_on = [page.interlude.more_button, page.interlude.leave_button]
         if isinstance(found, str):
             page.show_interlude("close", "The search did not finish", found, ways_on)
-        elif found.cases:
-            self.decisions.begin(found)
         else:
             advice = "No picture is in your library twice."
             if self._against:
                 advice = f"No picture in “{file_name(self._against)}” is elsewhere in your library."
-            page.show_interlude("tick", "No duplicates", advice, ways_on)
+            self.decisions.begin(found, advice)
 
     def _switch_library(self) -> None:
         self.leave()
@@ -114,6 +138,7 @@ class DuplicatesController(QObject):
         overview = self._state.overview
         has_images = overview is not None and overview.status.images > 0
         self._everywhere.setEnabled(has_images)
+        self._shots.setEnabled(has_images)
         self.button.setEnabled(has_images)
         self._in_folder.setEnabled(self._has_a_rest())
 
@@ -127,7 +152,12 @@ class DuplicatesController(QObject):
 
 
 def _find(
-    library: Library, against: Path | None, await_edits: Callable[[], None], tell: ProgressCallback
+    library: Library,
+    against: Path | None,
+    tier: Tier,
+    await_edits: Callable[[], None],
+    tell: ProgressCallback,
 ) -> Review:
     await_edits()
-    return Review(library.duplicates.find(against, progress=tell), library.protections.paths())
+    groups = library.duplicates.find(against, progress=tell, similar=True)
+    return Review(groups, library.protections.paths(), tier)

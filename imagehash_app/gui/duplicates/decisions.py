@@ -7,10 +7,11 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from imagehash_app.gui.desktop import reveal_path
+from imagehash_app.gui.duplicates.cautions import warning
 from imagehash_app.gui.duplicates.page import DuplicatesPage
 from imagehash_app.gui.duplicates.pictures import DuplicatePictures
 from imagehash_app.gui.duplicates.protection import ProtectionController
-from imagehash_app.gui.duplicates.review import Case, Fate, Review
+from imagehash_app.gui.duplicates.review import Case, Fate, Review, Tier
 from imagehash_app.gui.duplicates.trash import TrashController
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import UndoStack
@@ -18,7 +19,11 @@ from imagehash_app.gui.widgets.dialogs import confirm
 from imagehash_app.gui.wording import counted, size_text
 from imagehash_app.records import ImageInfo
 
-_SAFE = "Keepers, spared files and protected folders stay. Edit > Undo brings the files back."
+_SAFE = (
+    "Each file’s sidecars go with it. Keepers, spared files and protected folders stay. "
+    "Edit > Undo brings everything back."
+)
+_NOUNS = {Tier.DUPLICATES: "duplicates", Tier.SIMILAR: "similar shots"}
 
 
 class Decisions(QObject):
@@ -28,6 +33,8 @@ class Decisions(QObject):
         self._view = page.comparison
         self.review: Review | None = None
         self._row = 0
+        self._other_row = 0
+        self._all_clear = ""
         self._pictures = DuplicatePictures(self._state, self._view)
         self._protection = ProtectionController(state, menu, page, undo)
         self.trashing = TrashController(self._state, undo)
@@ -42,6 +49,10 @@ class Decisions(QObject):
         page.group_stepped.connect(lambda step: self._show(self._row + step))
         page.keep_asked.connect(partial(self._on_file, self._keep))
         page.spare_asked.connect(partial(self._on_file, self._spare))
+        page.mark_asked.connect(partial(self._on_file, self._mark))
+        page.only_asked.connect(partial(self._on_file, self._keep_only))
+        page.tiers.idClicked.connect(lambda tier: self._turn_to(Tier(tier)))
+        page.other_tier_button.clicked.connect(lambda: self._turn_to(None))
         page.protect_asked.connect(partial(self._on_file, self._protect))
         page.reveal_asked.connect(partial(self._on_file, self._reveal))
         page.all_button.clicked.connect(self._trash_exact)
@@ -49,25 +60,52 @@ class Decisions(QObject):
         self._view.trash_button.clicked.connect(lambda: self._on_group(self._trash))
         self._view.distinct_button.clicked.connect(lambda: self._on_group(self._mark_distinct))
 
-    def begin(self, review: Review | None) -> None:
-        self.review = review
+    def begin(self, review: Review | None, all_clear: str = "") -> None:
+        """``all_clear`` is what to say if there are no duplicates and every file was read."""
+        self.review, self._all_clear, self._other_row = review, all_clear, 0
         self._show(0)
+
+    def _turn_to(self, tier: Tier | None) -> None:
+        """None is whichever is not on show. Each tier keeps its place."""
+        if self.review and tier is not self.review.tier:
+            self.review.turn_to(_other(self.review.tier))
+            row, self._other_row = self._other_row, self._row
+            self._show(row)
+
+    def _show_end(self, review: Review) -> None:
+        page, other = self._page, _other(review.tier)
+        symbol, title = "tick", "All reviewed"
+        if settled := sum(case.tier is review.tier for case in review.cases):
+            advice = f"{counted(settled, 'group')} settled."
+        elif review.tier is Tier.SIMILAR:
+            title, advice = "No similar shots", "No bursts, edits or variants were found."
+        else:
+            title, advice = "No duplicates", self._all_clear
+        if review.unread:
+            symbol, title = "close", "Not every file was checked"
+            found = advice if settled else f"No {_NOUNS[review.tier]} were found among the others."
+            advice = f"{counted(len(review.unread), 'file')} could not be read. {found}"
+        offers = [page.interlude.more_button, page.interlude.leave_button]
+        if review.count(other):
+            page.other_tier_button.setText(f"Review {_NOUNS[other]}")
+            page.other_tier_button.setAccessibleName(f"Review {_NOUNS[other]}")
+            offers.append(page.other_tier_button)
+        page.show_interlude(symbol, title, advice, offers)
 
     def _show(self, row: int) -> None:
         page, review = self._page, self.review
+        page.show_totals(review)
         if review is None:
             return
         if not review.open:
-            done = f"{counted(len(review.cases), 'group')} settled."
-            ways_on = [page.interlude.more_button, page.interlude.leave_button]
-            page.show_interlude("tick", "All reviewed", done, ways_on)
+            self._show_end(review)
             return
         self._row = max(0, min(row, len(review.open) - 1))
-        page.show_review()
+        page.show_review(review.tier)
         page.groups.show_cases(review.open, self._row)
         self._view.show_case(review, review.open[self._row])
-        groups = counted(len(review.open), "group")
-        page.summary.setText(f"{groups} · {size_text(review.gain())} to gain")
+        gain = review.gain()
+        page.summary.setText(f"{size_text(gain)} to gain" if gain else "Nothing is marked")
         page.all_button.setEnabled(any(case.doomed and case.is_exact for case in review.open))
 
     def _follow(self, cases: list[Case]) -> None:
@@ -75,6 +113,8 @@ class Decisions(QObject):
         if not (review := self.review):
             return
         was_open = review.rows
+        if cases and cases[0].tier is not review.tier and cases[0] in review.cases:
+            self._turn_to(cases[0].tier)  # An undo has reached back into the other tier.
         review.update(cases)
         rows = review.rows
         news = [case for case in cases if case.refusals or case not in was_open]
@@ -106,16 +146,33 @@ class Decisions(QObject):
 
     def _keep(self, review: Review, case: Case, image: ImageInfo) -> None:
         case.keeper = image
+        if case.choices.get(image.path):
+            del case.choices[image.path]
         case.refusals.clear()
         review.update([case])
         self._follow([])
 
     def _spare(self, review: Review, case: Case, image: ImageInfo) -> None:
-        if review.fate(case, image) in (Fate.TRASH, Fate.SPARED):
-            case.spared ^= {image.path}
+        if (fate := review.fate(case, image)) not in (Fate.KEEPER, Fate.PROTECTED):
+            case.choices[image.path] = fate is not Fate.TRASH
             case.refusals.pop(image.path, None)
             review.update([case])
             self._follow([])
+
+    def _mark(self, review: Review, case: Case, image: ImageInfo) -> None:
+        """As ``_spare``, and on to the next file. A keeper hands over to one that stays."""
+        if image is case.keeper:
+            heirs = [each for each in case.present() if each not in (image, *case.doomed)]
+            if not heirs or review.is_in_protected_folder(image):
+                self._state.informed.emit("This file stays. Press K on another to keep that one.")
+                return
+            case.keeper, case.choices[image.path] = heirs[0], False
+        self._spare(review, case, image)
+        self._view.step(1)
+
+    def _keep_only(self, review: Review, case: Case, image: ImageInfo) -> None:
+        case.choices = {each.path: True for each in case.present() if each is not image}
+        self._keep(review, case, image)
 
     def _protect(self, review: Review, case: Case, image: ImageInfo) -> None:
         self._protection.toggle(image.path.parent)
@@ -124,21 +181,26 @@ class Decisions(QObject):
         reveal_path(self._state, image.path)
 
     def _trash(self, case: Case) -> None:
-        if all(image in self._view.shown for image in case.doomed):
-            self.trashing.trash([case])
+        # Shots are marked one by one, and are out of view by the time that the last is.
+        seen = case.seen if case.is_similar else {image.path for image in self._view.shown}
+        if not all(image.path in seen for image in case.doomed):
+            self._confirm([case], "file", "Some of them are not in view. ")
+        elif warning([case]):
+            self._confirm([case], "file", "")
         else:
-            self._confirm([case], "file", "Some of them are not in view.")
+            self.trashing.trash([case])
 
     def _trash_exact(self) -> None:
         if self.review and not self._state.edits.is_busy() and (cases := self.review.exact()):
-            note = "Each is the same, byte for byte, as a file that is kept."
+            note = "Each is the same, byte for byte, as a file that is kept. "
             self._confirm(cases, "exact duplicate", note)
 
     def _confirm(self, cases: list[Case], noun: str, note: str) -> None:
         files = counted(sum(len(case.doomed) for case in cases), noun)
         question = f"Move {files} ({size_text(sum(case.gain for case in cases))}) to the trash?"
         go_ahead = partial(self.trashing.trash, cases)
-        confirm(self._page, question, f"{note} {_SAFE}", "Move to Trash", go_ahead)
+        details = "\n\n".join(filter(None, [warning(cases), note + _SAFE]))
+        confirm(self._page, question, details, "Move to Trash", go_ahead)
 
     def _mark_distinct(self, case: Case) -> None:
         def follow(applied: bool) -> None:
@@ -148,4 +210,9 @@ class Decisions(QObject):
         if library := self._state.library:
             mark = partial(library.duplicates.mark_distinct, case.present())
             unmark = partial(library.duplicates.unmark_distinct, case.present())
-            self._undo.perform_pair("Not Duplicates", mark, unmark, follow=follow)
+            name = "Keep Them All" if case.is_similar else "Not Duplicates"
+            self._undo.perform_pair(name, mark, unmark, follow=follow)
+
+
+def _other(tier: Tier) -> Tier:
+    return Tier.SIMILAR if tier is Tier.DUPLICATES else Tier.DUPLICATES

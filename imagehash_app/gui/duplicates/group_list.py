@@ -16,9 +16,9 @@ _THUMBNAIL = 44
 def _summary(case: Case) -> str:
     if case.refusals:
         return f"{counted(len(case.refusals), 'file')} not moved"
-    kind = "identical" if case.is_exact else "alike"
+    kind = {"exact": "identical", "near": "alike", "similar": "shots"}[case.group.kind]
     gain = size_text(case.gain) if case.doomed else "all kept"
-    return f"{len(case.images) - len(case.gone):,} {kind} · {gain}"
+    return f"{len(case.present()):,} {kind} · {gain}"
 
 
 class _Cases(QAbstractListModel):

@@ -1,38 +1,45 @@
-"""The page on which duplicates are reviewed, and its keys."""
+"""The page on which duplicates and similar shots are reviewed, and its keys."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QStackedWidget, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.duplicates.comparison import Comparison
 from imagehash_app.gui.duplicates.group_list import DuplicateList
-from imagehash_app.gui.widgets.basics import ElidedText, button, column, row
+from imagehash_app.gui.duplicates.review import Review, Tier
+from imagehash_app.gui.widgets.basics import ElidedText, button, column, row, segmented
 from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, KeyedFrame, is_plain
 from imagehash_app.gui.widgets.pages import Interlude, back_button
+from imagehash_app.gui.wording import counted
 
 _Key = Qt.Key
+_TIERS = {Tier.DUPLICATES: "Duplicates", Tier.SIMILAR: "Similar shots"}
+_TIER_KEYS: dict[int, Tier] = {_Key.Key_1: Tier.DUPLICATES, _Key.Key_2: Tier.SIMILAR}
 
 
 class DuplicatesPage(KeyedFrame):
     group_stepped = Signal(int)
     keep_asked = Signal()
     spare_asked = Signal()
+    mark_asked = Signal()
+    only_asked = Signal()
     protect_asked = Signal()
     reveal_asked = Signal()
 
     def __init__(self, loader: TileLoader) -> None:
         super().__init__()
         self.groups, self.comparison = DuplicateList(loader), Comparison()
-        self.interlude = Interlude("Looking for duplicates")
+        self.other_tier_button = button("Review similar shots", primary=True)
+        self.interlude = Interlude("Looking for duplicates", self.other_tier_button)
         self._review, self._body = QWidget(), QStackedWidget()
         row(self.groups, self.comparison, on=self._review, spacing=0, stretch=self.comparison)
         for part in (self.interlude, self._review):
             self._body.addWidget(part)
-        column(self._build_bar(), self._body, on=self, stretch=self._body)
+        column(self._build_bar(), self._build_unread(), self._body, on=self, stretch=self._body)
         self.interlude.leave_button.clicked.connect(self.back_button.click)
         self.interlude.more_button.clicked.connect(self.again_button.click)
         for card in self.comparison.cards:
@@ -45,6 +52,11 @@ class DuplicatesPage(KeyedFrame):
     def _build_bar(self) -> QWidget:
         self.back_button = back_button()
         self.title, self.summary = ElidedText(kind="title"), ElidedText(kind="muted")
+        self.tiers = QButtonGroup(self)
+        self._switch = segmented(self.tiers, _TIERS.values(), "modes")
+        for tier, choice in enumerate(self.tiers.buttons()):
+            choice.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            choice.setToolTip(f"{_TIERS[Tier(tier)]} ({tier + 1})")
         self.undo_button, self.again_button = button("Undo"), button("Look again")
         self.export_button = button("Export…")
         self.export_button.setToolTip("Save the groups as CSV or JSON (Ctrl+E)")
@@ -55,18 +67,38 @@ class DuplicatesPage(KeyedFrame):
         bar = QFrame()
         bar.setObjectName("duplicatesBar")
         commands = (self.stop_button, self.undo_button, self.again_button, self.export_button)
-        parts = (self.back_button, 8, self.title, 4, self.summary, *commands, self.all_button)
+        heading = (self.back_button, 8, self.title, self._switch, 4, self.summary)
+        parts = (*heading, *commands, self.all_button)
         row(*parts, on=bar, margins=(16, 10, 16, 10), stretch=self.summary)
         return bar
+
+    def _build_unread(self) -> QWidget:
+        self.unread, self.unread_button = ElidedText(), button("Show the files…")
+        self._unread_bar = bar = QFrame()
+        bar.setObjectName("unread")
+        row(self.unread, self.unread_button, on=bar, margins=(16, 6, 16, 6), stretch=self.unread)
+        return bar
+
+    def show_totals(self, review: Review | None) -> None:
+        """What holds for the whole search: each tier's open groups, and the unread files."""
+        self._switch.setVisible(review is not None)
+        self._unread_bar.setVisible(bool(review and review.unread))
+        if review:
+            for tier, name in _TIERS.items():
+                self.tiers.button(tier).setText(f"{name} · {review.count(tier):,}")
+            self.tiers.button(review.tier).setChecked(True)
+            files = counted(len(review.unread), "file")
+            self.unread.setText(f"{files} in this folder could not be read or compared.")
 
     def clear(self) -> None:
         self.comparison.clear()
         self.groups.show_cases([], 0)
         self.summary.setText("")
 
-    def show_review(self) -> None:
+    def show_review(self, tier: Tier) -> None:
         if self._turn_to(self._review):
             self.groups.setFocus()
+        self.all_button.setVisible(tier is Tier.DUPLICATES)
 
     def show_interlude(
         self, symbol: str, title: str, advice: str, offers: Sequence[QPushButton]
@@ -90,6 +122,8 @@ class DuplicatesPage(KeyedFrame):
             event.ignore()
         elif key == _Key.Key_Escape:
             self.back_button.click()
+        elif key in _TIER_KEYS:
+            self.tiers.button(_TIER_KEYS[key]).click()
         elif self.comparison.case is None:
             event.ignore()
         elif key in ZOOMS:
@@ -108,6 +142,8 @@ class DuplicatesPage(KeyedFrame):
             **{key: partial(self.group_stepped.emit, step) for key, step in STEPS.items()},
             _Key.Key_K: self.keep_asked.emit,
             _Key.Key_S: self.spare_asked.emit,
+            _Key.Key_X: self.mark_asked.emit,
+            _Key.Key_O: self.only_asked.emit,
             _Key.Key_P: self.protect_asked.emit,
             _Key.Key_F: self.reveal_asked.emit,
             _Key.Key_Z: view.zoom_button.click,

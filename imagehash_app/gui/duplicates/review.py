@@ -1,20 +1,29 @@
-"""What the user has decided about each group of duplicates. Files are known by their paths,
-since one that returns from the trash may have a new id."""
+"""What the user has decided about each group of duplicates or shots. Files are known by their
+paths, since one that returns from the trash may have a new id."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, IntEnum
+from functools import cached_property
 from pathlib import Path
 
-from imagehash_app.library.duplicates import Group
+from imagehash_app.library.duplicates.groups import Group, Groups
 from imagehash_app.records import ImageInfo
+
+
+class Tier(IntEnum):
+    DUPLICATES = 0
+    SIMILAR = 1
 
 
 class Fate(Enum):
     KEEPER = "Keep"
     TRASH = "To the trash"
     SPARED = "Spared"
+    STAYS = "Stays"
+    """It was never proposed for the trash."""
     PROTECTED = "Protected"
 
 
@@ -25,8 +34,12 @@ class Case:
     group: Group
     images: list[ImageInfo]
     keeper: ImageInfo
-    spared: set[Path] = field(default_factory=set)
+    choices: dict[Path, bool] = field(default_factory=dict)
+    """Whether a file is to go, where the user has said."""
+    seen: set[Path] = field(default_factory=set)
     gone: set[Path] = field(default_factory=set)
+    taken: set[Path] = field(default_factory=set)
+    """Those that went to the trash from a group of the other tier."""
     refusals: dict[Path, str] = field(default_factory=dict)
     is_distinct: bool = False
     doomed: list[ImageInfo] = field(default_factory=list)
@@ -37,14 +50,43 @@ class Case:
     def is_exact(self) -> bool:
         return self.group.kind == "exact"
 
+    @property
+    def is_similar(self) -> bool:
+        return self.group.kind == "similar"
+
+    @property
+    def tier(self) -> Tier:
+        return Tier.SIMILAR if self.is_similar else Tier.DUPLICATES
+
     def present(self) -> list[ImageInfo]:
-        if not self.gone:
+        if not (absent := self.gone | self.taken):
             return self.images
-        return [image for image in self.images if image.path not in self.gone]
+        return [image for image in self.images if image.path not in absent]
 
     def reason(self) -> str:
-        is_proposed = self.keeper.path == self.group.images[0].path
+        is_proposed = self.keeper.path == self.group.keep
         return self.group.reason if is_proposed else "Your choice"
+
+    def losses(self, image: ImageInfo, keeper: ImageInfo | None = None) -> tuple[str, ...]:
+        """What the file holds, and the keeper lacks."""
+        return self.group.losses(self._as_found(keeper or self.keeper), self._as_found(image))
+
+    def doubt(self, image: ImageInfo) -> str:
+        """Why the file is not known to hold the keeper's picture, if it is not."""
+        if not (doubts := self.group.doubts):
+            return ""
+        if own := doubts.get(self._as_found(image).id):
+            return own
+        is_unsure = self._as_found(self.keeper).id in doubts and image.digest != self.keeper.digest
+        return "It is not known to hold the keeper’s picture" if is_unsure else ""
+
+    def is_proposed(self, image: ImageInfo) -> bool:
+        """Whether it goes, unless the user says otherwise or its folder is protected."""
+        group, found = self.group, self._as_found(image)
+        if self.is_similar or found.id in group.spared or self.doubt(image) or self.losses(image):
+            return False
+        # The former keeper, and a file whose protection is lifted, were never surplus.
+        return found.id in self._surplus or found.id in group.protected or found is group.images[0]
 
     def lose(self, path: Path, keeper: ImageInfo) -> None:
         """A redo can take a file that has since been made the keeper."""
@@ -57,17 +99,50 @@ class Case:
         self.gone -= restored.keys()
         self.images = [restored.get(image.path, image) for image in self.images]
 
+    def follow(self, other: "Case") -> None:
+        """Catch up with the moves of a case that shares files with this one."""
+        theirs = {image.path: image for image in other.images}
+        back = {path: theirs[path] for path in (self.taken & theirs.keys()) - other.gone}
+        self.taken = (self.taken - back.keys()) | (other.gone & self._found.keys())
+        self.images = [back.get(image.path, image) for image in self.images]
+        present = self.present()
+        kept = [image for image in present if image.path == self.keeper.path]
+        unmarked = [image for image in present if not self.choices.get(image.path)]
+        self.keeper = (kept or unmarked or present or [self.keeper])[0]
+
+    def _as_found(self, image: ImageInfo) -> ImageInfo:
+        """With the id by which the group knows it."""
+        return self._found[image.path]
+
+    @cached_property
+    def _found(self) -> dict[Path, ImageInfo]:
+        return {image.path: image for image in self.group.images}
+
+    @cached_property
+    def _surplus(self) -> set[int]:
+        return {image.id for image in self.group.surplus}
+
 
 class Review:
-    def __init__(self, groups: list[Group], protected: Iterable[Path]) -> None:
+    """``open`` holds the unsettled cases of the tier on show."""
+
+    def __init__(self, groups: Groups, protected: Iterable[Path], tier: Tier) -> None:
         self.cases = [Case(group, list(group.images), group.images[0]) for group in groups]
+        self.unread = groups.unread
+        self.tier = tier
         self.open: list[Case] = []
         self.rows: dict[Case, int] = {}
         """Each open case's place in ``open``."""
         self._folders = _prefixes(protected)
-        for case in self.cases:
-            case.spared = {image.path for image in case.images if image.id in case.group.spared}
+        self._overlaps = _overlaps(self.cases)
         self.update(self.cases)
+
+    def turn_to(self, tier: Tier) -> None:
+        self.tier = tier
+        self._list()
+
+    def count(self, tier: Tier) -> int:
+        return sum(case.is_open and case.tier is tier for case in self.cases)
 
     def protect(self, folders: Iterable[Path]) -> None:
         if (prefixes := _prefixes(folders)) != self._folders:
@@ -82,25 +157,53 @@ class Review:
             return Fate.KEEPER
         if self.is_in_protected_folder(image):
             return Fate.PROTECTED
-        return Fate.SPARED if case.spared and image.path in case.spared else Fate.TRASH
+        is_proposed = case.is_proposed(image)
+        if case.choices.get(image.path, is_proposed):
+            return Fate.TRASH
+        return Fate.SPARED if is_proposed else Fate.STAYS
 
     def update(self, changed: Iterable[Case]) -> None:
-        is_list_stale = False
-        for case in changed:
-            case.doomed = [each for each in case.present() if self.fate(case, each) is Fate.TRASH]
-            case.gain = sum(image.size for image in case.doomed)
-            # A move to the trash closes the case, unless a file that should go is still here.
-            case.is_open = not case.is_distinct and (not case.gone or bool(case.doomed))
-            is_list_stale |= case.is_open != (case in self.rows)
-        if is_list_stale:
-            self.open = [case for case in self.cases if case.is_open]
-            self.rows = {case: row for row, case in enumerate(self.open)}
+        touched = dict.fromkeys(changed)
+        for case in list(touched):
+            for other in self._overlaps.get(case, ()):
+                other.follow(case)
+                touched[other] = None
+        for case in touched:
+            self._tally(case)
+        if any(
+            (case.is_open and case.tier is self.tier) != (case in self.rows) for case in touched
+        ):
+            self._list()
 
     def gain(self) -> int:
         return sum(case.gain for case in self.open)
 
     def exact(self) -> list[Case]:
         return [case for case in self.open if case.doomed and case.is_exact]
+
+    def _tally(self, case: Case) -> None:
+        present = case.present()
+        case.doomed = [each for each in present if self.fate(case, each) is Fate.TRASH]
+        case.gain = sum(image.size for image in case.doomed)
+        # A move to the trash closes the case, unless a file that should go is still here.
+        is_settled = case.is_distinct or bool(case.gone and not case.doomed)
+        case.is_open = not is_settled and len(present) > 1
+
+    def _list(self) -> None:
+        self.open = [case for case in self.cases if case.is_open and case.tier is self.tier]
+        self.rows = {case: row for row, case in enumerate(self.open)}
+
+
+def _overlaps(cases: list[Case]) -> dict[Case, set[Case]]:
+    """A picture that has duplicates may also be one of several similar shots."""
+    shots = {image.path: case for case in cases if case.is_similar for image in case.images}
+    overlaps: dict[Case, set[Case]] = defaultdict(set)
+    for case in cases:
+        for image in case.images:
+            if (other := shots.get(image.path, case)) is not case:
+                overlaps[case].add(other)
+                overlaps[other].add(case)
+    return dict(overlaps)
 
 
 def _prefixes(folders: Iterable[Path]) -> tuple[str, ...]:

@@ -41,7 +41,7 @@ def back_button() -> QPushButton:
 class Interlude(QWidget):
     """What a review page shows while it searches, or when nothing is left to review."""
 
-    def __init__(self, activity: str) -> None:
+    def __init__(self, activity: str, *own_buttons: QPushButton) -> None:
         super().__init__()
         self._symbol = Text()
         self._symbol.setObjectName("symbol")
@@ -55,7 +55,7 @@ class Interlude(QWidget):
         self.learn_button = button("Learn from the labels", primary=True)
         self.more_button = button("Look again")
         self.leave_button = button("Back to the library")
-        self._buttons = (self.learn_button, self.more_button, self.leave_button)
+        self._buttons = (*own_buttons, self.learn_button, self.more_button, self.leave_button)
         column(
             *(None, row(None, self._symbol, None), 20, self.title, 10),
             *(row(None, self.advice, None), 26, row(None, self._bar, *self._buttons, None), None),
