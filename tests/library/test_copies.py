@@ -4,10 +4,15 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
+from imagehash_app.descriptors.fingerprint import fingerprint
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.copies import copies as copying
 from imagehash_app.library.copies import fingerprints as fingerprinting
+from imagehash_app.library.copies import look_alikes
+from imagehash_app.library.copies.query import POSES, CopyQuery
 from imagehash_app.progress import Cancelled
 from imagehash_app.records import Filters
+from imagehash_app.search.copies.shortlist import shortlist
 from imagehash_app.store import fingerprints
 from tests.benchmarks.edits import EDITS, as_jpeg
 from tests.library.photos import photo
@@ -96,6 +101,36 @@ def test_the_fullest_and_largest_version_comes_first(library, folder, tmp_path):
     assert (changes["original"], changes["half"]) == (("smaller",), ("larger",))
 
 
+def test_the_source_comes_first_in_a_crowd_of_look_alikes(library, folder, monkeypatch):
+    def frame(number):
+        picture = scene(0, (200, 150))
+        ImageDraw.Draw(picture).circle((20 + 7 * number, 70), 2, "white", "black")
+        return picture
+
+    monkeypatch.setattr(copying, "PATIENCE", 3)  # So the first shortlist holds 9 of the 24.
+    monkeypatch.setattr(copying, "CROWD", 4)
+    monkeypatch.setattr(look_alikes, "FINALISTS", 3)
+    prepare(library, folder, **{f"frame-{number}": frame(number) for number in range(24)})
+    rng = np.random.default_rng(0)
+    for number, edit in ((23, "turned"), (12, "toned")):
+        query = as_jpeg(EDITS[edit](frame(number), rng))
+        assert names(library, query, top=1) == [f"frame-{number}"]
+    shutil.rmtree(folder)
+    assert names(library, frame(17).crop((30, 10, 190, 140)), top=1) == ["frame-17"]
+
+
+@pytest.mark.parametrize("turn", POSES, ids=str)
+def test_a_placement_lays_the_unposed_query_on_the_image(turn):
+    image = scene(0, (160, 120))
+    posed = image if turn is None else image.transpose(turn)
+    query = CopyQuery(posed, may_be_part=False)
+    block = np.array([1]), fingerprint(image)[None]
+    verdict = query.verify(shortlist([block], query.probes, 1)[0], image)
+    matrix = verdict.placement.warp(posed, image)[:2].ravel().tolist()
+    laid = image.transform(posed.size, Image.Transform.AFFINE, matrix)
+    assert laid.tobytes() == posed.tobytes()
+
+
 def test_flat_and_simple_graphics(library, folder):
     red, ramp = Image.new("RGB", (90, 60), "red"), Image.linear_gradient("L")
     prepare(library, folder, red=red, ramp=ramp, three=shape(3), five=shape(5))
@@ -112,6 +147,9 @@ def test_tiny_and_thin_pictures(library, folder, size):
     prepare(library, folder, tiny=scene(3).resize(size), other=scene(1))
     assert names(library, folder / "tiny.png") == ["tiny"]
     assert "other" not in names(library, scene(4).resize(size))
+    scene(3).resize(size).save(folder / "twin.bmp")
+    prepare(library, folder)
+    assert set(names(library, folder / "tiny.png")) <= {"tiny", "twin"}
 
 
 def test_filters_and_removed_files(library, folder):

@@ -64,7 +64,7 @@ class LookAlikes:
         if all(each.info.online and each.info.path.exists() for each in finalists):
             query = self._in_detail().copy()
             query.thumbnail((DETAIL_SIDE, DETAIL_SIDE), Image.Resampling.LANCZOS)
-            finalists = _by_likeness(finalists, query, self._preview)
+            finalists = _by_likeness(finalists, query, self._preview, refines=True)
         return finalists + rivals[FINALISTS:]
 
     def _thumbnail(self, info: ImageInfo) -> Image.Image:
@@ -80,12 +80,16 @@ def _is_as_large(one: Found, other: Found) -> bool:
 
 
 def _by_likeness(
-    rivals: list[Found], query: Image.Image, load: Callable[[ImageInfo], Image.Image]
+    rivals: list[Found],
+    query: Image.Image,
+    load: Callable[[ImageInfo], Image.Image],
+    refines: bool = False,
 ) -> list[Found]:
     template, misfits = None, []
     for rival in rivals:
         image = load(rival.info)
         warp = rival.placement.warp(query, image)
         template = template or Template(query, scale_of(warp))
+        warp = template.refined(image, warp) if refines else warp
         misfits.append(template.misfit(image, warp))
     return [rivals[place] for place in np.argsort(unlikeness(misfits), kind="stable")]

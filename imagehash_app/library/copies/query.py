@@ -1,5 +1,6 @@
 """A query in every pose that its original might have, and the check of one candidate."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -45,6 +46,7 @@ PARTS = (
 )
 MIDDLE: Box = (0.08, 0.08, 0.92, 0.92)
 LEAST_AGREEMENT = 0.58
+LEAST_SIBLINGS = 5
 PLAIN_GAP = 6  # Levels of 255.
 
 
@@ -87,6 +89,8 @@ class CopyQuery:
     def __init__(self, pixels: Image.Image, may_be_part: bool) -> None:
         self.probes: list[Probe] = []
         self._views: list[View] = []
+        self._fits: dict[tuple[int, int], list[tuple[View, np.ndarray]]] = defaultdict(list)
+        """How the matches so far lie, by their size."""
         for turn in POSES:
             posed = pixels if turn is None else pixels.transpose(turn)
             self._add_pose(posed, turn, is_thorough=may_be_part and turn is None)
@@ -97,12 +101,16 @@ class CopyQuery:
         warps = [alignment.box_warp(*boxes, stretch=False)]
         if view.box == WHOLE and candidate.window in fingerprint.WHOLE_WINDOWS:
             warps.append(alignment.box_warp(*boxes, stretch=True))
+        guesses = [(view, warp) for warp in warps]
+        if len(fits := self._fits[image.size]) >= LEAST_SIBLINGS:
+            guesses.append(fits[0])  # Lines of text mislead a guess, but not all of a crowd's.
         verdict = None
-        for warp in warps:
-            if aligned := alignment.align(view.grey, grey, warp):
+        for guessed, warp in guesses:
+            if aligned := alignment.align(guessed.grey, grey, warp):
                 if aligned[1] >= LEAST_AGREEMENT:
-                    return _matched(view, image, *aligned)
-                verdict = Verdict(_placement(view, image, aligned[0]), aligned[1])
+                    fits.append((guessed, aligned[0]))
+                    return _matched(guessed, image, *aligned)
+                verdict = Verdict(_placement(guessed, image, aligned[0]), aligned[1])
         if view.box == WHOLE and _is_plainly_the_same(view.pixels, image):
             warp = alignment.box_warp(view.pixels, WHOLE, image, WHOLE, stretch=True)
             return _matched(view, image, warp, 1.0)

@@ -16,8 +16,11 @@ from imagehash_app.search.copies.alignment import scale_of
 PATCH = 3  # Samples a side.
 DENSITY = 0.8  # Samples to a pixel of the coarser picture. The finest detail is mostly artefacts.
 FITTED_SAMPLES = 6000
+REFINEMENTS = 2
+LEAST_GAIN = 0.2
 NOISE_ENERGY = 1.0  # Squared levels.
 UNCOVERED_ENERGY = 30.0
+OUTLYING_ENERGY = 50.0
 TINT_WEIGHT = 0.1
 CHANCE_EXCESS = 0.8  # The logarithm of a ratio of errors that noise alone seldom reaches.
 OVERALL_WEIGHT = 40.0
@@ -46,11 +49,27 @@ class Template:
         self._grey = _levels(query.convert("L").resize(self._size, Image.Resampling.LANCZOS))
         self._colours = _levels(query.resize(self._patches, Image.Resampling.BOX))
 
+    def refined(self, image: Image.Image, warp: np.ndarray) -> np.ndarray:
+        """A warp found on thumbnails can be a pixel off here, which on text hides all else."""
+        grey, (width, height) = image.convert("L"), self._query_size
+        centred = np.array([[0, 0, 1], [2 / width, 0, -1], [0, 2 / height, -1]])
+        pixels_a_sample = np.divide(self._query_size, self._size)[:, None]
+        for _ in range(REFINEMENTS):
+            laid = _levels(self._laid(grey, warp, self._size, Image.Resampling.LANCZOS))[0]
+            terms = [laid, np.ones_like(laid), *_motion_terms(laid)]
+            inside = _unpooled(self._covered(image, warp))
+            gain, _, *motions = _factors(self._grey, np.array(terms), inside)[:, 0]
+            if gain < LEAST_GAIN:
+                break
+            update = np.reshape(motions, (2, 3)) / gain * pixels_a_sample @ centred
+            warp = warp @ (np.eye(3) + np.vstack([update, np.zeros(3)]))
+        return warp
+
     def misfit(self, image: Image.Image, warp: np.ndarray) -> Misfit:
         grey = _levels(self._laid(image.convert("L"), warp, self._size, Image.Resampling.LANCZOS))
         colours = _levels(self._laid(image, warp, self._patches, Image.Resampling.BOX))
         covered = self._covered(image, warp)
-        inside = covered.repeat(PATCH, axis=0).repeat(PATCH, axis=1)
+        inside = _unpooled(covered)
         energy = _pooled(_unexplained(self._grey, _brightness_terms(grey[0]), inside))
         tints = self._colours[[0, 2]] - self._colours[1]
         energy += TINT_WEIGHT * _unexplained(tints, [np.ones_like(energy), *colours], covered)
@@ -116,27 +135,41 @@ def _pooled(samples: np.ndarray) -> np.ndarray:
     return np.add.reduceat(rows, range(0, samples.shape[-1], PATCH), -1) / PATCH**2
 
 
-def _brightness_terms(grey: np.ndarray) -> list[np.ndarray]:
-    """Their sums give any tone curve, and what is left of a shift, zoom or turn, and a blur."""
+def _unpooled(patches: np.ndarray) -> np.ndarray:
+    return patches.repeat(PATCH, axis=0).repeat(PATCH, axis=1)
+
+
+def _motion_terms(grey: np.ndarray) -> list[np.ndarray]:
+    """Their sums give a slight shift, zoom or turn: across, then down, by 1, x and y."""
     down, across = np.gradient(grey)
     y, x = (np.linspace(-1, 1, length, dtype=np.float32) for length in grey.shape)
+    return [slope * place for slope in (across, down) for place in (1, x, y[:, None])]
+
+
+def _brightness_terms(grey: np.ndarray) -> list[np.ndarray]:
+    """Their sums give any tone curve, a slight motion, and a blur."""
     level = grey / 128 - 1
     curve = [np.ones_like(grey), level, level * level, level * level * level]
-    motions = [slope * place for slope in (down, across) for place in (1, x, y[:, None])]
-    return [*curve, *motions, np.gradient(down, axis=0) + np.gradient(across, axis=1)]
+    return [*curve, *_motion_terms(grey), scipy.ndimage.laplace(grey)]
 
 
 def _unexplained(bands: np.ndarray, terms: list[np.ndarray], inside: np.ndarray) -> np.ndarray:
-    """The squared error of the best sum of the terms. Outliers, such as a caption, get no say."""
-    basis, wanted = np.reshape(terms, (len(terms), -1)), bands.reshape(len(bands), -1)
-    some = np.flatnonzero(inside)[:: max(1, inside.size // FITTED_SAMPLES)]
-    known, target = basis[:, some].astype(float), wanted[:, some]
-    weights = np.ones(len(some))
+    """The squared error of the best sum of the terms."""
+    basis = np.array(terms)
+    factors = _factors(bands, basis, inside).astype(np.float32)
+    return np.square(bands - np.tensordot(factors.T, basis, 1)).sum(axis=0)
+
+
+def _factors(bands: np.ndarray, basis: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """Of shape (terms, bands), by least squares. Outliers, such as a caption, get little say."""
+    places = np.flatnonzero(inside)
+    if len(places) > FITTED_SAMPLES:  # A fixed stride could fall between lines of text.
+        places = places[np.random.default_rng(0).integers(len(places), size=FITTED_SAMPLES)]
+    known = basis.reshape(len(basis), -1)[:, places].astype(float)
+    target = bands.reshape(len(bands), -1)[:, places]
+    weights, ridge = np.ones(len(places)), np.eye(len(basis)) / 100
     for _ in range(3):
         weighted = known * weights
-        factors = np.linalg.solve(
-            weighted @ known.T + np.eye(len(terms)) / 100, weighted @ target.T
-        )
-        weights = 1 / (1 + np.square(target - factors.T @ known).sum(axis=0) / 50)
-    errors = wanted - factors.T.astype(np.float32) @ basis
-    return np.square(errors).sum(axis=0).reshape(inside.shape)
+        factors = np.linalg.solve(weighted @ known.T + ridge, weighted @ target.T)
+        weights = 1 / (1 + np.square(target - factors.T @ known).sum(axis=0) / OUTLYING_ENERGY)
+    return factors
