@@ -13,8 +13,9 @@ from imagehash_app.gui.background.edits import Edits
 from imagehash_app.gui.background.jobs import JobQueue, Reader, explain, or_reason
 from imagehash_app.gui.marks import Marks, Query
 from imagehash_app.gui.overview import Overview, Surveyor
+from imagehash_app.gui.wording import changes, vanishing
 from imagehash_app.library.library import Library
-from imagehash_app.records import LOOK, SUBJECT, Filters, IndexInfo, ModelInfo, Ranking
+from imagehash_app.records import LOOK, SUBJECT, Filters, IndexInfo, IndexReport, ModelInfo, Ranking
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,6 +226,13 @@ class AppState(QObject):
 
     def report(self, error: BaseException) -> None:
         self.warned.emit(explain(error))
+
+    def announce(self, report: IndexReport, otherwise: str = "") -> None:
+        """Say what a run of indexing did. ``otherwise`` is for one that changed nothing."""
+        if report.vanished:
+            self.warned.emit(f"{vanishing(report.vanished)} {changes(report)}".strip())
+        elif news := changes(report) or otherwise:
+            self.informed.emit(news)
 
     def refresh(self) -> None:
         self._surveyor.refresh()

@@ -3,6 +3,7 @@
 import html
 import math
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QLocale
@@ -26,6 +27,14 @@ def changes(report: IndexReport) -> str:
         news.append(f"{counted(report.skipped, 'file')} could not be read")
     news += [f"“{file_name(path)}” vanished while it was being indexed" for path in report.vanished]
     return f"{', '.join(news)}." if news else ""
+
+
+def vanishing(folders: Sequence[Path]) -> str:
+    others = f" and {counted(len(folders) - 1, 'other folder')}" if len(folders) > 1 else ""
+    return (
+        f"“{folder_name(folders[0])}”{others} vanished during indexing, so some files were not "
+        "read. Connect the drive, and choose File > Rescan Folders."
+    )
 
 
 def as_text(text: str) -> str:

@@ -22,7 +22,6 @@ from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.basics import Text, button, column, row
 from imagehash_app.gui.widgets.dialogs import ask_for_folder
 from imagehash_app.gui.widgets.pages import Pages
-from imagehash_app.gui.wording import changes
 from imagehash_app.library import locations
 from imagehash_app.library.library import Library
 from imagehash_app.library.sample.sample import paint_sample, sample_library
@@ -138,22 +137,22 @@ class LibraryController(QObject):
             self._state.jobs.start(Job(title, partial(work, library), self._announce, indexes=True))
 
     def _announce(self, report: IndexReport) -> None:
-        self._state.informed.emit(changes(report) or "No changes found.")
+        self._state.announce(report, "No changes found.")
 
     def _catch_up(self, library: Library) -> None:
         """The rescan on opening. Nobody asked for it, so it is no error if it cannot be done."""
 
-        def work(progress: ProgressCallback) -> str:
+        def work(progress: ProgressCallback) -> IndexReport:
             wait(state.warm_up)  # Being able to search comes first.
             with suppress(LibraryBusy):
-                return changes(library.roots.index([], progress))
-            return ""
+                return library.roots.index([], progress)
+            return IndexReport(0, 0, 0, 0)
 
         state = self._state
         if state.overview and state.overview.is_read_only:
             state.informed.emit("This library is read-only: it can be searched, but not updated.")
         else:
-            state.jobs.start(Job("Rescanning", work, state.informed.emit, indexes=True))
+            state.jobs.start(Job("Rescanning", work, state.announce, indexes=True))
 
     def _follow_overview(self) -> None:
         overview = self._state.overview

@@ -14,7 +14,7 @@ from imagehash_app.gui.libraries.tree import LibraryTree
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import ask_for_folder, confirm
-from imagehash_app.gui.wording import changes, counted, file_name
+from imagehash_app.gui.wording import counted, file_name
 from imagehash_app.library import locations
 from imagehash_app.records import FolderInfo, IndexReport
 
@@ -81,7 +81,7 @@ class FolderCommands(QObject):
             self._state.jobs.start(Job("Removing", partial(library.roots.remove, folder), announce))
 
     def _announce_changes(self, report: IndexReport, otherwise: str = "No changes found.") -> None:
-        self._state.informed.emit(changes(report) or otherwise)
+        self._state.announce(report, otherwise)
 
     def _locate_inspected(self) -> None:
         if root := self._inspector.offline_root:

@@ -13,7 +13,6 @@ from imagehash_app.gui.desktop import copy_paths, reveal_path
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.path_list import PathList
-from imagehash_app.gui.wording import changes
 from imagehash_app.records import IndexReport
 
 
@@ -69,4 +68,4 @@ class LeftOut(QObject):
                 self._state.jobs.start(Job("Indexing", work, self._announce, indexes=True))
 
     def _announce(self, report: IndexReport) -> None:
-        self._state.informed.emit(changes(report) or "The folder is included again.")
+        self._state.announce(report, "The folder is included again.")

@@ -76,8 +76,8 @@ class FolderWatch(QObject):
         report, seconds = result
         self._last_fault = ""
         schedule.finished(rescan, seconds, bool(report.added or report.changed or report.removed))
-        if news := changes(report):
-            self._state.informed.emit(news)
+        self._state.announce(report)
+        if changes(report) or report.vanished:
             self._state.refresh()
 
     def _try_later(self, schedule: Schedule, rescan: Rescan, error: BaseException) -> None:

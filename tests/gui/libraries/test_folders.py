@@ -1,10 +1,13 @@
 """The commands on folders."""
 
+import shutil
+
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from imagehash_app.gui.widgets.badges import IS_OFFLINE
+from imagehash_app.library.workers.reader import Reader
 from imagehash_app.records import Filters
 from tests.gui.driver import PER_KIND, command, paint_photos, settle
 
@@ -68,3 +71,19 @@ def test_an_offline_root_is_marked_and_can_be_located(qtbot, launch, tmp_path, m
     settle(qtbot, window)
     assert not item_of(window, new).data(0, IS_OFFLINE)
     assert grid.count() == 2 * PER_KIND
+
+
+def test_a_folder_that_vanishes_while_it_is_indexed_is_a_warning(
+    qtbot, window, tmp_path, monkeypatch
+):
+    card, submit = paint_photos(tmp_path / "card"), Reader.submit
+
+    def unplugging(*arguments):
+        shutil.rmtree(card, ignore_errors=True)
+        submit(*arguments)
+
+    monkeypatch.setattr(Reader, "submit", unplugging)
+    window.libraries.add_folders([card])
+    settle(qtbot, window)
+    assert window.notice.isVisible()
+    assert "card” vanished during indexing" in window.notice.message.text()
