@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app.errors import InvalidRequest, UnreadableImage
+from imagehash_app.imaging.decode import normalise
 from imagehash_app.library.copies.query import Placement
 from imagehash_app.library.images.images import Images
 from imagehash_app.library.workers.pictures import from_thumbnail
@@ -17,8 +18,11 @@ from imagehash_app.search.copies.changes import Match
 from imagehash_app.search.copies.likeness import Template, unlikeness
 
 SIMILAR_AREA = 1.25
-FINALISTS = 16
-DETAIL_SIDE = 1024
+FINALISTS = 8
+UNDECIDED = 8.0
+"""A lead in likeness that thumbnails give by chance."""
+SIFTING_SIDE = 640
+FINAL_SIDE = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,20 +62,25 @@ class LookAlikes:
         return [moved.get(place, each) for place, each in enumerate(ranked)]
 
     def _likest_first(self, rivals: list[Found]) -> list[Found]:
-        rivals = _by_likeness(rivals, self._query, self._thumbnail)
-        finalists = rivals[:FINALISTS]
-        # A thumbnail would lose to any file, so one offline finalist leaves it to the thumbnails.
-        if all(each.info.online and each.info.path.exists() for each in finalists):
-            query = self._in_detail().copy()
-            query.thumbnail((DETAIL_SIDE, DETAIL_SIDE), Image.Resampling.LANCZOS)
-            finalists = _by_likeness(finalists, query, self._preview, refines=True)
-        return finalists + rivals[FINALISTS:]
+        """Thumbnails first. Then the files, ever fewer and in ever more detail."""
+        rivals, scores = _by_likeness(rivals, self._query, self._thumbnail)
+        undecided = max(FINALISTS, int((scores < scores[0] + UNDECIDED).sum()))
+        # A thumbnail would lose to any file, so one that is offline leaves it to the thumbnails.
+        if not all(each.info.online and each.info.path.exists() for each in rivals[:undecided]):
+            return rivals
+        query = self._in_detail()
+        if undecided > FINALISTS:
+            rivals[:undecided] = self._by_files(rivals[:undecided], query, SIFTING_SIDE)
+        return self._by_files(rivals[:FINALISTS], query, FINAL_SIDE) + rivals[FINALISTS:]
+
+    def _by_files(self, rivals: list[Found], query: Image.Image, side: int) -> list[Found]:
+        def load(info: ImageInfo) -> Image.Image:
+            return self._images.preview(info.id, side)
+
+        return _by_likeness(rivals, normalise(query, side), load, refines=side == FINAL_SIDE)[0]
 
     def _thumbnail(self, info: ImageInfo) -> Image.Image:
         return from_thumbnail(self._images.thumbnail(info.id))
-
-    def _preview(self, info: ImageInfo) -> Image.Image:
-        return self._images.preview(info.id, DETAIL_SIDE)
 
 
 def _is_as_large(one: Found, other: Found) -> bool:
@@ -84,7 +93,7 @@ def _by_likeness(
     query: Image.Image,
     load: Callable[[ImageInfo], Image.Image],
     refines: bool = False,
-) -> list[Found]:
+) -> tuple[list[Found], np.ndarray]:
     template, misfits = None, []
     for rival in rivals:
         image = load(rival.info)
@@ -92,4 +101,6 @@ def _by_likeness(
         template = template or Template(query, scale_of(warp))
         warp = template.refined(image, warp) if refines else warp
         misfits.append(template.misfit(image, warp))
-    return [rivals[place] for place in np.argsort(unlikeness(misfits), kind="stable")]
+    scores = unlikeness(misfits)
+    order = np.argsort(scores, kind="stable")
+    return [rivals[place] for place in order], scores[order]
