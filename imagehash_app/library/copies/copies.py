@@ -35,6 +35,7 @@ PATIENCE = 30
 CROWD = 15
 """With this many look-alikes on the shortlist, others may have been crowded out of it."""
 MOST_LOOK_ALIKES = 400
+FIRM_AGREEMENT = 0.85
 LEAST_RESIZE = 1.1
 NEVER_REDUCED_BELOW = 256  # Pixels; see the decoder.
 
@@ -149,7 +150,7 @@ class _Search:
             holders = {each.id: _holders(db, each.id, allowed) for each in candidates}
         failures = 0
         for candidate in candidates:
-            if candidate in self._tried or candidate.id in self.found:
+            if candidate in self._tried or self._is_settled(candidate.id):
                 continue
             self._tried.add(candidate)
             for info in self._images.info(holders[candidate.id][:1]):
@@ -160,11 +161,17 @@ class _Search:
             if failures == PATIENCE + len(self.alike):  # Each look-alike has wrong guesses too.
                 return
 
+    def _is_settled(self, content_id: int) -> bool:
+        """Where everything matches a little, as small pages do, so may the source upside down."""
+        found = self.found.get(content_id)
+        return found is not None and (found.agreement >= FIRM_AGREEMENT or len(self.alike) < CROWD)
+
     def _note(
         self, candidate: Candidate, info: ImageInfo, holders: list[int], verdict: Verdict
     ) -> None:
         self.alike.add(candidate.id)
-        if describe := verdict.describe:
+        former = self.found.get(candidate.id)
+        if (describe := verdict.describe) and not (former and former.agreement > verdict.agreement):
             self.found[candidate.id] = Found(
                 info, holders, candidate.distance, verdict.placement, verdict.agreement, describe
             )
