@@ -29,6 +29,16 @@ def flatten(image: Image.Image) -> Image.Image:
     return image if image.mode in _RESIZABLE_MODES else image.convert(plain_mode)
 
 
+def alpha_of(image: Image.Image) -> Image.Image | None:
+    """None for an opaque picture."""
+    if not image.has_transparency_data:
+        return None
+    if image.mode.startswith("I"):
+        image = _deep_grey_to_8_bits(image)
+    alpha = image.convert("LA" if image.mode == "La" else "RGBA").getchannel("A")
+    return None if alpha.getextrema() == (255, 255) else alpha
+
+
 def with_alpha(image: Image.Image, alpha: Image.Image) -> Image.Image:
     """Pillow has no CMYK or Lab with alpha, so those are put on their ground at once."""
     if image.mode in {"L", "RGB"}:

@@ -63,6 +63,17 @@ def decode(file: BinaryIO, longest_side: int = WORKING_SIZE, allow_large: bool =
     return read_frame(file, request, lambda frame: _picture(frame, longest_side))
 
 
+def decode_with_alpha(file: BinaryIO, longest_side: int) -> tuple[Image.Image, Image.Image | None]:
+    """The pixels that ``decode`` gives, on their ground, and their alpha unless they are opaque."""
+
+    def finish(frame: Frame) -> tuple[Image.Image, Image.Image | None]:
+        pixels = _finish(frame.image, frame.orientation, longest_side)
+        alpha = colour.alpha_of(frame.image)
+        return pixels, alpha and _upright(_shrink(alpha, longest_side), frame.orientation)
+
+    return read_frame(file, Request(longest_side, allow_large=True), finish)
+
+
 def read_frame(file: BinaryIO, request: Request, finish: Callable[[Frame], T]) -> T:
     """What ``finish`` makes of the first frame. Its faults are explained like the decoder's."""
     file.seek(0)
@@ -99,7 +110,11 @@ def _finish(image: Image.Image, orientation: int, longest_side: int) -> Image.Im
     small = _shrink(colour.flatten(image), longest_side)
     pixels = colour.to_srgb(small, image.info)
     pixels.info = {}  # The profile and the orientation must not be applied twice.
-    return pixels.transpose(TURNS[orientation]) if orientation in TURNS else pixels
+    return _upright(pixels, orientation)
+
+
+def _upright(image: Image.Image, orientation: int) -> Image.Image:
+    return image.transpose(TURNS[orientation]) if orientation in TURNS else image
 
 
 def _shrink(image: Image.Image, longest_side: int) -> Image.Image:

@@ -40,7 +40,7 @@ class DuplicateCard(QFrame):
         self.caution.setObjectName("caution")
         self.caution.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.keep_button = quiet_button("Keep this", "Make this file the keeper (K)")
-        self.spare_button = quiet_button("Spare", "Switch between keeping and trashing it (X)")
+        self.spare_button = quiet_button("Spare", "Mark it for the trash, or spare it (S)")
         self.protect_button = quiet_button("Protect folder", "Never trash from this folder (P)")
         buttons = (self.keep_button, self.spare_button, self.protect_button)
         for pushed in buttons:
@@ -69,7 +69,7 @@ class DuplicateCard(QFrame):
         self.refusal.setVisible(bool(refusal))
         self.keep_button.setEnabled(fate is not Fate.KEEPER)
         self.spare_button.setEnabled(fate not in (Fate.KEEPER, Fate.PROTECTED))
-        _rename(self.spare_button, "Spare" if fate is Fate.TRASH else "Trash")
+        _rename(self.spare_button, "Spare" if fate is Fate.TRASH else "Mark")
         self.setAccessibleName(f"{fate.value}: {self.name.text()}")
         self.picture.setAccessibleName(f"Picture of {self.name.text()}")
 
@@ -77,7 +77,7 @@ class DuplicateCard(QFrame):
         """If one card of a group has a caution, all leave room, so the pictures stay alike."""
         self.caution.setText(text)
         self.caution.setToolTip(plain_tooltip(text) if text else "")
-        self.caution.setFixedHeight(_CAUTION_LINES * self.fontMetrics().lineSpacing() + 16)
+        self.caution.setMinimumHeight(_CAUTION_LINES * self.fontMetrics().lineSpacing() + 16)
         self.caution.setVisible(has_room)
         restyle(self.caution, "filled", bool(text))
 

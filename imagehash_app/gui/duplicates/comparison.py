@@ -27,7 +27,7 @@ _OTHERS_AT_ONCE = 2
 _MOVES = {"↑ ↓": "Group", "← →": "File"}
 _HINTS = {
     Tier.DUPLICATES: _MOVES | {"K": "Keep", "S": "Spare", "P": "Protect", "Z": "Zoom"},
-    Tier.SIMILAR: _MOVES | {"X": "Trash it", "O": "Only this", "K": "Keep", "Z": "Zoom"},
+    Tier.SIMILAR: _MOVES | {"X": "Mark for trash", "O": "Keep only this", "Z": "Zoom"},
 }
 _KINDS = {"exact": "identical files", "near": "versions of one picture", "similar": "similar shots"}
 

@@ -2,8 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 
+import numpy as np
 from PIL import Image, ImageChops
 from PySide6.QtCore import QObject, QSize
 from PySide6.QtGui import QImage
@@ -20,6 +21,11 @@ _PREVIEW_SIDE = 1600
 _DIFFERENCE_SIDE = 4096
 _DIFFERENCE_GAIN = 6
 _GLOW = (255, 150, 40)
+_SQUARES = 40
+_SQUARE_OPACITY = 90
+
+Layers = tuple[Image.Image, Image.Image | None]
+"""A picture on its ground, and its alpha unless it is opaque."""
 
 
 @dataclass(frozen=True)
@@ -78,24 +84,46 @@ class DuplicatePictures(QObject):
         self._show()
 
 
-def difference(picture: Image.Image, keeper: Image.Image) -> Image.Image:
-    """The picture, dim and grey, aglow where it differs. Compared at the smaller one's size."""
-    size = min(picture.size, keeper.size, key=math.prod)
-    one, other = (
-        each.convert("RGB").resize(size, Image.Resampling.LANCZOS) for each in (picture, keeper)
+def chequered(picture: Image.Image, alpha: Image.Image | None) -> Image.Image:
+    """With the squares by which editors show transparency, on a white or a dark ground."""
+    if alpha is None:
+        return picture
+    side = max(1, max(picture.size) // _SQUARES)
+    rows, columns = np.indices((picture.height // side + 1, picture.width // side + 1))
+    squares = Image.fromarray(((rows + columns) % 2 * _SQUARE_OPACITY).astype(np.uint8))
+    squares = squares.resize(
+        (squares.width * side, squares.height * side), Image.Resampling.NEAREST
     )
-    red, green, blue = ImageChops.difference(one, other).split()
-    largest = ImageChops.lighter(ImageChops.lighter(red, green), blue)
+    mask = ImageChops.multiply(squares.crop((0, 0, *picture.size)), ImageChops.invert(alpha))
+    return Image.composite(Image.new("RGB", picture.size, "grey"), picture, mask)
+
+
+def difference(picture: Layers, keeper: Layers) -> Image.Image:
+    """The picture, dim and grey, aglow where its colour or its transparency differs. Compared at
+    the smaller one's size."""
+    size = min(picture[0].size, keeper[0].size, key=math.prod)
+    one, other = (_bands(*each, size) for each in (picture, keeper))
+    *colours, in_alpha = map(ImageChops.difference, one, other)
+    # Where both are transparent, their grounds may differ, and the files do not.
+    in_colour = ImageChops.multiply(reduce(ImageChops.lighter, colours), one[3])
+    largest = ImageChops.lighter(in_colour, in_alpha)
     glow = largest.point(lambda level: min(255, level * _DIFFERENCE_GAIN))
-    backdrop = one.convert("L").point(lambda level: level // 4).convert("RGB")
+    backdrop = one[1].point(lambda level: level // 4).convert("RGB")
     return Image.composite(Image.new("RGB", size, _GLOW), backdrop, glow)
 
 
+def _bands(
+    pixels: Image.Image, alpha: Image.Image | None, size: tuple[int, int]
+) -> list[Image.Image]:
+    bands = (*pixels.split(), alpha or Image.new("L", size, 255))
+    return [band.resize(size, Image.Resampling.LANCZOS) for band in bands]
+
+
 def _load(library: Library, image: ImageInfo, keeper: ImageInfo | None, side: int) -> Preview:
-    preview = library.images.preview
+    preview = library.images.preview_with_alpha
     try:
         if keeper is None:
-            return Preview(side, to_qimage(preview(image.id, side)))
+            return Preview(side, to_qimage(chequered(*preview(image.id, side))))
         if keeper.digest == image.digest:
             return Preview(side, QImage(), "No difference: the files are the same, byte for byte.")
         common = min(side, full_side(keeper), _DIFFERENCE_SIDE)

@@ -9,7 +9,12 @@ from PIL import Image
 from imagehash_app.errors import InvalidRequest, LibraryError, UnreadableImage
 from imagehash_app.imaging.decode import WORKING_SIZE
 from imagehash_app.library.images.filters import matching
-from imagehash_app.library.workers.pictures import as_thumbnail, from_thumbnail, read_picture
+from imagehash_app.library.workers.pictures import (
+    as_thumbnail,
+    from_thumbnail,
+    read_picture,
+    read_with_alpha,
+)
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import NO_FILTERS, Filters, ImageInfo
 from imagehash_app.store import images, selection
@@ -75,3 +80,13 @@ class Images:
             with suppress(UnreadableImage):
                 return self._workspace.decode(read_picture, info.path, longest_side)[0]
         return from_thumbnail(self.thumbnail(image_id))
+
+    def preview_with_alpha(
+        self, image_id: int, longest_side: int
+    ) -> tuple[Image.Image, Image.Image | None]:
+        """The preview, and where its ground shows through, if the file can be read and says."""
+        info = self.one(image_id)
+        if info.online:
+            with suppress(UnreadableImage):
+                return self._workspace.decode(read_with_alpha, info.path, longest_side)
+        return from_thumbnail(self.thumbnail(image_id)), None

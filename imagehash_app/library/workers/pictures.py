@@ -10,7 +10,7 @@ from typing import BinaryIO
 from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.decode import decode
+from imagehash_app.imaging.decode import decode, decode_with_alpha
 from imagehash_app.imaging.walk import icloud_stub
 
 THUMBNAIL_QUALITY = 80
@@ -59,5 +59,13 @@ def read_picture(source: Path | bytes, longest_side: int) -> tuple[Image.Image, 
     try:
         with io.BytesIO(source) if isinstance(source, bytes) else open_local(source) as file:
             return decode(file, longest_side).pixels, digest_of(file)
+    except OSError as error:
+        raise UnreadableImage(reason_for(error)) from error
+
+
+def read_with_alpha(path: Path, longest_side: int) -> tuple[Image.Image, Image.Image | None]:
+    try:
+        with open_local(path) as file:
+            return decode_with_alpha(file, longest_side)
     except OSError as error:
         raise UnreadableImage(reason_for(error)) from error

@@ -1,5 +1,7 @@
 """The zoomable picture, the difference, and the highlighting of paths."""
 
+from io import BytesIO
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -7,8 +9,10 @@ from PySide6.QtCore import QPointF, QRect
 
 from imagehash_app.gui.background.thumbnails import to_qimage
 from imagehash_app.gui.duplicates.marked_text import differing_parts
-from imagehash_app.gui.duplicates.pictures import difference
+from imagehash_app.gui.duplicates.pictures import chequered, difference
 from imagehash_app.gui.widgets.zoom_picture import ZoomPicture
+from imagehash_app.imaging.decode import decode_with_alpha
+from tests.imaging.pictures import encoded
 
 
 def test_actual_size_shows_the_very_pixels_and_stops_at_the_edge(qtbot):
@@ -25,9 +29,23 @@ def test_actual_size_shows_the_very_pixels_and_stops_at_the_edge(qtbot):
 def test_the_difference_glows_only_where_the_pictures_differ():
     keeper, edited = Image.new("RGB", (80, 60), "grey"), Image.new("RGB", (40, 30), "grey")
     edited.paste("blue", (0, 0, 10, 10))
-    red = np.asarray(difference(edited, keeper))[..., 0]
+    red = np.asarray(difference((edited, None), (keeper, None)))[..., 0]
     assert (red[:10, :10] == 255).all()
     assert (red > 40).sum() == 100
+
+
+def test_transparency_shows_as_squares_and_as_a_difference():
+    flat = Image.new("RGBA", (80, 60), "white")
+    flat.paste("navy", (40, 0, 80, 60))
+    cut_out = flat.copy()
+    cut_out.paste((0, 0, 0, 0), (0, 0, 40, 60))
+    opaque, clear = (decode_with_alpha(BytesIO(encoded(e, "PNG")), 100) for e in (flat, cut_out))
+    assert chequered(*opaque) == opaque[0] == clear[0]
+    shown = chequered(*clear)
+    assert [len(shown.crop((left, 0, left + 40, 60)).getcolors()) for left in (0, 40)] == [2, 1]
+    glows = np.asarray(difference(clear, opaque))[..., 0] == 255
+    assert glows[:, :40].all()
+    assert not glows[:, 40:].any()
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui import desktop
+from imagehash_app.library.duplicates.groups import Groups
 from imagehash_app.library.library import Library
 from imagehash_app.records import Filters
 from tests.gui.driver import command, hold_the_job_lane
@@ -212,7 +213,9 @@ def test_zoom_is_linked_and_sharp_and_the_page_has_its_states(desk, monkeypatch)
     monkeypatch.setattr(desk.window.state.library.duplicates, "find", fail)
     desk.press("Ctrl+D")
     assert desk.page.interlude.advice.text() == "The disk is full."
-    monkeypatch.setattr(desk.window.state.library.duplicates, "find", lambda *_, **__: [])
+    monkeypatch.setattr(
+        desk.window.state.library.duplicates, "find", lambda *_, **__: Groups([], {})
+    )
     desk.press("Ctrl+D", "Del")
     assert desk.page.interlude.title.text() == "No duplicates"
 
