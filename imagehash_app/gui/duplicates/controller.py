@@ -52,7 +52,7 @@ class DuplicatesController(QObject):
         menus.file.addSeparator()
         self._everywhere = add_command(menus.file, "Find &Duplicates", self.find, "Ctrl+D")
         self._shots = add_command(
-            menus.file, "Find Si&milar Shots", lambda: self.find(None, Tier.SIMILAR), "Ctrl+Shift+D"
+            menus.file, "Similar S&hots", lambda: self.find(None, Tier.SIMILAR), "Ctrl+Shift+D"
         )
         menus.folder.addSeparator()
         self._in_folder = add_command(
