@@ -110,7 +110,8 @@ def unlikeness(misfits: Sequence[Misfit]) -> np.ndarray:
 def _score(excess: np.ndarray) -> float:
     """A digit stands out in a few patches, and another exposure's grain a little in all."""
     overall = excess.mean()
-    local = excess - np.median(excess)
+    # Aliasing lifts all of a candidate's errors a little. More than that is evidence.
+    local = excess - np.clip(np.median(excess), -CHANCE_EXCESS / 2, CHANCE_EXCESS / 2)
     beyond_chance = local - local.clip(-CHANCE_EXCESS, CHANCE_EXCESS)
     return float((beyond_chance * np.abs(beyond_chance)).sum() + OVERALL_WEIGHT * overall)
 
