@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     import numpy as np
@@ -117,9 +117,13 @@ class FolderInfo:
     online: bool
 
 
+DateSource = Literal["exif", "xmp", "sidecar", "iptc", "takeout", "name", "saved", "mtime"]
+"""Where a date came from, the most trusted first. "saved" is metadata's time of saving."""
+
+
 @dataclass(frozen=True)
 class ImageInfo:
-    """An indexed file. ``date`` is when it was taken or, failing that, last modified."""
+    """An indexed file. ``date`` is when it was taken or, failing that, last saved or modified."""
 
     id: int
     path: Path
@@ -133,6 +137,7 @@ class ImageInfo:
     labels: tuple[str, ...]
     online: bool
     caption: str = ""
+    date_source: DateSource = "mtime"
 
 
 @dataclass(frozen=True)

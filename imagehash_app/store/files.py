@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 
 from imagehash_app.store.connections import Connection, id_list
 from imagehash_app.store.folders import full_path
@@ -57,6 +58,19 @@ def note_sidecars(db: Connection, folder_id: int, signatures: Mapping[bytes, byt
         SELECT id, TRUE FROM files WHERE folder_id = ? AND name = ?""",
         [row[:2] for row in rows],
     )
+
+
+def set_date(db: Connection, file_id: int, date: datetime | None, source: str | None) -> bool:
+    """Returns whether it has changed."""
+    sql = """UPDATE files SET date = ?2, date_source = ?3
+        WHERE id = ?1 AND (date IS NOT ?2 OR date_source IS NOT ?3)"""
+    return db.execute(sql, (file_id, date and date.isoformat(), source)).rowcount > 0
+
+
+def is_dated_raw(db: Connection, file_id: int) -> bool:
+    sql = """SELECT 1 FROM files JOIN contents ON contents.id = content_id
+        WHERE files.id = ? AND format = 'RAW' AND taken NOT NULL"""
+    return db.execute(sql, (file_id,)).fetchone() is not None
 
 
 def forget_sidecars(db: Connection, file_id: int) -> None:

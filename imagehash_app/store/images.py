@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from imagehash_app.imaging.metadata.dates import local_time
 from imagehash_app.records import ImageInfo
 from imagehash_app.store import labels, settings
 from imagehash_app.store.connections import Connection, id_list, parsed
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
+from imagehash_app.store.selection import DATE
 
 
 def count(db: Connection) -> int:
@@ -76,8 +78,8 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
     wanted = list(ids)
     carried = labels.by_image(db, wanted)
     rows = db.execute(
-        f"""SELECT images.id, digest, contents.size, width, height, format, taken, mtime_ns,
-            camera, folders.problem IS NULL, coalesce(caption, ''), {PATH_PARTS}
+        f"""SELECT images.id, digest, contents.size, width, height, format, {DATE}, date_source,
+            mtime_ns, camera, folders.problem IS NULL, coalesce(caption, ''), {PATH_PARTS}
         FROM json_each(?) AS wanted CROSS JOIN images ON images.id = wanted.value
         JOIN contents ON contents.id = content_id {WITH_PATHS}
         LEFT JOIN captions ON file_id = images.id ORDER BY wanted.key""",
@@ -87,7 +89,8 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
 
 
 def _info(row: tuple[Any, ...], carried: set[str]) -> ImageInfo:
-    id_, digest, size, width, height, format_, taken, mtime, camera, online, caption, *path = row
+    id_, digest, size, width, height, format_, date, date_source, mtime, *rest = row
+    camera, online, caption, *path = rest
     return ImageInfo(
         id=id_,
         path=Path(os.fsdecode(full_path(*path))),
@@ -96,16 +99,10 @@ def _info(row: tuple[Any, ...], carried: set[str]) -> ImageInfo:
         width=width,
         height=height,
         format=format_,
-        date=datetime.fromisoformat(taken) if taken else local_time(mtime or 0),
+        date=datetime.fromisoformat(date) if date else local_time((mtime or 0) // 10**9),
         camera=camera,
         labels=tuple(sorted(carried)),
         online=bool(online),
         caption=caption,
+        date_source=date_source or ("exif" if date else "mtime"),
     )
-
-
-def local_time(mtime_ns: int) -> datetime:
-    # Windows converts no time before 1970, so those count back from a day that it does convert.
-    seconds = mtime_ns // 10**9
-    convertible = max(seconds, 2 * 86_400)
-    return datetime.fromtimestamp(convertible) + timedelta(seconds=seconds - convertible)

@@ -281,6 +281,10 @@ CREATE TABLE captions (
     file_id INTEGER NOT NULL UNIQUE REFERENCES files ON DELETE CASCADE,
     caption TEXT NOT NULL
 );
+
+-- No date stands for the mtime, and no source for metadata that is still to be read.
+ALTER TABLE files ADD COLUMN date TEXT;
+ALTER TABLE files ADD COLUMN date_source TEXT;
 UPDATE files SET sidecars = NULL;
 
 -- JSON, by which the folder is recognised after a move. NULL until it has been seen.

@@ -9,9 +9,10 @@ import numpy as np
 from imagehash_app.records import Filters
 from imagehash_app.store.connections import Connection, column, id_list
 
-MOMENT = (
-    "coalesce(datetime(taken), datetime(coalesce(mtime_ns, 0) / 1e9, 'unixepoch', 'localtime'))"
-)
+DATE = "iif(date_source IS NULL, taken, date)"
+"""A file's own date. Until its metadata has been read, that is what its decoder found."""
+_MODIFIED = "datetime(coalesce(mtime_ns, 0) / 1e9, 'unixepoch', 'localtime')"
+MOMENT = f"coalesce(datetime({DATE}), {_MODIFIED})"
 """When an image was taken or, failing that, last modified."""
 _DAY = f"substr({MOMENT}, 1, 10)"
 _OF_THE_FILE = {

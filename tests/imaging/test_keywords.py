@@ -35,3 +35,29 @@ def test_keywords_are_found_and_damage_raises_nothing(kind):
 def test_entities_are_not_expanded():
     sidecar = io.BytesIO(b'<!DOCTYPE a [<!ENTITY e "x">]>' + packet("&e;"))
     assert sidecar_annotations(sidecar).keywords == ()
+
+
+def test_windows_keywords_are_read():
+    tags = Image.Exif()
+    tags[0x9C9E] = "Möwe; 湖\0".encode("utf-16-le")
+    Image.new("RGB", (16, 16)).save(file := io.BytesIO(), "JPEG", exif=tags)
+    assert embedded_annotations(file).keywords == ("Möwe", "湖")
+
+
+def test_xmp_is_read_from_a_gif():
+    Image.new("P", (16, 16)).save(file := io.BytesIO(), "GIF")
+    ending = b"\x01" + bytes(range(255, -1, -1)) + b"\0"
+    gif = io.BytesIO(
+        file.getvalue()[:-1] + b"!\xff\x0bXMP DataXMP" + packet("Möwe") + ending + b";"
+    )
+    assert embedded_annotations(gif).keywords == ("Möwe",)
+
+
+def test_automatic_tags_are_no_keywords_at_any_level():
+    paths = "darktable|format|jpg", "darktable|exported", "animals|heron", "state|exported"
+    items = "".join(f"<r:li>{path}</r:li>" for path in paths)
+    tree = f'<hierarchicalSubject xmlns="http://ns.adobe.com/lightroom/1.0/"><r:Bag>{items}'
+    flat = packet("darktable", "format", "jpg", "exported", "heron", "darktable|changed")
+    closing = f"{tree}</r:Bag></hierarchicalSubject></r:Description>".encode()
+    sidecar = io.BytesIO(flat.replace(b"</r:Description>", closing))
+    assert sidecar_annotations(sidecar).keywords == ("exported", "heron")

@@ -1,5 +1,6 @@
 """The right panel: the grid's current image, large, with its facts and its code."""
 
+import datetime
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -18,8 +19,18 @@ from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, i
 from imagehash_app.gui.widgets.picture import RoundedPicture
 from imagehash_app.gui.wording import file_name, folder_name, size_text
 from imagehash_app.library.library import Library
-from imagehash_app.records import ImageInfo
+from imagehash_app.records import DateSource, ImageInfo
 
+_DATE_SOURCES: dict[DateSource, str] = {
+    "exif": "From its EXIF",
+    "xmp": "From its XMP",
+    "sidecar": "From its XMP sidecar",
+    "iptc": "From its IPTC",
+    "takeout": "From Google Takeout",
+    "name": "From the file’s name",
+    "saved": "When it was last saved",
+    "mtime": "When the file changed",
+}
 _FACTS = ("Dimensions", "File", "Date", "Camera", "Labels", "Caption")
 _PREVIEW_PIXELS = 1200
 _Details = tuple[ImageInfo, np.ndarray | None, QImage]
@@ -122,11 +133,17 @@ class Inspector(QScrollArea):
         self._hint.show()
 
 
+def _date_text(info: ImageInfo) -> str:
+    """Midnight stands for a source that gives no time."""
+    time = f", {info.date:%H:%M}" if info.date.time() != datetime.time() else ""
+    return f"{info.date.day} {info.date:%b %Y}{time}\n{_DATE_SOURCES[info.date_source]}"
+
+
 def _describe(info: ImageInfo) -> tuple[str, ...]:
     return (
         f"{info.width:,} × {info.height:,}",
         f"{info.format} · {size_text(info.size)}",
-        f"{info.date.day} {info.date:%b %Y, %H:%M}",
+        _date_text(info),
         info.camera,
         ", ".join(info.labels) or "None",
         info.caption,

@@ -1,4 +1,4 @@
-"""What people write about a picture, in its file or a sidecar. No pixel is decoded.
+"""What people and cameras write about a picture, in its file or a sidecar. No pixel is decoded.
 
 The blocks of a file are found and parsed once. Each field of ``Annotations`` then has a function
 that settles what its sources say.
@@ -12,16 +12,20 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, MAX_PARTS
-from imagehash_app.imaging.metadata import xmp
+from imagehash_app.imaging.metadata import dates, xmp
 from imagehash_app.imaging.metadata.containers import Kind, blocks_in
+from imagehash_app.imaging.metadata.dates import Dated
+from imagehash_app.records import DateSource
 
 MAX_KEYWORDS = 500
 MAX_CAPTION_LENGTH = 2000
 
-_MAX_BLOCKS = 16
+_MAX_BLOCKS = 32
 
 # IPTC-IIM data sets 1:90, 2:05, 2:25 and 2:120.
 _CHARACTER_SET, _TITLE, _KEYWORD, _CAPTION = b"\x01\x5a", b"\x02\x05", b"\x02\x19", b"\x02\x78"
+_DAYS_AND_TIMES = ((b"\x02\x37", b"\x02\x3c"), (b"\x02\x3e", b"\x02\x3f"))
+"""Created (2:55 and 2:60), and digitised (2:62 and 2:63)."""
 _UTF8 = b"\x1b%G"
 _LONGEST_KEYWORD = 64
 
@@ -46,54 +50,94 @@ class Annotations:
     keywords: tuple[str, ...] = ()
     caption: str = ""
     """Titles and descriptions, a line each."""
+    date: Dated | None = None
+    has_exif: bool = False
 
 
 def embedded_annotations(file: BinaryIO) -> Annotations:
     """Metadata that is broken or oversized counts as none. Raises only ``OSError``."""
     blocks: dict[Kind, list[bytes]] = defaultdict(list)
     try:
-        wanted = (block for block in blocks_in(file) if block[0] != Kind.EXIF)
-        for kind, block in islice(wanted, _MAX_BLOCKS):
+        for kind, block in islice(blocks_in(file), _MAX_BLOCKS):
             blocks[kind].append(block)
     except OSError:
         raise
     except Exception:  # What came before the damage still counts.
         pass
-    return _annotations(blocks) if any(map(any, blocks.values())) else Annotations()
+    return _annotations(blocks, "xmp") if any(map(any, blocks.values())) else Annotations()
 
 
 def sidecar_annotations(file: BinaryIO) -> Annotations:
     packet = file.read(MAX_BLOCK_BYTES + 1)
     if len(packet) > MAX_BLOCK_BYTES:
         return Annotations()
-    return _annotations(defaultdict(list, {Kind.XMP: [packet]}))
+    return _annotations(defaultdict(list, {Kind.XMP: [packet]}), "sidecar")
+
+
+def takeout_annotations(file: BinaryIO) -> Annotations:
+    """Any other JSON says nothing."""
+    return Annotations(date=dates.from_takeout(file.read(MAX_BLOCK_BYTES)))
 
 
 def merged(*sources: Annotations) -> Annotations:
     keywords = dict.fromkeys(chain.from_iterable(each.keywords for each in sources))
     lines = chain.from_iterable(each.caption.splitlines() for each in sources)
-    return Annotations(tuple(keywords)[:MAX_KEYWORDS], _joined(lines))
+    date, has_exif = (
+        dates.best(each.date for each in sources),
+        any(each.has_exif for each in sources),
+    )
+    return Annotations(tuple(keywords)[:MAX_KEYWORDS], _joined(lines), date, has_exif)
 
 
-def _annotations(blocks: dict[Kind, list[bytes]]) -> Annotations:
+def _annotations(blocks: dict[Kind, list[bytes]], xmp_source: DateSource) -> Annotations:
     items = [item for packet in blocks[Kind.XMP] for item in xmp.items(packet)]
     iptc = [record for block in blocks[Kind.IPTC] for record in iptc_records(block)]
-    return Annotations(_keywords(items, iptc), _caption(items, iptc, blocks))
+    return Annotations(
+        _keywords(items, iptc, blocks),
+        _caption(items, iptc, blocks),
+        _date(items, dict(iptc), blocks, xmp_source),
+        has_exif=any(blocks[kind] for kind in (Kind.TAKEN, Kind.DIGITISED, Kind.SAVED)),
+    )
 
 
-def _keywords(items: list[xmp.Item], iptc: list[tuple[bytes, str]]) -> tuple[str, ...]:
-    whole = xmp.keywords(items)
+def _date(
+    items: list[xmp.Item],
+    iptc: dict[bytes, str],
+    blocks: dict[Kind, list[bytes]],
+    xmp_source: DateSource,
+) -> Dated | None:
+    def texts(*kinds: Kind) -> list[str]:
+        return [block[:64].decode("latin-1") for kind in kinds for block in blocks[kind]]
+
+    older = [f"{iptc[day]} {iptc.get(time, '')}" for day, time in _DAYS_AND_TIMES if day in iptc]
+    written: dict[DateSource, list[str]] = {
+        "exif": texts(Kind.TAKEN, Kind.DIGITISED),
+        xmp_source: xmp.values(items, xmp.TAKEN),
+        "iptc": older,
+        "saved": texts(Kind.SAVED),
+    }
+    return dates.best(dates.first_written(each, source) for source, each in written.items())
+
+
+def _keywords(
+    items: list[xmp.Item], iptc: list[tuple[bytes, str]], blocks: dict[Kind, list[bytes]]
+) -> tuple[str, ...]:
+    windows = ";".join(_windows_texts(blocks[Kind.WINDOWS_KEYWORDS])).split(";")
+    whole = xmp.keywords(items) + [text.strip() for text in windows if text.strip()]
     older = [text for tag, text in iptc if tag == _KEYWORD]
     if whole:
         older = [text for text in older if len(text) < _LONGEST_KEYWORD and _is_plain(text)]
-    return (*whole, *older)
+    return tuple(dict.fromkeys(text for text in (*whole, *older) if not xmp.is_automatic(text)))
+
+
+def _windows_texts(blocks: list[bytes]) -> list[str]:
+    return [block.decode("utf-16-le", errors="replace").partition("\0")[0] for block in blocks]
 
 
 def _caption(
     items: list[xmp.Item], iptc: list[tuple[bytes, str]], blocks: dict[Kind, list[bytes]]
 ) -> str:
-    windows = [block.decode("utf-16-le", errors="replace") for block in blocks[Kind.WINDOWS_TEXT]]
-    whole = _meant(xmp.captions(items) + windows)
+    whole = _meant(xmp.values(items, xmp.CAPTIONS) + _windows_texts(blocks[Kind.WINDOWS_TEXT]))
     older = _meant(
         [text for tag, text in iptc if tag in (_TITLE, _CAPTION)]
         + [block.decode(errors="replace") for block in blocks[Kind.DESCRIPTION]]

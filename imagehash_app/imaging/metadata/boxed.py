@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, MAX_PARTS, FileBytes
 
 _XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+_CANON_UUID = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
+_EXIF_UUID = b"JpgTiffExif->JP2"
 _XMP_ITEM_TYPE = b"application/rdf+xml"
 _EXIF = b"Exif"
 
@@ -17,9 +19,23 @@ def packets(file: FileBytes) -> Iterator[tuple[bool, bytes]]:
             yield _packet(name == _EXIF, file.between(start, end))
         elif name == b"uuid" and file.read(start, 16) == _XMP_UUID:
             yield False, file.between(start + 16, end)
+        elif name == b"uuid" and file.read(start, 16) == _EXIF_UUID:
+            yield True, file.between(start + 16, end)
+        elif name == b"moov":
+            yield from _canon_exif(file, start, end)
         elif name == b"meta":
             yield from _items(file, start + 4, end)
             return
+
+
+def _canon_exif(file: FileBytes, start: int, end: int) -> Iterator[tuple[bool, bytes]]:
+    """A CR3 keeps each of EXIF's directories as a small TIFF."""
+    for name, first, last in file.boxes(start, end):
+        if name == b"uuid" and file.read(first, 16) == _CANON_UUID:
+            parts = file.boxes_by_name(first + 16, last)
+            yield from (
+                (True, file.between(*parts[key])) for key in (b"CMT1", b"CMT2") if key in parts
+            )
 
 
 def _packet(is_exif: bool, data: bytes) -> tuple[bool, bytes]:

@@ -17,8 +17,8 @@ from imagehash_app.imaging.file_bytes import (
 )
 from imagehash_app.imaging.metadata.boxed import packets
 
-Kind = Enum("Kind", "XMP IPTC EXIF DESCRIPTION WINDOWS_TEXT")
-"""The last two are single EXIF tags."""
+Kind = Enum("Kind", "XMP IPTC EXIF DESCRIPTION WINDOWS_TEXT WINDOWS_KEYWORDS TAKEN DIGITISED SAVED")
+"""All but the first three are single EXIF tags."""
 Block = tuple[Kind, bytes]
 
 _APP1, _APP13, _START_OF_SCAN = 0xE1, 0xED, 0xDA
@@ -27,17 +27,24 @@ _JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _JPEG_MORE_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _JPEG_PHOTOSHOP = b"Photoshop 3.0\0"
 _PNG_XMP = b"XML:com.adobe.xmp"
-_PNG_PROFILES = (b"Raw profile type xmp", b"Raw profile type iptc", b"Raw profile type 8bim")
+_PNG_PROFILES = [b"Raw profile type " + kind for kind in b"xmp iptc 8bim exif APP1".split()]
 _PHOTOSHOP_KINDS = {0x0404: Kind.IPTC, 0x0424: Kind.XMP}
 _PHOTOSHOP_EXIF = 0x0422
 _TIFF_KINDS = {
     270: Kind.DESCRIPTION,
+    306: Kind.SAVED,
     700: Kind.XMP,
     33723: Kind.IPTC,
+    36867: Kind.TAKEN,
+    36868: Kind.DIGITISED,
     40091: Kind.WINDOWS_TEXT,  # XPTitle.
     40092: Kind.WINDOWS_TEXT,  # XPComment.
+    40094: Kind.WINDOWS_KEYWORDS,
 }
-_TIFF_PHOTOSHOP = 34377
+_TIFF_PHOTOSHOP, _TIFF_EXIF = 34377, 34665
+_GIF_XMP, _GIF_XMP_END = b"\x21\xff\x0bXMP DataXMP", b"\x01\xff\xfe"
+_GIF_SEARCH = 4 << 20
+"""At either end of the file, which is where writers put it."""
 _TIFF_LONG = 4
 
 
@@ -118,6 +125,9 @@ def _png_blocks(key: bytes, text: bytes) -> Iterator[Block]:
         return
     # ImageMagick's form, which digiKam writes too: an empty line, a name, a length, then hex.
     profile = bytes.fromhex(text.split(b"\n", 3)[-1].decode("ascii"))
+    if key.endswith((b"exif", b"APP1")):
+        yield from _exif(profile)
+        return
     yield Kind.XMP if key.endswith(b"xmp") else Kind.IPTC, profile
     yield from _photoshop_blocks(profile.removeprefix(_JPEG_PHOTOSHOP))
 
@@ -135,16 +145,20 @@ def _webp(file: FileBytes) -> Iterator[Block]:
         at += 8 + length + length % 2
 
 
-def _tiff(file: FileBytes) -> Iterator[Block]:
-    """The first directory of a TIFF, or of a RAW file that is laid out as one."""
+def _tiff(file: FileBytes, directory: int | None = None) -> Iterator[Block]:
+    """The first directory and the EXIF one of a TIFF, or of a RAW file that is laid out as one."""
     head = file.read(0, 16)
     order, is_big = "<" if head.startswith(b"II") else ">", b"+" in head[2:4]
     (at,) = struct.unpack_from(order + ("8xQ" if is_big else "4xI"), head)
+    at = directory or at
     counter = struct.Struct(order + ("Q" if is_big else "H"))
     entry = struct.Struct(order + ("HHQQ" if is_big else "HHII"))
     (count,) = counter.unpack(file.read(at, counter.size))
     entries = file.read(at + counter.size, count * entry.size)
-    for tag, type_, length, offset in entry.iter_unpack(entries):
+    exif_at = None
+    for tag, type_, length, offset in entry.iter_unpack(
+        entries[: len(entries) // entry.size * entry.size]
+    ):
         if tag in _TIFF_KINDS:  # IPTC is often declared as 32-bit numbers.
             size = length * (4 if type_ == _TIFF_LONG else 1)
             inline = struct.pack(order + entry.format[-1], offset)  # A short value stands there.
@@ -154,6 +168,19 @@ def _tiff(file: FileBytes) -> Iterator[Block]:
             )
         elif tag == _TIFF_PHOTOSHOP:
             yield from _photoshop_blocks(file.read(offset, length))
+        elif tag == _TIFF_EXIF:
+            exif_at = offset
+    if exif_at and not directory:
+        yield from _tiff(file, exif_at)
+
+
+def _gif(file: FileBytes) -> Iterator[Block]:
+    """Its XMP is not cut into counted parts, so a search finds it far faster than a walk."""
+    for start in dict.fromkeys((0, max(0, file.size - _GIF_SEARCH))):
+        _, found, rest = file.read(start, _GIF_SEARCH).partition(_GIF_XMP)
+        if found:
+            yield Kind.XMP, rest.partition(_GIF_XMP_END)[0]
+            return
 
 
 def _exif(block: bytes) -> Iterator[Block]:
@@ -189,6 +216,7 @@ def _boxed(file: FileBytes) -> Iterator[Block]:
 _FORMATS: tuple[tuple[bytes, Callable[[FileBytes], Iterator[Block]]], ...] = (
     (rb"\xff\xd8\xff", _jpeg),
     (rb"\x89PNG", _png),
+    (rb"GIF8", _gif),
     (rb"RIFF....WEBP", _webp),
     (rb"II[*+U]\0|MM\0[*+]|IIR[OS]|MMOR", _tiff),
     (rb"....(ftyp|JXL |jP  )", _boxed),

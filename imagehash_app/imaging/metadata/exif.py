@@ -8,6 +8,8 @@ from typing import BinaryIO
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
+from imagehash_app.imaging.metadata import dates
+
 SIDEWAYS = {5, 6, 7, 8}
 """The orientations that swap width and height."""
 
@@ -60,11 +62,9 @@ def _taken(exif: Image.Exif) -> datetime | None:
     tags = {}
     with suppress(Exception):
         tags.update(exif.get_ifd(IFD.Exif))
-    for tag in (Base.DateTimeOriginal, Base.DateTimeDigitized, Base.DateTime):
-        text = _text(tags.get(tag) or exif.get(tag))
-        with suppress(ValueError):
-            return datetime.fromisoformat(text[:10].replace(":", "-") + text[10:19])
-    return None
+    wanted = Base.DateTimeOriginal, Base.DateTimeDigitized, Base.DateTime
+    moments = (dates.parse(_text(tags.get(tag) or exif.get(tag))) for tag in wanted)
+    return next(filter(None, moments), None)
 
 
 def _camera(exif: Image.Exif) -> str:

@@ -54,11 +54,11 @@ class Neighbours:
         self._folders: dict[str, _Folder] = {}
 
     def sidecars(self, picture: Path) -> list[Sidecar]:
-        return self._folder(picture).sidecars.get(_key(picture.name), [])
+        return self._folder(picture).sidecars.get(key_of(picture.name), [])
 
     def has_raw(self, picture: Path) -> bool:
         """Whether a RAW file of the same name lies beside it."""
-        return _key(picture.stem) in self._folder(picture).raw_stems
+        return key_of(picture.stem) in self._folder(picture).raw_stems
 
     def _folder(self, picture: Path) -> "_Folder":
         path = os.path.dirname(picture)
@@ -69,9 +69,9 @@ class Neighbours:
 
 def sidecars_of(picture: Path) -> list[Sidecar]:
     """As they are now. In a large folder, only the names that resemble its own are weighed."""
-    common = _COMMON_PART.match(_key(picture.name))
+    common = _COMMON_PART.match(key_of(picture.name))
     folder = _Folder(picture.parent, common[1] if common else "")
-    return folder.sidecars.get(_key(picture.name), [])
+    return folder.sidecars.get(key_of(picture.name), [])
 
 
 class _Folder:
@@ -80,18 +80,18 @@ class _Folder:
         names, folders = _listed(folder, wanted)
         pictures = [name for name in names if _suffix(name) in EXTENSIONS]
         raws = (name for name in pictures if _suffix(name) in RAW_EXTENSIONS)
-        self.raw_stems = {_stem(_key(name)) for name in raws}
+        self.raw_stems = {_stem(key_of(name)) for name in raws}
         others = [(folder, name) for name in names if _suffix(name) not in EXTENSIONS]
         for apart in _folders_apart(folder, folders):
             names = _listed(apart, wanted)[0]
             others += [(apart, name) for name in names if _suffix(name) in SIDECAR_SUFFIXES]
         if others:
-            self._assign(sorted(others), _Owners(map(_key, pictures)))
+            self._assign(sorted(others), Owners(map(key_of, pictures)))
 
-    def _assign(self, others: list[tuple[Path, str]], owners: "_Owners") -> None:
+    def _assign(self, others: list[tuple[Path, str]], owners: "Owners") -> None:
         claims = []
         for folder, name in others:
-            if pictures := owners.of(key := _key(name)):
+            if pictures := owners.of(key := key_of(name)):
                 path = folder / name
                 is_attached = _stem(key) in pictures or _is_attached(path)
                 claims.append((path, _stem(key), pictures, is_attached))
@@ -102,7 +102,7 @@ class _Folder:
                 self.sidecars.setdefault(picture, []).append(sidecar)
 
 
-class _Owners:
+class Owners:
     """Which of a folder's pictures a name belongs to. All names are keys."""
 
     def __init__(self, pictures: Iterable[str]) -> None:
@@ -190,7 +190,7 @@ def _is_attached(path: Path) -> bool:
     return _suffix(path.name) in SIDECAR_SUFFIXES
 
 
-def _key(name: str) -> str:
+def key_of(name: str) -> str:
     return unicodedata.normalize("NFC", name).lower()
 
 

@@ -1,4 +1,4 @@
-"""Keywords, captions and other values in an XMP packet."""
+"""Keywords, captions, dates and other values in an XMP packet."""
 
 import re
 from contextlib import suppress
@@ -11,18 +11,26 @@ _FLAT = "http://purl.org/dc/elements/1.1/ subject"
 _SEPARATORS = {
     "http://ns.adobe.com/lightroom/1.0/ hierarchicalSubject": "|",
     "http://www.digikam.org/ns/1.0/ TagsList": "/",
+    "http://ns.microsoft.com/photo/1.0/ LastKeywordXMP": "/",
+    "http://ns.microsoft.com/photo/1.0 LastKeywordXMP": "/",
 }
-_CAPTIONS = (
+CAPTIONS = (
     "http://purl.org/dc/elements/1.1/ title",
     "http://purl.org/dc/elements/1.1/ description",
 )
-_PROPERTIES = (_FLAT, *_SEPARATORS, *_CAPTIONS)
+TAKEN = (
+    "http://ns.adobe.com/exif/1.0/ DateTimeOriginal",
+    "http://ns.adobe.com/photoshop/1.0/ DateCreated",
+    "http://ns.adobe.com/exif/1.0/ DateTimeDigitized",
+    "http://ns.adobe.com/xap/1.0/ CreateDate",
+)
+_PROPERTIES = (_FLAT, *_SEPARATORS, *CAPTIONS, *TAKEN)
 _MARKS = [name.split()[1].encode() for name in _PROPERTIES]
 # Within xmpmeta, RDF and Description. Deeper ones describe other documents, such as the photos
 # that were pasted into this one.
 _DEEPEST_PROPERTY = 4
-# digiKam keeps its picks, colours and versions as tags under this one.
-_INTERNAL = "_Digikam_Internal_Tags_"
+# darktable and digiKam keep formats, exports, picks and colours as tags under these.
+_AUTOMATIC = re.compile(r"darktable\||ansel\||_Digikam_Internal_Tags_")
 _ROOT = re.compile(rb"<(\w+:x[am]pmeta)[^>]*>")
 _SYNTAX = re.compile(r"}(lang|parseType|about)$")
 
@@ -61,19 +69,33 @@ def all_values(packet: bytes) -> list[Item]:
     return [(name.lstrip("{").replace("}", " "), text) for name, text in found]
 
 
-def captions(found: list[Item]) -> list[str]:
-    """The title and then the description, in each of their languages."""
-    return [text for wanted in _CAPTIONS for name, text in found if name == wanted]
+def values(found: list[Item], names: tuple[str, ...]) -> list[str]:
+    """In the order of the names."""
+    return [text for wanted in names for name, text in found if name == wanted]
+
+
+def is_automatic(keyword: str) -> bool:
+    """Whether a program put it there for its own use."""
+    return bool(_AUTOMATIC.match(keyword))
 
 
 def keywords(found: list[Item]) -> list[str]:
     """The flat keywords, and the last name of each hierarchical one."""
-    tags = [(name, text) for name, text in found if _INTERNAL not in text]
-    flat = [text for name, text in tags if name == _FLAT]
+    tags = [(name, text) for name, text in found if not is_automatic(text)]
+    # darktable also lists each level of its own tags among the flat ones.
+    unwanted = _levels(found, automatic=True) - _levels(found, automatic=False)
+    flat = [text for name, text in tags if name == _FLAT and text not in unwanted]
     # A keyword such as "AC/DC" is one name, which the flat list shows.
     whole = set(flat)
     paths = [(text, _SEPARATORS[name]) for name, text in tags if name in _SEPARATORS]
     return flat + [_leaf(path, separator, whole) for path, separator in paths]
+
+
+def _levels(found: list[Item], automatic: bool) -> set[str]:
+    paths = (
+        item for item in found if item[0] in _SEPARATORS and is_automatic(item[1]) == automatic
+    )
+    return {level for name, text in paths for level in text.split(_SEPARATORS[name])}
 
 
 def _leaf(path: str, separator: str, whole: set[str]) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
+from imagehash_app.imaging.metadata.dates import local_time
 from imagehash_app.imaging.walk import Walk
 from imagehash_app.library import locations
 from imagehash_app.library.duplicates.appraiser import Appraiser
@@ -24,7 +25,6 @@ from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import Filters, ImageInfo
 from imagehash_app.store import contents, files, images
 from imagehash_app.store.folders import exclusions
-from imagehash_app.store.images import local_time
 from imagehash_app.store.thumbnails import ThumbnailCache
 
 _VANISHED = "It vanished, or changed, while the folder was being read."
@@ -111,6 +111,7 @@ class Visitors:
         content_id = self._content_ids.setdefault(read.digest, known_id or task.key)
         self.thumbnails.put({read.digest: described.thumbnail})
         self.vectors[content_id] = described.vector
+        dated = read.metadata.annotations.date
         info = ImageInfo(
             id=task.key,
             path=as_path(task.path),
@@ -119,7 +120,8 @@ class Visitors:
             width=described.dimensions[0],
             height=described.dimensions[1],
             format=described.format,
-            date=described.taken or local_time(read.stamp[1]),
+            date=dated.moment if dated else local_time(read.stamp[1] // 10**9),
+            date_source=dated.source if dated else "mtime",
             camera=described.camera,
             labels=(),
             online=True,

@@ -10,7 +10,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.output import whole_file, write_csv
 from imagehash_app.records import ImageInfo
 
-_DETAILS = ("width", "height", "bytes", "format", "date", "camera", "labels")
+_DETAILS = ("width", "height", "bytes", "format", "date", "camera", "labels", "date_source")
 
 Row = tuple[ImageInfo, Mapping[str, Any]]
 """An image, and its values in the columns that this list adds."""
@@ -30,7 +30,7 @@ def write_table(path: Path, rows: Iterable[Row], added: Sequence[str] = ()) -> i
 def _record(image: ImageInfo, added: Mapping[str, Any]) -> dict[str, Any]:
     date = image.date.isoformat(timespec="seconds")
     details = (image.width, image.height, image.size, image.format, date, image.camera)
-    named = zip(_DETAILS, (*details, image.labels), strict=True)
+    named = zip(_DETAILS, (*details, image.labels, image.date_source), strict=True)
     return {"path": os.fspath(image.path), **added, **dict(named)}
 
 

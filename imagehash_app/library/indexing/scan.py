@@ -140,15 +140,15 @@ class Scan:
                 self.removed += files.remove(db, folder_id, gone)
                 settings.note_change(db)
         fresh = {name for name, stamp in found.items() if _differs(stored.get(name), stamp)}
-        signature = listing.sidecars.signature
-        retagged = {name for name in found if sidecars.get(name, b"") != signature(name)}
+        signed = listing.sidecars.signatures(found)
+        retagged = {name for name in found if sidecars.get(name, b"") != signed.get(name, b"")}
         due = sorted(fresh | retagged)
         for first in range(0, len(due), FILES_PER_TRANSACTION):
             names = due[first : first + FILES_PER_TRANSACTION]
             some = {name: found[name] for name in names if name in fresh}
             with self._store.write() as db:
                 files.queue(db, folder_id, some)
-                files.note_sidecars(db, folder_id, {name: signature(name) for name in names})
+                files.note_sidecars(db, folder_id, {name: signed.get(name, b"") for name in names})
             self.queued += len(some)
             yield
 

@@ -1,4 +1,4 @@
-"""A file's keywords and caption: read with the file, or alone when only a sidecar has changed."""
+"""A file's keywords, caption and date: read with it, or alone when a sidecar has changed."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -30,7 +30,19 @@ def store_metadata(db: Connection, by_file: dict[int, Metadata]) -> bool:
         if caption != stored_caption:
             texts.set_caption(db, file_id, caption)
         has_changed |= (names, caption) != (stored_names, stored_caption)
+        has_changed |= read.is_complete and _store_date(db, file_id, read)
     return has_changed
+
+
+def _store_date(db: Connection, file_id: int, read: Metadata) -> bool:
+    dated = read.annotations.date
+    # Only LibRaw can date some RAW files, and with no source its date shows.
+    is_left_to_the_decoder = not read.annotations.has_exif and files.is_dated_raw(db, file_id)
+    if is_left_to_the_decoder and (dated is None or dated.source == "name"):
+        return files.set_date(db, file_id, None, None)
+    if dated is None:
+        return files.set_date(db, file_id, None, "mtime")
+    return files.set_date(db, file_id, dated.moment, dated.source)
 
 
 def _usable(keywords: Iterable[str]) -> Iterator[str]:
@@ -44,7 +56,7 @@ def refresh_keywords(workspace: Workspace, progress: ProgressCallback) -> None:
     with workspace.store.read() as db:
         total = files.unread_count(db, keywords_only=True)
     for done in range(0, total, FILES_PER_TRANSACTION):
-        progress(Progress("Reading keywords and captions", done, total))
+        progress(Progress("Reading dates, keywords and captions", done, total))
         with workspace.store.read() as db:
             batch = files.unread(db, 0, FILES_PER_TRANSACTION, keywords_only=True)
         by_file = {each.file_id: _read_alone(each) for each in batch}

@@ -12,13 +12,15 @@ from imagehash_app.descriptors import DESCRIPTORS
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.decode import LargeImage, decode
 from imagehash_app.imaging.dominant import dominant_colour
+from imagehash_app.imaging.metadata import dates
 from imagehash_app.imaging.metadata.annotations import (
     Annotations,
     embedded_annotations,
     merged,
     sidecar_annotations,
+    takeout_annotations,
 )
-from imagehash_app.imaging.metadata.sidecars import sidecar_names
+from imagehash_app.imaging.metadata.sidecars import XMP_SUFFIX, sidecar_names
 from imagehash_app.imaging.walk import file_stamp
 from imagehash_app.library.workers.pictures import as_thumbnail, digest_of, open_local, reason_for
 
@@ -132,7 +134,9 @@ def read_metadata(file: BinaryIO, path: bytes, sidecars: bytes) -> Metadata:
     for name in sidecar_names(sidecars):
         try:
             with open_local(os.path.join(os.path.dirname(path), name)) as sidecar:
-                found.append(sidecar_annotations(sidecar))
+                is_xmp = name.lower().endswith(XMP_SUFFIX)
+                found.append((sidecar_annotations if is_xmp else takeout_annotations)(sidecar))
         except OSError:
             is_complete = False
-    return Metadata(merged(*found, embedded_annotations(file)), is_complete)
+    by_name = Annotations(date=dates.from_name(os.fsdecode(os.path.basename(path))))
+    return Metadata(merged(*found, embedded_annotations(file), by_name), is_complete)
