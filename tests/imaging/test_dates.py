@@ -30,6 +30,7 @@ MINUTE, DAY = MOMENT.replace(second=0), datetime(2019, 7, 14)
         *((text, MINUTE) for text in ("2019:07:14 15:20", "2019-07-14T15:20+02:00")),
         *((text, DAY) for text in ("2019:07:14", "2019:07:14   :  :  ", "2019:07:14 99:00:00")),
         ("2019:07:14 24:10:00", DAY.replace(minute=10)),
+        ("2019:07:14 15:20:70", MINUTE.replace(second=59)),
         ("1958", datetime(1958, 1, 1)),
         ("2000", datetime(2000, 1, 1)),
         ("1958-03", datetime(1958, 3, 1)),
@@ -99,7 +100,7 @@ def exif():
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
 def test_exif_is_found_without_a_decoder(kind):
-    Image.new("RGB", (16, 16)).save(file := io.BytesIO(), kind, exif=exif())
+    Image.new("RGB", (16, 16)).save(file := io.BytesIO(), kind, exif=exif().tobytes())
     assert embedded_annotations(file).date == dates.Dated(MOMENT, "exif")
 
 

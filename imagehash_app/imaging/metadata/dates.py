@@ -125,12 +125,12 @@ def _moment(
     second: str | None,
     half: str | None,
 ) -> datetime | None:
-    """A time that makes no sense does not spoil its day."""
+    """A time that makes no sense does not spoil its day, nor do seconds their minute."""
     try:
         midnight = datetime(*map(int, day))  # type: ignore[arg-type]
     except ValueError:
         return None
-    if hour is None or not _is_time(hour, minute, second):
+    if hour is None or not _is_time(hour, minute, None):
         return midnight
     hours = int(hour) % 12 + 12 * (half[0] in "pP") if half else int(hour) % 24
     return midnight.replace(hour=hours, minute=int(minute or 0), second=min(59, int(second or 0)))
