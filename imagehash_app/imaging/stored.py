@@ -1,5 +1,6 @@
 """A picture at full size as its file stores it: not turned, not converted, and with its alpha."""
 
+import hashlib
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,9 +14,12 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from imagehash_app.imaging import colour, vp8
 from imagehash_app.imaging.decode import read_frame
+from imagehash_app.imaging.file_bytes import FileBytes
 from imagehash_app.imaging.readers.base import MAX_PIXELS, Frame, Request
+from imagehash_app.imaging.readers.tiff import open_tiff
 
 _LOSSY_FORMATS = {"JPEG", "RAW", "AVIF", "HEIF", "JXL", "JPEG2000"}
+_PNG_DEPTH_AT = 24
 _FORMATS_WITH_FRAMES = {"GIF", "PNG", "WEBP", "AVIF", "HEIF"}
 
 
@@ -45,8 +49,8 @@ class Stored:
     """Eight bits deep, in the file's own colour space, without the alpha."""
     alpha: Image.Image | None
     """None for an opaque picture."""
-    deep_samples: np.ndarray | None
-    """Those of a grey picture that has more than eight bits."""
+    deep_digest: bytes | None
+    """Of the samples, if they have more than the eight bits that ``pixels`` keeps."""
     profile: dict[str, Any]
     orientation: int
     format: str
@@ -75,11 +79,10 @@ def decode_stored(file: BinaryIO, allow_large: bool) -> Stored:
 def _stored(frame: Frame, file: BinaryIO) -> Stored:
     image = frame.image
     pixels, alpha = _without_alpha(image)
-    is_deep = image.mode == "F" or image.mode.startswith("I")
     return Stored(
         pixels,
         alpha,
-        deep_samples=np.asarray(image) if is_deep else None,
+        deep_digest=_deep_digest(frame, file),
         profile={key: image.info.get(key) for key in ("icc_profile", "nclx_profile")},
         orientation=frame.orientation,
         format=frame.format,
@@ -98,6 +101,33 @@ def _without_alpha(image: Image.Image) -> tuple[Image.Image, Image.Image | None]
     whole = image.convert("LA" if image.mode == "La" else "RGBA")
     alpha = whole.getchannel("A")
     return whole.convert("RGB"), None if alpha.getextrema() == (255, 255) else alpha
+
+
+def _deep_digest(frame: Frame, file: BinaryIO) -> bytes | None:
+    if (samples := _deep_samples(frame, file)) is None:
+        return None
+    digest = hashlib.sha256()
+    for row in samples:  # As one type, whatever the file's width and byte order.
+        digest.update(row.astype(np.float64).tobytes())
+    return digest.digest()
+
+
+def _deep_samples(frame: Frame, file: BinaryIO) -> np.ndarray | None:
+    """Pillow keeps those of a grey PNG, and only the high byte of colours."""
+    if frame.format == "TIFF":
+        with open_tiff(file) as tiff:
+            page = tiff.pages.first
+            if np.max(page.bitspersample) <= 8:
+                return None
+            return np.moveaxis(page.asarray(squeeze=False, maxworkers=1)[:, 0], 0, -1)
+    if frame.image.mode == "F" or frame.image.mode.startswith("I"):
+        return np.asarray(frame.image)
+    if frame.format == "PNG" and FileBytes(file).number(_PNG_DEPTH_AT, 1) > 8:
+        from imagecodecs import png_decode
+
+        file.seek(0)
+        return png_decode(file.read())
+    return None
 
 
 def _compression(frame: Frame, file: BinaryIO) -> Compression:
@@ -129,10 +159,7 @@ def _has_more_frames(frame: Frame, file: BinaryIO) -> bool:
     try:
         if frame.format != "TIFF":
             return frame.format in _FORMATS_WITH_FRAMES and frame.image.is_animated  # type: ignore[attr-defined]
-        from tifffile import TiffFile
-
-        file.seek(0)
-        with TiffFile(file, name="") as tiff:
+        with open_tiff(file) as tiff:
             return sum(not getattr(page, "is_reduced", False) for page in tiff.pages[:16]) > 1
     except Exception:  # Decoders raise nearly every type on damaged input.
         return True

@@ -301,6 +301,18 @@ def test_a_source_is_not_given_up_for_what_was_made_from_it(group_of):
     assert enlarged.losses(large, small) == ("the original quality",)
 
 
+def test_a_conversion_to_inks_does_not_replace_its_source(group_of):
+    inks = saved(picture=PICTURE.convert("CMYK"), quality=95)
+    assert not proposed(group_of({"screen.jpg": saved(quality=95), "print.jpg": inks}))
+
+
+def test_float_tiffs_are_indexed_and_compared(group_of):
+    samples = np.float32(PICTURE) / 255
+    group = group_of({"plain.tif": tiff(samples), "packed.tif": tiff(samples, compression="zlib")})
+    assert group.kind == "near"
+    assert len(group.surplus) == 1
+
+
 def test_a_lossless_master_stays_beside_an_export_that_says_more(group_of):
     export = saved("WEBP", quality=95, exif=exif({272: "EOS R6"}))
     group = group_of({"master.png": saved("PNG"), "export.webp": export})

@@ -3,7 +3,9 @@ from io import BytesIO
 import numpy as np
 import pytest
 import scipy
-from PIL import Image
+import tifffile
+from imagecodecs import png_encode
+from PIL import Image, ImageFilter
 
 from imagehash_app.imaging.decode import decode
 from imagehash_app.imaging.stored import decode_stored
@@ -105,6 +107,56 @@ def test_enlarged_pixel_art_is_derived():
     art = photo(6, (40, 30))
     large = art.resize((160, 120), Image.Resampling.NEAREST)
     assert verdict(encoded(large, ".png"), encoded(art, ".png")) is Verdict.FIRST_DERIVED
+
+
+def test_deep_colour_must_be_equal_in_its_low_bits_too():
+    def as_tiff(samples):
+        tifffile.imwrite(file := BytesIO(), samples, photometric="rgb")
+        return ".tif", file.getvalue()
+
+    flow, other = np.random.default_rng(0).integers(32768, 32900, (2, 40, 60, 3), np.uint16)
+    png = ".png", png_encode(flow)
+    assert verdict(png, as_tiff(flow)) is Verdict.SAME
+    assert verdict(png, (".png", png_encode(other))) is Verdict.DIFFERENT
+    assert verdict(as_tiff(flow), as_tiff(other)) is Verdict.DIFFERENT
+
+
+def test_a_smaller_mask_must_have_the_same_classes():
+    mask = photo(1).convert("L").point(lambda level: level // 100)
+    small = mask.resize((150, 101), Image.Resampling.NEAREST)
+    assert verdict(encoded(mask, ".png"), encoded(small, ".png")) is Verdict.SAME
+    small.paste(2 - small.getpixel((0, 0)) // 2, (0, 0, 3, 3))
+    assert verdict(encoded(mask, ".png"), encoded(small, ".png")) is Verdict.DIFFERENT
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp"])
+def test_an_enlargement_by_an_unknown_filter_is_derived_and_a_soft_source_is_not(suffix):
+    def enlarged(picture):
+        large = picture.resize((560, 378), Image.Resampling.BICUBIC)
+        return encoded(large.filter(ImageFilter.GaussianBlur(0.7)), suffix, quality=92)
+
+    master = grainy(photo(2), 6, np.random.default_rng(0))
+    small = encoded(master, ".jpg")
+    assert verdict(enlarged(opened(small)), small) is Verdict.FIRST_DERIVED
+    soft = enlarged(master)
+    assert verdict(soft, encoded(opened(soft).resize(master.size), ".jpg")) is Verdict.SAME
+
+
+@pytest.mark.parametrize("quality", [70, 72, 78, 80])
+def test_a_jpeg_saved_again_at_a_like_quality_is_never_taken_for_the_source(quality):
+    source = encoded(grainy(photo(3), 6, np.random.default_rng(0)), ".jpg", quality=75)
+    found = verdict(source, encoded(opened(source), ".jpg", quality=quality))
+    assert found is Verdict.SECOND_DERIVED or (found is Verdict.SAME and quality < 80)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".jpg"])
+def test_an_edit_of_a_coarse_file_does_not_hide_in_its_compression(suffix):
+    source = encoded(photo(4), ".webp", quality=50)
+    edit = opened(source).convert("RGB")
+    assert verdict(source, encoded(edit, suffix, quality=92)) is Verdict.SECOND_DERIVED
+    box = 100, 100, 116, 116
+    edit.paste(edit.crop(box).filter(ImageFilter.GaussianBlur(1.5)), box)
+    assert verdict(source, encoded(edit, suffix, quality=92)) is Verdict.DIFFERENT
 
 
 def test_a_webp_states_a_step_that_bounds_its_error():

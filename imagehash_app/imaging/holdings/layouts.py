@@ -17,6 +17,7 @@ from imagehash_app.imaging.holdings.holdings import Holding, any_such, exactly
 from imagehash_app.imaging.holdings.trailers import DEPTH_MAP, GAIN_MAP, VIDEO, after_the_picture
 from imagehash_app.imaging.metadata.containers import png_chunks
 from imagehash_app.imaging.readers.base import lift_pillow_limit
+from imagehash_app.imaging.readers.tiff import open_tiff
 
 LAYERS, FRAMES = "layers", "more frames"
 
@@ -136,9 +137,7 @@ def _is_see_through(alpha: np.ndarray) -> bool:
 
 
 def _tiff(file: BinaryIO) -> Layout:
-    from tifffile import TiffFile
-
-    with TiffFile(file, offset=0) as tiff:
+    with open_tiff(file) as tiff:
         page = tiff.pages.first
         mode = "1" if page.bitspersample == 1 else _TIFF_MODES.get(page.photometric, "RGB")
         layout = Layout(mode, int(np.max(page.bitspersample)))

@@ -12,7 +12,7 @@ from imagehash_app.imaging.holdings.holdings import COLOUR, FULL_COLOUR, Holding
 from imagehash_app.imaging.holdings.layouts import Layout, layout_of
 from imagehash_app.imaging.holdings.remarks import IN_EVERY_RAW, remarks_in
 
-VERSION = 1
+VERSION = 2
 """Raise it when a file would give other holdings, so that remembered ones are read again."""
 
 _DEEP_BITS = (10, 12, 16, 32)
@@ -38,7 +38,8 @@ def read_holdings(file: BinaryIO, kind: str, digest: bytes, thumbnail: bytes | N
     if layout.has_palette:
         covered |= {FULL_COLOUR} if layout.is_artwork else set()
     elif COLOUR in held:
-        held[FULL_COLOUR] = FULL_COLOUR
+        if layout.mode != "CMYK":  # Inks reach fewer colours than the RGB that they came from.
+            held[FULL_COLOUR] = FULL_COLOUR
     else:
         covered.add(FULL_COLOUR)
     return Holdings(held | dict(remarks_in(file)), frozenset(covered))

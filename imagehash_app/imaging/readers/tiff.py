@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from PIL import Image, ImageChops
@@ -22,6 +22,9 @@ from imagehash_app.imaging.colour import to_8_bits, with_alpha
 from imagehash_app.imaging.metadata.exif import capture_in
 from imagehash_app.imaging.readers import raw
 from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request, load
+
+if TYPE_CHECKING:
+    from tifffile import TiffFile
 
 _BIG_TIFF = b"+"
 _REDUCED_RESOLUTION = 1
@@ -125,11 +128,16 @@ def _narrow(samples: np.ndarray) -> np.ndarray:
     return to_8_bits(samples)
 
 
-def _samples(file: BinaryIO) -> np.ndarray:
-    """The first page, of shape (height, width, channels). Packed samples come scaled to 8 bits."""
+def open_tiff(file: BinaryIO) -> "TiffFile":
+    """Under a name of ours, since tifffile fails on a file that was opened by a path in bytes."""
     from tifffile import TiffFile
 
-    with TiffFile(file, offset=0) as tiff:
+    return TiffFile(file, name="picture", offset=0)
+
+
+def _samples(file: BinaryIO) -> np.ndarray:
+    """The first page, of shape (height, width, channels). Packed samples come scaled to 8 bits."""
+    with open_tiff(file) as tiff:
         page = tiff.pages.first
         ends = np.add(page.dataoffsets, page.databytecounts)
         if np.count_nonzero(page.databytecounts) < np.prod(page.chunked):

@@ -74,7 +74,7 @@ class Pair:
 
     @cached_property
     def _tile(self) -> tuple[int, int, int, int]:
-        return _busiest_tile(self.copy)
+        return busiest_tile(self.copy, TILE)
 
     @cached_property
     def _trials(self) -> list[tuple[float, Resize, Image.Image]]:
@@ -114,16 +114,16 @@ def _lightness(picture: Image.Image) -> Image.Image:
     return grey if alpha is None else Image.blend(grey, alpha, 0.5)
 
 
-def _busiest_tile(picture: Image.Image) -> tuple[int, int, int, int]:
+def busiest_tile(picture: Image.Image, side: int) -> tuple[int, int, int, int]:
     """It starts on a block."""
     coarse = np.asarray(_lightness(picture.reduce(BLOCK)), np.float32)
     change = np.abs(np.diff(coarse, axis=0, prepend=coarse[:1]))
     change += np.abs(np.diff(coarse, axis=1, prepend=coarse[:, :1]))
-    blocks = TILE // BLOCK
-    padded = np.pad(change, [(0, -side % blocks) for side in change.shape])
+    blocks = side // BLOCK
+    padded = np.pad(change, [(0, -length % blocks) for length in change.shape])
     busy = np.asarray(Image.fromarray(padded).reduce(blocks))
-    top, left = (TILE * int(each) for each in np.unravel_index(busy.argmax(), busy.shape))
-    return left, top, min(left + TILE, picture.width), min(top + TILE, picture.height)
+    top, left = (side * int(each) for each in np.unravel_index(busy.argmax(), busy.shape))
+    return left, top, min(left + side, picture.width), min(top + side, picture.height)
 
 
 def _around(picture: Image.Image, box: Box, margin: float) -> tuple[Image.Image, Box]:

@@ -66,7 +66,7 @@ def residual(
 def misfit(picture: Image.Image, prediction: Image.Image, steps: np.ndarray) -> float:
     """One figure by which to rank predictions of a small plane."""
     shown, predicted = _whole_blocks(picture, prediction)
-    errors = np.abs(_coefficients(shown.astype(np.float32) - predicted))
+    errors = np.abs(coefficients(shown.astype(np.float32) - predicted))
     excess = np.maximum(errors - (steps.ravel() / 2 + ROUNDING), 0)
     return float((excess**2).mean() + 0.02 * (errors[:, COARSE] ** 2).mean())
 
@@ -79,7 +79,7 @@ def clipped_pixels(picture: Image.Image) -> Image.Image:
 def _measure(
     picture: np.ndarray, prediction: np.ndarray, steps: np.ndarray
 ) -> dict[str, np.ndarray]:
-    shown, predicted = _coefficients(picture), _coefficients(prediction)
+    shown, predicted = coefficients(picture), coefficients(prediction)
     errors = shown - predicted
     beyond = np.maximum(np.abs(errors) - (steps / 2 + ROUNDING), 0)
     is_rounded = np.abs(shown[:, COARSE]) > steps[COARSE] / 2
@@ -108,7 +108,7 @@ def _whole_blocks(picture: Image.Image, prediction: Image.Image) -> tuple[np.nda
     return shown, predicted
 
 
-def _coefficients(plane: np.ndarray) -> np.ndarray:
+def coefficients(plane: np.ndarray) -> np.ndarray:
     """A row of 64 for each block."""
     height, width = plane.shape
     blocks = plane.reshape(height // BLOCK, BLOCK, width // BLOCK, BLOCK).swapaxes(1, 2)

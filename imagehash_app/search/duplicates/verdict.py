@@ -9,13 +9,16 @@ from PIL import Image
 
 from imagehash_app.imaging.stored import UNSTATED, Compression, Stored
 from imagehash_app.search.duplicates.fit import Fit
+from imagehash_app.search.duplicates.lineage import carries_the_grid, is_rounded_from
 from imagehash_app.search.duplicates.prediction import Pair, pair_of
 from imagehash_app.search.duplicates.residual import BLOCK, COARSE
 
-VERSION = 1
+VERSION = 2
 """Raise it when a verdict could change, so that the remembered ones are made again."""
 LIKE_LENGTH = 0.8
+FINER, ALIKE, NEARLY_LOSSLESS = 0.7, 0.83, 2
 DITHER_REDUCTION = 2
+MOST_CLASSES = 32
 
 
 class Verdict(IntEnum):
@@ -38,17 +41,26 @@ def judge(first: Stored, second: Stored) -> Verdict:
     if not _are_comparable(better, lesser):
         return Verdict.DIFFERENT
     pair = pair_of(better, lesser)
-    has_two_times = _have_two_times(better, lesser)
-    if pair.is_resized and has_two_times:  # Shrinking hides what tells tripod frames apart.
-        return Verdict.DIFFERENT
+    if pair.is_resized and _have_two_times(better, lesser):
+        return Verdict.DIFFERENT  # Shrinking hides what tells tripod frames apart.
     if not pair.is_resized and _must_be_equal(better, lesser, pair):
         return Verdict.SAME if _are_equal(better, lesser, pair) else Verdict.DIFFERENT
+    if pair.is_resized and _are_masks(better, lesser, pair):
+        return _judge_masks(better, lesser, pair)
+    if _has_come_after(better, lesser, pair):
+        return Verdict.FIRST_DERIVED
+    return _judge_by_fit(better, lesser, pair)
+
+
+def _judge_by_fit(better: Stored, lesser: Stored, pair: Pair) -> Verdict:
     fit = _fit(pair, better, lesser)
     if fit and lesser.compression.is_jpeg and fit.shows_rounding:
-        return Verdict.SAME if pair.is_resized else Verdict.SECOND_DERIVED
-    if _is_made_from(better, lesser):
-        return Verdict.FIRST_DERIVED
-    if has_two_times:
+        # With steps that are all but alike, either looks like the other, rounded.
+        is_alike = _coarseness(better.compression) > ALIKE * _coarseness(lesser.compression)
+        return Verdict.SAME if pair.is_resized or is_alike else Verdict.SECOND_DERIVED
+    if (reverse := _judge_in_reverse(better, lesser)) is not None:
+        return reverse
+    if _have_two_times(better, lesser):
         return Verdict.SAME if fit and fit.is_tight else Verdict.DIFFERENT
     if fit and lesser.compression.step and not (pair.is_resized or fit.is_tight):
         return Verdict.SECOND_DERIVED  # A WebP, which has lost what the other still has.
@@ -79,7 +91,7 @@ def _must_be_equal(better: Stored, lesser: Stored, pair: Pair) -> bool:
         return False
     codecs = better.compression, lesser.compression
     if all(codec.is_lossless for codec in codecs):  # In a mask, one level is another class.
-        is_one_depth = (better.deep_samples is None) == (lesser.deep_samples is None)
+        is_one_depth = (better.deep_digest is None) == (lesser.deep_digest is None)
         return is_one_depth and not _is_reduced_to_a_palette(better, lesser)
     # Only JPEG's steps are exact enough to tell a second saving from a second exposure.
     is_saved_alike = better.format == lesser.format and lesser.length > LIKE_LENGTH * better.length
@@ -87,9 +99,25 @@ def _must_be_equal(better: Stored, lesser: Stored, pair: Pair) -> bool:
 
 
 def _are_equal(better: Stored, lesser: Stored, pair: Pair) -> bool:
-    if better.deep_samples is not None and lesser.deep_samples is not None:
-        return np.array_equal(better.deep_samples, lesser.deep_samples, equal_nan=True)
-    return _visible_bytes(pair.source) == _visible_bytes(pair.copy)
+    is_equal_in_depth = better.deep_digest == lesser.deep_digest
+    return is_equal_in_depth and _visible_bytes(pair.source) == _visible_bytes(pair.copy)
+
+
+def _are_masks(better: Stored, lesser: Stored, pair: Pair) -> bool:
+    """Lossless pictures of a few levels, to which resizing has added none."""
+    if not (better.compression.is_lossless and lesser.compression.is_lossless):
+        return False
+    levels = pair.source.getcolors(MOST_CLASSES)
+    return bool(levels and pair.copy.getcolors(len(levels)))
+
+
+def _judge_masks(better: Stored, lesser: Stored, pair: Pair) -> Verdict:
+    """One level is another class, so each pixel must have been picked from the source."""
+    picked = pair.source.resize(pair.copy.size, Image.Resampling.NEAREST)
+    if _visible_bytes(picked) != _visible_bytes(pair.copy):
+        return Verdict.DIFFERENT
+    is_enlarged = _judge_in_reverse(better, lesser) is Verdict.FIRST_DERIVED
+    return Verdict.FIRST_DERIVED if is_enlarged else Verdict.SAME
 
 
 def _visible_bytes(picture: Image.Image) -> bytes:
@@ -113,21 +141,49 @@ def _fits(pair: Pair, source: Stored, copy: Stored) -> Iterator[Fit]:
             yield Fit(pair.copy, prediction, pair.codec, pair.is_rough)
 
 
-def _is_made_from(better: Stored, lesser: Stored) -> bool:
-    """Whether the file that seems the better is only the other, enlarged or saved again."""
-    if better.format == "RAW" or better.compression.step != 0:
+def _has_come_after(better: Stored, lesser: Stored, pair: Pair) -> bool:
+    """Whether the better one bears the marks of a lesser JPEG, and holds nothing more. Such a pair
+    fits either way round."""
+    if better.format == "RAW" or not pair.codec.is_jpeg:
         return False
+    if pair.is_resized:
+        is_marked = carries_the_grid(pair)
+        return is_marked and _fit(pair_of(lesser, better), lesser, better) is not None
+    reverse = pair_of(lesser, better)
+    if not (reverse.codec.is_jpeg and is_rounded_from(reverse, pair.codec.tables[0])):
+        return False
+    # The allowance for a filter also covers an encoder's inexact transform.
+    return Fit(reverse.copy, reverse.source, reverse.codec, is_rough=True).holds
+
+
+def _judge_in_reverse(better: Stored, lesser: Stored) -> Verdict | None:
+    """The verdict, if the file that seems the better was made from the other: enlarged, saved
+    again, or edited in a place that the other's coarser compression would excuse."""
+    if better.format == "RAW" or better.compression.step != 0:
+        return None
     pair = pair_of(lesser, better)
     if _is_reduced_to_a_palette(lesser, better):
-        return not pair.is_resized and _fit(pair, lesser, better) is not None
+        is_derived = not pair.is_resized and _fit(pair, lesser, better) is not None
+        return Verdict.FIRST_DERIVED if is_derived else None
     if pair.is_resized and not Fit(*pair.sample(), pair.codec, is_rough=True).is_tight:
-        return False  # Most pairs end here, with no need to enlarge the whole.
+        return None  # Most pairs end here, with no need to enlarge the whole.
     fit = _fit(pair, lesser, better)
-    if fit is None or not fit.is_tight:
-        return False
+    if fit is None:
+        return Verdict.DIFFERENT if _is_edit(pair, lesser) else None
     if pair.is_resized or (better.compression.is_jpeg and not lesser.compression.is_jpeg):
-        return fit.shows_rounding
-    return _coarseness(better.compression) < _coarseness(lesser.compression)
+        is_derived = fit.shows_rounding
+    else:  # With steps that are nearly alike, a true source fits its copy as well.
+        is_finer = _coarseness(better.compression) < FINER * _coarseness(lesser.compression)
+        is_derived = fit.is_tight and is_finer
+    return Verdict.FIRST_DERIVED if is_derived else None
+
+
+def _is_edit(pair: Pair, source: Stored) -> bool:
+    """For a copy that does not fit: whether it was made from the source all the same."""
+    if pair.is_rough or _coarseness(source.compression) <= NEARLY_LOSSLESS:
+        return False
+    fit = Fit(pair.copy, pair.source, pair.codec, is_rough=False)
+    return fit.shows_rounding if pair.codec.is_jpeg else fit.is_tight
 
 
 def _are_siblings(pair: Pair, better: Stored, lesser: Stored) -> bool:
