@@ -104,12 +104,15 @@ def test_exif_is_found_without_a_decoder(kind):
     assert embedded_annotations(file).date == dates.Dated(MOMENT, "exif")
 
 
-def test_a_cr3_keeps_its_exif_in_boxes():
+def cr3():
     def box(name, content):
         return struct.pack(">I4s", 8 + len(content), name) + content
 
     tags = Image.Exif()
     tags[36867] = "2019:07:14 15:20:05"
     canon = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48") + box(b"CMT2", tags.tobytes()[6:])
-    file = io.BytesIO(box(b"ftyp", b"crx \0\0\0\1") + box(b"moov", box(b"uuid", canon)))
-    assert embedded_annotations(file).date == dates.Dated(MOMENT, "exif")
+    return box(b"ftyp", b"crx \0\0\0\1") + box(b"moov", box(b"uuid", canon))
+
+
+def test_a_cr3_keeps_its_exif_in_boxes():
+    assert embedded_annotations(io.BytesIO(cr3())).date == dates.Dated(MOMENT, "exif")

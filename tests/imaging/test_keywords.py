@@ -44,13 +44,14 @@ def test_windows_keywords_are_read():
     assert embedded_annotations(file).keywords == ("Möwe", "湖")
 
 
-def test_xmp_is_read_from_a_gif():
+def gif_with(xmp):
     Image.new("P", (16, 16)).save(file := io.BytesIO(), "GIF")
     ending = b"\x01" + bytes(range(255, -1, -1)) + b"\0"
-    gif = io.BytesIO(
-        file.getvalue()[:-1] + b"!\xff\x0bXMP DataXMP" + packet("Möwe") + ending + b";"
-    )
-    assert embedded_annotations(gif).keywords == ("Möwe",)
+    return file.getvalue()[:-1] + b"!\xff\x0bXMP DataXMP" + xmp + ending + b";"
+
+
+def test_xmp_is_read_from_a_gif():
+    assert embedded_annotations(io.BytesIO(gif_with(packet("Möwe")))).keywords == ("Möwe",)
 
 
 def test_automatic_tags_are_no_keywords_at_any_level():

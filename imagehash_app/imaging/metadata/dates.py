@@ -11,6 +11,7 @@ from typing import get_args
 from imagehash_app.records import DateSource
 
 _PRECEDENCE = get_args(DateSource)
+_LONGEST_NAME = 255
 _FIRST_PHOTO = 1826
 _YEARS_OF_NAMES = range(1990, 2040)
 
@@ -83,7 +84,7 @@ def from_takeout(data: bytes) -> Dated | None:
 
 
 def from_name(name: str) -> Dated | None:
-    stem = _HEXADECIMAL.sub(" ", name.rpartition(".")[0] or name)
+    stem = _HEXADECIMAL.sub(" ", (name.rpartition(".")[0] or name)[:_LONGEST_NAME])
     stem = _TELEGRAM_EXPORT.sub(r" \3-\2-\1", stem)
     today = datetime.now().toordinal()
     plausible = (each for each in _in_name(stem) if each.year in _YEARS_OF_NAMES)

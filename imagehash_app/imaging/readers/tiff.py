@@ -37,7 +37,8 @@ _UNSIGNED = 1
 _SEPARATE_PLANES = 2
 _DEFLATE = (8, 32946)
 
-logging.getLogger("tifffile").disabled = True  # Odd tags are nothing that a user can act on.
+for _library in ("tifffile", "PIL.TiffImagePlugin"):
+    logging.getLogger(_library).disabled = True  # Odd tags are nothing that a user can act on.
 
 
 def read(file: BinaryIO, request: Request) -> Frame:

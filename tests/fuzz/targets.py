@@ -1,0 +1,110 @@
+"""Each parser that we wrote, with valid inputs to mutate and the ways in which it may refuse."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from imagehash_app.benchmark.formats import _read_idx
+from imagehash_app.errors import AppError, UnreadableImage
+from imagehash_app.imaging.decode import LargeImage, decode
+from imagehash_app.imaging.holdings import read_holdings
+from imagehash_app.imaging.metadata import annotations, dates
+from imagehash_app.imaging.stored import decode_stored
+from tests.benchmark.files import idx
+from tests.imaging import handmade
+from tests.imaging.pictures import card, encoded
+from tests.imaging.test_dates import cr3, exif
+from tests.imaging.test_keywords import gif_with, packet
+from tests.library.test_dates import iptc_segment, xmp
+from tests.library.test_keepers import HOLDERS
+
+SMALL = card(24, 16)
+REFUSED_PICTURE = (UnreadableImage, LargeImage)
+
+
+@dataclass(frozen=True)
+class Target:
+    samples: Callable[[], list[bytes]]
+    parse: Callable[[bytes], object]
+    refusals: tuple[type[Exception], ...] = ()
+
+
+def pictures():
+    levels, tags = np.asarray(SMALL), {"exif": exif().tobytes(), "xmp": packet("heron")}
+    kinds = "JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "JPEG2000", "GIF", "BMP"
+    return [
+        *(encoded(SMALL, kind, **tags) for kind in kinds),
+        encoded(SMALL, "JXL"),
+        encoded(SMALL, "JPEG", progressive=True)[:-2],
+        handmade.tiff(handmade.tiff_page(levels.astype("<f4") / 255)),
+        handmade.psd(levels.transpose(2, 0, 1), 3, packed=True),
+        handmade.dng(card(), encoded(card(), "JPEG")),
+    ]
+
+
+def annotated():
+    with_iptc = b"\xff\xd8" + iptc_segment(2014) + encoded(SMALL, "JPEG", xmp=xmp(2012))[2:]
+    return [*pictures(), with_iptc, cr3(), gif_with(packet("heron"))]
+
+
+def holders():
+    return [make() for makers in HOLDERS.values() for make in makers]
+
+
+def appraise(data):
+    """The app takes any error here for a file that cannot be read, so only the caps can fail."""
+    kind = decode(BytesIO(data), allow_large=False).format
+    try:
+        read_holdings(BytesIO(data), kind, b"", None)
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise UnreadableImage(str(error)) from error
+
+
+def read_dates(data):
+    text = data.decode(errors="surrogateescape")
+    return dates.parse(text), dates.from_name(text), dates.from_takeout(data)
+
+
+def written_dates():
+    texts = "2019:07:14 15:20:05+02:00", "Sun Jul 14 15:20:05 2019", "07/14/2019 3:20 PM"
+    names = "PXL_20190714_152005123.jpg", "FB_IMG_1563105600000.jpg", "a@14-07-2019 at 3.20.05 PM"
+    takeout = json.dumps({"photoTakenTime": {"timestamp": "1563105600"}})
+    return [text.encode() for text in (*texts, *names, takeout)]
+
+
+def from_a_file(name, read):
+    """For a parser that takes a path."""
+
+    def parse(data):
+        with TemporaryDirectory() as folder:
+            (path := Path(folder, name)).write_bytes(data)
+            return read(path)
+
+    return parse
+
+
+TARGETS = {
+    "pictures": Target(
+        pictures, lambda data: decode(BytesIO(data), allow_large=False), REFUSED_PICTURE
+    ),
+    "stored": Target(pictures, lambda data: decode_stored(BytesIO(data), False), REFUSED_PICTURE),
+    "holdings": Target(holders, appraise, REFUSED_PICTURE),
+    "metadata": Target(annotated, lambda data: annotations.embedded_annotations(BytesIO(data))),
+    "sidecars": Target(
+        lambda: [packet("Möwe", "a|b"), xmp(2013)],
+        lambda data: annotations.sidecar_annotations(BytesIO(data)),
+    ),
+    "dates": Target(written_dates, read_dates),
+    "idx": Target(
+        lambda: [idx(np.zeros((2, 4, 4), np.uint8))],
+        from_a_file("images", lambda path: _read_idx(path, rank=3)),
+        (AppError,),
+    ),
+}
