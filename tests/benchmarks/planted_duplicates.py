@@ -84,7 +84,7 @@ def main():
     half = sorted(options.photos.rglob("*.jpg"))[options.tuning :: 2]
     large = sorted(path for path in options.camera.iterdir() if path.suffix.lower() == ".jpg")
     for part in options.parts:
-        random = np.random.default_rng(1 if options.tuning else 2)
+        random = np.random.default_rng(1 if options.tuning else 3)
         families = PARTS[part](list(random.permutation(half)), large, random)
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["IMAGEHASH_APP_HOME"] = scratch

@@ -103,6 +103,14 @@ def test_two_exposures_saved_alike_differ_by_their_grain(suffix):
     assert verdict(*(encoded(each, suffix, quality=85) for each in frames)) is Verdict.DIFFERENT
 
 
+def test_faint_grain_tells_two_jpegs_of_one_quality_apart_and_a_second_saving_does_not():
+    random = np.random.default_rng(0)
+    drawing = photo(5).convert("L").point(lambda level: 2 * level - 40).convert("RGB")
+    first, second = (encoded(grainy(drawing, 0.8, random), ".jpg", quality=85) for _ in range(2))
+    assert verdict(first, second) is Verdict.DIFFERENT
+    assert verdict(first, encoded(opened(first), ".jpg", quality=85)) is Verdict.SAME
+
+
 def test_enlarged_pixel_art_is_derived():
     art = photo(6, (40, 30))
     large = art.resize((160, 120), Image.Resampling.NEAREST)

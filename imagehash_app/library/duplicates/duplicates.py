@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import combinations
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import locations
+from imagehash_app.library.drafts import draft_in
 from imagehash_app.library.duplicates.groups import Groups
 from imagehash_app.library.duplicates.search import DuplicateSearch
 from imagehash_app.library.duplicates.shortlist import DESCRIPTOR_KEY
@@ -45,8 +45,8 @@ class Duplicates:
         progress = progress or ignore_progress
         folder = None if against is None else locations.absolute(against)
         with (
-            TemporaryDirectory(prefix="imagehash-app-") as scratch,
-            closing(Visitors(self._workspace, Path(scratch))) as visitors,
+            draft_in(locations.cache_folder()) as scratch,
+            closing(Visitors(self._workspace, scratch)) as visitors,
         ):
             if folder:
                 self._require_a_rest(folder)

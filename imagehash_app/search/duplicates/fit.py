@@ -43,6 +43,8 @@ RINGING_PER_DETAIL, CLIPPED_RINGING, CLIPPED_COLOUR, CLIPPED_DRIFT = 2.0, 0.7, 1
 # A WebP's worst block is off by 1.5 of its step in lightness, and 0.55 in colour. Without a
 # stated step, the typical error stands in for it, with more room.
 NOISE_PER_STEP, COLOUR_NOISE_PER_STEP, DRIFT_PER_STEP = 1.6, 0.6, 0.13
+# Where no filter's slack covers it, a rare worse block gets room, but the typical one does not.
+RARE_BLOCK, TYPICAL_PER_STEP = 1.15, 1.25
 STEP_PER_TYPICAL, MOST_STEP = 2.0, 200.0
 # No codec adds to a smooth place what is not there.
 NOISE_PER_DETAIL, SMOOTH_NOISE = 3.0, 30.0
@@ -106,6 +108,12 @@ class Fit:
 
     @property
     def holds(self) -> bool:
+        step = 0 if self._is_rough else self._codec.step
+        if (
+            step
+            and _typical(self._measured.excess, self._measured) > TYPICAL_PER_STEP * step + UNSEEN
+        ):
+            return False
         return all(plane.is_explained(self._is_rough) for plane in self._planes())
 
     @property
@@ -122,10 +130,18 @@ class Fit:
         if not self._codec.is_jpeg:
             is_exact = self.is_tight and measured.energy.mean() < LOSSLESS_ENERGY
             return is_exact and measured.detail.max() > DETAIL_FLOOR
-        whole = measured.clipped == 0
-        count = max(int(measured.rounded[whole].sum()), 1)
-        is_full = measured.squared_steps[whole].sum() / count > LEAST_FULLNESS**2
-        return self.is_tight and is_full and measured.overshoots[whole].sum() / count < OVERSHOOTS
+        is_full = self._per_coefficient(measured.squared_steps) > LEAST_FULLNESS**2
+        return self.is_tight and is_full and not self.overshoots
+
+    @property
+    def overshoots(self) -> bool:
+        """More than a few coarse coefficients are further off than rounding can take them."""
+        return self._per_coefficient(self._measured.overshoots) >= OVERSHOOTS
+
+    def _per_coefficient(self, sums: np.ndarray) -> float:
+        """Of those that were rounded, in the blocks that were not clipped."""
+        whole = self._measured.clipped == 0
+        return float(sums[whole].sum() / max(int(self._measured.rounded[whole].sum()), 1))
 
     def _planes(self) -> Iterator[_Plane]:
         yield self._lightness
@@ -151,7 +167,7 @@ class Fit:
     def _lightness(self) -> _Plane:
         measured, table = self._measured, self._codec.tables[0]
         if not self._codec.is_jpeg:
-            return self._noisy(measured, self._step)
+            return self._noisy(measured, self._step * (1 if self._is_rough else RARE_BLOCK))
         ringing = np.minimum(RINGING_PER_DETAIL * measured.detail, np.linalg.norm(table) / 12**0.5)
         errors = [
             np.asarray(ImageChops.difference(*pair), np.float32) for pair in self._colour_pairs

@@ -13,7 +13,7 @@ from imagehash_app.search.duplicates.lineage import carries_the_grid, is_rounded
 from imagehash_app.search.duplicates.prediction import Pair, pair_of
 from imagehash_app.search.duplicates.residual import BLOCK, COARSE
 
-VERSION = 2
+VERSION = 3
 """Raise it when a verdict could change, so that the remembered ones are made again."""
 LIKE_LENGTH = 0.8
 FINER, ALIKE, NEARLY_LOSSLESS = 0.7, 0.83, 2
@@ -54,6 +54,8 @@ def judge(first: Stored, second: Stored) -> Verdict:
 
 def _judge_by_fit(better: Stored, lesser: Stored, pair: Pair) -> Verdict:
     fit = _fit(pair, better, lesser)
+    if fit and not pair.is_rough and _is_saved_alike(pair, better) and fit.overshoots:
+        return Verdict.DIFFERENT  # Saving again rounds to the same steps; other grain does not.
     if fit and lesser.compression.is_jpeg and fit.shows_rounding:
         # With steps that are all but alike, either looks like the other, rounded.
         is_alike = _coarseness(better.compression) > ALIKE * _coarseness(lesser.compression)
@@ -94,8 +96,8 @@ def _must_be_equal(better: Stored, lesser: Stored, pair: Pair) -> bool:
         is_one_depth = (better.deep_digest is None) == (lesser.deep_digest is None)
         return is_one_depth and not _is_reduced_to_a_palette(better, lesser)
     # Only JPEG's steps are exact enough to tell a second saving from a second exposure.
-    is_saved_alike = better.format == lesser.format and lesser.length > LIKE_LENGTH * better.length
-    return is_saved_alike and codecs[0].step == codecs[1].step != 0
+    is_alike = better.format == lesser.format and lesser.length > LIKE_LENGTH * better.length
+    return is_alike and codecs[0].step == codecs[1].step != 0
 
 
 def _are_equal(better: Stored, lesser: Stored, pair: Pair) -> bool:
@@ -189,8 +191,9 @@ def _is_edit(pair: Pair, source: Stored) -> bool:
 def _are_siblings(pair: Pair, better: Stored, lesser: Stored) -> bool:
     """Two exports of one master differ by the steps of both. With equal steps they would not."""
     own, other = pair.codec, better.compression
-    is_saved_alike = not pair.is_resized and np.array_equal(own.tables, other.tables)
-    if not other.is_jpeg or own.step is None or is_saved_alike:
+    if not other.is_jpeg or own.step is None or _is_saved_alike(pair, better):
+        return False
+    if own.step and not pair.is_resized:  # A WebP's allowance is wide enough by itself.
         return False
     prediction = next(pair.predictions())
     # A picture that fits but for one place is an edit of the other, and gets no wider allowance.
@@ -198,6 +201,11 @@ def _are_siblings(pair: Pair, better: Stored, lesser: Stored) -> bool:
         return False
     tables = own.tables + _shrunk(other.tables, pair.copy.width / pair.source.width)
     return Fit(pair.copy, prediction, Compression(tables, own.step), pair.is_rough).holds
+
+
+def _is_saved_alike(pair: Pair, source: Stored) -> bool:
+    has_one_table = np.array_equal(pair.codec.tables, source.compression.tables)
+    return pair.codec.is_jpeg and has_one_table and not pair.is_resized
 
 
 def _shrunk(tables: np.ndarray, scale: float) -> np.ndarray:
