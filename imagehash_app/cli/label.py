@@ -3,7 +3,7 @@
 import re
 from contextlib import ExitStack
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,9 +18,26 @@ if TYPE_CHECKING:
     from imagehash_app.library.library import Library
 
 
+def _import_option(metavar: str, meaning: str) -> Any:
+    return typer.Option(metavar=metavar, help=meaning, rich_help_panel="If --csv is ambiguous")
+
+
 def run(
     csv: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Import labels. Columns: path, label.")
+        str | None, typer.Option(metavar="FILE", help="Import labels: a table, a list or JSON.")
+    ] = None,
+    path_column: Annotated[
+        str | None, _import_option("NAME", "The column of the images: its heading or number.")
+    ] = None,
+    label_column: Annotated[
+        str | None, _import_option("NAME", "The column of the labels: its heading or number.")
+    ] = None,
+    relative_to: Annotated[
+        str | None, _import_option("FOLDER", "The folder that holds the images named.")
+    ] = None,
+    suffix: Annotated[str | None, _import_option(".EXT", "The suffix that the names lack.")] = None,
+    separator: Annotated[
+        str | None, _import_option("TEXT", "What stands between several labels in one cell.")
     ] = None,
     export: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write all labels to a CSV file.")
@@ -47,6 +64,15 @@ def run(
     """List, import, export or propose labels, and choose where they come from."""
     if propose is not None and {csv, export, folder_depth, keywords} != {None}:
         raise typer.BadParameter("It changes nothing, so give it alone.", param_hint="--propose")
+    options = {
+        "path_column": path_column,
+        "label_column": label_column,
+        "relative_to": relative_to,
+        "suffix": suffix,
+        "separator": separator,
+    }
+    if csv is None and set(options.values()) != {None}:
+        raise typer.BadParameter("Name the file that these options are for.", param_hint="--csv")
     with open_library(library_file) as library:
         if propose is not None:
             _propose(library, re.split("[,\uff0c\u3001]", propose), as_json)  # East Asian too.
@@ -59,7 +85,7 @@ def run(
             labels.set_sources(replace(labels.sources(), keywords=keywords))
         if csv is not None:
             try:
-                _import(labels, csv, as_json)
+                _import(labels, csv, options, as_json)
             except InvalidRequest:
                 labels.set_sources(former)  # A refused file leaves every label as it was.
                 raise
@@ -87,8 +113,8 @@ def _propose(library: "Library", names: list[str], as_json: bool) -> None:
         )
 
 
-def _import(labels: "Labels", file: str, as_json: bool) -> None:
-    report = labels.import_csv(file)
+def _import(labels: "Labels", file: str, options: dict[str, str | None], as_json: bool) -> None:
+    report = labels.import_csv(file, **options)
     if as_json:
         unmatched = [asdict(row) for row in report.unmatched]
         output.print_json({"images": report.images, "unmatched": unmatched})

@@ -20,6 +20,7 @@ ENCODING, ERRORS = "utf-8-sig", "surrogateescape"
 _CELL_START, _FORMULA = r"(?:^|(?<=[;\t\r\n]))", r"""(?=[ "']*[-+=@])"""
 _UNGUARDED = re.compile(_CELL_START + _FORMULA)
 _GUARD = re.compile(_CELL_START + "'" + _FORMULA)
+_JOINED_LABEL = re.compile(r'(?:\A|\|)(?:"((?:[^"]|"")*+)"(?=\||\Z)|([^|]*))')
 
 
 @contextmanager
@@ -62,6 +63,19 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object
             count += 1
         text.detach()
     return count
+
+
+def join_labels(names: Iterable[str]) -> str:
+    """With bars between them. One that holds a bar or starts with a quote is quoted as in CSV."""
+    return "|".join(
+        '"' + name.replace('"', '""') + '"' if "|" in name or name.startswith('"') else name
+        for name in names
+    )
+
+
+def split_labels(cell: str) -> list[str]:
+    parts = _JOINED_LABEL.findall(cell)
+    return [in_quotes.replace('""', '"') or plain for in_quotes, plain in parts]
 
 
 def unguarded(cell: str) -> str:

@@ -1,4 +1,4 @@
-"""Labels from and to elsewhere: folder names, keywords and CSV files."""
+"""Labels from and to elsewhere: folder names, keywords and label files."""
 
 from functools import cached_property, partial
 from pathlib import Path
@@ -8,17 +8,19 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFileDialog, QFrame
 
 from imagehash_app.gui.desktop import standard_folder
 from imagehash_app.gui.labels.controller import reversal
+from imagehash_app.gui.labels.import_question import Answers, ImportQuestion
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.state import AppState
-from imagehash_app.gui.undo import UndoStack
+from imagehash_app.gui.undo import Step, UndoStack
 from imagehash_app.gui.widgets.basics import Text, column, dialog_buttons, restyle, row
 from imagehash_app.gui.widgets.dialogs import READ_ONLY
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import as_text, counted, file_name
-from imagehash_app.library.labels import ImportReport, LabelSources
+from imagehash_app.library.labels import AmbiguousLabelFile, ImportReport, LabelSources
 from imagehash_app.library.library import Library
 
 _CSV_FILES = "CSV files (*.csv *.CSV *.tsv *.txt);;All files (*)"
+_LABEL_FILES = "Label files (*.csv *.CSV *.tsv *.txt *.json *.jsonl);;All files (*)"
 _DEPTHS = {
     1: "First sub-folder",
     2: "Second sub-folder",
@@ -37,7 +39,7 @@ class LabelSourceCommands(QObject):
         self._folder = standard_folder(QStandardPaths.StandardLocation.DocumentsLocation)
         menu.addSeparator()
         self._commands = [
-            add_command(menu, "&Import CSV…", self.import_csv),
+            add_command(menu, "&Import CSV or JSON…", self.import_csv),
             add_command(menu, "&Export CSV…", self.export_csv),
             add_command(menu, "Label &Sources…", self.choose_sources),
         ]
@@ -51,16 +53,32 @@ class LabelSourceCommands(QObject):
 
     def import_csv(self) -> None:
         chosen, _ = QFileDialog.getOpenFileName(
-            self._parent, "Import Labels", as_text(str(self._folder)), _CSV_FILES, "", READ_ONLY
+            self._parent, "Import Labels", as_text(str(self._folder)), _LABEL_FILES, "", READ_ONLY
         )
         if chosen and (library := self._state.library):
             self._folder = Path(chosen).parent
-            self._undo.perform(
-                "Import Labels",
-                partial(library.labels.import_csv, Path(chosen)),
-                lambda report: reversal(library, report.undo),
-                self._show_import,
-            )
+            self._import(library, Path(chosen), {})
+
+    def _import(self, library: Library, file: Path, answers: Answers) -> None:
+        def attempt() -> ImportReport | AmbiguousLabelFile:
+            try:
+                return library.labels.import_csv(file, **answers)
+            except AmbiguousLabelFile as doubt:
+                return doubt
+
+        def taking_back(outcome: ImportReport | AmbiguousLabelFile) -> Step | None:
+            return reversal(library, outcome.undo) if isinstance(outcome, ImportReport) else None
+
+        def show(outcome: ImportReport | AmbiguousLabelFile) -> None:
+            if isinstance(outcome, ImportReport):
+                self._show_import(outcome)
+                return
+            dialog = ImportQuestion(self._parent, file, outcome, answers)
+            dialog.accepted.connect(lambda: self._import(library, file, dialog.answers()))
+            dialog.open()
+
+        if library is self._state.library:
+            self._undo.perform("Import Labels", attempt, taking_back, show)
 
     def export_csv(self) -> None:
         start = as_text(str(self._folder / "labels.csv"))

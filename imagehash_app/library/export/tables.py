@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.output import whole_file, write_csv
+from imagehash_app.library.output import join_labels, whole_file, write_csv
 from imagehash_app.records import ImageInfo
 
 _DETAILS = ("width", "height", "bytes", "format", "date", "camera", "labels", "date_source")
@@ -35,7 +35,7 @@ def _record(image: ImageInfo, added: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _cells(record: dict[str, Any]) -> Iterable[object]:
-    return (record | {"labels": "|".join(record["labels"])}).values()
+    return (record | {"labels": join_labels(record["labels"])}).values()
 
 
 def _write_json(path: Path, records: Iterator[dict[str, Any]]) -> int:

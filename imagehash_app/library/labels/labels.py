@@ -12,8 +12,10 @@ from pathlib import Path
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import locations
-from imagehash_app.library.labels import csv_file, dates
-from imagehash_app.library.labels.csv_match import UnmatchedRow, match_rows, unchanged_unlike_copies
+from imagehash_app.library.labels import dates
+from imagehash_app.library.labels.files.columns import NATIVE
+from imagehash_app.library.labels.files.matching import UnmatchedRow, left_as_they_are, match_file
+from imagehash_app.library.labels.files.rows import Options
 from imagehash_app.library.labels.names import Spelling, folded
 from imagehash_app.library.labels.sources import LabelSources, read_sources, write_sources
 from imagehash_app.library.locations import PathLike
@@ -118,26 +120,41 @@ class Labels:
             write_sources(db, sources)
             settings.note_change(db, to_index=False)
 
-    def import_csv(self, path: PathLike) -> ImportReport:
-        """Give each image that the file names exactly the labels of its rows. A fault in the file
-        changes nothing; a row that matches no image is only reported."""
+    def import_csv(
+        self,
+        path: PathLike,
+        *,
+        path_column: str | int | None = None,
+        label_column: str | int | None = None,
+        relative_to: PathLike | None = None,
+        suffix: str | None = None,
+        separator: str | None = None,
+    ) -> ImportReport:
+        """Give each image that a table, list or JSON file names exactly the labels of its rows.
+        A fault in the file changes nothing; a row that matches no image is only reported.
+
+        ``AmbiguousLabelFile`` asks for the other arguments: a column's heading or its number from
+        1, the folder that holds the images named, the suffix that their names lack, and the text
+        between several labels in one cell.
+        """
         file = locations.absolute(path)
-        rows = csv_file.read_rows(file)
+        folder = None if relative_to is None else locations.absolute(relative_to)
+        options = Options(path_column, label_column, folder, suffix or None, separator or None)
         with self._store.read() as db:
-            wanted, unmatched = match_rows(db, rows, file)
+            matches = match_file(db, file, options)
         with self._store.write() as db:
-            content_of = images.contents_of(db, wanted)
-            own = _pooled(wanted, content_of)
-            for content_id in unchanged_unlike_copies(db, wanted, own, content_of):
+            content_of = images.contents_of(db, matches.wanted)
+            own = _pooled(matches.wanted, content_of)
+            for content_id in left_as_they_are(db, matches, own, content_of):
                 del own[content_id]
             undo = self._apply(db, own, len(content_of))
-        return ImportReport(undo.images, tuple(unmatched), undo)
+        return ImportReport(undo.images, tuple(matches.unmatched), undo)
 
     def export_csv(self, path: PathLike) -> int:
         """Write every image's labels, derived ones included, and return the number of rows."""
         with self._store.read() as db:
             rows = ((os.fsdecode(image), label) for image, label in labels.by_path(db))
-            return write_csv(locations.absolute(path), csv_file.COLUMNS, rows)
+            return write_csv(locations.absolute(path), NATIVE, rows)
 
     def _apply(self, db: Connection, own: _OwnLabels, image_count: int) -> Undo:
         before = {content_id: labels.own(db, content_id) for content_id in own}
