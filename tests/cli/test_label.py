@@ -12,3 +12,13 @@ def test_a_refused_file_leaves_the_settings_alone(run, library, tmp_path):
     (file := tmp_path / "labels.csv").write_text("no header\n")
     assert run("label", *library, "--folder-depth", "0", "--csv", file).status == 1
     assert [row["label"] for row in run("label", *library, "--json").records] == ["cats", "dogs"]
+
+
+def test_options_settle_an_ambiguous_file(run, library, tmp_path):
+    (file := tmp_path / "labels.csv").write_text("id,file,label,class\ncats/0,x,a,b c\n")
+    assert run("label", *library, "--csv", file).status == 1
+    options = "--path-column", "1", "--label-column", "class", "--separator", " ", "--suffix", "png"
+    assert run("label", *library, *options).status == 2
+    outcome = run("label", *library, "--csv", file, *options, "--folder-depth", "0", "--json")
+    assert outcome.records == [{"images": 1, "unmatched": []}]
+    assert [row["label"] for row in run("label", *library, "--json").records] == ["b", "c"]

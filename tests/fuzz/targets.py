@@ -1,8 +1,10 @@
 """Each parser that we wrote, with valid inputs to mutate and the ways in which it may refuse."""
 
+import atexit
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from imagehash_app.benchmark.formats import _read_idx
-from imagehash_app.errors import AppError, UnreadableImage
+from imagehash_app.errors import AppError, InvalidRequest, UnreadableImage
 from imagehash_app.imaging.decode import LargeImage, decode
 from imagehash_app.imaging.holdings import read_holdings
 from imagehash_app.imaging.metadata import annotations, dates
@@ -22,6 +24,7 @@ from tests.imaging.test_dates import cr3, exif
 from tests.imaging.test_keywords import gif_with, packet
 from tests.library.test_dates import iptc_segment, xmp
 from tests.library.test_keepers import HOLDERS
+from tests.library.test_label_files import ORDINARY, data_set_in
 
 SMALL = card(24, 16)
 REFUSED_PICTURE = (UnreadableImage, LargeImage)
@@ -90,6 +93,24 @@ def from_a_file(name, read):
     return parse
 
 
+@cache
+def data_set():
+    folder = TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    library = data_set_in(Path(folder.name))
+    atexit.register(library.close)
+    return library
+
+
+def label_files(as_json):
+    texts = [text for text in ORDINARY.values() if len(text) < 10_000]
+    return Target(
+        lambda: [text.encode() for text in texts if text.startswith(("{", "[")) == as_json],
+        from_a_file("labels", lambda path: data_set().labels.import_csv(path)),
+        (InvalidRequest,),
+    )
+
+
 TARGETS = {
     "pictures": Target(
         pictures, lambda data: decode(BytesIO(data), allow_large=False), REFUSED_PICTURE
@@ -102,6 +123,8 @@ TARGETS = {
         lambda data: annotations.sidecar_annotations(BytesIO(data)),
     ),
     "dates": Target(written_dates, read_dates),
+    "label-text": label_files(as_json=False),
+    "label-json": label_files(as_json=True),
     "idx": Target(
         lambda: [idx(np.zeros((2, 4, 4), np.uint8))],
         from_a_file("images", lambda path: _read_idx(path, rank=3)),

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from imagehash_app.errors import LibraryError
+from imagehash_app.gui.labels.import_question import ImportQuestion
 from imagehash_app.gui.labels.sources import SourcesDialog
 from imagehash_app.gui.undo import alternate
 from imagehash_app.library.library import Library
@@ -137,6 +138,20 @@ def test_a_csv_goes_in_with_its_strays_listed_and_comes_out(qtbot, window, tmp_p
     window.undo_stack.undo()
     settle_edits(qtbot, window)
     assert "red" not in window.state.overview.labels
+
+
+def test_an_ambiguous_file_is_asked_about(qtbot, window, photos, tmp_path, monkeypatch):
+    (source := tmp_path / "in.csv").write_text("id,label,class\nbars-0,red,green\n")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(source), ""))
+    command(window.menus.labels, "Import CSV").trigger()
+    settle_edits(qtbot, window)
+    question = window.findChild(ImportQuestion)
+    assert not question.import_button.isEnabled()
+    assert not window.undo_stack.undo_action.isEnabled()
+    question.fields["label_column"].setCurrentText("3: class")
+    question.import_button.click()
+    settle_edits(qtbot, window)
+    assert window.state.library.labels.of(photos / "bars" / "bars-0.png") == ["green"]
 
 
 def test_label_sources_are_changed_and_changed_back(qtbot, window):

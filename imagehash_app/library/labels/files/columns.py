@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from imagehash_app.library.labels.files.finder import ImageFinder
+from imagehash_app.library.labels.files.finder import ImageFinder, has_picture_suffix
 from imagehash_app.library.labels.files.rows import AmbiguousLabelFile, Options, Row, quoted
 from imagehash_app.library.output import split_labels
 
@@ -41,6 +41,10 @@ def key(heading: str) -> str:
 
 def is_native(header: Sequence[str]) -> bool:
     return set(NATIVE) <= {cell.strip().casefold() for cell in header}
+
+
+def is_export(header: Sequence[str]) -> bool:
+    return set(header) >= _EXPORTED and not is_native(header)
 
 
 def is_header(cells: Sequence[str], options: Options) -> bool:
@@ -94,14 +98,15 @@ class Chooser:
             paths = self._naming_images(keys) or paths
         path, label = self._settle(header, paths, labels, has_headings=True)
         native = native and self.options == Options()
-        is_export = set(keys) >= _EXPORTED and keys[label] == "labels"
+        exported = is_export(keys) and keys[label] == "labels"
         separator = self.options.separator
-        return Columns(path, label, header, separator, native, is_export, keys[label] in _PLURALS)
+        return Columns(path, label, header, separator, native, exported, keys[label] in _PLURALS)
 
     def by_content(self, first: Sequence[str]) -> Columns:
         """For a table without headings."""
         used = [at for at in range(len(first)) if any(map(str.strip, self._cells(at)))]
-        paths = [at for at in used if any(map(self.finder.seems_image, self._cells(at)))]
+        paths = [at for at in used if any(map(has_picture_suffix, self._cells(at)))]
+        paths = paths or [at for at in used if any(map(self.finder.seems_image, self._cells(at)))]
         if self.options.path_column is not None:
             paths = [self._given("path_column", first)]
         labels = [at for at in used if at not in paths]

@@ -11,6 +11,7 @@ from imagehash_app.library.labels.files.columns import (
     SAMPLE_ROWS,
     Chooser,
     Columns,
+    is_export,
     is_header,
     is_native,
     key,
@@ -71,9 +72,11 @@ def _find_header(top: list[str], options: Options) -> tuple[int, str, list[str]]
         for delimiter in _DELIMITERS
         if delimiter in line
     ]
+    # An export comes first, since a folder's name in it may hold what looks like a header.
+    export = (split for split in splits if split[0] == 1 and is_export(split[2]))
     native = (split for split in splits if is_native(split[2]))
     other = (split for split in splits if is_header(split[2], options))
-    return next(chain(native, other), None) or _spaced_header(top, options)
+    return next(chain(export, native, other), None) or _spaced_header(top, options)
 
 
 def _spaced_header(top: list[str], options: Options) -> tuple[int, str, list[str]] | None:
