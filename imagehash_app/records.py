@@ -105,6 +105,10 @@ class Status:
     """``look``, whose model the fields above describe, and ``subject`` while it is on."""
     subjects_paused: bool = False
     protected: tuple[Path, ...] = ()
+    damaged: tuple[Path, ...] = ()
+    """Images that are cut short, and were indexed from what is there."""
+    passed_over: dict[str, int] = field(default_factory=dict, hash=False)
+    """How many files are of a kind that is not read, by suffix: ".indd", or "" for none."""
 
 
 @dataclass(frozen=True)
@@ -138,6 +142,8 @@ class ImageInfo:
     online: bool
     caption: str = ""
     date_source: DateSource = "mtime"
+    damaged: bool = False
+    """The file is cut short, and part of its picture is missing."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ _EMPTY = Status(
 
 
 def run(library_file: LibraryFile = None, as_json: AsJson = False) -> None:
-    """Show the library's size, model, folders and skipped files."""
+    """Show the library's size, model, folders, and the files that it could not read."""
     try:
         with open_library(library_file) as library:
             status = library.status()
@@ -49,6 +49,19 @@ def _print_status(status: Status) -> None:
         output.print_line(f"  {folder} (excluded)")
     for folder in status.protected:
         output.print_line(f"  {folder} (protected)")
+    _print_left_out(status)
+
+
+def _print_left_out(status: Status) -> None:
     output.print_line(f"Skipped:  {len(status.skipped):,}")
     for file in status.skipped:
         output.print_line(f"  {file.path}: {file.reason}")
+    if status.damaged:
+        output.print_line(f"Damaged:  {len(status.damaged):,}, cut short and indexed in part")
+    for path in status.damaged:
+        output.print_line(f"  {path}")
+    if status.passed_over:
+        total = sum(status.passed_over.values())
+        output.print_line(f"Not read: {total:,} of other kinds, which no search finds")
+    for suffix, count in status.passed_over.items():
+        output.print_line(f"  {suffix or 'no suffix'}: {count:,}")

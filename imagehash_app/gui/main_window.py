@@ -116,6 +116,7 @@ class MainWindow(QMainWindow):
         sidebar.tree.review_requested.connect(self.suggesting.review_either)
         workspace.inspector.label_button.clicked.connect(self.labelling.show_popup)
         self.status.skipped_button.clicked.connect(lambda: self.left_out.skipped.present())
+        self.status.others_button.clicked.connect(lambda: self.left_out.others.present())
         viewer.reveal_button.clicked.connect(self.tiles.reveal)
         viewer.tray_button.clicked.connect(self.collecting.toggle_selection)
         self.collecting.selection_checked.connect(viewer.show_collected)

@@ -50,6 +50,7 @@ class Picture:
     format: str
     taken: datetime | None
     camera: str
+    damaged: bool = False
 
 
 def decode(file: BinaryIO, longest_side: int = WORKING_SIZE, allow_large: bool = True) -> Picture:
@@ -95,7 +96,8 @@ def read_frame(file: BinaryIO, request: Request, finish: Callable[[Frame], T]) -
 def _picture(frame: Frame, longest_side: int) -> Picture:
     pixels = _finish(frame.image, frame.orientation, longest_side)
     width, height = frame.size[::-1] if frame.orientation in SIDEWAYS else frame.size
-    return Picture(pixels, width, height, frame.format, frame.capture.taken, frame.capture.camera)
+    taken, camera = frame.capture.taken, frame.capture.camera
+    return Picture(pixels, width, height, frame.format, taken, camera, frame.damaged)
 
 
 def normalise(image: Image.Image, longest_side: int = WORKING_SIZE) -> Image.Image:

@@ -1,10 +1,12 @@
 """The suffixes that make a file a candidate. Its content then picks the decoder."""
 
+import re
+
 _SUFFIXES = {
-    "JPEG": "jpg jpeg jpe jfif jif mpo",
+    "JPEG": "jpg jpeg jpe jfif jif jfi pjpeg pjp mpo",
     "PNG": "png apng",
     "GIF": "gif",
-    "BMP": "bmp",
+    "BMP": "bmp dib",
     "TIFF": "tif tiff",
     "WebP": "webp",
     "AVIF": "avif avifs",
@@ -12,6 +14,14 @@ _SUFFIXES = {
     "JPEG XL": "jxl",
     "JPEG 2000": "jp2 j2k j2c jpc jpf jpx",
     "PSD": "psd psb",
+    "Netpbm": "pbm pgm ppm pnm pam pfm",
+    "TGA": "tga targa",
+    "DDS": "dds",
+    "QOI": "qoi",
+    "PCX": "pcx",
+    "Icons": "ico cur icns",
+    "SVG": "svg svgz",
+    "Krita and OpenRaster": "kra krz ora",
     "RAW": "3fr arw cr2 cr3 crw dcr dng erf fff iiq k25 kdc mef mos mrw nef nrw orf pef raf rw2 "
     "rwl sr2 srf srw",
 }
@@ -27,3 +37,18 @@ VIDEO_EXTENSIONS = suffixes(
     "360 3g2 3gp asf avi braw crm dv flv insv m2t m2ts m4v mjpeg mkv mod mov mp mp4 mpeg mpg mts "
     "mxf ogv r3d tod ts vob webm wmv"
 )
+
+# What a download adds to a suffix: a size (.jpg_large, .jpg:orig, .jpeg!d), the address's query
+# (.jpg?w=640&v=1.2), or wget's number (.jpg.1).
+_DOWNLOADED = re.compile(
+    r"""\.(?:jpe?g|jfif|png|gif|webp|avif|heic|jxl|bmp|tiff?|svg|ico)
+    (?: [^a-z0-9.][^.]+ | [^a-z0-9.][^.=]*=[^.]*(?:\.\d[^.]*)+ | large|orig | \.\d\d? )\Z""",
+    re.VERBOSE,
+)
+DOWNLOADED_PATTERNS = (".jpg?*", ".jpeg?*", ".png?*", ".gif?*", ".webp?*")
+"""The commonest of those, as nearly as a file dialog's wildcards can say it."""
+
+
+def is_picture_name(name: str) -> bool:
+    name = name.lower()
+    return name[name.rfind(".") :] in EXTENSIONS or _DOWNLOADED.search(name) is not None

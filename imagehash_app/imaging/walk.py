@@ -5,11 +5,13 @@ Paths are bytes. A relative folder has a slash after each name, and is empty for
 
 import errno
 import os
+import re
 import stat
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from imagehash_app.imaging.formats import EXTENSIONS
+from imagehash_app.imaging.formats import EXTENSIONS, is_picture_name
 from imagehash_app.imaging.metadata.sidecars import Sidecars, is_sidecar
 
 UNKNOWN_STAMP = (0, None)
@@ -28,6 +30,9 @@ _SYSTEM_FOLDERS = {
 }
 # Other programs' private stores: taking a file out of one would break it.
 _PACKAGES = (b".photoslibrary", b".photolibrary", b".aplibrary", b".lrdata")
+_DESKTOP_FILES = {b"thumbs.db", b"desktop.ini", b"icon\r"}
+# Whatever else follows a dot, such as a serial number, would make a kind of every file.
+_PLAIN_SUFFIX = re.compile(rb"\.(?=\d{0,2}[a-z])[a-z0-9_-]{1,16}|\.360")
 _LARGEST_INTEGER = 2**63 - 1
 
 
@@ -39,6 +44,8 @@ class Listing:
     files: dict[bytes, tuple[int, int | None]] = field(default_factory=dict)
     """Size and mtime in nanoseconds, by name."""
     sidecars: Sidecars = field(default_factory=Sidecars)
+    passed_over: Counter[bytes] = field(default_factory=Counter)
+    """How many other files there are, by suffix. It is empty for those that have none."""
     is_empty: bool = True
     folders: list[bytes] = field(default_factory=list)
     """The names of those that the walk enters next. The caller may take some out."""
@@ -119,7 +126,9 @@ class Walk:
                     listing.sidecars.add(name, stamp)
                 elif is_ignored_folder(name):
                     continue
-                elif _may_be_folder(entry, is_link) and entry.path not in self._avoid:
+                elif not _may_be_folder(entry, is_link):
+                    _note_passed_over(listing, name)
+                elif entry.path not in self._avoid:
                     children.append(name)
                 listing.is_empty = False
         return children
@@ -133,7 +142,15 @@ class Walk:
 
 
 def is_candidate(name: bytes) -> bool:
-    return name[name.rfind(b".") :].lower() in _SUFFIXES
+    return name[name.rfind(b".") :].lower() in _SUFFIXES or is_picture_name(name.decode("latin-1"))
+
+
+def _note_passed_over(listing: Listing, name: bytes) -> None:
+    name = name.lower()
+    suffix = name[name.rfind(b".") :]
+    # A picture or a sidecar gets here only if it has just gone, or is no ordinary file.
+    if name not in _DESKTOP_FILES and suffix not in _SUFFIXES and not is_sidecar(name):
+        listing.passed_over[suffix if _PLAIN_SUFFIX.fullmatch(suffix) else b""] += 1
 
 
 def icloud_stub(path: bytes) -> bytes:

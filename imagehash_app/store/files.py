@@ -155,6 +155,11 @@ def mark_failed(db: Connection, file_id: int, problem: str | None, try_again: bo
     leave_queue(db, file_id)
 
 
+def retry_skipped(db: Connection) -> None:
+    """The next scan of each one's folder queues it."""
+    db.execute("UPDATE files SET mtime_ns = NULL WHERE problem NOT NULL")
+
+
 def skipped(db: Connection) -> list[tuple[bytes, str]]:
     rows = db.execute(
         f"SELECT files.problem, {PATH_PARTS} FROM files {WITH_PATHS} WHERE files.problem NOT NULL"

@@ -1,7 +1,8 @@
 """Roots, their sub-folders, and those that the user has excluded or protected."""
 
+import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from imagehash_app.store.connections import Connection, id_list
@@ -20,6 +21,8 @@ class Folder:
     relative: bytes
     is_mount: bool
     problem: str | None
+    passed_over: str | None = None
+    """As ``tally`` gives it."""
 
     @property
     def path(self) -> bytes:
@@ -63,11 +66,11 @@ def under(db: Connection, root: Root, relative: bytes = b"") -> list[Folder]:
     # "0" is the byte after "/", so the range holds exactly the paths that start with this one.
     end = relative[:-1] + b"0" if relative else None
     rows = db.execute(
-        """SELECT id, path, is_mount, problem FROM folders
+        """SELECT id, path, is_mount, problem, passed_over FROM folders
         WHERE root_id = :root AND path >= :start AND (:end IS NULL OR path < :end) ORDER BY path""",
         {"root": root.id, "start": relative, "end": end},
     )
-    return [Folder(id_, root, path, bool(mount), problem) for id_, path, mount, problem in rows]
+    return [Folder(id_, root, path, bool(mount), *rest) for id_, path, mount, *rest in rows]
 
 
 def exists(db: Connection, root: Root, relative: bytes) -> bool:
@@ -99,6 +102,24 @@ def put(
         RETURNING id""",
         (root.id, relative, label, is_mount, problem),
     ).fetchone()[0]
+
+
+def tally(counts: Mapping[bytes, int]) -> str | None:
+    """The stored form of a folder's counts by suffix. Equal counts give an equal text."""
+    return json.dumps({key.decode(): counts[key] for key in sorted(counts)}) if counts else None
+
+
+def set_passed_over(db: Connection, folder_id: int, tally: str | None) -> None:
+    db.execute("UPDATE folders SET passed_over = ? WHERE id = ?", (tally, folder_id))
+
+
+def passed_over(db: Connection) -> dict[str, int]:
+    """For the whole library, the commonest suffix first."""
+    sql = """SELECT key, sum(value * times) AS total FROM (
+            SELECT passed_over, count(*) AS times FROM folders
+            WHERE passed_over NOT NULL GROUP BY passed_over
+        ), json_each(passed_over) GROUP BY key ORDER BY total DESC, key"""
+    return dict(db.execute(sql))
 
 
 def set_labels(db: Connection, labels: dict[int, str | None]) -> None:

@@ -63,6 +63,14 @@ def holding(db: Connection, digest: bytes) -> list[int]:
     return [image_id for (image_id,) in db.execute(sql, (digest,))]
 
 
+def damaged(db: Connection) -> list[bytes]:
+    rows = db.execute(
+        f"""SELECT {PATH_PARTS} FROM contents CROSS JOIN images ON content_id = contents.id
+        {WITH_PATHS} WHERE damaged"""
+    )
+    return sorted(full_path(*path) for path in rows)
+
+
 def names_in(db: Connection, folder_id: int) -> list[tuple[int, bytes]]:
     return db.execute("SELECT id, name FROM images WHERE folder_id = ?", (folder_id,)).fetchall()
 
@@ -79,7 +87,8 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
     carried = labels.by_image(db, wanted)
     rows = db.execute(
         f"""SELECT images.id, digest, contents.size, width, height, format, {DATE}, date_source,
-            mtime_ns, camera, folders.problem IS NULL, coalesce(caption, ''), {PATH_PARTS}
+            mtime_ns, camera, folders.problem IS NULL, coalesce(caption, ''), damaged,
+            {PATH_PARTS}
         FROM json_each(?) AS wanted CROSS JOIN images ON images.id = wanted.value
         JOIN contents ON contents.id = content_id {WITH_PATHS}
         LEFT JOIN captions ON file_id = images.id ORDER BY wanted.key""",
@@ -90,7 +99,7 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
 
 def _info(row: tuple[Any, ...], carried: set[str]) -> ImageInfo:
     id_, digest, size, width, height, format_, date, date_source, mtime, *rest = row
-    camera, online, caption, *path = rest
+    camera, online, caption, damaged, *path = rest
     return ImageInfo(
         id=id_,
         path=Path(os.fsdecode(full_path(*path))),
@@ -104,5 +113,6 @@ def _info(row: tuple[Any, ...], carried: set[str]) -> ImageInfo:
         labels=tuple(sorted(carried)),
         online=bool(online),
         caption=caption,
+        damaged=bool(damaged),
         date_source=date_source or ("exif" if date else "mtime"),
     )

@@ -319,6 +319,14 @@ CREATE TABLE comparisons (
     answer REAL NOT NULL,
     PRIMARY KEY (first, second, topic)
 ) WITHOUT ROWID;
+
+-- The file is cut short, and its picture is what was left.
+ALTER TABLE contents ADD COLUMN damaged INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX damaged_contents ON contents (id) WHERE damaged;
+
+-- JSON: how many of its files are of a kind that is not read, by suffix. NULL if none is.
+ALTER TABLE folders ADD COLUMN passed_over TEXT;
+CREATE INDEX folders_passing_over ON folders (passed_over) WHERE passed_over NOT NULL;
 """
 
 VERSIONS = (

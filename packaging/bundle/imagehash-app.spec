@@ -19,7 +19,7 @@ import notices
 
 NAME = "imagehash-app"
 HERE, WORK = Path(SPECPATH), Path(workpath)
-TIFF_CODECS = "shared shared_cython imcd deflate zlib lzma zstd jpeg8"
+CODECS = "shared shared_cython imcd deflate zlib lzma zstd jpeg8 qoi"
 
 # Commands, methods, worker tasks and SciPy's sub-modules are imported by name, which the analysis
 # cannot follow. PyInstaller's own hook does the same for Pillow's plugins.
@@ -27,8 +27,8 @@ IMPORTED_BY_NAME = [
     *collect_submodules("imagehash_app"),
     *collect_submodules("rich"),
     *(f"scipy.{name}" for name in scipy.submodules),
-    # Only the codecs that deep TIFFs use: all of imagecodecs would add 80 MB.
-    *(f"imagecodecs._{name}" for name in TIFF_CODECS.split()),
+    # Only the codecs that deep TIFFs and QOI use: all of imagecodecs would add 80 MB.
+    *(f"imagecodecs._{name}" for name in CODECS.split()),
     *collect_submodules("filelock"),
     *collect_submodules("huggingface_hub.utils"),
     "huggingface_hub.file_download",

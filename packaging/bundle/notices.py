@@ -21,6 +21,7 @@ _TERMS = {
     "pyinstaller": "GPL-2.0-or-later, with an exception for the programs that it builds",
     "pyside6_essentials": _QT,
     "rawpy": "MIT; its LibRaw is LGPL-2.1",
+    "resvg_py": "MIT; resvg and its other crates are MIT, Apache-2.0, BSD, Zlib or Unicode-3.0",
     "shiboken6": _QT,
 }
 

@@ -1,5 +1,6 @@
 import errno
 import random
+import re
 import struct
 import subprocess
 import sys
@@ -130,16 +131,40 @@ def test_over_500_megapixels_is_refused_by_the_header(header):
 def test_a_jpeg_needs_no_end_marker(progressive, lost):
     data = encoded(noise(), "JPEG", progressive=progressive)
     assert difference(decoded(data[:-lost]).pixels, decoded(data).pixels) == 0
+    assert not decoded(data[:-lost]).damaged
 
 
 @pytest.mark.parametrize(
     "options", [{}, {"progressive": True}, {"restart_marker_blocks": 1}], ids=str
 )
-def test_a_jpeg_that_is_cut_short_says_so(options):
+def test_a_jpeg_that_is_cut_anywhere_is_read_as_damaged_unless_no_pixel_is_left(options):
     data = encoded(noise(), "JPEG", **options)
-    for length in [*range(20, len(data) - 60, 47), data.rfind(b"\xff\xda")]:
-        with pytest.raises(UnreadableImage, match="cut short"):
-            decoded(data[:length])
+    scans = [found.start() for found in re.finditer(b"\xff\xda|\xff\xc4", data)]
+    pixels_start = data.index(b"\xff\xda") + 14
+    near_markers = (start + past for start in scans for past in (0, 1, 2, 3, 4, 9, 10))
+    for length in [*range(20, len(data) - 60, 47), *near_markers]:
+        if length > pixels_start:
+            assert decoded(data[:length]).damaged, length
+        else:
+            with pytest.raises(UnreadableImage, match="cut short"):
+                decoded(data[:length])
+
+
+@pytest.mark.parametrize("filling", [b"", b"\xff\xd9", bytes(9000)], ids=["none", "end", "zeros"])
+def test_a_cut_jpeg_shows_what_is_there_however_it_was_filled_in(filling):
+    data = encoded(noise(), "JPEG")
+    cut, top = decoded(data[: len(data) * 3 // 4] + filling), (0, 0, 96, 24)
+    assert cut.damaged
+    assert difference(cut.pixels.crop(top), decoded(data).pixels.crop(top)) == 0
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("optimize", [False, True])
+@pytest.mark.parametrize("padding", [0, 100])
+def test_a_whole_jpeg_that_is_grey_or_padded_is_not_damaged(progressive, optimize, padding):
+    grey = Image.new("RGB", (640, 480), (128, 128, 128))
+    data = encoded(grey, "JPEG", progressive=progressive, optimize=optimize)
+    assert not decoded(data + bytes(padding)).damaged
 
 
 @pytest.mark.parametrize(
@@ -163,8 +188,8 @@ def test_bad_content_is_refused_with_its_cause(data, cause):
 @pytest.mark.filterwarnings("ignore")
 def test_damage_raises_nothing_but_unreadable_image(format, tmp_path):
     data, chance = encoded(noise(), format), random.Random(0)
-    with pytest.raises(UnreadableImage):
-        decoded(data[: len(data) // 2])
+    with suppress(UnreadableImage):
+        assert decoded(data[: len(data) // 2]).damaged
     for _ in range(15):
         damaged = bytearray(data)
         damaged[chance.randrange(300)] = chance.randrange(256)

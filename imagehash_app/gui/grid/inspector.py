@@ -142,7 +142,8 @@ def _date_text(info: ImageInfo) -> str:
 def _describe(info: ImageInfo) -> tuple[str, ...]:
     return (
         f"{info.width:,} × {info.height:,}",
-        f"{info.format} · {size_text(info.size)}",
+        f"{info.format} · {size_text(info.size)}"
+        + ("\nDamaged: cut short" if info.damaged else ""),
         _date_text(info),
         info.camera,
         ", ".join(info.labels) or "None",

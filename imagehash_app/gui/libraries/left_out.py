@@ -1,19 +1,60 @@
-"""The lists of what the library leaves out: skipped files and excluded folders."""
+"""The lists of what the library leaves out: skipped, damaged and unread files, and excluded
+folders."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
 
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.desktop import copy_paths, reveal_path
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.state import AppState
+from imagehash_app.gui.widgets.basics import Text, button, column, row
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.records import IndexReport
+
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class OtherFiles(QDialog):
+    """How many files of each kind the library does not read."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Other Files")
+        self._hint = Text("", "muted", wrap=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
+        self.table.setAccessibleName("Other Files")
+        self.table.setHeaderLabels(["Suffix", "Files"])
+        self.table.headerItem().setTextAlignment(1, _RIGHT)
+        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        close = button("Close")
+        close.clicked.connect(self.reject)
+        parts = (self._hint, self.table, row(None, close))
+        column(*parts, on=self, margins=(16, 14, 16, 14), spacing=12, stretch=self.table)
+        self.resize(380, 400)
+
+    def show_counts(self, counts: dict[str, int]) -> None:
+        unread = (
+            "These kinds of file are in your folders but are not read, so no search finds them."
+        )
+        self._hint.setText(unread if counts else "Your folders hold no other kinds of file.")
+        position = self.table.verticalScrollBar().value()
+        self.table.clear()
+        for suffix, count in counts.items():
+            item = QTreeWidgetItem(self.table, [suffix or "No suffix", f"{count:,}"])
+            item.setTextAlignment(1, _RIGHT)
+        self.table.verticalScrollBar().setValue(position)
+
+    def present(self) -> None:
+        self.show()
+        self.raise_()
+        self.activateWindow()
 
 
 class LeftOut(QObject):
@@ -25,10 +66,12 @@ class LeftOut(QObject):
         menu.addSeparator()
         add_command(menu, "&Excluded Folders…", lambda: self.excluded.present())
         add_command(menu, "S&kipped Files…", lambda: self.skipped.present())
+        add_command(menu, "Dama&ged Files…", lambda: self.damaged.present())
+        add_command(menu, "Ot&her Files…", lambda: self.others.present())
 
     @cached_property
     def skipped(self) -> PathList:
-        hint = "These files could not be indexed. Each is tried again when it changes."
+        hint = "These files could not be indexed. Each is tried again when it or the app changes."
         paths = PathList(self._parent, "Skipped Files", hint, "No files were skipped.", "Reason")
 
         def fill() -> None:
@@ -38,6 +81,29 @@ class LeftOut(QObject):
 
         self._equip(paths, fill)
         return paths
+
+    @cached_property
+    def damaged(self) -> PathList:
+        hint = "These files are cut short. Each was indexed from the part that is there."
+        paths = PathList(self._parent, "Damaged Files", hint, "No indexed file is damaged.")
+
+        def fill() -> None:
+            overview = self._state.overview
+            paths.show_rows(overview.status.damaged if overview else (), lambda path: path)
+
+        self._equip(paths, fill)
+        return paths
+
+    @cached_property
+    def others(self) -> OtherFiles:
+        dialog = OtherFiles(self._parent)
+
+        def fill() -> None:
+            overview = self._state.overview
+            dialog.show_counts(overview.status.passed_over if overview else {})
+
+        self._follow(fill)
+        return dialog
 
     @cached_property
     def excluded(self) -> PathList:
@@ -57,8 +123,11 @@ class LeftOut(QObject):
         state = self._state
         paths.add_command("Show in File Manager", lambda chosen: reveal_path(state, chosen[0]))
         paths.add_command("Copy Path", partial(copy_paths, state), QKeySequence.StandardKey.Copy)
-        state.overview_changed.connect(fill)
-        state.library_changed.connect(fill)
+        self._follow(fill)
+
+    def _follow(self, fill: Callable[[], None]) -> None:
+        self._state.overview_changed.connect(fill)
+        self._state.library_changed.connect(fill)
         fill()
 
     def _include(self, folders: list[Path]) -> None:

@@ -19,7 +19,7 @@ from imagehash_app.gui.search.query_card import QueryCard
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import READ_ONLY
 from imagehash_app.gui.wording import file_name
-from imagehash_app.imaging.formats import EXTENSIONS
+from imagehash_app.imaging.formats import DOWNLOADED_PATTERNS, EXTENSIONS
 from imagehash_app.library.library import Library
 
 
@@ -47,7 +47,8 @@ class QueryController(QObject):
             self.search_for(*pictures)
 
     def ask_for_pictures(self, title: str) -> list[Picture]:
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(EXTENSIONS))
+        suffixes = [*sorted(EXTENSIONS), *DOWNLOADED_PATTERNS]
+        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in suffixes)
         chosen, _ = QFileDialog.getOpenFileNames(
             self.card.window(),
             title,

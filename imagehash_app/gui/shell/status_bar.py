@@ -55,6 +55,9 @@ class StatusBar(QFrame):
         self.skipped_button = button("Skipped files")
         self.skipped_button.setFlat(True)
         self.skipped_button.setToolTip("See which files were skipped, and why")
+        self.others_button = button("Other files")
+        self.others_button.setFlat(True)
+        self.others_button.setToolTip("See which kinds of file no search finds")
         self.cancel_button = button("Cancel")
         self._waiting = Text(kind="muted")
         self._bar = progress_bar("Progress", 160)
@@ -65,7 +68,9 @@ class StatusBar(QFrame):
         # Cancel comes before the text that changes, so that it stays still under the pointer.
         parts = (self._bar, self.cancel_button, self.stage, self.detail, self._waiting)
         row(*parts, on=self._job, spacing=12)
-        self.counts = row(self.skipped_button, self.offline, self.summary, spacing=14)
+        self.counts = row(
+            self.skipped_button, self.others_button, self.offline, self.summary, spacing=14
+        )
         row(self._job, self.message, None, self.counts, on=self, margins=(14, 0, 16, 0), spacing=20)
         self.setFixedHeight(self.fontMetrics().height() + 18)
         self.show_summary("", 0, ())
@@ -91,10 +96,14 @@ class StatusBar(QFrame):
         self.message.setText(message)
         self._fade.start()
 
-    def show_summary(self, size: str, skipped: int, offline: Sequence[Path]) -> None:
+    def show_summary(
+        self, size: str, skipped: int, offline: Sequence[Path], others: int = 0
+    ) -> None:
         self.summary.setText(size)
         self.skipped_button.setText(f"{counted(skipped, 'file')} skipped")
         self.skipped_button.setHidden(not skipped)
+        self.others_button.setText(f"{counted(others, 'other file')} not read")
+        self.others_button.setHidden(not others)
         self.offline.setText(f"{counted(len(offline), 'folder')} offline")
         names = "\n".join(map(folder_name, offline[:_OFFLINE_LISTED]))
         self.offline.setToolTip(plain_tooltip(names))
@@ -152,4 +161,5 @@ class StatusController(QObject):
         if overview := self._state.overview:
             status = overview.status
             size = counted(status.images, "image") if status.folders else ""
-            self._status.show_summary(size, len(status.skipped), status.offline)
+            others = sum(status.passed_over.values())
+            self._status.show_summary(size, len(status.skipped), status.offline, others)

@@ -12,11 +12,13 @@ import numpy as np
 from PIL import Image
 from PIL.ExifTags import Base
 
+from imagehash_app.imaging.decode import read_frame
 from imagehash_app.imaging.file_bytes import FileBytes, photoshop_resources
 from imagehash_app.imaging.holdings.holdings import Holding, any_such, exactly
 from imagehash_app.imaging.holdings.trailers import DEPTH_MAP, GAIN_MAP, VIDEO, after_the_picture
 from imagehash_app.imaging.metadata.containers import png_chunks
-from imagehash_app.imaging.readers.base import lift_pillow_limit
+from imagehash_app.imaging.readers import netpbm, png
+from imagehash_app.imaging.readers.base import Request, lift_pillow_limit
 from imagehash_app.imaging.readers.tiff import open_tiff
 
 LAYERS, FRAMES = "layers", "more frames"
@@ -95,7 +97,7 @@ def _jpeg(file: BinaryIO) -> Layout:
 
 
 def _png(file: BinaryIO) -> Layout:
-    layout, data = _of_image(_opened("Png", file)), FileBytes(file)
+    layout, data = png.using(file, _of_image), FileBytes(file)
     layout.bits = data.number(24, 1)
     if layout.bits != 8 and layout.mode != "P" and "transparency" in layout.colour:
         layout.is_transparent = True  # Pillow does not find the transparent colour at this depth.
@@ -228,6 +230,34 @@ def _heif_properties(data: FileBytes) -> list[tuple[bytes, bytes]]:
     return [(name, data.between(start, end)) for name, start, end in listed]
 
 
+def _decoded(file: BinaryIO, *unseen: str) -> Layout:
+    layout = read_frame(file, Request(1, allow_large=True), lambda frame: _of_image(frame.image))
+    layout.unseen += unseen
+    return layout
+
+
+def _netpbm(file: BinaryIO) -> Layout:
+    layout, header = _decoded(file), netpbm.read_header(file)
+    layout.parts += [exactly("a comment", comment) for comment in header.comments]
+    if header.sample_type.itemsize > 1:  # Often measurements, which are compared only as 8 bits.
+        layout.bits = 8 * header.sample_type.itemsize
+        layout.unseen.append("its exact samples")
+    rest = file.read()
+    if b"P" in rest if header.is_plain else rest[header.raster_bytes :].strip():
+        layout.unseen.append(FRAMES)
+    return layout
+
+
+def _tga(file: BinaryIO) -> Layout:
+    layout, data = _decoded(file), FileBytes(file)
+    if comment := data.read(18, data.number(0, 1)).strip(b"\0 "):
+        layout.parts.append(exactly("a comment", comment))
+    footer = data.read(data.size - 26, 26)
+    if b"TRUEVISION" in footer and any(footer[:8]):  # Where the extension areas are.
+        layout.unseen.append("its author's notes")
+    return layout
+
+
 _READERS: dict[str, Callable[[BinaryIO], Layout]] = {
     "JPEG": _jpeg,
     "PNG": _png,
@@ -240,5 +270,14 @@ _READERS: dict[str, Callable[[BinaryIO], Layout]] = {
     "JXL": _jxl,
     "JPEG2000": _jpeg2000,
     "PSD": _psd,
+    **dict.fromkeys(("PBM", "PGM", "PPM", "PAM", "PFM"), _netpbm),
+    "TGA": _tga,
+    "QOI": _decoded,
+    "PCX": _decoded,
+    # The picture is only one view of these, so none is ever taken for a plain copy.
+    "DDS": lambda file: _decoded(file, "a texture's levels and faces"),
+    **dict.fromkeys(("ICO", "CUR", "ICNS"), lambda file: _decoded(file, "an icon's sizes")),
+    **dict.fromkeys(("KRA", "ORA"), lambda file: _decoded(file, LAYERS)),
+    "SVG": lambda file: _decoded(file, "a vector drawing"),
     "RAW": lambda file: Layout(unseen=["raw sensor data"]),
 }

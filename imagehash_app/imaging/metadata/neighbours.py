@@ -9,7 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from imagehash_app.imaging.formats import EXTENSIONS, RAW_EXTENSIONS, VIDEO_EXTENSIONS, suffixes
+from imagehash_app.imaging.formats import (
+    RAW_EXTENSIONS,
+    VIDEO_EXTENSIONS,
+    is_picture_name,
+    suffixes,
+)
 
 SIDECAR_SUFFIXES = suffixes(
     "aae acr arp caption cat comask cos csv dop dr4 exif gpx j2w jgw jpw json lbl mat md meta mie "
@@ -78,10 +83,10 @@ class _Folder:
     def __init__(self, folder: Path, wanted: str = "") -> None:
         self.sidecars: dict[str, list[Sidecar]] = {}
         names, folders = _listed(folder, wanted)
-        pictures = [name for name in names if _suffix(name) in EXTENSIONS]
+        pictures = [name for name in names if is_picture_name(name)]
         raws = (name for name in pictures if _suffix(name) in RAW_EXTENSIONS)
         self.raw_stems = {_stem(key_of(name)) for name in raws}
-        others = [(folder, name) for name in names if _suffix(name) not in EXTENSIONS]
+        others = [(folder, name) for name in names if not is_picture_name(name)]
         for apart in _folders_apart(folder, folders):
             names = _listed(apart, wanted)[0]
             others += [(apart, name) for name in names if _suffix(name) in SIDECAR_SUFFIXES]

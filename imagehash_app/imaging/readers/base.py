@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from io import SEEK_END
 from typing import BinaryIO
 
 from PIL import Image
@@ -15,6 +16,7 @@ MAX_PIXELS = 500_000_000
 LARGE_PIXELS = 50_000_000
 TOO_LARGE = f"The image is larger than the limit of {MAX_PIXELS // 10**6} megapixels."
 CUT_SHORT = "The file is cut short: part of the image is missing."
+NOT_AN_IMAGE = "The file is not an image in a supported format."
 
 # Odd EXIF is common, and nothing that a user can act on.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
@@ -48,6 +50,8 @@ class Frame:
     orientation: int
     format: str
     capture: Capture
+    damaged: bool = False
+    """The file is cut short, and these pixels are what is left of it."""
 
 
 Reader = Callable[[BinaryIO, Request], Frame]
@@ -69,6 +73,22 @@ def load(image: Image.Image, request: Request) -> Frame:
     image.load()
     size = size if reduced else image.size
     return Frame(image, size, orientation_of(image), image.format or "", capture_of(image))
+
+
+def bare_frame(image: Image.Image, format: str) -> Frame:
+    """For a format that has no metadata."""
+    if 0 in image.size:
+        raise UnreadableImage("The image has no pixels.")
+    return Frame(image, image.size, 1, format, Capture())
+
+
+def exactly(file: BinaryIO, length: int) -> bytes:
+    """The next bytes. No memory is set aside for a length that the file does not have."""
+    start = file.tell()
+    if start + length > file.seek(0, SEEK_END):
+        raise EOFError
+    file.seek(start)
+    return file.read(length)
 
 
 def plugin_reader(plugin: str) -> Reader:

@@ -14,7 +14,7 @@ from PIL import Image, ImageChops
 from imagehash_app.imaging.colour import to_8_bits
 from imagehash_app.imaging.file_bytes import photoshop_resources
 from imagehash_app.imaging.metadata.exif import capture_in
-from imagehash_app.imaging.readers.base import Frame, Request
+from imagehash_app.imaging.readers.base import Frame, Request, exactly
 
 _HEADER = struct.Struct(">4xH6xHIIHH")
 _MODES = {0: "L", 1: "L", 2: "P", 3: "RGB", 4: "CMYK", 7: "L", 8: "L", 9: "LAB"}
@@ -46,7 +46,7 @@ def read(file: BinaryIO, request: Request) -> Frame:
         )
         lengths = row_lengths.reshape(channels, height).sum(axis=1).tolist()
     planes = [
-        Image.frombytes("L", (row_bytes, height), _exactly(file, length), decoder, "L")
+        Image.frombytes("L", (row_bytes, height), exactly(file, length), decoder, "L")
         for length in lengths[: colours + has_alpha]
     ]
     bands = _bands(planes, size, depth)
@@ -91,11 +91,4 @@ def _merge(mode: str, bands: list[Image.Image], palette: bytes) -> Image.Image:
 
 
 def _number(file: BinaryIO, length: int) -> int:
-    return int.from_bytes(_exactly(file, length))
-
-
-def _exactly(file: BinaryIO, length: int) -> bytes:
-    data = file.read(length)
-    if len(data) < length:
-        raise EOFError
-    return data
+    return int.from_bytes(exactly(file, length))

@@ -56,6 +56,10 @@ class Group:
             names.insert(0, "more pixels")
         elif is_source and is_keeper_worse:
             names.insert(0, "the original quality")
+        if keeper.format == "SVG" and image.format != "SVG":
+            names.append("a finished rendering")  # Each program draws an SVG in its own way.
+        if keeper.damaged and image.digest != keeper.digest:
+            names.insert(0, "the whole picture" if not image.damaged else "more of the picture")
         return tuple(names)
 
     @property
@@ -124,6 +128,8 @@ def _unchecked(file: File, keeper: File) -> str | None:
         return _UNCHECKED if file.status else "It is offline, so its sidecars are unknown."
     if keeper.status is None and file is not keeper:
         return "The keeper is offline, so it could not be checked."
+    if keeper.info.damaged and file is not keeper:
+        return "Every copy is cut short."
     if file.info.digest == keeper.info.digest:
         return None
     if file.holdings is None:

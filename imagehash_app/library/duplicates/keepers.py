@@ -13,7 +13,7 @@ from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.workers.pictures import open_local
 from imagehash_app.records import ImageInfo
 
-LOSSLESS_FORMATS = {"TIFF", "PNG", "BMP"}
+LOSSLESS_FORMATS = {"TIFF", "PNG", "BMP", "PBM", "PGM", "PPM", "PAM", "PFM", "TGA", "QOI", "PCX"}
 
 
 @dataclass(eq=False)
@@ -99,6 +99,7 @@ def _holdings_beyond(file: File, rival: File) -> int:
 # formats, so that a camera's JPEG beats the PNG that was made from it.
 _MERITS: tuple[tuple[str, Callable[[File, File], float]], ...] = (
     ("outside the compared folder", lambda file, _: not file.is_inside),
+    ("intact", lambda file, _: not file.info.damaged),
     ("not a link", lambda file, _: not file.is_link),
     ("protected", lambda file, _: file.is_protected),
     ("online", lambda file, _: file.status is not None),
@@ -106,7 +107,7 @@ _MERITS: tuple[tuple[str, Callable[[File, File], float]], ...] = (
     ("original format", lambda file, _: file.info.format == "RAW"),
     ("source of the others", lambda file, _: not file.is_derived),
     ("most pixels", lambda file, _: file.info.width * file.info.height),
-    ("original format", lambda file, _: file.info.format == "PSD"),
+    ("original format", lambda file, _: file.info.format in ("PSD", "KRA", "ORA")),
     ("holds the most", _holdings_beyond),
     ("has its sidecars", lambda file, _: len(file.sidecars or ())),
     ("beside its RAW file", lambda file, _: file.is_beside_its_raw),

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from imagehash_app.imaging.formats import EXTENSIONS, VIDEO_EXTENSIONS, suffixes
+from imagehash_app.imaging.formats import VIDEO_EXTENSIONS, is_picture_name, suffixes
 from imagehash_app.imaging.metadata.neighbours import SIDECAR_SUFFIXES
 from imagehash_app.imaging.walk import is_ignored_folder
 
@@ -25,7 +25,6 @@ _NOTES = re.compile(r"readme|licen[cs]e|copying|notice", re.IGNORECASE)
 _DISPOSABLE = re.compile(
     r"\._.*|\.trash.*|\.thumb.*|.*recycle.*|#snapshot|@eadir|__macosx|.*\.lrdata", re.IGNORECASE
 )
-_MEDIA = EXTENSIONS | VIDEO_EXTENSIONS
 
 
 def leftovers(folder: Path, pictures: Collection[str]) -> dict[Path, str]:
@@ -43,11 +42,11 @@ def _cause(entry: os.DirEntry[str]) -> str | None:
         is_passed_over = is_ignored_folder(os.fsencode(name)) and _holds_media(entry.path)
         return "It is a hidden folder, or another program's." if is_passed_over else None
     if name.startswith("."):
-        return "It is a hidden file." if suffix in _MEDIA else None
+        return "It is a hidden file." if _is_media(name) else None
     if suffix in VIDEO_EXTENSIONS:
         return "It is a video."
     # A picture that the walk left out is a link to another one of the folder, or came just now.
-    if suffix in EXTENSIONS:
+    if is_picture_name(name):
         return None if entry.is_symlink() else "It is no ordinary file, or it has only just come."
     if suffix in _HOUSEKEEPING or _NOTES.fullmatch(name) or not os.path.isfile(entry):
         return None
@@ -58,7 +57,11 @@ def _cause(entry: os.DirEntry[str]) -> str | None:
 
 
 def _holds_media(folder: str) -> bool:
-    return any(_suffix(name) in _MEDIA for _, _, names in os.walk(folder) for name in names)
+    return any(_is_media(name) for _, _, names in os.walk(folder) for name in names)
+
+
+def _is_media(name: str) -> bool:
+    return is_picture_name(name) or _suffix(name) in VIDEO_EXTENSIONS
 
 
 def _suffix(name: str) -> str:

@@ -48,7 +48,8 @@ def similar_among(
                     contents.append(other)
         if len(contents) > 1:
             yield sorted(
-                members.files, key=lambda file: (-verifier.sharpness(file), file.info.path)
+                members.files,
+                key=lambda file: (file.info.damaged, -verifier.sharpness(file), file.info.path),
             )
 
 
@@ -82,7 +83,8 @@ class _Search:
         doubts: dict[int, str | None] = {centre: None}
 
         def admit(content: int) -> bool:
-            if not members.allows(self._held[content]):
+            # A damaged file stands in for no other, even as the library's only copy of it.
+            if self._held[centre][0].info.damaged or not members.allows(self._held[content]):
                 return False
             is_same, doubt = self._compare(centre, content)
             if is_same:
@@ -138,10 +140,10 @@ class _Members:
         return any(are_companions(file.info.path, path) for path in beside)
 
 
-def _promise(file: File) -> tuple[bool, int, int, Path]:
+def _promise(file: File) -> tuple[bool, bool, int, int, Path]:
     """Likely keepers first, by what is known without opening a file."""
     info = file.info
-    return file.status is None, -info.width * info.height, -info.size, info.path
+    return info.damaged, file.status is None, -info.width * info.height, -info.size, info.path
 
 
 def _at_hand(files: list[File]) -> File:

@@ -125,6 +125,7 @@ class Visitors:
             camera=described.camera,
             labels=(),
             online=True,
+            damaged=described.damaged,
         )
         file = File(
             info, described.taken, is_inside=True, is_protected=False, appraiser=self._appraiser

@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from imagehash_app.imaging.formats import EXTENSIONS
+from imagehash_app.imaging.formats import is_picture_name
 from imagehash_app.imaging.metadata.sidecars import is_sidecar
 from imagehash_app.imaging.walk import reached_from
 
@@ -108,7 +108,7 @@ class _Listener(threading.Thread):
         for path in map(Path, names | {os.path.realpath(name) for name in names}):
             if reached_from(bytes(path), bytes(self._folder)) is None:
                 continue
-            if path.suffix.lower() in EXTENSIONS or is_sidecar(bytes(path)) or os.path.isdir(path):
+            if is_picture_name(path.name) or is_sidecar(bytes(path)) or os.path.isdir(path):
                 batch.changed.add(path)
             elif not os.path.exists(path):
                 batch.vanished.add(path)

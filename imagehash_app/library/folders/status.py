@@ -45,6 +45,8 @@ def read_status(db: Connection) -> Status:
         offline=tuple(offline),
         excluded=tuple(map(as_path, exclusions.paths(db))),
         protected=tuple(map(as_path, protections.paths(db))),
+        damaged=tuple(map(as_path, images.damaged(db))),
+        passed_over=folders.passed_over(db),
         indexes=indexes.summaries(db),
         subjects_paused=indexes.subjects_state(db) == indexes.PAUSED,
     )

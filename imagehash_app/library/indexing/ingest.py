@@ -120,8 +120,7 @@ class Ingest:
             assert known_id is not None
             return known_id
         size = read.stamp[0]
-        content_id = contents.add(
-            db, read.digest, size, new.dimensions, new.format, new.taken, new.camera, new.colour
-        )
+        facts = new.dimensions, new.format, new.taken, new.camera, new.colour, new.damaged
+        content_id = contents.add(db, read.digest, size, *facts)
         contents.add_vector(db, content_id, self._key, new.vector)
         return content_id

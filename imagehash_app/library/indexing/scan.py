@@ -50,6 +50,7 @@ class Scan:
             self._note_reach(root, listing, problem, was_in_parent=listing.relative != start)
             if problem is None:
                 folder_id = self._record(root, listing.relative, known, listing.is_mount, None)
+                self._count_passed_over(folder_id, known, listing)
                 yield from self._compare(folder_id, listing)
             elif known or problem != MISSING:
                 offline[listing.relative] = problem
@@ -126,6 +127,13 @@ class Scan:
             settings.note_change(db, to_index=False)
             label = folder_label(relative, read_sources(db).folder_depth)
             return folders.put(db, root, relative, label, is_mount, problem)
+
+    def _count_passed_over(self, folder_id: int, known: Folder | None, listing: Listing) -> None:
+        tally = folders.tally(listing.passed_over)
+        if tally != (known.passed_over if known else None):
+            with self._store.write() as db:
+                folders.set_passed_over(db, folder_id, tally)
+                settings.note_change(db, to_index=False)
 
     def _compare(self, folder_id: int, listing: Listing) -> Iterator[None]:
         found = listing.files

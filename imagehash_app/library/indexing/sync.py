@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.metadata import version
 
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
@@ -54,6 +55,7 @@ class Sync:
         )
 
     def run(self, places: Sequence[tuple[Root, bytes]], is_edit: EditTest) -> IndexReport:
+        _retry_after_upgrade(self._workspace)
         with (
             # BLAS threads spin after every small product, on the cores that the workers need.
             threadpool_limits(1, "blas"),
@@ -130,6 +132,17 @@ class Sync:
         describe_missing(self._workspace, self._recipe.descriptor, self._progress)
         for encoder in self._encoders:
             encode_missing(self._workspace, encoder, self._progress)
+
+
+def _retry_after_upgrade(workspace: Workspace) -> None:
+    """This release may read what another one skipped."""
+    release = version("imagehash-app")
+    with workspace.store.read() as db:
+        if settings.get(db, "indexed_by") == release:
+            return
+    with workspace.store.write() as db:
+        files.retry_skipped(db)
+        settings.put(db, "indexed_by", release)
 
 
 def retrain_if_mostly_new(workspace: Workspace, progress: ProgressCallback) -> None:

@@ -49,6 +49,7 @@ class Described:
     colour: str
     vector: np.ndarray
     thumbnail: bytes
+    damaged: bool = False
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,7 @@ def _describe(file: BinaryIO, task: Task, descriptor: str) -> Described:
         colour=dominant_colour(picture.pixels),
         vector=DESCRIPTORS[descriptor].describe(picture.pixels).astype(np.float16),
         thumbnail=as_thumbnail(picture.pixels),
+        damaged=picture.damaged,
     )
 
 
