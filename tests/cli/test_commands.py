@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from tests.cli.conftest import save_photo
+from tests.imaging.pictures import encoded, noise
 
 
 def test_index_adds_to_the_default_library_and_rescans_with_no_folder(run, tmp_path, monkeypatch):
@@ -51,11 +52,24 @@ def test_status_reports_the_model_and_the_skipped_files(run, library, photos):
             },
             "subjects_paused": False,
             "protected": [],
+            "damaged": [],
+            "passed_over": {},
         }
     ]
     text = run("status", *library).stdout.decode()
     assert "LPH, 256 bits" in text
     assert f"{photos / 'empty.jpg'}: The file is empty." in text
+
+
+def test_status_names_what_was_read_in_part_or_not_at_all(run, tmp_path):
+    (folder := tmp_path / "odd").mkdir()
+    (folder / "cut.jpg").write_bytes(encoded(noise(), "JPEG")[:-500])
+    (folder / "layout.indd").touch()
+    library = "--library", tmp_path / "odd.db"
+    run("index", folder, *library)
+    text = run("status", *library).stdout.decode()
+    assert f"indexed in part\n  {folder / 'cut.jpg'}" in text.replace("\r", "")
+    assert ".indd: 1" in text
 
 
 def test_train_switches_the_model(run, library):

@@ -8,6 +8,8 @@ from tests.imaging.pictures import card, encoded
 from tests.imaging.test_more_formats import SAMPLES, SQUARES, svg
 from tests.library.photos import photo
 
+BACKDROP = '<rect width="96" height="64"/>'
+
 
 def proposed(groups):
     return {image.path.name for group in groups for image in group.surplus}
@@ -62,7 +64,7 @@ def test_a_cut_jpeg_is_found_and_marked_and_costs_no_file_its_place(library, tmp
 def test_a_file_with_more_than_its_picture_never_goes_for_a_raster(library, tmp_path, name):
     source = tmp_path / "photos" / f"source.{name[:3].lower()}"
     (source.parent / "safe").mkdir(parents=True)
-    source.write_bytes(SAMPLES[name][0] if name in SAMPLES else svg(SQUARES))
+    source.write_bytes(SAMPLES[name][0] if name in SAMPLES else svg(BACKDROP + SQUARES))
     with source.open("rb") as file:
         decode(file, 2048).pixels.save(source.parent / "safe/raster.png")
     library.index(source.parent)

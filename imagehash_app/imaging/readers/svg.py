@@ -92,11 +92,15 @@ def _stated_size(root: Element) -> Size | None:
     width, height = _length(root.get("width", "")), _length(root.get("height", ""))
     if width and height:
         return width, height
-    box = [_length(number) for number in root.get("viewBox", "").replace(",", " ").split()[2:]]
-    if len(box) != 2 or not all(box):
+    if (box := _view_box(root)) is None:
         return None
     scale = width / box[0] or height / box[1] or 1
     return box[0] * scale, box[1] * scale
+
+
+def _view_box(root: Element) -> Size | None:
+    sides = [_length(number) for number in root.get("viewBox", "").replace(",", " ").split()[2:]]
+    return (sides[0], sides[1]) if len(sides) == 2 and all(sides) else None
 
 
 def _length(text: str) -> float:
@@ -110,6 +114,8 @@ def _resize(root: Element, stated: Size, wanted: tuple[int, int]) -> None:
     """resvg rounds the stated size before it scales, which would distort a small drawing."""
     root.attrib.setdefault("viewBox", f"0 0 {stated[0]} {stated[1]}")
     root.attrib.update(width=str(wanted[0]), height=str(wanted[1]))
+    if (box := _view_box(root)) and _fitted(box, max(wanted)) == wanted:
+        root.set("preserveAspectRatio", "none")  # Or a fraction of a pixel stays bare at the rim.
 
 
 def _fitted(size: Size, side: float) -> tuple[int, int]:
