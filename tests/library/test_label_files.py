@@ -58,6 +58,7 @@ ORDINARY = {
     "list with quotes": 'a.jpg cat\n"my b.jpg" "sea lion"\n',
     "list with a header": "image label\na.jpg cat\nmy b.jpg sea lion\n",
     "tabs without a header": "a.jpg\tcat\nmy b.jpg\tsea lion\n",
+    "a title without a header": "sep=;\nMy animals\n\na.jpg;cat\nmy\u00a0b.jpg;sea lion\n",
     "labels first": "cat,a.jpg\nsea lion,my b.jpg\n",
     "released export": "path,width,height,bytes,format,date,camera,labels\n"
     f"{A},1,1,1,JPEG,,,cat\n{B},1,1,1,JPEG,,,sea lion\n",
@@ -126,6 +127,8 @@ def test_an_ordinary_file_is_read(load, kind):
 def test_json_lines_are_read(load, tmp_path):
     lines = '{"file_name": "a.jpg", "label": 3}\n{"file_name": "lost.jpg", "label": 4}\n'
     assert load(lines, tmp_path / "metadata.jsonl") == ({A: ("3",)}, [2])
+    with pytest.raises(InvalidRequest, match="does not start as JSON"):
+        load("// A comment\n" + lines, tmp_path / "metadata.jsonl")
 
 
 def test_a_name_is_matched_whole(load):
@@ -156,6 +159,7 @@ def test_names_start_beside_the_label_file(load, data_set):
         ("filename,width\na.jpg,640\n", "“width”", {"label_column": 2}, {A: ("640",)}),
         ("Bild;Art\na;x\n", "“Bild”", {"path_column": "Bild", "label_column": "Art"}, {A: ("x",)}),
         ("a.jpg,1,2,x\n", "numbers 2, 3, 4", {"label_column": 4}, {A: ("x",)}),
+        ("a.jpg,1,photo\n", "numbers 2, 3", {"label_column": 3}, {A: ("photo",)}),
         ("a.jpg 1 2\n", "several numbers", {"label_column": 3}, {A: ("2",)}),
         ("a.jpg 1 2\n", "several numbers", {"separator": " "}, {A: ("1", "2")}),
         ("id,tags\na,x y\n", "“tags”", {"label_column": "tags", "separator": " "}, {A: ("x", "y")}),

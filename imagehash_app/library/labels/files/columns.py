@@ -49,6 +49,8 @@ def is_export(header: Sequence[str]) -> bool:
 
 def is_header(cells: Sequence[str], options: Options) -> bool:
     """Whether it has a heading for each of the two columns that is not given by its number."""
+    if any(map(has_picture_suffix, cells)):  # A row, whose label may be "photo".
+        return False
     keys = set(map(key, cells))
     wanted = [
         known.keys() if choice is None else {key(str(choice))}
@@ -148,6 +150,8 @@ class Chooser:
         if causes:
             listed = "" if paths and labels else f" The columns are {quoted(*header)}."
             cause = " ".join(causes.values()) + listed
+            if not paths and not labels:
+                cause = f"No column is known to hold the images' names or the labels.{listed}"
             raise AmbiguousLabelFile(self.file, cause, list(causes), header)
         return paths[0], labels[0]
 

@@ -50,6 +50,8 @@ def read_text(text: TextIO, file: Path, options: Options, finder: ImageFinder) -
         return source.below_header(*header)
     if any("\0" in line for line in top):
         raise refusal(file, NOT_UTF8)
+    if file.suffix.lower() in (".json", ".jsonl"):
+        raise refusal(file, "It does not start as JSON does, with an object or a list of them.")
     return source.without_header()
 
 
@@ -114,13 +116,17 @@ class _Text:
         if delimiter == " " and self._options.path_column is self._options.label_column is None:
             return self._as_list(lines, 1)
         records = (each for each in self._records(lines, delimiter, 1) if "".join(each[1]).strip())
-        if not (first := next(records, None)):
+        if not (first := next((each for each in records if not self._is_title(each[1])), None)):
             raise refusal(self._file, _UNKNOWN)
         if self._has_headings(first[1]):
             return self._table(records, delimiter, first[1])
         sample = [first, *islice(records, SAMPLE_ROWS)]
         columns = self._chooser(sample).by_content(first[1])
         return Contents(self._rows(chain(sample, records), delimiter, columns, first[1]))
+
+    def _is_title(self, cells: list[str]) -> bool:
+        is_alone = not "".join(cells[1:]).strip() and not self._finder.seems_image(cells[0])
+        return is_alone or cells[0].startswith("sep=")
 
     def _is_row(self, line: str, delimiter: str) -> bool:
         """Whether the delimiter leaves a cell that names an image, and others beside it."""

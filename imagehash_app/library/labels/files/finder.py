@@ -135,4 +135,6 @@ def _ends_in(path: str, tail: str) -> bool:
 
 
 def _loose(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
+    """Spreadsheets, and macOS in its screenshots' names, write spaces that do not break."""
+    spaced = path.replace("\u00a0", " ").replace("\u202f", " ")
+    return unicodedata.normalize("NFC", spaced).casefold()
