@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -134,6 +135,27 @@ def test_json_lines_are_read(load, tmp_path):
 def test_a_name_is_matched_whole(load):
     text = "id,label\nv1.2,x\nv1,y\nb.jpg,y\nain/a.jpg,y\na.png,y\nval/x/same,z\n"
     assert load(text) == ({"val/v1.2.jpg": ("x",), "val/x/same.jpg": ("z",)}, [3, 4, 5, 6])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have Unicode names.")
+def test_a_name_that_the_locale_cannot_spell_is_only_unmatched(data_set, tmp_path):
+    (file := tmp_path / "in.csv").write_text("id,label\nlöst,x\n", encoding="utf-8")
+    command = "-m", "imagehash_app", "label", "--library", data_set[1].parent / "library.db"
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    printed = subprocess.check_output(
+        [sys.executable, *command, "--csv", file], env=os.environ | locale
+    )
+    assert b"1 row matched no image" in printed
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Links need a privilege there.")
+def test_a_path_may_go_through_a_link(load, data_set, tmp_path):
+    (tmp_path / "folder").symlink_to(data_set[1])
+    (tmp_path / "file.jpg").symlink_to(data_set[1] / B)
+    assert load(f"path,label\n{tmp_path}/folder/{A},cat\n{tmp_path}/file.jpg,sea lion") == (
+        BOTH,
+        [],
+    )
 
 
 def test_a_list_is_cut_after_the_suffix(load):

@@ -47,6 +47,7 @@ class ImageFinder:
             raise AmbiguousLabelFile(file, cause, ["relative_to"])
         self._suffix = "." + options.suffix.lstrip(".") if options.suffix else ""
         self._listings: dict[str, dict[str, list[tuple[int, str, str]]]] = {}
+        self._real = lru_cache(maxsize=4096)(os.path.realpath)
         # Box annotations name an image many times running.
         self.find = lru_cache(maxsize=4096)(self._find)
 
@@ -66,6 +67,7 @@ class ImageFinder:
             return {}
         if self._suffix and not _loose(written.strip()).endswith(_loose(self._suffix)):
             return self._find(written.strip() + self._suffix)
+        written = _as_file_name(written)
         tidied = os.path.expanduser(written.strip().replace("\\", "/"))
         for paths in self._readings(written, tidied):
             alike = {id_: found for path in paths for id_, found in self._at(path).items()}
@@ -78,7 +80,16 @@ class ImageFinder:
         yield self._from_starts(written)
         paths = self._from_starts(tidied)
         yield paths
-        yield [os.path.realpath(path) for path in paths]
+        yield list(map(self._resolved, paths))
+
+    def _resolved(self, path: str) -> str:
+        """As ``realpath``, which would ask the disk about each folder again for every row."""
+        folder, name = os.path.split(path)
+        return (
+            os.path.realpath(path)
+            if os.path.islink(path)
+            else os.path.join(self._real(folder), name)
+        )
 
     def _from_starts(self, path: str) -> list[str]:
         return [os.path.normpath(os.path.join(start, path)) for start in self._starts]
@@ -128,6 +139,15 @@ class ImageFinder:
             return (each for named in self._by_name.values() for each in named)
         named = self._by_name.get(os.path.basename(folder), ())
         return (each for each in named if _ends_in(_loose(each[1]), folder))
+
+
+def _as_file_name(written: str) -> str:
+    """Where the locale cannot spell a name, Python holds the name's bytes."""
+    try:
+        os.fsencode(written)
+    except UnicodeEncodeError:
+        return os.fsdecode(written.encode(errors="surrogateescape"))
+    return written
 
 
 def _ends_in(path: str, tail: str) -> bool:
