@@ -54,8 +54,8 @@ def test_skipped_files_are_listed_as_text_and_handled_by_their_bytes(
 
     assert window.status.others_button.text() == "1 other file not read"
     window.status.others_button.click()
-    counted = window.left_out.others.table.topLevelItem(0)
-    assert (counted.text(0), counted.text(1)) == (".txt", "1")
+    counted = window.left_out.others.table
+    assert (counted.item(0, 0).text(), counted.item(0, 1).text()) == (".txt", "1")
 
 
 def test_a_long_list_words_only_the_rows_on_screen(qtbot):

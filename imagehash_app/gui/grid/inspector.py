@@ -31,7 +31,7 @@ _DATE_SOURCES: dict[DateSource, str] = {
     "saved": "When it was last saved",
     "mtime": "When the file changed",
 }
-_FACTS = ("Dimensions", "File", "Date", "Camera", "Labels", "Caption")
+_FACTS = ("Dimensions", "File", "Damage", "Date", "Camera", "Labels", "Caption")
 _PREVIEW_PIXELS = 1200
 _Details = tuple[ImageInfo, np.ndarray | None, QImage]
 
@@ -142,8 +142,8 @@ def _date_text(info: ImageInfo) -> str:
 def _describe(info: ImageInfo) -> tuple[str, ...]:
     return (
         f"{info.width:,} × {info.height:,}",
-        f"{info.format} · {size_text(info.size)}"
-        + ("\nDamaged: cut short" if info.damaged else ""),
+        f"{info.format} · {size_text(info.size)}",
+        "The file is cut short" if info.damaged else "",
         _date_text(info),
         info.camera,
         ", ".join(info.labels) or "None",

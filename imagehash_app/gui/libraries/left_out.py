@@ -5,19 +5,17 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QHeaderView, QMenu, QTableWidget, QTableWidgetItem, QWidget
 
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.desktop import copy_paths, reveal_path
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.state import AppState
-from imagehash_app.gui.widgets.basics import Text, button, column, row
+from imagehash_app.gui.widgets.basics import LEFT, Text, button, column, row
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.records import IndexReport
-
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class OtherFiles(QDialog):
@@ -27,12 +25,18 @@ class OtherFiles(QDialog):
         super().__init__(window)
         self.setWindowTitle("Other Files")
         self._hint = Text("", "muted", wrap=True)
-        self.table = QTreeWidget()
-        self.table.setRootIsDecorated(False)
+        self.table = QTableWidget(0, 2)
+        self.table.setShowGrid(False)
+        self.table.setTabKeyNavigation(False)
+        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.table.verticalHeader().hide()
         self.table.setAccessibleName("Other Files")
-        self.table.setHeaderLabels(["Suffix", "Files"])
-        self.table.headerItem().setTextAlignment(1, _RIGHT)
-        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.setHorizontalHeaderLabels(["Suffix", "Files"])
+        header = self.table.horizontalHeader()
+        header.setDefaultAlignment(LEFT)
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         close = button("Close")
         close.clicked.connect(self.reject)
         parts = (self._hint, self.table, row(None, close))
@@ -44,12 +48,10 @@ class OtherFiles(QDialog):
             "These kinds of file are in your folders but are not read, so no search finds them."
         )
         self._hint.setText(unread if counts else "Your folders hold no other kinds of file.")
-        position = self.table.verticalScrollBar().value()
-        self.table.clear()
-        for suffix, count in counts.items():
-            item = QTreeWidgetItem(self.table, [suffix or "No suffix", f"{count:,}"])
-            item.setTextAlignment(1, _RIGHT)
-        self.table.verticalScrollBar().setValue(position)
+        self.table.setRowCount(len(counts))
+        for number, (suffix, count) in enumerate(counts.items()):
+            self.table.setItem(number, 0, QTableWidgetItem(suffix or "No suffix"))
+            self.table.setItem(number, 1, QTableWidgetItem(f"{count:,}"))
 
     def present(self) -> None:
         self.show()
