@@ -58,6 +58,8 @@ def _may_be_filled_in(frame: Frame, file: BinaryIO) -> bool:
     tail = file.read()
     if tail == _PADDING:
         return not has_end_marker(file)
+    if frame.image.info.get("progressive"):  # Its writer may have left out the finest scans.
+        return False
     return tail.endswith(_END) and frame.image.getpixel((-1, -1)) in (128, (128, 128, 128))
 
 
