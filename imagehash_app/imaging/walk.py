@@ -31,6 +31,7 @@ _SYSTEM_FOLDERS = {
 # Other programs' private stores: taking a file out of one would break it.
 _PACKAGES = (b".photoslibrary", b".photolibrary", b".aplibrary", b".lrdata")
 _DESKTOP_FILES = {b"thumbs.db", b"desktop.ini", b"icon\r"}
+_DESKTOP_SUFFIXES = {b".db", b".ini"}
 # Whatever else follows a dot, such as a serial number, would make a kind of every file.
 _PLAIN_SUFFIX = re.compile(rb"\.(?=\d{0,2}[a-z])[a-z0-9_-]{1,16}|\.360")
 _LARGEST_INTEGER = 2**63 - 1
@@ -109,12 +110,17 @@ class Walk:
 
     def _fill(self, listing: Listing, path: bytes) -> list[bytes]:
         """Note the folder's candidate files, and return the names of the sub-folders to enter."""
-        children = []
+        children, counts = [], listing.passed_over
         with os.scandir(path) as entries:
             for entry in entries:
                 name = entry.name
                 if name.startswith(b"."):
                     _note_icloud_stub(listing, name)
+                    continue
+                # A data set has a label file for each picture. The first one settles its suffix.
+                suffix = name[name.rfind(b".") :]
+                if suffix in counts and suffix not in _DESKTOP_SUFFIXES and entry.is_file():
+                    counts[suffix] += 1
                     continue
                 is_link = entry.is_symlink()
                 if is_link and not self._leads_outside(entry.path):
