@@ -29,11 +29,15 @@ _FAULTS: dict[int, tuple[type[LibraryError], str]] = {
 }
 
 
+class Inconsistent(Exception):
+    """Rows contradict each other. SQLite keeps no checksums, so damage may show only in this."""
+
+
 @contextmanager
 def explaining_faults(path: Path) -> Iterator[None]:
     try:
         yield
-    except BadZipFile as error:  # SQLite cannot see damage inside a model's arrays; zip can.
+    except (Inconsistent, BadZipFile) as error:  # Zip sees damage inside a model's arrays.
         raise _damaged(path) from error
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0)

@@ -12,6 +12,7 @@ from imagehash_app.errors import LibraryDamaged
 from imagehash_app.records import LOOK
 from imagehash_app.store import settings
 from imagehash_app.store.connections import Connection, column, id_list, parsed
+from imagehash_app.store.faults import Inconsistent
 
 _RECIPE = "method, requested_bits, descriptor, descriptor_key, seed, index_name"
 _CODES_PER_READ = 65_536
@@ -80,7 +81,10 @@ def stored(db: Connection, index: str = LOOK) -> list[Model]:
 def published(db: Connection, index: str = LOOK) -> list[Model]:
     """The active model, then the one that breaks its ties, if any. Empty before any training."""
     by_id = {model.id: model for model in stored(db, index)}
-    return [by_id[model_id] for model_id in json.loads(settings.get(db, _setting(index), "[]"))]
+    ids = json.loads(settings.get(db, _setting(index), "[]"))
+    if not by_id.keys() >= set(ids):
+        raise Inconsistent
+    return [by_id[model_id] for model_id in ids]
 
 
 def _setting(index: str) -> str:

@@ -172,6 +172,15 @@ def test_a_task_that_outlives_its_workers_is_tried_at_home(dask, cluster):
     assert [worker.wait(10) for worker in dask.workers] == [-signal.SIGKILL] * 2
 
 
+def test_it_fills_the_subject_index_on_workers_that_lacked_the_model(
+    dask, tiny_siglip, photos, run, monkeypatch
+):
+    monkeypatch.setattr("imagehash_app.library.subjects.subjects.model_workers", None)
+    outcome = run("index", photos, "--subjects", "--cluster", dask.address)
+    assert outcome.status == 0, outcome.stderr
+    assert run("status", "--json").records[0]["indexes"]["subject"]["images"] == IMAGES
+
+
 def test_an_interruption_then_the_loss_of_all_workers_then_of_the_scheduler(
     dask, cluster, library, photos, stalled, monkeypatch
 ):
@@ -226,12 +235,3 @@ def test_a_missing_extra(run, monkeypatch):
     outcome = run("index", "--cluster", "127.0.0.1:1")
     assert outcome.status == 1
     assert "needs the extra “cluster”" in outcome.stderr
-
-
-def test_it_fills_the_subject_index_on_workers_that_lacked_the_model(
-    dask, tiny_siglip, photos, run, monkeypatch
-):
-    monkeypatch.setattr("imagehash_app.library.subjects.subjects.model_workers", None)
-    outcome = run("index", photos, "--subjects", "--cluster", dask.address)
-    assert outcome.status == 0, outcome.stderr
-    assert run("status", "--json").records[0]["indexes"]["subject"]["images"] == IMAGES

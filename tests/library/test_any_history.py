@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
@@ -262,6 +264,8 @@ class History(RuleBasedStateMachine):
 def test_the_library_agrees_with_a_plain_model(tmp_path, decoded, monkeypatch):
     monkeypatch.setattr(sync, "threadpool_limits", lambda *_: nullcontext())  # Slow to set up.
     monkeypatch.setattr(sync, "FIRST_MODEL_AFTER_SECONDS", 3600)
+    # Hypothesis also draws the constants of whatever modules are loaded, which undoes its seed.
+    monkeypatch.setattr(providers, "_get_local_constants", Constants)
     run_state_machine_as_test(
         lambda: History(tmp_path),
         settings=settings(

@@ -52,7 +52,8 @@ def _has_same_pixels(first: Image.Image, second: Image.Image) -> bool:
 def _is_copy(picture: Image.Image, source: Image.Image) -> bool:
     query = CopyQuery(picture, may_be_part=True)
     candidates = shortlist([(np.array([0]), fingerprint(source)[None])], query.probes, GUESSES)
-    return any(query.verify(candidate, source) for candidate in candidates)
+    verdicts = (query.verify(candidate, source) for candidate in candidates)
+    return any(verdict and verdict.is_match for verdict in verdicts)
 
 
 def _has_close_vectors(workspace: Workspace, former_id: int, new_id: int) -> bool:

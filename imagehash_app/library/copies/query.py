@@ -81,6 +81,10 @@ class Verdict:
     agreement: float
     describe: Callable[[], Match] | None = None
 
+    @property
+    def is_match(self) -> bool:
+        return self.describe is not None
+
 
 class CopyQuery:
     """``may_be_part`` compares every box of the upright query with every window, which finds much
