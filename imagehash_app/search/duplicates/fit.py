@@ -24,6 +24,7 @@ from imagehash_app.search.duplicates.residual import (
 
 UNSEEN, UNSEEN_COLOUR = 6.0, 14.0
 """An excess that nobody could see: one pixel off by six levels, or a whole block by under one."""
+GROSS = 24.0
 TIGHT = 0.75
 """The typical excess of a copy that was made in just the way that is supposed."""
 
@@ -88,7 +89,7 @@ class _Plane:
         level, shift = self.residual.level, self.residual.shift
         beyond = shift - shift.clip(-leeway, leeway)
         bins = max(1, min(TONE_BINS, len(level) // LEAST_BIN))
-        return not any(
+        return not beyond.any() or not any(
             abs(shift[some].mean()) > MOST_TONE_SHIFT
             and abs(beyond[some].mean()) > MOST_TONE_EXCESS
             for some in np.array_split(np.argsort(level), bins)
@@ -121,6 +122,12 @@ class Fit:
         """Most blocks are right to within JPEG's steps or the rounding of pixels."""
         excess = self._lightness.excess if self._codec.is_jpeg else self._measured.excess
         return _typical(excess, self._measured) <= TIGHT
+
+    @property
+    def shows_an_edit(self) -> bool:
+        """It fits tightly, but for a place that is further off than any filter could make it."""
+        most = GROSS + MOST_SLACK * self._measured.detail
+        return self.is_tight and bool((self._lightness.excess > most).any())
 
     @property
     def shows_rounding(self) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from imagehash_app.search.duplicates.prediction import Pair, busiest_tile
+from imagehash_app.search.duplicates.prediction import Pair, around, busiest_tile
 from imagehash_app.search.duplicates.residual import BLOCK, clipped_pixels, coefficients
 
 SIDE, REACH, HALF = 256, 2, BLOCK // 2
@@ -66,10 +66,12 @@ def _shrunk_back(pair: Pair, box: tuple[int, int, int, int], steps: np.ndarray) 
     shown = _lightness(tile := pair.copy.crop(box))
     area = np.multiply(box, np.tile(np.divide(pair.source.size, pair.copy.size), 2))
     area = np.minimum(area, np.tile(pair.source.size, 2))
-    shrunk = pair.source.resize(tile.size, Image.Resampling.LANCZOS, tuple(area.tolist()))
+    part, inner = around(pair.source, tuple(area.tolist()), pair.reach)
+    shrunk = part.convert("L").resize(tile.size, Image.Resampling.LANCZOS, inner)
     rings = _rings(_lightness(shrunk))
-    wanted, *taps = ((coefficients(each) / steps)[:, 1:].ravel() for each in (shown, *rings))
-    weights = np.linalg.lstsq(np.transpose(taps), wanted, rcond=None)[0]
+    waves = coefficients(np.concatenate([shown, *rings])) * np.r_[0, 1 / steps[1:]].astype("f4")
+    products = (flat := waves.reshape(len(rings) + 1, -1).astype(float)) @ flat.T
+    weights = np.linalg.lstsq(products[1:, 1:], products[0, 1:], rcond=None)[0].astype(np.float32)
     return np.tensordot(weights, rings, 1)
 
 

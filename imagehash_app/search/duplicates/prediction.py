@@ -10,7 +10,7 @@ from PIL import Image
 from imagehash_app.imaging import colour
 from imagehash_app.imaging.decode import TURNS
 from imagehash_app.imaging.stored import UNSTATED, Compression, Stored
-from imagehash_app.search.duplicates.residual import BLOCK, misfit
+from imagehash_app.search.duplicates.residual import BLOCK, misfits
 
 Size = tuple[int, int]
 Box = tuple[float, float, float, float]
@@ -63,32 +63,37 @@ class Pair:
         if not self.is_resized:
             yield self.source
             return
-        (least, _, _), *_ = self._trials
-        for score, resize, _ in self._trials[:2]:
+        (least, _), *_ = self._trials
+        for score, resize in self._trials[:2]:
             if score <= CLOSE_SECOND * least:
                 yield resize(self.source, self.copy.size, (0, 0, *self.source.size))
 
     def sample(self) -> tuple[Image.Image, Image.Image]:
         """A busy tile of a resized copy, and the best prediction of it."""
-        return self.copy.crop(self._tile), self._trials[0][2]
+        tile, part, box = self._tile
+        return tile, self._trials[0][1](part, tile.size, box)
+
+    @property
+    def reach(self) -> float:
+        """How many of the source's pixels a filter reads beyond a box."""
+        return 4 * max(*np.divide(self.source.size, self.copy.size), 1)
 
     @cached_property
-    def _tile(self) -> tuple[int, int, int, int]:
-        return busiest_tile(self.copy, TILE)
-
-    @cached_property
-    def _trials(self) -> list[tuple[float, Resize, Image.Image]]:
-        """Each filter with its misfit and its prediction of the tile, the best first."""
-        left, top, right, bottom = self._tile
-        shown = _lightness(self.copy.crop(self._tile))
+    def _tile(self) -> tuple[Image.Image, Image.Image, Box]:
+        """The tile, the part of the source around it, and its box in that part."""
+        left, top, right, bottom = edges = busiest_tile(self.copy, TILE)
         across, down = np.divide(self.source.size, self.copy.size)
         box = left * across, top * down, right * across, bottom * down
-        # Cropping first spares an RGBA picture a conversion of the whole for each filter.
-        part, box = _around(self.source, box, margin=4 * max(across, down, 1))
-        steps = self.codec.tables[0]
-        tiles = ((resize, resize(part, shown.size, box)) for resize in RESIZES)
-        trials = [(misfit(shown, _lightness(tile), steps), resize, tile) for resize, tile in tiles]
-        return sorted(trials, key=lambda trial: trial[0])
+        return self.copy.crop(edges), *around(self.source, box, self.reach)
+
+    @cached_property
+    def _trials(self) -> list[tuple[float, Resize]]:
+        """Each filter with its misfit on the tile's lightness, the best first."""
+        tile, part, box = self._tile
+        grey = _lightness(part)
+        predictions = [resize(grey, tile.size, box) for resize in RESIZES]
+        scores = misfits(_lightness(tile), predictions, self.codec.tables[0])
+        return sorted(zip(scores, RESIZES, strict=True), key=lambda trial: trial[0])
 
 
 def pair_of(source: Stored, copy: Stored) -> Pair:
@@ -126,7 +131,7 @@ def busiest_tile(picture: Image.Image, side: int) -> tuple[int, int, int, int]:
     return left, top, min(left + side, picture.width), min(top + side, picture.height)
 
 
-def _around(picture: Image.Image, box: Box, margin: float) -> tuple[Image.Image, Box]:
+def around(picture: Image.Image, box: Box, margin: float) -> tuple[Image.Image, Box]:
     """The part of the picture that a filter reads for this box, and the box within that part."""
     left, top = (max(0, int(edge - margin)) for edge in box[:2])
     right, bottom = np.minimum(np.add(box[2:], margin).astype(int), picture.size).tolist()

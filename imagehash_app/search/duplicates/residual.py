@@ -63,12 +63,17 @@ def residual(
     )
 
 
-def misfit(picture: Image.Image, prediction: Image.Image, steps: np.ndarray) -> float:
-    """One figure by which to rank predictions of a small plane."""
-    shown, predicted = _whole_blocks(picture, prediction)
-    errors = np.abs(coefficients(shown.astype(np.float32) - predicted))
+def misfits(picture: Image.Image, predictions: list[Image.Image], steps: np.ndarray) -> list[float]:
+    """A figure by which to rank each prediction of a small plane."""
+    differences = np.asarray(picture, np.float32) - np.stack(
+        [np.asarray(each) for each in predictions]
+    )
+    whole = np.pad(differences, [(0, 0), (0, -picture.height % BLOCK), (0, -picture.width % BLOCK)])
+    errors = np.abs(coefficients(np.concatenate(whole))).reshape(len(predictions), -1, BLOCK**2)
     excess = np.maximum(errors - (steps.ravel() / 2 + ROUNDING), 0)
-    return float((excess**2).mean() + 0.02 * (errors[:, COARSE] ** 2).mean())
+    return (
+        (excess**2).mean(axis=(1, 2)) + 0.02 * (errors[..., COARSE] ** 2).mean(axis=(1, 2))
+    ).tolist()
 
 
 def clipped_pixels(picture: Image.Image) -> Image.Image:
@@ -102,6 +107,8 @@ def _dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def _whole_blocks(picture: Image.Image, prediction: Image.Image) -> tuple[np.ndarray, np.ndarray]:
     """Both are filled up with the prediction's edge, so that the filling has no error."""
     padding = (0, -picture.height % BLOCK), (0, -picture.width % BLOCK)
+    if padding == ((0, 0), (0, 0)):
+        return np.asarray(picture), np.asarray(prediction)
     predicted = np.pad(np.asarray(prediction), padding, "edge")
     shown = predicted.copy()
     shown[: picture.height, : picture.width] = picture
@@ -120,7 +127,8 @@ def _detail(plane: Image.Image) -> np.ndarray:
     squares = np.square(np.asarray(fine), dtype=np.float32)
     sizes = BLOCK * np.sqrt(np.asarray(Image.fromarray(squares).reduce(BLOCK)))
     # An edge rings into the next block.
-    around = np.pad(sizes, 1) / 2
+    around = np.zeros(np.add(sizes.shape, 2), np.float32)
+    around[1:-1, 1:-1] = sizes / 2
     beside = around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]
     return np.maximum.reduce([sizes, *beside]).ravel()
 

@@ -3,6 +3,7 @@ one would give, everywhere, in colour and in its alpha."""
 
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import chain
 
 import numpy as np
 from PIL import Image
@@ -47,13 +48,17 @@ def judge(first: Stored, second: Stored) -> Verdict:
         return Verdict.SAME if _are_equal(better, lesser, pair) else Verdict.DIFFERENT
     if pair.is_resized and _are_masks(better, lesser, pair):
         return _judge_masks(better, lesser, pair)
+    fits = _fits(pair, better, lesser)
+    likeliest = next(fits)
+    if likeliest.shows_an_edit:  # As most look-alikes do, which spares every other supposition.
+        return Verdict.DIFFERENT
     if _has_come_after(better, lesser, pair):
         return Verdict.FIRST_DERIVED
-    return _judge_by_fit(better, lesser, pair)
+    fit = next((each for each in chain([likeliest], fits) if each.holds), None)
+    return _judge_by_fit(better, lesser, pair, fit)
 
 
-def _judge_by_fit(better: Stored, lesser: Stored, pair: Pair) -> Verdict:
-    fit = _fit(pair, better, lesser)
+def _judge_by_fit(better: Stored, lesser: Stored, pair: Pair, fit: Fit | None) -> Verdict:
     if fit and not pair.is_rough and _is_saved_alike(pair, better) and fit.overshoots:
         return Verdict.DIFFERENT  # Saving again rounds to the same steps; other grain does not.
     if fit and lesser.compression.is_jpeg and fit.shows_rounding:
