@@ -22,6 +22,7 @@ from tests.imaging import handmade
 from tests.imaging.pictures import card, encoded
 from tests.imaging.test_dates import cr3, exif
 from tests.imaging.test_keywords import gif_with, packet
+from tests.imaging.test_more_formats import SAMPLES, SQUARES, svg
 from tests.library.test_dates import iptc_segment, xmp
 from tests.library.test_keepers import HOLDERS
 from tests.library.test_label_files import ORDINARY, data_set_in
@@ -48,6 +49,11 @@ def pictures():
         handmade.psd(levels.transpose(2, 0, 1), 3, packed=True),
         handmade.dng(card(), encoded(card(), "JPEG")),
     ]
+
+
+def all_pictures():
+    """With the formats in which no metadata is sought."""
+    return [*pictures(), *(data for data, _ in SAMPLES.values()), svg(SQUARES)]
 
 
 def annotated():
@@ -113,9 +119,9 @@ def label_files(as_json):
 
 TARGETS = {
     "pictures": Target(
-        pictures, lambda data: decode(BytesIO(data), allow_large=False), REFUSED_PICTURE
+        all_pictures, lambda data: decode(BytesIO(data), allow_large=False), REFUSED_PICTURE
     ),
-    "stored": Target(pictures, lambda data: decode_stored(BytesIO(data), False), REFUSED_PICTURE),
+    "stored": Target(all_pictures, lambda data: decode_stored(BytesIO(data), False), REFUSED_PICTURE),
     "holdings": Target(holders, appraise, REFUSED_PICTURE),
     "metadata": Target(annotated, lambda data: annotations.embedded_annotations(BytesIO(data))),
     "sidecars": Target(
