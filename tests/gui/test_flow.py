@@ -69,6 +69,7 @@ def test_the_inspector_draws_the_bits_that_make_the_distance(qtbot, window):
     assert inspector.code.squares.differs.sum() == grid.current_distance() > 0
     assert inspector.name.text() == shown_names(window)[-1]
     assert inspector.facts["Dimensions"].text() == "120 × 90"
+    assert inspector.facts["Dated by"].text() == "Last change of file"
     assert inspector.name.text().startswith(inspector.facts["Labels"].text())
     assert not inspector.preview.image.isNull()
 

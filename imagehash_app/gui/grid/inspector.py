@@ -22,16 +22,16 @@ from imagehash_app.library.library import Library
 from imagehash_app.records import DateSource, ImageInfo
 
 _DATE_SOURCES: dict[DateSource, str] = {
-    "exif": "From its EXIF",
-    "xmp": "From its XMP",
-    "sidecar": "From its XMP sidecar",
-    "iptc": "From its IPTC",
-    "takeout": "From Google Takeout",
-    "name": "From the file’s name",
-    "saved": "When it was last saved",
-    "mtime": "When the file changed",
+    "exif": "EXIF",
+    "xmp": "XMP",
+    "sidecar": "XMP sidecar",
+    "iptc": "IPTC",
+    "takeout": "Google Takeout",
+    "name": "File name",
+    "saved": "Last save (EXIF)",
+    "mtime": "Last change of file",
 }
-_FACTS = ("Dimensions", "File", "Damage", "Date", "Camera", "Labels", "Caption")
+_FACTS = ("Dimensions", "File", "Damage", "Date", "Dated by", "Camera", "Labels", "Caption")
 _PREVIEW_PIXELS = 1200
 _Details = tuple[ImageInfo, np.ndarray | None, QImage]
 
@@ -136,7 +136,7 @@ class Inspector(QScrollArea):
 def _date_text(info: ImageInfo) -> str:
     """Midnight stands for a source that gives no time."""
     time = f", {info.date:%H:%M}" if info.date.time() != datetime.time() else ""
-    return f"{info.date.day} {info.date:%b %Y}{time}\n{_DATE_SOURCES[info.date_source]}"
+    return f"{info.date.day} {info.date:%b %Y}{time}"
 
 
 def _describe(info: ImageInfo) -> tuple[str, ...]:
@@ -145,6 +145,7 @@ def _describe(info: ImageInfo) -> tuple[str, ...]:
         f"{info.format} · {size_text(info.size)}",
         "The file is cut short" if info.damaged else "",
         _date_text(info),
+        _DATE_SOURCES[info.date_source],
         info.camera,
         ", ".join(info.labels) or "None",
         info.caption,
