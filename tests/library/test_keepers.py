@@ -219,6 +219,7 @@ LONG = "Screenshot_2020-05-01-10-00-00-123_com.example.photos"
         ("a.jpg", ["a.jpg.json", "a.jpg.supplemental-me.json"], ["a.jpg(1).json", "a.png.json"]),
         ("a(1).jpg", ["a.jpg.supplemental-metadata(1).json"], ["a.jpg", "a.jpg.json"]),
         ("a-edited.jpg", ["a.jpg.json"], []),
+        ("a-edited(1).jpg", ["a.jpg(1).json"], ["a.jpg.json"]),
         (f"{LONG}.jpg", [f"{LONG[:46]}.json"], ["Screenshot.json", f"{LONG[:46]}(1).json"]),
         ("IMG_1234.HEIC", ["IMG_1234.MOV", "IMG_O1234.AAE"], ["IMG_1234.JPG", "IMG_12345.MOV"]),
         ("caf\u00e9.jpg", ["cafe\u0301.txt"], []),

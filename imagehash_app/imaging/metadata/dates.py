@@ -32,9 +32,9 @@ _PLACEHOLDER_DAYS = {(1970, 1, 1), (1969, 12, 31), (1904, 1, 1), (1899, 12, 30)}
 # IMG_20190714_152005, IMG-20190714-WA0007, Screenshot 2019-07-14 at 3.20.05 PM and the like.
 _IN_A_NAME = re.compile(
     r"""(?<!\d) (\d{4}) (?P<mark>[-_.]?) (\d\d) (?P=mark) (\d\d)
-    (?: (?:[-_\ T]{0,2} | \ \w{1,5}\ | \ [^\W\d]\ \w{1,3}\ )
+    (?: (?:[-_\ T]{0,2} | \ \w{1,5}\  | \ [^\W\d]\ [\w()]{1,5}\ )
         (?: (\d\d)(\d\d)(\d\d)(?:\d{3})? | (\d\d?)[-_.:h](\d\d)[-_.:m](\d\d) )
-        (?!\d) (?:\s([ap]m)\b)?
+        (?!\d) (?:\s([ap])\.?\s?m\b)?
     )? (?!\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -44,6 +44,12 @@ _DEVICE_PREFIX = re.compile(
 _UNIX_TIME_IN_A_NAME = re.compile(
     r"(?i)(?:fb_img_|mmexport|wx_camera_|microMsg\.|picsart_|line_|kakaotalk_)(1\d{9})\d{3}(?!\d)"
 )
+# Spellings that are brought to that form first.
+_HALF_FIRST = re.compile(r"(上午|午前|오전|(下午|午後|오후)) ?(\d\d?\.\d\d\.\d\d)")
+_MONTH_BY_NAME = re.compile(
+    rf"(?<![a-z])({'|'.join(_MONTHS)}) (\d\d?), (\d{{4}})(?!\d),?", re.IGNORECASE | re.ASCII
+)
+_YEAR_LAST_IN_A_NAME = re.compile(r"(?<![\w.-])\d\d([.-])\d\d\1\d{4}(?!\d|[.-]\d)", re.ASCII)
 _TELEGRAM_EXPORT = re.compile(r"@(\d\d)-(\d\d)-(\d{4})")
 _HEXADECIMAL = re.compile(r"(?i)(?=\d*[a-f])[\da-f]{16,}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}")
 
@@ -85,10 +91,19 @@ def from_takeout(data: bytes) -> Dated | None:
 
 def from_name(name: str) -> Dated | None:
     stem = _HEXADECIMAL.sub(" ", (name.rpartition(".")[0] or name)[:_LONGEST_NAME])
-    stem = _TELEGRAM_EXPORT.sub(r" \3-\2-\1", stem)
     today = datetime.now().toordinal()
-    plausible = (each for each in _in_name(stem) if each.year in _YEARS_OF_NAMES)
+    plausible = (each for each in _in_name(_respelled(stem)) if each.year in _YEARS_OF_NAMES)
     return next((Dated(each, "name") for each in plausible if each.toordinal() <= today + 1), None)
+
+
+def _respelled(stem: str) -> str:
+    """With the year first, the month as a number, and AM or PM after the time."""
+    stem = _TELEGRAM_EXPORT.sub(r" \3-\2-\1", stem)
+    stem = _YEAR_LAST_IN_A_NAME.sub(lambda found: _year_first(found[0]), stem)
+    stem = _HALF_FIRST.sub(lambda found: f"{found[3]} {'PM' if found[2] else 'AM'}", stem)
+    return _MONTH_BY_NAME.sub(
+        lambda found: f"{found[3]}-{_MONTHS.index(found[1].lower()) + 1:02}-{found[2]:0>2}", stem
+    )
 
 
 def _in_name(stem: str) -> Iterator[datetime]:
@@ -99,6 +114,8 @@ def _in_name(stem: str) -> Iterator[datetime]:
         hour, minute, second = times[:3] if times[0] else times[3:]
         moment = _moment((year, month, day), hour, minute, second, half)
         has_time = moment is not None and hour is not None and _is_time(hour, minute, second)
+        if has_time and moment in _PLACEHOLDERS:
+            continue
         # Eight bare digits are as likely a data set's number, unless a device's word leads them.
         before, after = stem[: match.start()], stem[match.end() :]
         leads_words = not before and re.match(r"[-_ ][^\W\d]", after)

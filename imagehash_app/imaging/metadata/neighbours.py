@@ -32,7 +32,10 @@ _TAKEOUT = ".supplemental-metadata"
 _SHORTEST_CUT = 40
 """Takeout cuts names to 46 characters. A much shorter one is some other file's whole name."""
 _NUMBERED = re.compile(r"(.*?)(\(\d+\))?", re.DOTALL)
-_EDITED = re.compile(r"-(edited|bearbeitet|modifié|editado|modificato|bewerkt|編集済み)(?=\.\w+$)")
+_EDITED = re.compile(
+    r"-(edited|bearbeitet|modifié|editado|ha editado|modificato|bewerkt|edytowane|編集済み)"
+    r"(?=(\(\d+\))?\.\w+$)"
+)
 _DARKTABLE_VERSION = re.compile(r"_\d\d(?=\.\w+\.xmp$)")
 _APPLE_ORIGINAL = re.compile(r"^img_o(?=\d+\.aae$)")
 _COMMON_PART = re.compile(r"(?:img_)?([a-z0-9_]{0,20})")
