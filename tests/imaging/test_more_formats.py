@@ -95,6 +95,7 @@ SAMPLES = {
     "DDS sRGB blocks": (dds(DXT1[128:], dxgi=72), RGB),
     "DDS BGRA": (dds(np.uint8(OPAQUE[..., [2, 1, 0, 3]]).tobytes(), dxgi=87), RGB),
     "DDS half floats": (dds((OPAQUE / 255).astype("<f2").tobytes(), dxgi=10), RGB),
+    "DIB": (encoded(card(), "DIB"), RGB),
     "QOI": (encoded(card(), "QOI"), RGB),
     "PCX": (encoded(card(), "PCX"), RGB),
     "PCX palette": (encoded(card().quantize(), "PCX"), RGB),
@@ -277,3 +278,9 @@ def test_the_names_that_downloads_leave():
     others = "jpg a.jpgw a.png~ a.jpg.part a.jpg_large.xmp a.jpg?w=9.json a.png_all.7z a.jpg.001"
     assert [name for name in pictures.split() if not is_picture_name(name)] == []
     assert [name for name in others.split() if is_picture_name(name)] == []
+
+
+def test_a_drawing_from_a_web_page_needs_no_declarations():
+    body = '<defs><path id="a" d="M0 0H4V4H0" fill="red"/></defs><use xlink:href="#a"/>'
+    picture = decoded(f'<svg viewBox="0 0 4 4"><title>a&nbsp;b</title>{body}</svg>'.encode())
+    assert picture.pixels.getpixel((9, 9)) == (255, 0, 0)

@@ -42,6 +42,7 @@ _SIGNATURES: tuple[tuple[str, bytes, Reader], ...] = (
     ("Krita or OpenRaster", rb"PK\x03\x04", paintings.read),
     ("SVG", rb"\x1f\x8b\x08|(\xef\xbb\xbf)?\s*(<[!?\w]|\s\Z)|\xff\xfe<\0|\xfe\xff\0<", svg.read),
     # These say little about themselves, so they come last.
+    ("DIB", rb"[(48l|]\0\0\0.{8}\x01\0[\x01\x04\x08\x10\x18\x20]\0", plugin_reader("Bmp", "Dib")),
     ("icon", rb"\0\0[\x01\x02]\0[^\0]\0", icons.read_ico),
     ("PCX", rb"\x0a[\0\x02-\x05]\x01[\x01\x02\x04\x08]", plugin_reader("Pcx")),
     ("TGA", textures.TGA_HEADER, textures.read_tga),

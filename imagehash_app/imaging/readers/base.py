@@ -91,11 +91,11 @@ def exactly(file: BinaryIO, length: int) -> bytes:
     return file.read(length)
 
 
-def plugin_reader(plugin: str) -> Reader:
+def plugin_reader(plugin: str, kind: str = "") -> Reader:
     """A reader for a format that one of Pillow's own plugins gets right unaided."""
 
     def read(file: BinaryIO, request: Request) -> Frame:
         module = import_module(f"PIL.{plugin}ImagePlugin")
-        return load(getattr(module, f"{plugin}ImageFile")(file), request)
+        return load(getattr(module, f"{kind or plugin}ImageFile")(file), request)
 
     return read

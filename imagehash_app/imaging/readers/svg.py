@@ -60,7 +60,7 @@ def _parsed(file: BinaryIO) -> Element:
     is_packed = file.read(2) == b"\x1f\x8b"
     file.seek(0)
     text = (gzip.GzipFile(fileobj=file, mode="rb") if is_packed else file).read(_MOST_BYTES + 1)
-    elements = ElementTree.iterparse(BytesIO(text.lstrip()), events=["start"])
+    elements = ElementTree.iterparse(BytesIO(_as_xml(text.lstrip())), events=["start"])
     try:
         _, root = next(elements)
     except ElementTree.ParseError as error:
@@ -74,6 +74,15 @@ def _parsed(file: BinaryIO) -> Element:
     if root.tag == "svg":  # Copied out of a web page, where the namespace is implied.
         root.set("xmlns", _NAMESPACE)
     return root
+
+
+def _as_xml(text: bytes) -> bytes:
+    """A drawing that was copied out of a web page relies on what HTML declares for it."""
+    if not text.startswith(b"<svg"):
+        return text
+    if b"xmlns:xlink" not in text:
+        text = text.replace(b"<svg", b'<svg xmlns:xlink="http://www.w3.org/1999/xlink"', 1)
+    return text.replace(b"&nbsp;", b"&#160;")
 
 
 def _drop_links(root: Element) -> None:
