@@ -121,7 +121,9 @@ TARGETS = {
     "pictures": Target(
         all_pictures, lambda data: decode(BytesIO(data), allow_large=False), REFUSED_PICTURE
     ),
-    "stored": Target(all_pictures, lambda data: decode_stored(BytesIO(data), False), REFUSED_PICTURE),
+    "stored": Target(
+        all_pictures, lambda data: decode_stored(BytesIO(data), False), REFUSED_PICTURE
+    ),
     "holdings": Target(holders, appraise, REFUSED_PICTURE),
     "metadata": Target(annotated, lambda data: annotations.embedded_annotations(BytesIO(data))),
     "sidecars": Target(

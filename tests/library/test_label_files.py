@@ -51,6 +51,7 @@ ORDINARY = {
     "names over ids": "id,file_name,class_id,class\n7,a.jpg,0,cat\n8,my b.jpg,1,sea lion\n",
     "ids over addresses": "id,image,label\na,x://y/1,cat\nmy b,x://y/2,sea lion\n",
     "columns that agree": "file,filepath,label\na.jpg,train/a.jpg,cat\nmy b,train/my b,sea lion\n",
+    "a column for each class": "filename, cat, sea lion\na.jpg, 1, 0\n\nmy b.jpg, -1, 1.0\n",
     "known absence": "ImageID,LabelName,Confidence\na,cat,1\na,dog,0\nmy b,sea lion,1\n",
     "path and label win": f"image,path,label,class\n7.jpg,{A},cat,x\n7.jpg,{B},sea lion,y\n",
     "a title like a header": f"image,class\npath,label\n{A},cat\n{B},sea lion\n",
@@ -130,6 +131,19 @@ def test_json_lines_are_read(load, tmp_path):
     assert load(lines, tmp_path / "metadata.jsonl") == ({A: ("3",)}, [2])
     with pytest.raises(InvalidRequest, match="does not start as JSON"):
         load("// A comment\n" + lines, tmp_path / "metadata.jsonl")
+
+
+def test_a_class_column_with_another_value_further_down_is_refused(load, monkeypatch):
+    monkeypatch.setattr(delimited, "SAMPLE_ROWS", 1)
+    with pytest.raises(InvalidRequest, match="line 3: Each class"):
+        load("image,cat,dog\na,1,0\nmy b,0.5,0.5\n")
+
+
+@pytest.mark.parametrize("start", ["/content/train/", "D:\\sets\\train\\", "../in/train/", "/"])
+def test_a_path_from_another_computer_needs_its_folder_here(load, data_set, start):
+    text = f"image,label\n{start}a.jpg,cat\n{start}my b.jpg,sea lion\n/content/val/x/same.jpg,x\n"
+    assert load(text) == ({}, [2, 3, 4])
+    assert load(text, relative_to=data_set[1] / "train") == (BOTH, [4])
 
 
 def test_a_name_is_matched_whole(load):

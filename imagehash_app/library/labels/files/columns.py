@@ -31,6 +31,7 @@ _LABELS = _ranks(
 )
 _PLURALS = ("labels", "classes", "categories")
 _EXPORTED = {"path", "bytes", "labels"}
+FLAGS = {"1": True, "1.0": True, "0": False, "0.0": False, "-1": False}
 _LISTED = re.compile(r"""'([^'\\]*)'|"([^"\\]*)"|(\d+)""")
 _LIST = re.compile(rf"\[(?:(?:{_LISTED.pattern})(?:, ?|(?=\])))*\]")
 
@@ -103,6 +104,19 @@ class Chooser:
         exported = is_export(keys) and keys[label] == "labels"
         separator = self.options.separator
         return Columns(path, label, header, separator, native, exported, keys[label] in _PLURALS)
+
+    def flagged(self, header: Sequence[str]) -> tuple[int, list[int]] | None:
+        """The column of images and the others, if each of those is a class and holds 1 or 0."""
+        keys = list(map(key, header))
+        if self.options.label_column is not None or _best(keys, _LABELS):
+            return None
+        is_given = self.options.path_column is not None
+        paths = [self._given("path_column", header)] if is_given else _best(keys, _PATHS)
+        classes = [at for at, name in enumerate(keys) if name and at not in paths]
+        if len(paths) != 1 or len(classes) < 2:
+            return None
+        values = {cell.strip() for at in classes for cell in self._cells(at)} - {""}
+        return (paths[0], classes) if values and values <= FLAGS.keys() else None
 
     def by_content(self, first: Sequence[str]) -> Columns:
         """For a table without headings."""

@@ -8,6 +8,7 @@ from typing import TextIO
 
 from imagehash_app.library.labels.files import plain_list
 from imagehash_app.library.labels.files.columns import (
+    FLAGS,
     SAMPLE_ROWS,
     Chooser,
     Columns,
@@ -155,9 +156,24 @@ class _Text:
 
     def _table(self, records: Iterator[_Record], delimiter: str, header: list[str]) -> Contents:
         sample = list(islice(records, SAMPLE_ROWS))
-        columns = self._chooser(sample).by_heading(header)
+        chooser = self._chooser(sample)
+        if flagged := chooser.flagged(header):
+            return Contents(self._flagged_rows(chain(sample, records), header, *flagged))
+        columns = chooser.by_heading(header)
         rows = self._rows(chain(sample, records), delimiter, columns, header)
         return Contents(rows, columns.is_native, columns.is_export)
+
+    def _flagged_rows(
+        self, records: Iterable[_Record], header: list[str], path: int, classes: list[int]
+    ) -> Iterator[Row]:
+        for line, cells in records:
+            if not "".join(cells).strip():
+                continue
+            cells = cells + [""] * len(header)
+            flags = {at: FLAGS.get(cells[at].strip()) for at in classes}
+            if None in flags.values():
+                raise fault(self._file, line, "Each class's column must hold 1 or 0.")
+            yield Row(line, unguarded(cells[path]), [header[at] for at in classes if flags[at]])
 
     def _rows(
         self, records: Iterable[_Record], delimiter: str, columns: Columns, first: Sequence[str]

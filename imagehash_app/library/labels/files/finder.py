@@ -18,6 +18,7 @@ _Folder = tuple[int, str]
 
 _LONGEST_PATH = 4096
 _NO_PATH = re.compile(r"[\x00\ud800-\udc7f\udd00-\udfff]")
+_ELSEWHERE = re.compile(r"(\w+:|\.\.)?[/\\]")
 # Only a hint at where a name ends, for images that the library lacks.
 _PICTURE = re.compile(r"\.(jpe?g|png|gif|bmp|tiff?|webp|hei[cf]|avif|jxl|p[bgp]m|dng)\Z", re.I)
 
@@ -38,6 +39,7 @@ class ImageFinder:
         self._by_name: dict[str, list[_Folder]] = defaultdict(list)
         self._starts = [os.fsdecode(root.path) for root in roots]
         self._beside = os.fspath(file.parent)
+        self.is_confined = bool(options.relative_to)
         if options.relative_to:
             self._beside = os.fspath(options.relative_to)
             self._starts = [self._beside]
@@ -53,6 +55,13 @@ class ImageFinder:
 
     def seems_image(self, written: str) -> bool:
         return has_picture_suffix(written.strip()) or bool(self.find(written))
+
+    def is_from_elsewhere(self, written: str) -> bool:
+        """Whether it starts outside the library, as on the computer where the file was made."""
+        return bool(_ELSEWHERE.match(written)) and not any(
+            _loose(os.fspath(folder)) in self._by_path
+            for folder in Path(written[:_LONGEST_PATH]).parents
+        )
 
     def _note_folders(self, within: str) -> None:
         for folder in self.folders:
@@ -81,6 +90,13 @@ class ImageFinder:
         paths = self._from_starts(tidied)
         yield paths
         yield list(map(self._resolved, paths))
+        if self.is_confined and self.is_from_elsewhere(tidied):
+            yield self._from_starts(self._inside(tidied))
+
+    def _inside(self, path: str) -> str:
+        """What follows the chosen folder's name. Some lists only put a slash before each path."""
+        _, found, rest = path.rpartition(f"/{os.path.basename(self._beside)}/")
+        return rest if found else path.lstrip("/")
 
     def _resolved(self, path: str) -> str:
         """As ``realpath``, which would ask the disk about each folder again for every row."""

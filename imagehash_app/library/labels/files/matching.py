@@ -58,7 +58,8 @@ def match_file(db: Connection, file: Path, options: Options) -> Matches:
             if found and not contents.is_native:
                 cause = f"In line {row.line}, {quoted(row.path)} could be {_choices(found)}."
                 raise AmbiguousLabelFile(file, cause, [_settling_option(found)])
-            matches.unmatched.append(UnmatchedRow(row.line, row.path, _why_not(row.path, found)))
+            reason = _why_not(row.path, found, finder)
+            matches.unmatched.append(UnmatchedRow(row.line, row.path, reason))
     return matches
 
 
@@ -110,7 +111,7 @@ def _settling_option(found: Found) -> str:
     return "suffix" if len(set(map(os.path.dirname, found.values()))) == 1 else "relative_to"
 
 
-def _why_not(written: str, found: Found) -> str:
+def _why_not(written: str, found: Found, finder: ImageFinder) -> str:
     if found:
         settle = how_to_settle([_settling_option(found)])
         return f"It could be {_choices(found)}. {settle} Or give the full path, spelled exactly."
@@ -118,6 +119,9 @@ def _why_not(written: str, found: Found) -> str:
         return "The path is empty."
     if any("\udc80" <= character <= "\udcff" for character in written):
         return "The path is not UTF-8 text. Save the file as “CSV UTF-8”."
+    if not finder.is_confined and finder.is_from_elsewhere(written.strip()):
+        settle = how_to_settle(["relative_to"])
+        return f"No indexed image has this path. It may be another computer's. {settle}"
     if not os.path.isabs(written.strip()) and not written.strip().startswith("~"):
         return "No indexed image has this path. A relative path starts inside an added folder."
     return "No indexed image has this path."
