@@ -22,6 +22,9 @@ from imagehash_app.gui.wording import file_name
 from imagehash_app.library.library import Library
 from imagehash_app.progress import ProgressCallback
 
+MOST_FOR_BOTH_TIERS = 1000
+"""Similar shots take far longer to find, so a larger library looks for them only when asked."""
+
 
 class DuplicatesController(QObject):
     """The groups last for one visit to the page. Verdicts are kept by the library."""
@@ -39,6 +42,7 @@ class DuplicatesController(QObject):
         self.decisions = Decisions(state, menus.folder, self.page, undo)
         self.page.back_button.clicked.connect(self.leave)
         self.page.again_button.clicked.connect(self._look_again)
+        self.page.tiers.idClicked.connect(self._seek_tier)
         self.page.unread_button.clicked.connect(self._list_unread)
         undo.attach(self.page.undo_button)
         self._state.overview_changed.connect(self._enable)
@@ -96,6 +100,10 @@ class DuplicatesController(QObject):
         if review := self.decisions.review:
             self.unread.show_rows(sorted(review.unread), Path, review.unread.__getitem__)
             self.unread.present()
+
+    def _seek_tier(self, tier: int) -> None:
+        if (review := self.decisions.review) and not review.has_sought(Tier(tier)):
+            self.find(self._against, Tier(tier))
 
     def _look_again(self) -> None:
         review = self.decisions.review
@@ -159,5 +167,6 @@ def _find(
     tell: ProgressCallback,
 ) -> Review:
     await_edits()
-    groups = library.duplicates.find(against, progress=tell, similar=True)
-    return Review(groups, library.protections.paths(), tier)
+    similar = tier is Tier.SIMILAR or library.status().images <= MOST_FOR_BOTH_TIERS
+    groups = library.duplicates.find(against, tell, similar)
+    return Review(groups, library.protections.paths(), tier, similar)

@@ -85,7 +85,8 @@ class DuplicatesPage(KeyedFrame):
         self._unread_bar.setVisible(bool(review and review.unread))
         if review:
             for tier, name in _TIERS.items():
-                self.tiers.button(tier).setText(f"{name} · {review.count(tier):,}")
+                count = f" · {review.count(tier):,}" if review.has_sought(tier) else ""
+                self.tiers.button(tier).setText(name + count)
             self.tiers.button(review.tier).setChecked(True)
             files = counted(len(review.unread), "file")
             self.unread.setText(f"{files} in this folder could not be read or compared.")

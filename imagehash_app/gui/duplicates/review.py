@@ -126,7 +126,10 @@ class Case:
 class Review:
     """``open`` holds the unsettled cases of the tier on show."""
 
-    def __init__(self, groups: Groups, protected: Iterable[Path], tier: Tier) -> None:
+    def __init__(
+        self, groups: Groups, protected: Iterable[Path], tier: Tier, with_similar: bool = True
+    ) -> None:
+        self._with_similar = with_similar
         self.cases = [Case(group, list(group.images), group.images[0]) for group in groups]
         self.unread = groups.unread
         self.tier = tier
@@ -140,6 +143,9 @@ class Review:
     def turn_to(self, tier: Tier) -> None:
         self.tier = tier
         self._list()
+
+    def has_sought(self, tier: Tier) -> bool:
+        return self._with_similar or tier is Tier.DUPLICATES
 
     def count(self, tier: Tier) -> int:
         return sum(case.is_open and case.tier is tier for case in self.cases)

@@ -60,6 +60,15 @@ def stems(images):
     return [image.path.stem for image in images]
 
 
+def test_a_large_library_looks_for_similar_shots_only_when_asked(desk, monkeypatch):
+    monkeypatch.setattr("imagehash_app.gui.duplicates.controller.MOST_FOR_BOTH_TIERS", 5)
+    desk.press("Ctrl+D")
+    assert desk.page.tiers.button(1).text() == "Similar shots"
+    desk.press("2")
+    assert desk.page.tiers.button(1).text() == "Similar shots · 1"
+    assert stems(desk.view.case.images) == SHOTS
+
+
 def test_similar_shots_are_thinned_out_by_keyboard(desk):
     before = desk.files()
     desk.press("Ctrl+Shift+D", "Del", "A")
