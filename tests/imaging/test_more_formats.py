@@ -276,6 +276,7 @@ def test_the_names_that_downloads_leave():
         "a.jpg%3Alarge a.jpg?lib=rb-4.0.3&w=9 a.webp@2x a.jpglarge a.jpg\uf03alarge"
     )
     others = "jpg a.jpgw a.png~ a.jpg.part a.jpg_large.xmp a.jpg?w=9.json a.png_all.7z a.jpg.001"
+    others += " a.jpg_original"
     assert [name for name in pictures.split() if not is_picture_name(name)] == []
     assert [name for name in others.split() if is_picture_name(name)] == []
 
