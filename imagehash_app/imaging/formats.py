@@ -42,7 +42,8 @@ VIDEO_EXTENSIONS = suffixes(
 # (.jpg?w=640&v=1.2), or wget's number (.jpg.1). A backup such as ExifTool's .jpg_original is left
 # out, since it could become the keeper of the photo itself.
 _DOWNLOADED = re.compile(
-    r"""\.(?:jpe?g|jfif|png|gif|webp|avif|heic|jxl|bmp|tiff?|svg|ico) (?![-_](?:original|backup|bak|old)\Z)
+    r"""\.(?:jpe?g|jfif|png|gif|webp|avif|heic|jxl|bmp|tiff?|svg|ico)
+    (?![-_](?:original|backup|bak|old)\Z)
     (?: [^a-z0-9.][^.]+ | [^a-z0-9.][^.=]*=[^.]*(?:\.\d[^.]*)+ | large|orig | \.\d\d? )\Z""",
     re.VERBOSE,
 )
