@@ -14,7 +14,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.metadata.exif import SIDEWAYS, Capture, capture_in, orientation_in
 from imagehash_app.imaging.readers import jpeg
-from imagehash_app.imaging.readers.base import Frame, Request
+from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request
 
 if TYPE_CHECKING:
     from rawpy import RawPy
@@ -78,10 +78,18 @@ def _preview(raw: RawPy, request: Request) -> Frame | None:
     with suppress(rawpy.LibRawError, OSError, SyntaxError, UnreadableImage):
         data = raw.extract_thumb().data
         if isinstance(data, bytes):
-            return _without_invented_tags(jpeg.read(BytesIO(data), request), data)
+            return _without_invented_tags(_whole_jpeg(data, request), data)
         image = Image.fromarray(data.squeeze())
         return Frame(image, image.size, 1, "RAW", Capture())
     return None
+
+
+def _whole_jpeg(data: bytes, request: Request) -> Frame:
+    """Part of a preview is no stand-in: the sensor data, or another preview, may be whole."""
+    frame = jpeg.read(BytesIO(data), request)
+    if frame.damaged:
+        raise UnreadableImage(CUT_SHORT)
+    return frame
 
 
 def _without_invented_tags(preview: Frame, data: bytes) -> Frame:
@@ -131,7 +139,7 @@ def _largest_jpeg(data: bytes, request: Request) -> Frame | None:
     for offset in sorted(sides, key=sides.__getitem__, reverse=True):
         if sides[offset] >= _LEAST_STAND_IN:
             with suppress(OSError, SyntaxError, UnreadableImage):
-                return jpeg.read(BytesIO(data[offset:]), request)
+                return _whole_jpeg(data[offset:], request)
     return None
 
 
