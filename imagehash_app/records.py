@@ -188,6 +188,8 @@ class ImageInfo:
     """Which of a video's frames is meant."""
     frame_digest: bytes | None = None
     """That frame's, unless it is the poster."""
+    former_folders: tuple[str, ...] = ()
+    """Where its duplicates lay before they went to the trash."""
 
     @property
     def picture_digest(self) -> bytes:

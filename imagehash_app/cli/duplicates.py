@@ -1,5 +1,6 @@
 """``imagehash-app duplicates``"""
 
+import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,7 +11,6 @@ from imagehash_app.cli.options import AsJson, LibraryFile, open_library
 from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.cli.wildcards import expand_one
 from imagehash_app.library import locations
-from imagehash_app.records import ImageInfo
 
 if TYPE_CHECKING:
     from imagehash_app.library.duplicates import Group
@@ -65,6 +65,9 @@ def _print_json(group: "Group") -> None:
             "keep": group.keep,
             "reason": group.reason,
             "trash": [image.path for image in group.surplus],
+            "stays": {os.fspath(path): why for path, why in group.stays.items()},
+            "labels": {os.fspath(path): names for path, names in group.labels.items()},
+            "labels_differ": group.has_differing_labels,
         }
     )
 
@@ -77,21 +80,11 @@ def _print_text(group: "Group") -> None:
             f"{group.kind.capitalize()} duplicates, {decimal(group.savings)} to gain "
             f"(keeper: {group.reason})"
         )
-    surplus = {image.id for image in group.surplus}
+    surplus, stays = {image.id for image in group.surplus}, group.stays
     for image in group.images:
         output.print_line(f"  {'' if image.id in surplus else 'keep':4}  {image.path}")
-        if group.kind != "similar" and (why := _why_it_stays(group, image)):
-            output.print_line(f"{'':8}{why}")
+        if group.kind != "similar" and image.path in stays:
+            output.print_line(f"{'':8}{stays[image.path]}")
+        if group.has_differing_labels:
+            output.print_line(f"{'':8}Labels: {', '.join(image.labels) or 'none'}")
     output.print_line()
-
-
-def _why_it_stays(group: "Group", image: ImageInfo) -> str | None:
-    keeper = group.images[0]
-    if image == keeper or image.id in group.protected | group.spared:
-        return None
-    if image.id in group.doubts or not (losses := group.losses(keeper, image)):
-        return group.doubts.get(image.id)
-    why = f"It has what the keeper lacks: {', '.join(losses)}."
-    if gains := group.losses(image, keeper):
-        why += f" The keeper has what it lacks: {', '.join(gains)}."
-    return why

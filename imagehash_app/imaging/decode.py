@@ -10,6 +10,7 @@ from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging import colour
+from imagehash_app.imaging.metadata.annotations import Annotations, embedded_annotations
 from imagehash_app.imaging.metadata.exif import SIDEWAYS, orientation_of
 from imagehash_app.imaging.readers import reader_for
 from imagehash_app.imaging.readers.base import (
@@ -52,6 +53,8 @@ class Picture:
     taken: datetime | None
     camera: str
     damaged: bool = False
+    annotations: Annotations | None = None
+    """What the file says, if it was read with the pixels."""
 
 
 def decode(file: BinaryIO, longest_side: int = WORKING_SIZE, allow_large: bool = True) -> Picture:
@@ -62,7 +65,7 @@ def decode(file: BinaryIO, longest_side: int = WORKING_SIZE, allow_large: bool =
     """
     is_glance = longest_side == WORKING_SIZE
     request = Request(_LEAST_WORKING_SIZE if is_glance else longest_side, allow_large, is_glance)
-    return read_frame(file, request, lambda frame: _picture(frame, longest_side))
+    return read_frame(file, request, lambda frame: _picture(frame, file, longest_side))
 
 
 def decode_with_alpha(file: BinaryIO, longest_side: int) -> tuple[Image.Image, Image.Image | None]:
@@ -107,11 +110,13 @@ def read_frame(file: BinaryIO, request: Request, finish: Callable[[Frame], T]) -
         raise UnreadableImage(_explain(error, kind)) from error
 
 
-def _picture(frame: Frame, longest_side: int) -> Picture:
+def _picture(frame: Frame, file: BinaryIO, longest_side: int) -> Picture:
     pixels = _finish(frame.image, frame.orientation, longest_side)
     width, height = frame.size[::-1] if frame.orientation in SIDEWAYS else frame.size
-    taken, camera = frame.capture.taken, frame.capture.camera
-    return Picture(pixels, width, height, frame.format, taken, camera, frame.damaged)
+    said = embedded_annotations(file)
+    capture = said.capture.completed(frame.capture)
+    facts = frame.format, capture.taken, capture.camera, frame.damaged
+    return Picture(pixels, width, height, *facts, said)
 
 
 def normalise(image: Image.Image, longest_side: int = WORKING_SIZE) -> Image.Image:

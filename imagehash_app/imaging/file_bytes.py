@@ -7,6 +7,7 @@ from typing import BinaryIO
 MAX_BLOCK_BYTES = 16 << 20
 MAX_PARTS = 50_000
 """How many segments, chunks or boxes are looked at."""
+_PIECE_BYTES = 1 << 20
 
 
 class FileBytes:
@@ -28,6 +29,11 @@ class FileBytes:
     def between(self, start: int, end: int) -> bytes:
         return self.read(start, end - start)
 
+    def pieces(self, start: int, end: int) -> Iterator[bytes]:
+        """A stretch of any length."""
+        for at in range(start, min(end, self.size), _PIECE_BYTES):
+            yield self.read(at, min(end - at, _PIECE_BYTES))
+
     def boxes(self, at: int, end: int) -> Iterator[tuple[bytes, int, int]]:
         """Each ISO media box's name, and where its content starts and ends. HEIF, AVIF, CR3,
         JPEG XL and JPEG 2000 are made of them. One that is cut short ends at ``end``."""
@@ -45,7 +51,8 @@ class FileBytes:
 
 
 def photoshop_resources(section: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each one's id and data. PSD files have them, and so do the JPEGs and TIFFs of Photoshop."""
+    """Each one's id and data. PSD files have them, and so do the JPEGs and TIFFs of Photoshop.
+    Whatever follows the last comes under the id 0."""
     at = 0
     while section.startswith(b"8BIM", at) and at + 12 <= len(section):
         key = int.from_bytes(section[at + 4 : at + 6])
@@ -53,3 +60,5 @@ def photoshop_resources(section: bytes) -> Iterator[tuple[int, bytes]]:
         length = int.from_bytes(section[at : at + 4])
         yield key, section[at + 4 : at + 4 + length]
         at += 4 + length + length % 2
+    if section[at:].strip(b"\0"):
+        yield 0, section[at:]

@@ -1,7 +1,6 @@
 """A picture at full size as its file stores it: not turned, not converted, and with its alpha."""
 
 import hashlib
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from io import SEEK_END
@@ -9,12 +8,14 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image
-from PIL.ExifTags import IFD, Base
-from PIL.JpegImagePlugin import JpegImageFile
+from PIL.JpegImagePlugin import JpegImageFile, get_sampling
 
 from imagehash_app.imaging import colour, vp8
 from imagehash_app.imaging.decode import read_frame
 from imagehash_app.imaging.file_bytes import FileBytes
+from imagehash_app.imaging.metadata.containers import read_record
+from imagehash_app.imaging.metadata.exif import FRACTION_OF_TAKEN, TAKEN
+from imagehash_app.imaging.metadata.record import Record
 from imagehash_app.imaging.readers.base import MAX_PIXELS, Frame, Request
 from imagehash_app.imaging.readers.tiff import open_tiff
 
@@ -29,6 +30,8 @@ class Compression:
     """A JPEG's quantisation steps (2, 8, 8), for lightness and for colour. Otherwise zeros."""
     step: float | None
     """Another lossy codec's largest step: 0 if there is no such codec, None if it is not known."""
+    subsampling: int = 0
+    """Of a JPEG's colour, as Pillow numbers it."""
 
     @property
     def is_jpeg(self) -> bool:
@@ -89,7 +92,7 @@ def _stored(frame: Frame, file: BinaryIO) -> Stored:
         length=file.seek(0, SEEK_END),
         compression=_compression(frame, file),
         has_palette=image.mode == "P",
-        exposed_at=_exposed_at(image),
+        exposed_at=_exposed_at(read_record(file)),
         has_more_frames=_has_more_frames(frame, file),  # Last, since counting moves the image on.
     )
 
@@ -139,19 +142,16 @@ def _compression(frame: Frame, file: BinaryIO) -> Compression:
     if isinstance(image, JpegImageFile) and is_usual:
         lightness, *colours = (image.quantization[number] for *_, number in image.layer)
         tables = [lightness, np.max(colours or [lightness], axis=0)]
-        return Compression(np.array(tables, np.float32).reshape(2, 8, 8), 0)
+        return Compression(np.array(tables, np.float32).reshape(2, 8, 8), 0, get_sampling(image))
     is_lossy = frame.format in _LOSSY_FORMATS or "jpeg" in str(image.info.get("compression"))
     return UNSTATED if is_lossy else LOSSLESS
 
 
-def _exposed_at(image: Image.Image) -> tuple[str, str] | None:
+def _exposed_at(record: Record) -> tuple[str, str] | None:
     """Not EXIF's ``DateTime``, which is when the file was saved."""
-    with suppress(Exception):  # Odd metadata is none.
-        tags = image.getexif().get_ifd(IFD.Exif)
-        second = "".join(filter(str.isdigit, tags[Base.DateTimeOriginal][:19]))
-        fraction = str(tags.get(Base.SubsecTimeOriginal, "")).strip("\0 ")
-        return (second, fraction) if int(second) else None
-    return None
+    taken, fraction = ("".join(record.tag_texts(tag)[:1]) for tag in (TAKEN, FRACTION_OF_TAKEN))
+    second = "".join(filter(str.isdigit, taken[:19]))
+    return (second, fraction) if second.strip("0") else None
 
 
 def _has_more_frames(frame: Frame, file: BinaryIO) -> bool:

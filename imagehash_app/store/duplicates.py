@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +40,14 @@ def holders(db: Connection, content_ids: Iterable[int]) -> dict[int, tuple[int, 
         (id_list(content_ids),),
     )
     return {id_: (content, taken and datetime.fromisoformat(taken)) for id_, content, taken in rows}
+
+
+def members_of(db: Connection, root_id: int, folder: bytes) -> list[tuple[Any, ...]]:
+    """Each image's name, content id, digest, width, height and time of capture."""
+    sql = """SELECT name, content_id, digest, width, height, taken FROM folders
+        CROSS JOIN images ON folder_id = folders.id CROSS JOIN contents ON contents.id = content_id
+        WHERE root_id = ? AND path = ?"""
+    return db.execute(sql, (root_id, folder)).fetchall()
 
 
 def distinct_from(db: Connection) -> dict[bytes, set[bytes]]:

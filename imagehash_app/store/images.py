@@ -11,7 +11,7 @@ import numpy as np
 
 from imagehash_app.imaging.metadata.dates import local_time
 from imagehash_app.records import NO_SHOT, ImageInfo, Shot
-from imagehash_app.store import frames, labels, settings, shots
+from imagehash_app.store import former_folders, frames, labels, settings, shots
 from imagehash_app.store.connections import Connection, id_list, parsed
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
@@ -145,7 +145,8 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
         LEFT JOIN captions ON file_id = images.id ORDER BY wanted.key""",
         (id_list(wanted),),
     )
-    return [_info(row, carried[row[0]], known.get(row[0], NO_SHOT)) for row in rows]
+    former = former_folders.by_image(db, wanted)
+    return [_info(row, carried[row[0]], known.get(row[0], NO_SHOT), former[row[0]]) for row in rows]
 
 
 def info_at(db: Connection, ids: Iterable[int], times: Mapping[int, float]) -> list[ImageInfo]:
@@ -160,7 +161,7 @@ def _at(db: Connection, image: ImageInfo, time: float | None) -> ImageInfo:
     return replace(image, time=time, frame_digest=None if digest == image.digest else digest)
 
 
-def _info(row: tuple[Any, ...], carried: set[str], shot: Shot) -> ImageInfo:
+def _info(row: tuple[Any, ...], carried: set[str], shot: Shot, former: list[str]) -> ImageInfo:
     id_, digest, size, width, height, format_, date, date_source, mtime, *rest = row
     camera, online, caption, damaged, rating, duration, time, *path = rest
     return ImageInfo(
@@ -182,4 +183,5 @@ def _info(row: tuple[Any, ...], carried: set[str], shot: Shot) -> ImageInfo:
         shot=shot,
         duration=duration,
         time=time,
+        former_folders=tuple(former),
     )

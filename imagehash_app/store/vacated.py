@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from imagehash_app.store import collections, labels, settings
+from imagehash_app.store import collections, contents, former_folders, labels, settings
 from imagehash_app.store.connections import Connection
 
 WAIT_SECONDS = 86_400
@@ -57,6 +57,10 @@ def hand_on(db: Connection, succession: Succession) -> None:
     if handed is not None and (held is None or succession.heir_is_new):
         labels.set_own(db, succession.heir_id, handed | (held or set()))
         settings.note_change(db, to_index=False)
+    former, heir = (
+        contents.exposure(db, id_).digest for id_ in (succession.former_id, succession.heir_id)
+    )
+    former_folders.add(db, heir, former_folders.of(db, former))
     if collections.hand_to_edit(db, succession.former_id, succession.image_id):
         settings.note_change(db, to_index=False)
 

@@ -10,7 +10,7 @@ def test_it_rescans_reports_and_deletes_nothing(run, library, photos, tmp_path):
     assert run("duplicates", *library, "--json").records == []
     original, card = photos / "cats" / "0.png", tmp_path / "card"
     save_photo(card / "new.png", 99)
-    copy = shutil.copy(original, card / "café.png")
+    copy = shutil.copy(original, card / "コピー.png")
     assert run("duplicates", *library, "--against", card, "--json").records == [
         {
             "kind": "exact",
@@ -18,10 +18,13 @@ def test_it_rescans_reports_and_deletes_nothing(run, library, photos, tmp_path):
             "keep": str(original),
             "reason": "outside the compared folder",
             "trash": [str(copy)],
+            "stays": {},
+            "labels": {str(original): ["cats"], str(copy): []},
+            "labels_differ": True,
         }
     ]
     run("index", card, *library)
-    late = shutil.copy(original, card / "late.png")
+    late = shutil.copy(original, card / "0 (1).png")
     text = run("duplicates", *library).stdout.decode()
     assert f"keep  {original}" in text
     assert str(late) in text
@@ -37,7 +40,7 @@ def test_against_says_why_a_file_stays_and_fails_on_what_it_could_not_read(
         (card / name).write_text("text")
     outcome = run("duplicates", *library, "--against", card)
     assert outcome.status == 1
-    assert "the keeper lacks: a sidecar." in outcome.stdout.decode()
+    assert "It has a sidecar, which the keeper lacks." in outcome.stdout.decode()
     assert f"{card / '1.jpg'} was not compared. The file is not an image" in outcome.stderr
     assert f"{card / '2.mov'} was not compared. It is a video." in outcome.stderr
 

@@ -14,7 +14,7 @@ import numpy as np
 from imagehash_app.benchmark.formats import _read_idx
 from imagehash_app.errors import AppError, InvalidRequest, UnreadableImage
 from imagehash_app.imaging.decode import LargeImage, decode
-from imagehash_app.imaging.holdings import read_holdings
+from imagehash_app.imaging.inventory import read_inventory
 from imagehash_app.imaging.metadata import annotations, dates
 from imagehash_app.imaging.stored import decode_stored
 from tests.benchmark.files import idx
@@ -69,7 +69,7 @@ def appraise(data):
     """The app takes any error here for a file that cannot be read, so only the caps can fail."""
     kind = decode(BytesIO(data), allow_large=False).format
     try:
-        read_holdings(BytesIO(data), kind, b"", None)
+        read_inventory(BytesIO(data), kind, b"", None)
     except MemoryError:
         raise
     except Exception as error:
@@ -124,7 +124,7 @@ TARGETS = {
     "stored": Target(
         all_pictures, lambda data: decode_stored(BytesIO(data), False), REFUSED_PICTURE
     ),
-    "holdings": Target(holders, appraise, REFUSED_PICTURE),
+    "inventory": Target(holders, appraise, REFUSED_PICTURE),
     "metadata": Target(annotated, lambda data: annotations.embedded_annotations(BytesIO(data))),
     "sidecars": Target(
         lambda: [packet("Möwe", "a|b"), xmp(2013)],

@@ -7,10 +7,15 @@ from PIL.PngImagePlugin import PngInfo
 
 from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES
 from imagehash_app.imaging.metadata.annotations import embedded_annotations, sidecar_annotations
-from imagehash_app.imaging.metadata.xmp import all_values
+from imagehash_app.imaging.metadata.xmp import properties
 
 SUBJECT = "http://purl.org/dc/elements/1.1/ subject"
 ENCODINGS = ["utf-8", "utf-16-le", "utf-16-be"]
+
+
+def found_in(xmp):
+    found, is_whole = properties(xmp)
+    return is_whole and [(each.name, text) for each in found for text in each.texts()]
 
 
 def packet(*names):
@@ -53,22 +58,22 @@ def test_xmp_is_read_in_utf_8_and_utf_16(encoding, mark, start):
     assert sidecar_annotations(io.BytesIO(xmp)).keywords == names
     for kind in ("JPEG", "TIFF", "WEBP"):
         assert embedded_annotations(saved(kind, xmp=xmp, tiffinfo={700: xmp})).keywords == names
-    assert all_values(xmp) == [(SUBJECT, name) for name in names]
+    assert found_in(xmp) == [(SUBJECT, name) for name in names]
 
 
 @pytest.mark.parametrize("encoding", ["UTF-16", "ISO-8859-1", "windows-1252"])
 def test_xmp_is_read_in_the_encoding_that_it_declares(encoding):
     xmp = f'<?xml version="1.0" encoding="{encoding}"?>{packet("Möwe").decode()}'.encode(encoding)
     assert sidecar_annotations(io.BytesIO(xmp)).keywords == ("Möwe",)
-    assert all_values(xmp) == [(SUBJECT, "Möwe")]
+    (found,), is_whole = properties(xmp)
+    assert (found.name, found.texts(), is_whole) == (SUBJECT, ["Möwe"], True)
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_entities_are_not_expanded(encoding):
     xmp = ('<!DOCTYPE a [<!ENTITY e "x">]>' + packet("&e;").decode()).encode(encoding)
     assert sidecar_annotations(io.BytesIO(xmp)).keywords == ()
-    with pytest.raises(ValueError, match="damaged"):
-        all_values(xmp)
+    assert not properties(xmp)[1]
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -89,8 +94,7 @@ def test_an_oversized_sidecar_is_ignored(encoding):
     ids=["cut", "two packets", "not UTF-8", "cut UTF-16", "UTF-32"],
 )
 def test_values_that_cannot_be_read_do_not_pass_for_none(xmp):
-    with pytest.raises(ValueError, match="damaged"):
-        all_values(xmp)
+    assert not properties(xmp)[1]
 
 
 def with_iptc(*keywords, start=b""):

@@ -52,6 +52,13 @@ def test_a_compression_that_libraw_lacks_leaves_the_preview():
     assert_shows(decoded(data), upright(6))
 
 
+CANON = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
+
+
+def box(name, content):
+    return struct.pack(">I4s", len(content) + 8, name) + content
+
+
 def unknown_camera(kind):
     """Each kind's signature and place for tags, an icon and a preview; no sensor data."""
     block = exif(**TAGS).removeprefix(b"Exif\0\0")
@@ -60,7 +67,8 @@ def unknown_camera(kind):
         "NEF, ARW": little,
         "ORF": b"IIRO" + little[4:],
         "RW2": b"IIU\0" + little[4:],
-        "CR3": b"\0\0\0\x10ftypcrx \0\0\0\1" + struct.pack(">I4s", len(block) + 8, b"CMT1") + block,
+        "CR3": b"\0\0\0\x10ftypcrx \0\0\0\1"
+        + box(b"moov", box(b"uuid", CANON + box(b"CMT1", block))),
         "MRW": b"\0MRM\0\0\0\0\0TTW" + struct.pack(">I", len(block)) + block,
         "RAF": b"FUJIFILMCCD-RAW " + bytes(200),
     }[kind]

@@ -10,6 +10,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.decode import decode
 from imagehash_app.library.duplicates import comparing, verifier
 from imagehash_app.progress import Cancelled
+from tests.library.hard_pairs import grainy
 from tests.library.look_alikes import line_of_text, page, screenshot, shaken, stirred
 from tests.library.photos import cancel_at, indexed_paths
 from tests.systems import SYMLINKS
@@ -58,21 +59,22 @@ def find(library, root):
 
 
 def test_groups_come_with_their_keeper_and_the_largest_gain_first(save, find, root):
-    save("full.jpg", scene(1), quality=95)
+    picture = grainy(scene(1), 6, np.random.default_rng(0))
+    save("full.jpg", picture, quality=95)
     others = [
-        save("small.png", scene(1).resize((160, 120))),
-        save("poor.jpg", scene(1), quality=30),
-        save("web.webp", scene(1).resize((107, 80))),
+        save("small.png", picture.resize((160, 120))),
+        save("thumb.jpg", picture, quality=30),
+        save("web.webp", picture.resize((107, 80))),
     ]
     shutil.copy2(save("b.jpg", scene(2, (64, 48))), root / "b copy.jpg")
     save("other.jpg", scene(3))
     near, exact = groups = find()
     assert names(groups) == [
-        ["full.jpg", "small.png", "web.webp", "poor.jpg"],
+        ["full.jpg", "web.webp", "small.png", "thumb.jpg"],
         ["b.jpg", "b copy.jpg"],
     ]
     assert (near.kind, near.reason) == ("near", "most pixels")
-    assert (exact.kind, exact.reason) == ("exact", "shortest name")
+    assert (exact.kind, exact.reason) == ("exact", "not named as a copy")
     assert near.savings == sum(path.stat().st_size for path in others)
 
 
@@ -95,7 +97,10 @@ def test_look_alikes_are_not_duplicates(save, find):
         save(f"{number}.png", picture)
     save("copy.jpg", pictures[5].resize((960, 540)), quality=60)
     save("white.jpg", Image.new("RGB", (45, 30), "white"))
-    assert names(find()) == [["5.png", "copy.jpg"], ["9.png", "white.jpg"]]
+    assert [sorted(each) for each in names(find())] == [
+        ["5.png", "copy.jpg"],
+        ["9.png", "white.jpg"],
+    ]
 
 
 def test_a_corrected_clock_makes_no_new_picture_but_a_shrunk_next_frame_is_one(save, find):
@@ -133,9 +138,9 @@ def test_every_member_is_compared_with_the_keeper(save, find):
 
 def test_an_enlarged_or_resaved_copy_does_not_beat_its_source(save, find):
     source = Image.open(save("source.jpg", scene(1), quality=70))
-    save("enlarged.jpg", source.resize((640, 480)), quality=90)
-    save("resaved.jpg", source, quality=98)
-    save("converted.png", source)
+    save("b.jpg", source.resize((640, 480)), quality=90)
+    save("c.jpg", source, quality=98)
+    save("d.png", source)
     save("small.jpg", source.resize((160, 120)))
     (group,) = find()
     assert (group.keep.name, len(group.surplus)) == ("source.jpg", 4)
@@ -148,7 +153,7 @@ def test_a_second_search_opens_no_picture(library, save, find, root, monkeypatch
     first = find(similar=True)
     (root / "b.jpg").rename(root / "moved.jpg")
     library.index(root)
-    monkeypatch.setattr(comparing, "_opened", None)
+    monkeypatch.setattr(comparing, "opened", None)
     monkeypatch.setattr(verifier, "from_thumbnail", None)
     second = library.duplicates.find(similar=True)
     assert [len(group.images) for group in first] == [2, 2]
@@ -186,7 +191,7 @@ def test_many_versions_of_one_picture_make_one_group(save, find):
 
 
 def test_a_file_under_several_names_is_not_its_own_duplicate(save, find, root, tmp_path):
-    os.link(save("a.jpg", scene(1)), root / "hard.jpg")
+    os.link(save("a.jpg", scene(1)), root / "image.jpg")
     scene(2).save(tmp_path / "outside.jpg")
     for name in ("link1.jpg", "link2.jpg"):
         (os.symlink if SYMLINKS else os.link)(tmp_path / "outside.jpg", root / name)
@@ -242,14 +247,14 @@ def test_not_duplicates_is_remembered_by_content(library, save, find, root, qual
     (root / "b.jpg").rename(root / "moved.jpg")
     assert find() == []
     library.duplicates.unmark_distinct(group.images[::-1])
-    assert names(find()) == [["a.jpg", "moved.jpg"]]
+    assert sorted(*names(find())) == ["a.jpg", "moved.jpg"]
 
 
 @pytest.mark.parametrize("card", ["card", "../card"], ids=["indexed", "new"])
 def test_against_keeps_what_is_outside(library, save, find, root, card):
     save("old.jpg", scene(1, (160, 120)))
     save(f"{card}/larger.jpg", scene(1))
-    shutil.copy(save("kept.jpg", scene(2, (64, 48))), root / card / "same.jpg")
+    shutil.copy(save("kept.jpg", scene(2, (64, 48))), root / card / "s.jpg")
     os.link(save("linked.jpg", scene(5)), root / card / "link.jpg")
     for name in ("x.jpg", "y.jpg"):
         save(name, scene(3))
@@ -258,7 +263,7 @@ def test_against_keeps_what_is_outside(library, save, find, root, card):
     library.index(root)
     before = library.revision(), library.status(), indexed_paths(library)
     groups = library.duplicates.find(root / card)
-    assert names(groups) == [["kept.jpg", "same.jpg"], ["old.jpg", "larger.jpg"]]
+    assert names(groups) == [["kept.jpg", "s.jpg"], ["old.jpg", "larger.jpg"]]
     assert [(group.kind, len(group.surplus)) for group in groups] == [("exact", 1), ("near", 0)]
     assert {group.images[1].id < 0 for group in groups} == {card != "card"}
     assert (library.revision(), library.status(), indexed_paths(library)) == before

@@ -1,7 +1,6 @@
 """Which file of a group stays, and that nothing is proposed that holds what it lacks."""
 
 import shutil
-from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
@@ -11,10 +10,11 @@ import pillow_jxl  # noqa: F401 (It lets Pillow save the format.)
 import pytest
 import tifffile
 from PIL import Image, ImageDraw
+from PIL.ImageCms import ImageCmsProfile, createProfile
 from PIL.PngImagePlugin import PngInfo
 
 from imagehash_app.imaging.decode import decode
-from imagehash_app.imaging.holdings import read_holdings
+from imagehash_app.imaging.inventory import read_inventory
 from imagehash_app.imaging.metadata.neighbours import Neighbours, sidecars_of
 from imagehash_app.library.duplicates import appraiser
 from imagehash_app.library.duplicates.companions import are_companions, shot_of
@@ -79,9 +79,9 @@ def png_with(key, text):
     return saved("PNG", pnginfo=info)
 
 
-def with_alpha(corner):
+def with_alpha(corner, hidden=0):
     picture = PICTURE.convert("RGBA")
-    picture.putpixel((0, 0), (0, 0, 0, corner))
+    picture.putpixel((0, 0), (hidden, 0, 0, corner))
     return picture
 
 
@@ -99,7 +99,7 @@ def artwork():
 
 def beyond(data, other):
     one, two = (
-        read_holdings(BytesIO(each), decode(BytesIO(each)).format, each, None)
+        read_inventory(BytesIO(each), decode(BytesIO(each)).format, each, None)
         for each in (data, other)
     )
     return one.beyond(two)
@@ -127,13 +127,20 @@ HOLDERS = {
     ],
     "more pages": [lambda: tiff(SAMPLES, SAMPLES)],
     "more frames": [lambda f=f: saved(f, **MORE) for f in ("GIF", "PNG", "WEBP", "AVIF")],
-    "a second view": [lambda: saved("MPO", **MORE)],
-    "a gain map": [lambda: saved() + saved(picture=GREY, xmp=xmp('hdrgm:Version="1.0"'))],
-    "a depth map": [
+    "a further picture": [
+        lambda: saved("MPO", **MORE),
+        lambda: saved() + saved(picture=GREY, xmp=xmp('hdrgm:Version="1.0"')),
         lambda: saved("HEIF", with_alpha(0)).replace(b"auxid:1", b"auxid:2"),
-        lambda: saved() + saved(picture=GREY, comment="depthData"),
     ],
-    "a motion photo's video": [lambda: saved() + VIDEO],
+    "data after the picture": [
+        *(lambda f=f: saved(f) + VIDEO for f in ("JPEG", "PNG", "WEBP", "GIF", "BMP")),
+        lambda: saved() + b"x",
+        lambda: tiff(SAMPLES) + VIDEO,
+    ],
+    "a size in print": [lambda f=f: saved(f, dpi=(600, 600)) for f in ("JPEG", "PNG", "TIFF")],
+    "its own palette": [lambda: saved("GIF")],
+    "a palette's index numbers": [lambda: saved("PNG", PICTURE.quantize(5))],
+    "colour under its transparency": [lambda: saved("PNG", with_alpha(0, hidden=90))],
     "CMYK inks": [lambda: saved(picture=PICTURE.convert("CMYK"))],
     "a colour profile": [lambda: saved("HEIF", **WIDE)],
     "a location": [
@@ -142,10 +149,7 @@ HOLDERS = {
     ],
     "a time of capture": [lambda: saved(exif=exif(detail={36867: "2020:05:01 10:00:00"}))],
     "a camera's name": [lambda: saved("TIFF", tiffinfo={272: "EOS R6"})],
-    "a prompt or workflow": [
-        lambda: png_with("parameters", "a quiet valley"),
-        lambda: saved("WEBP", exif=exif({272: 'prompt:{"3": {"seed": 7}}'})),
-    ],
+    "a prompt or workflow": [lambda: png_with("parameters", "a quiet valley")],
     "a description": [
         lambda: saved(exif=exif({270: "First steps"})),
         lambda: saved(exif=exif({270: '{"seed": 7}'})),
@@ -167,19 +171,21 @@ HOLDERS = {
 @pytest.mark.parametrize("name", HOLDERS)
 def test_what_a_plain_jpeg_lacks_is_named(name):
     for make in HOLDERS[name]:
-        assert beyond(make(), saved()) == [name]
+        assert beyond(make(), saved()).count(name) == 1
 
 
 def test_plain_copies_hold_nothing_of_their_own():
     copies = [
-        *(saved(format) for format in ("PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "JXL")),
+        *(saved(format) for format in ("PNG", "WEBP", "TIFF", "BMP", "AVIF", "HEIF", "JPEG2000")),
+        saved(dpi=(72, 72), icc_profile=ImageCmsProfile(createProfile("sRGB")).tobytes()),
+        with_iptc(40, b"FBMD01000a9e0d0000"),
         *(saved(format, with_alpha(255)) for format in ("PNG", "TIFF")),
         saved(progressive=True) + bytes(4000),
         saved(comment="CREATOR: gd-jpeg v1.0 (using IJG JPEG v80), quality = 82"),
         saved(comment="Created with GIMP"),
         saved(comment="Lavc60.3.100"),
-        saved(exif=exif({305: "Editor 2", 306: "2024:01:01 10:00:00", 270: "SONY DSC"})),
-        saved(exif=exif(detail={37510: b"ASCII\0\0\0    ", 36867: "0000:00:00 00:00:00"})),
+        saved(exif=exif({305: "Editor 2", 306: "2024:01:01 10:00:00", 42016: "0123456789abcdef"})),
+        saved(exif=exif(detail={37510: b"ASCII\0\0\0    "})),
         saved(xmp=xmp('xmp:Rating="0" xmp:CreatorTool="Editor" dc:format="image/jpeg"')),
         png_with("date:modify", "2024-01-01T10:00:00"),
         tiff(SAMPLES, SAMPLES[::4, ::4]),
@@ -189,10 +195,12 @@ def test_plain_copies_hold_nothing_of_their_own():
 
 def test_values_are_compared_wherever_they_are_kept():
     here = saved(exif=exif({270: "First steps"}, north=48.0))
-    moved = xmp('exif:GPSLatitude="48,51.5N" exif:GPSLongitude="2,17W" dc:title="First  steps"')
+    moved = xmp(
+        'exif:GPSLatitude="48,51.5N" exif:GPSLongitude="2,17W" dc:description="First  steps"'
+    )
     assert beyond(here, saved(xmp=moved)) == []
     elsewhere = saved(exif=exif({270: "First words"}, north=49.0))
-    assert beyond(here, elsewhere) == ["a description", "a location"]
+    assert beyond(here, elsewhere) == ["a location", "a description"]
     comment = saved(exif=exif(detail={37510: b"UNICODE\0" + "a valley".encode("utf-16-be")}))
     assert beyond(png_with("parameters", "a valley"), comment) == []
 
@@ -283,24 +291,23 @@ def proposed(group):
 
 
 def test_the_keeper_holds_the_most_and_what_it_lacks_stays(group_of):
-    files = {"plain.jpg": saved(quality=95), "placed.jpg": saved(quality=95, exif=exif(north=48.0))}
-    group = group_of(files | {"small.jpg": saved(picture=PICTURE.resize((64, 48)), quality=95)})
-    assert (group.keep.name, group.reason) == ("placed.jpg", "holds the most")
-    assert proposed(group) == {"plain.jpg", "small.jpg"}
+    files = {"a.jpg": saved(quality=95), "b.jpg": saved(quality=95, exif=exif(north=48.0))}
+    group = group_of(files | {"c.jpg": saved(picture=PICTURE.resize((80, 60)), quality=70)})
+    assert (group.keep.name, group.reason) == ("b.jpg", "holds the most")
+    assert proposed(group) == {"a.jpg", "c.jpg"}
 
-    group = group_of({"told.jpg": saved(quality=95, comment="First steps")})
+    group = group_of({"d.jpg": saved(quality=95, comment="First steps")})
     by_name = {image.path.stem: image for image in group.images}
-    assert proposed(group) == {"plain.jpg", "small.jpg"}
-    assert group.losses(by_name["placed"], by_name["told"]) == ("a comment",)
-    assert group.losses(by_name["small"], by_name["placed"]) == ("more pixels", "a location")
+    assert proposed(group) == {"a.jpg", "c.jpg"}
+    assert group.losses(by_name["b"], by_name["d"]) == ("a comment",)
+    assert group.losses(by_name["c"], by_name["b"]) == ("more pixels", "a location")
 
 
 def test_a_source_is_not_given_up_for_what_was_made_from_it(group_of):
-    group = group_of({"large.png": saved("PNG"), "a.png": saved("PNG", PICTURE.resize((64, 48)))})
-    large, small = group.images
-    enlarged = replace(group, derived=frozenset({large.id}))
-    assert enlarged.losses(small, large) == ()
-    assert enlarged.losses(large, small) == ("the original quality",)
+    group = group_of({"b.png": saved("PNG"), "a.png": saved("PNG", PICTURE.resize((144, 108)))})
+    small, large = group.images
+    assert (small.width, group.losses(small, large)) == (96, ())
+    assert group.losses(large, small) == ("the original quality",)
 
 
 def test_a_conversion_to_inks_does_not_replace_its_source(group_of):
@@ -310,7 +317,7 @@ def test_a_conversion_to_inks_does_not_replace_its_source(group_of):
 
 def test_float_tiffs_are_indexed_and_compared(group_of):
     samples = np.float32(PICTURE) / 255
-    group = group_of({"plain.tif": tiff(samples), "packed.tif": tiff(samples, compression="zlib")})
+    group = group_of({"a.tif": tiff(samples), "b.tif": tiff(samples, compression="zlib")})
     assert group.kind == "near"
     assert len(group.surplus) == 1
 
@@ -323,8 +330,8 @@ def test_a_lossless_master_stays_beside_an_export_that_says_more(group_of):
 
 def test_identical_files_are_judged_by_their_sidecars_and_never_opened(group_of, monkeypatch):
     monkeypatch.delattr(appraiser, "read_from_disk")
-    group = group_of({"a.jpg": saved(), "b/long.jpg": saved(), "b/long.txt": b"0 0.5 0.5"})
-    assert (group.reason, proposed(group)) == ("has its sidecars", {"a.jpg"})
+    group = group_of({"a.jpg": saved(), "b/b.jpg": saved(), "b/b.txt": b"0 0.5 0.5"})
+    assert (group.reason, proposed(group)) == ("holds the most", {"a.jpg"})
     assert group_of({"a.txt": b"0 0.5 0.5"}).surplus
     group = group_of({"a.txt": b"1 0.5 0.5"})
     assert (group.surplus, group.losses(*group.images)) == ([], ("a sidecar",))

@@ -73,9 +73,10 @@ def test_a_file_with_more_than_its_picture_never_goes_for_a_raster(library, tmp_
     assert (group.keep.name, group.surplus, dict(group.doubts)) == ("raster.png", [], {})
 
 
-def test_plain_rasters_are_duplicates_like_any_other(library, tmp_path):
+def test_a_plain_raster_goes_unless_its_parts_cannot_be_listed(library, tmp_path):
     (tmp_path / "photos").mkdir()
-    for suffix in ("ppm", "tga", "qoi", "pcx", "png"):
-        card().save(tmp_path / "photos" / f"{suffix}.{suffix}")
+    for suffix in ("ppm", "bmp", "tga", "qoi", "pcx", "png"):
+        card().save(tmp_path / "photos" / f"a.{suffix}")
     library.index(tmp_path / "photos")
-    assert len(proposed(library.duplicates.find())) == 4
+    (group,) = groups = library.duplicates.find()
+    assert (len(group.images), set(proposed(groups))) == (6, {"a.ppm", "a.bmp", "a.png"})

@@ -11,9 +11,11 @@ from imagehash_app.imaging.decode import decode
 from imagehash_app.imaging.stored import decode_stored
 from imagehash_app.imaging.vp8 import coarsest_step
 from imagehash_app.search.duplicates import residual
-from imagehash_app.search.duplicates.verdict import Verdict, judge
+from imagehash_app.search.duplicates.verdict import TWO_PICTURES, Difference, Verdict, judge
 from tests.library import hard_pairs
 from tests.library.hard_pairs import KINDS, encoded, grainy, hard_pair, planted_copy
+
+EQUAL, SECOND_DERIVED, FIRST_DERIVED = (Verdict(Difference.NONE, source) for source in (0, 1, -1))
 
 
 def photo(seed, size=(301, 203)):
@@ -30,7 +32,7 @@ def photo(seed, size=(301, 203)):
 def verdict(*files):
     first, second = (decode_stored(BytesIO(data), allow_large=False) for _, data in files)
     found = judge(first, second)
-    assert judge(second, first) is found.swapped()
+    assert judge(second, first) == found.swapped()
     return found
 
 
@@ -43,9 +45,9 @@ def test_a_hard_pair_is_two_pictures_and_a_copy_of_either_is_one(kind):
     for seed in range(3):
         random = np.random.default_rng(seed)
         first, second = hard_pair(kind, photo(seed), random)
-        assert verdict(first, second) is Verdict.DIFFERENT
+        assert verdict(first, second) == TWO_PICTURES
         if opened(first).mode == "RGB":
-            assert verdict(first, planted_copy(opened(first), seed, random))
+            assert verdict(first, planted_copy(opened(first), seed, random)).is_one_picture
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp", ".avif", ".gif", ".jp2"])
@@ -53,8 +55,8 @@ def test_a_hard_pair_is_two_pictures_and_a_copy_of_either_is_one(kind):
 def test_a_copy_is_known_in_any_format_and_an_edited_one_is_not(suffix, kind):
     source, edited = hard_pairs.blurred_plate(photo(1), np.random.default_rng(0))
     copy, edit = (encoded(each.resize((210, 142), kind), suffix) for each in (source, edited))
-    assert verdict(encoded(source, ".png"), copy) is Verdict.SAME
-    assert verdict(encoded(source, ".png"), edit) is Verdict.DIFFERENT
+    assert verdict(encoded(source, ".png"), copy).is_one_picture
+    assert verdict(encoded(source, ".png"), edit) == TWO_PICTURES
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -63,19 +65,21 @@ def test_an_upright_copy_of_a_turned_file_is_the_same_picture(orientation):
     exif[0x0112] = orientation
     turned = encoded(photo(2), ".jpg", exif=exif, quality=60)
     upright = decode(BytesIO(turned[1]), 1000).pixels
-    assert verdict(turned, encoded(upright, ".jpg", quality=97)) is Verdict.SECOND_DERIVED
-    assert verdict(turned, encoded(upright.rotate(180), ".png")) is Verdict.DIFFERENT
+    assert verdict(turned, encoded(upright, ".jpg", quality=97)) == SECOND_DERIVED
+    assert verdict(turned, encoded(upright.rotate(180), ".png")) == TWO_PICTURES
 
 
 def test_a_profile_may_be_stripped_or_applied():
     source = encoded(photo(3), ".jpg", quality=92, icc_profile=hard_pairs.wide_gamut_profile())
     for pixels in (opened(source), decode(BytesIO(source[1])).pixels):
-        assert verdict(source, encoded(pixels.resize((200, 135)), ".jpg")) is Verdict.SAME
+        assert verdict(source, encoded(pixels.resize((200, 135)), ".jpg")) == SECOND_DERIVED
 
 
 def test_two_exports_of_one_master_are_one_picture():
     master = grainy(photo(4), 3, np.random.default_rng(0))
-    assert verdict(*(encoded(master, ".jpg", quality=quality) for quality in (85, 70)))
+    assert verdict(
+        *(encoded(master, ".jpg", quality=quality) for quality in (85, 70))
+    ).is_one_picture
 
 
 def test_alpha_counts_and_the_colour_under_it_does_not():
@@ -84,7 +88,9 @@ def test_alpha_counts_and_the_colour_under_it_does_not():
     faint = logo.copy()
     faint.putalpha(logo.getchannel("A").point(lambda level: 0.9 * level))
     others = on_black, logo.resize((170, 170)), faint, logo.convert("RGB")
-    found = [bool(verdict(encoded(logo, ".png"), encoded(each, ".png"))) for each in others]
+    found = [
+        verdict(encoded(logo, ".png"), encoded(each, ".png")).is_one_picture for each in others
+    ]
     assert found == [True, True, False, False]
 
 
@@ -92,29 +98,29 @@ def test_alpha_counts_and_the_colour_under_it_does_not():
 def test_lossless_files_of_one_size_must_be_equal(depth):
     mask = np.full((64, 64), np.iinfo(depth).max // 2, depth)
     first = encoded(Image.fromarray(mask), ".png")
-    assert verdict(first, encoded(Image.fromarray(mask), ".tif")) is Verdict.SAME
+    assert verdict(first, encoded(Image.fromarray(mask), ".tif")) == EQUAL
     mask[5, 5] += 1
-    assert verdict(first, encoded(Image.fromarray(mask), ".png")) is Verdict.DIFFERENT
+    assert verdict(first, encoded(Image.fromarray(mask), ".png")) == TWO_PICTURES
 
 
 @pytest.mark.parametrize("suffix", [".webp", ".avif"])
 def test_two_exposures_saved_alike_differ_by_their_grain(suffix):
     frames = hard_pairs.time_lapse(photo(5), np.random.default_rng(0))
-    assert verdict(*(encoded(each, suffix, quality=85) for each in frames)) is Verdict.DIFFERENT
+    assert verdict(*(encoded(each, suffix, quality=85) for each in frames)) == TWO_PICTURES
 
 
 def test_faint_grain_tells_two_jpegs_of_one_quality_apart_and_a_second_saving_does_not():
     random = np.random.default_rng(0)
     drawing = photo(5).convert("L").point(lambda level: 2 * level - 40).convert("RGB")
     first, second = (encoded(grainy(drawing, 0.8, random), ".jpg", quality=85) for _ in range(2))
-    assert verdict(first, second) is Verdict.DIFFERENT
-    assert verdict(first, encoded(opened(first), ".jpg", quality=85)) is Verdict.SAME
+    assert verdict(first, second) == TWO_PICTURES
+    assert verdict(first, encoded(opened(first), ".jpg", quality=85)) == SECOND_DERIVED
 
 
 def test_enlarged_pixel_art_is_derived():
     art = photo(6, (40, 30))
     large = art.resize((160, 120), Image.Resampling.NEAREST)
-    assert verdict(encoded(large, ".png"), encoded(art, ".png")) is Verdict.FIRST_DERIVED
+    assert verdict(encoded(large, ".png"), encoded(art, ".png")) == FIRST_DERIVED
 
 
 def test_deep_colour_must_be_equal_in_its_low_bits_too():
@@ -124,17 +130,17 @@ def test_deep_colour_must_be_equal_in_its_low_bits_too():
 
     flow, other = np.random.default_rng(0).integers(32768, 32900, (2, 40, 60, 3), np.uint16)
     png = ".png", png_encode(flow)
-    assert verdict(png, as_tiff(flow)) is Verdict.SAME
-    assert verdict(png, (".png", png_encode(other))) is Verdict.DIFFERENT
-    assert verdict(as_tiff(flow), as_tiff(other)) is Verdict.DIFFERENT
+    assert verdict(png, as_tiff(flow)) == EQUAL
+    assert verdict(png, (".png", png_encode(other))) == TWO_PICTURES
+    assert verdict(as_tiff(flow), as_tiff(other)) == TWO_PICTURES
 
 
 def test_a_smaller_mask_must_have_the_same_classes():
     mask = photo(1).convert("L").point(lambda level: level // 100)
     small = mask.resize((150, 101), Image.Resampling.NEAREST)
-    assert verdict(encoded(mask, ".png"), encoded(small, ".png")) is Verdict.SAME
+    assert verdict(encoded(mask, ".png"), encoded(small, ".png")) == Verdict(Difference.UNEXPLAINED)
     small.paste(2 - small.getpixel((0, 0)) // 2, (0, 0, 3, 3))
-    assert verdict(encoded(mask, ".png"), encoded(small, ".png")) is Verdict.DIFFERENT
+    assert verdict(encoded(mask, ".png"), encoded(small, ".png")) == TWO_PICTURES
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp"])
@@ -145,26 +151,26 @@ def test_an_enlargement_by_an_unknown_filter_is_derived_and_a_soft_source_is_not
 
     master = grainy(photo(2), 6, np.random.default_rng(0))
     small = encoded(master, ".jpg")
-    assert verdict(enlarged(opened(small)), small) is Verdict.FIRST_DERIVED
+    assert verdict(enlarged(opened(small)), small) == FIRST_DERIVED
     soft = enlarged(master)
-    assert verdict(soft, encoded(opened(soft).resize(master.size), ".jpg")) is Verdict.SAME
+    assert verdict(soft, encoded(opened(soft).resize(master.size), ".jpg")) == SECOND_DERIVED
 
 
 @pytest.mark.parametrize("quality", [70, 72, 78, 80])
 def test_a_jpeg_saved_again_at_a_like_quality_is_never_taken_for_the_source(quality):
     source = encoded(grainy(photo(3), 6, np.random.default_rng(0)), ".jpg", quality=75)
     found = verdict(source, encoded(opened(source), ".jpg", quality=quality))
-    assert found is Verdict.SECOND_DERIVED or (found is Verdict.SAME and quality < 80)
+    assert found == SECOND_DERIVED
 
 
 @pytest.mark.parametrize("suffix", [".png", ".jpg"])
 def test_an_edit_of_a_coarse_file_does_not_hide_in_its_compression(suffix):
     source = encoded(photo(4), ".webp", quality=50)
     edit = opened(source).convert("RGB")
-    assert verdict(source, encoded(edit, suffix, quality=92)) is Verdict.SECOND_DERIVED
+    assert verdict(source, encoded(edit, suffix, quality=92)) == SECOND_DERIVED
     box = 100, 100, 116, 116
     edit.paste(edit.crop(box).filter(ImageFilter.GaussianBlur(1.5)), box)
-    assert verdict(source, encoded(edit, suffix, quality=92)) is Verdict.DIFFERENT
+    assert verdict(source, encoded(edit, suffix, quality=92)) == TWO_PICTURES
 
 
 def test_a_webp_states_a_step_that_bounds_its_error():

@@ -36,6 +36,7 @@ class DuplicateCard(QFrame):
         self.fate.setObjectName("fate")
         self.name, self.folder = MarkedText(kind="strong"), MarkedText(kind="muted")
         self.facts, self.date = ElidedText(), ElidedText(kind="muted")
+        self.labels = ElidedText(kind="muted")
         self.refusal = Text(wrap=True)
         self.refusal.setObjectName("refusal")
         self.caution = Text(wrap=True)
@@ -51,7 +52,7 @@ class DuplicateCard(QFrame):
         column(None, self.refusal, on=self.picture, margins=(8, 8, 8, 8))
         column(
             *(row(self.fate, self.reason, stretch=self.reason), 0, self.picture, 6),
-            *(self.name, self.folder, 4, self.facts, self.date, self.caution, 6),
+            *(self.name, self.folder, 4, self.facts, self.date, self.labels, self.caution, 6),
             row(*buttons, None, spacing=6),
             on=self,
             margins=(10, 4, 10, 10),
@@ -83,6 +84,10 @@ class DuplicateCard(QFrame):
         self.caution.setMinimumHeight(_CAUTION_LINES * self.fontMetrics().lineSpacing() + 16)
         self.caution.setVisible(has_room)
         restyle(self.caution, "filled", bool(text))
+
+    def show_labels(self, labels: tuple[str, ...], is_shown: bool) -> None:
+        self.labels.setText(f"Labels: {', '.join(labels)}" if labels else "No labels")
+        self.labels.setVisible(is_shown)
 
     def show_protection(self, is_protected: bool) -> None:
         _rename(self.protect_button, "Unprotect" if is_protected else "Protect")

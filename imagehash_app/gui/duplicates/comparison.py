@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QStackedWidget, QWidget
 
 from imagehash_app.gui.duplicates.card import DuplicateCard, quiet_button
-from imagehash_app.gui.duplicates.cautions import caution
 from imagehash_app.gui.duplicates.marked_text import differing_parts
 from imagehash_app.gui.duplicates.review import Case, Fate, Review, Tier
 from imagehash_app.gui.widgets.basics import (
@@ -133,7 +132,7 @@ class Comparison(QWidget):
     def _fill_cards(self, review: Review, case: Case, current: ImageInfo) -> None:
         names = differing_parts([file_name(image.path) for image in self.shown])
         folders = differing_parts([folder_name(image.path.parent) for image in self.shown])
-        has_cautions = any(caution(case, image) for image in case.present())
+        has_cautions = any(case.caution(image) for image in case.present())
         for number, card in enumerate(self.cards):
             card.setVisible(number < len(self.shown))
         for card, image, name, folder in zip(self.cards, self.shown, names, folders, strict=False):
@@ -142,14 +141,16 @@ class Comparison(QWidget):
             fate = review.fate(case, image)
             reason = case.reason() if fate is Fate.KEEPER else ""
             card.show_file(image, fate, reason, case.refusals.get(image.path, ""))
-            card.show_caution(caution(case, image), has_cautions)
+            card.show_caution(case.caution(image), has_cautions)
+            card.show_labels(image.labels, case.group.has_differing_labels)
             card.show_protection(review.is_in_protected_folder(image))
             restyle(card, "current", image is current)
 
     def _fill_frame(self, case: Case, files: int) -> None:
         kind = _KINDS[case.group.kind] + (", the sharpest first" if case.is_similar else "")
         gain = f"{size_text(case.gain)} to gain" if case.doomed else "all are kept"
-        self.title.setText(f"{files:,} {kind} · {gain}")
+        labels = " · their labels differ" if case.group.has_differing_labels else ""
+        self.title.setText(f"{files:,} {kind} · {gain}{labels}")
         self.position.setText(f"File {self._cursor + 1:,} of {files:,}")
         for part in (self.position, *self._turners):
             part.setVisible(files > len(self.shown))

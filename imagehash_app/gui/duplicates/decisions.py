@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from imagehash_app.gui.desktop import reveal_path
-from imagehash_app.gui.duplicates.cautions import warning
 from imagehash_app.gui.duplicates.page import DuplicatesPage
 from imagehash_app.gui.duplicates.pictures import DuplicatePictures
 from imagehash_app.gui.duplicates.protection import ProtectionController
@@ -25,6 +24,7 @@ _SAFE = (
     "Each file’s sidecars go with it. Keepers, spared files and protected folders stay. "
     "Edit > Undo brings everything back."
 )
+_MOST_NAMED = 5
 _NOUNS = {Tier.DUPLICATES: "duplicates", Tier.SIMILAR: "similar shots"}
 
 
@@ -74,7 +74,7 @@ class Decisions(QObject):
         page.other_tier_button.clicked.connect(lambda: self._turn_to(None))
         page.protect_asked.connect(partial(self._on_file, self._protect))
         page.reveal_asked.connect(partial(self._on_file, self._reveal))
-        page.all_button.clicked.connect(self._trash_exact)
+        page.all_button.clicked.connect(self._trash_all)
         page.stop_button.clicked.connect(self.trashing.stop)
         self._view.trash_button.clicked.connect(lambda: self._on_group(self._trash))
         self._view.distinct_button.clicked.connect(lambda: self._on_group(self._mark_distinct))
@@ -126,7 +126,7 @@ class Decisions(QObject):
         self._view.show_case(review, review.open[self._row])
         gain = review.gain()
         page.summary.setText(f"{size_text(gain)} to gain" if gain else "Nothing is marked")
-        page.all_button.setEnabled(any(case.doomed and case.is_exact for case in review.open))
+        page.all_button.setEnabled(bool(review.marked()))
 
     def _follow(self, cases: list[Case]) -> None:
         """A group that is refused, or that an undo opens again, comes into view."""
@@ -235,21 +235,23 @@ class Decisions(QObject):
         seen = case.seen if case.is_similar else {image.path for image in self._view.shown}
         if not all(image.path in seen for image in case.doomed):
             self._confirm([case], "file", "Some of them are not in view. ")
-        elif warning([case]):
+        elif _warning([case]):
             self._confirm([case], "file", "")
         else:
             self.trashing.trash([case])
 
-    def _trash_exact(self) -> None:
-        if self.review and not self._state.edits.is_busy() and (cases := self.review.exact()):
-            note = "Each is the same, byte for byte, as a file that is kept. "
-            self._confirm(cases, "exact duplicate", note)
+    def _trash_all(self) -> None:
+        if self.review and not self._state.edits.is_busy() and (cases := self.review.marked()):
+            note = "Each was shown to add nothing to a file that is kept, or was marked by you. "
+            if differing := sum(case.group.has_differing_labels for case in cases):
+                note += f"The labels differ in {counted(differing, 'group')}. "
+            self._confirm(cases, "duplicate", note)
 
     def _confirm(self, cases: list[Case], noun: str, note: str) -> None:
         files = counted(sum(len(case.doomed) for case in cases), noun)
         question = f"Move {files} ({size_text(sum(case.gain for case in cases))}) to the trash?"
         go_ahead = partial(self.trashing.trash, cases)
-        details = "\n\n".join(filter(None, [warning(cases), note + _SAFE]))
+        details = "\n\n".join(filter(None, [_warning(cases), note + _SAFE]))
         confirm(self._page, question, details, "Move to Trash", go_ahead)
 
     def _mark_distinct(self, case: Case) -> None:
@@ -262,6 +264,20 @@ class Decisions(QObject):
             unmark = partial(library.duplicates.unmark_distinct, case.present())
             name = "Keep Them All" if case.is_similar else "Not Duplicates"
             self._undo.perform_pair(name, mark, unmark, follow=follow)
+
+
+def _warning(cases: list[Case]) -> str:
+    """A line for each file that is to go in spite of a caution. Empty if there is none."""
+    lines = [
+        f"“{file_name(image.path)}”: {text}"
+        for case in cases
+        for image in case.doomed
+        if (text := case.caution(image))
+    ]
+    if len(lines) > _MOST_NAMED + 1:
+        others = counted(len(lines) - _MOST_NAMED, "other file")
+        lines[_MOST_NAMED:] = [f"There are such notes on {others}."]
+    return "\n".join(lines)
 
 
 def _other(tier: Tier) -> Tier:

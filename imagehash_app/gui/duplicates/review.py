@@ -47,10 +47,6 @@ class Case:
     is_open: bool = False
 
     @property
-    def is_exact(self) -> bool:
-        return self.group.kind == "exact"
-
-    @property
     def is_similar(self) -> bool:
         return self.group.kind == "similar"
 
@@ -67,26 +63,26 @@ class Case:
         is_proposed = self.keeper.path == self.group.keep
         return self.group.reason if is_proposed else "Your choice"
 
-    def losses(self, image: ImageInfo, keeper: ImageInfo | None = None) -> tuple[str, ...]:
-        """What the file holds, and the keeper lacks."""
-        return self.group.losses(self._as_found(keeper or self.keeper), self._as_found(image))
-
-    def doubt(self, image: ImageInfo) -> str:
-        """Why the file is not known to hold the keeper's picture, if it is not."""
-        if not (doubts := self.group.doubts):
+    def caution(self, image: ImageInfo) -> str:
+        """What might be lost with the file. Empty for the keeper, and for one that adds nothing."""
+        if image is self.keeper:
             return ""
-        if own := doubts.get(self._as_found(image).id):
-            return own
-        is_unsure = self._as_found(self.keeper).id in doubts and image.digest != self.keeper.digest
-        return "It is not known to hold the keeper’s picture" if is_unsure else ""
+        return self.group.caution(self._as_found(self.keeper), self._as_found(image))
+
+    def keeper_for(self, image: ImageInfo) -> ImageInfo:
+        """The file that stays in its place: the keeper, or an identical one."""
+        twin = self.group.twins(self._as_found(self.keeper)).get(self._as_found(image).id)
+        staying = (each for each in self.present() if each not in self.doomed)
+        return (
+            next((each for each in staying if each.path == twin.path), self.keeper)
+            if twin
+            else self.keeper
+        )
 
     def is_proposed(self, image: ImageInfo) -> bool:
         """Whether it goes, unless the user says otherwise or its folder is protected."""
-        group, found = self.group, self._as_found(image)
-        if self.is_similar or found.id in group.spared or self.doubt(image) or self.losses(image):
-            return False
-        # The former keeper, and a file whose protection is lifted, were never surplus.
-        return found.id in self._surplus or found.id in group.protected or found is group.images[0]
+        is_spared = self.is_similar or self._as_found(image).id in self.group.spared
+        return not (is_spared or self.caution(image))
 
     def lose(self, path: Path, keeper: ImageInfo) -> None:
         """A redo can take a file that has since been made the keeper."""
@@ -117,10 +113,6 @@ class Case:
     @cached_property
     def _found(self) -> dict[Path, ImageInfo]:
         return {image.path: image for image in self.group.images}
-
-    @cached_property
-    def _surplus(self) -> set[int]:
-        return {image.id for image in self.group.surplus}
 
 
 class Review:
@@ -184,8 +176,9 @@ class Review:
     def gain(self) -> int:
         return sum(case.gain for case in self.open)
 
-    def exact(self) -> list[Case]:
-        return [case for case in self.open if case.doomed and case.is_exact]
+    def marked(self) -> list[Case]:
+        """The open groups of duplicates in which a file is to go."""
+        return [case for case in self.open if case.doomed and not case.is_similar]
 
     def _tally(self, case: Case) -> None:
         present = case.present()

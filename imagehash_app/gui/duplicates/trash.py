@@ -56,7 +56,9 @@ class TrashController(QObject):
         self._ended.connect(self._record)
 
     def trash(self, cases: list[Case]) -> None:
-        moves = [_Move(case, image, case.keeper) for case in cases for image in case.doomed]
+        moves = [
+            _Move(case, image, case.keeper_for(image)) for case in cases for image in case.doomed
+        ]
         if moves and (library := self._state.library):
             self._undo_stack.perform(
                 "Move to Trash",

@@ -17,7 +17,7 @@ _DATE_SOURCES: dict[DateSource, str] = {
     "mtime": "Last change of file",
 }
 FACTS = (
-    *("Video", "Rating", "Labels", "Date", "Camera", "Lens", "Exposure"),
+    *("Video", "Rating", "Labels", "Was also in", "Date", "Camera", "Lens", "Exposure"),
     *("Dimensions", "File", "Damage", "Dated by"),
 )
 """What people look for most comes first."""
@@ -29,6 +29,7 @@ def facts_of(info: ImageInfo, is_found: bool = False) -> dict[str, str]:
         "Video": _video_text(info, is_found),
         "Rating": stars(info.rating),
         "Labels": ", ".join(info.labels) or "None",
+        "Was also in": ", ".join(info.former_folders),
         "Date": _date_text(info),
         "Camera": info.camera,
         "Lens": info.shot.lens,

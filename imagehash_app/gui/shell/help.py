@@ -86,7 +86,7 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Show the difference", ["D"]),
         ("Not duplicates, or keep them all", ["N"]),
         ("Move to trash", [DELETE_CAP]),
-        ("Trash all exact duplicates", ["A"]),
+        ("Trash all duplicates", ["A"]),
         ("Close", ["Esc"]),
     ],
 }

@@ -1,3 +1,5 @@
-"""What a file says about its picture, read without decoding it. Others may use ``exif`` (date,
-camera and orientation), ``annotations``, ``sidecars`` and ``neighbours``; the rest serves
-``annotations`` and ``imaging.holdings``."""
+"""What a file says about its picture, read without decoding it.
+
+``containers.read_record`` gathers all of it in one ``Record``. ``annotations`` settles from that
+what a library stores, and ``imaging.inventory`` what a duplicate might lack.
+"""

@@ -1,123 +1,53 @@
-"""Where each format keeps its XMP, IPTC and EXIF. Pixel data is stepped over, not read."""
+"""Lists the parts of a file, in whichever format, into a ``Record``. Pixels are stepped over."""
 
-import io
 import re
 import struct
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from enum import Enum
 from typing import BinaryIO
 
-from imagehash_app.imaging.file_bytes import (
-    MAX_BLOCK_BYTES,
-    MAX_PARTS,
-    FileBytes,
-    photoshop_resources,
-)
-from imagehash_app.imaging.metadata import tags
-from imagehash_app.imaging.metadata.boxed import packets
+from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, MAX_PARTS, FileBytes
+from imagehash_app.imaging.metadata.boxed import read_boxes
+from imagehash_app.imaging.metadata.jpeg_segments import read_jpeg
+from imagehash_app.imaging.metadata.record import Record
 
-Kind = Enum(
-    "Kind",
-    """XMP IPTC EXIF DESCRIPTION WINDOWS_TEXT WINDOWS_KEYWORDS TAKEN DIGITISED SAVED CREATED
-    RATING PERCENT LENS MAKERS_LENS LENS_RANGE SHUTTER APEX_SHUTTER
-    APERTURE APEX_APERTURE ISO FOCAL_LENGTH""",
-)
-"""All but the first three and PNG's CREATED are single EXIF tags. Numbers come as text."""
-Block = tuple[Kind, bytes]
-
-_APP1, _APP13, _START_OF_SCAN = 0xE1, 0xED, 0xDA
-_JPEG_EXIF = b"Exif\0\0"
-_JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
-_JPEG_MORE_XMP = b"http://ns.adobe.com/xmp/extension/\0"
-_JPEG_PHOTOSHOP = b"Photoshop 3.0\0"
-_PNG_XMP, _PNG_CREATED = b"XML:com.adobe.xmp", b"Creation Time"
-_PNG_PROFILES = [b"Raw profile type " + kind for kind in b"xmp iptc 8bim exif APP1".split()]
-_PHOTOSHOP_KINDS = {0x0404: Kind.IPTC, 0x0424: Kind.XMP}
-_PHOTOSHOP_EXIF = 0x0422
-_TIFF_KINDS = {
-    270: Kind.DESCRIPTION,
-    306: Kind.SAVED,
-    700: Kind.XMP,
-    33723: Kind.IPTC,
-    36867: Kind.TAKEN,
-    36868: Kind.DIGITISED,
-    40091: Kind.WINDOWS_TEXT,  # XPTitle.
-    40092: Kind.WINDOWS_TEXT,  # XPComment.
-    40094: Kind.WINDOWS_KEYWORDS,
-    42036: Kind.LENS,
-}
-_TIFF_NUMBERS = {
-    18246: Kind.RATING,
-    18249: Kind.PERCENT,
-    33434: Kind.SHUTTER,
-    33437: Kind.APERTURE,
-    34855: Kind.ISO,
-    34866: Kind.ISO,  # RecommendedExposureIndex.
-    34867: Kind.ISO,  # ISOSpeed.
-    37377: Kind.APEX_SHUTTER,
-    37378: Kind.APEX_APERTURE,
-    37386: Kind.FOCAL_LENGTH,
-    42034: Kind.LENS_RANGE,
-    50736: Kind.LENS_RANGE,  # DNG's.
-}
-_TIFF_MAKE, _TIFF_PHOTOSHOP, _TIFF_EXIF, _MAKER_NOTE, _PANASONIC_ISO = 271, 34377, 34665, 37500, 23
+_PNG_TEXTS = (b"iTXt", b"zTXt", b"tEXt")
+_PNG_XMP, _PNG_CREATED, _PNG_PROFILE = "XML:com.adobe.xmp", "Creation Time", "Raw profile type "
 _GIF_XMP, _GIF_XMP_END = b"\x21\xff\x0bXMP DataXMP", b"\x01\xff\xfe"
+_GIF_PICTURE, _GIF_EXTENSION, _GIF_COMMENT, _GIF_APPLICATION = b",", b"!", 0xFE, 0xFF
 _GIF_SEARCH = 4 << 20
 """At either end of the file, which is where writers put it."""
 
 
-def blocks_in(stream: BinaryIO) -> Iterator[Block]:
-    file = FileBytes(stream)
+def read_record(stream: BinaryIO, is_thorough: bool = False) -> Record:
+    """Raises only ``OSError``. Of a damaged file, what came before the damage is listed."""
+    record, file = Record(is_thorough), FileBytes(stream)
     head = file.read(0, 16)
-    for signature, blocks in _FORMATS:
-        if re.match(signature, head, re.DOTALL):
-            return blocks(file)
-    return iter(())
+    read = next((read for start, read in _FORMATS if re.match(start, head, re.DOTALL)), None)
+    try:
+        if read:
+            read(record, file)
+    except OSError:
+        raise
+    except Exception:  # Parsers raise nearly every type on damaged input.
+        read = None
+    record.is_complete &= read is not None
+    return record
 
 
-def _jpeg(file: FileBytes, start: int = 0) -> Iterator[Block]:
-    # What does not fit one segment is spread over several.
-    resources, more_xmp = bytearray(), {}
-    for segment in _jpeg_metadata(file, start):
-        if segment.startswith(_JPEG_XMP):
-            yield Kind.XMP, segment.removeprefix(_JPEG_XMP)
-        elif segment.startswith(_JPEG_EXIF):
-            yield from _exif(segment)
-        elif segment.startswith(_JPEG_PHOTOSHOP):
-            resources += segment.removeprefix(_JPEG_PHOTOSHOP)
-        else:
-            part = segment.removeprefix(_JPEG_MORE_XMP)
-            more_xmp[part[:40]] = part[40:]  # The key is a digest, a length and an offset.
-    yield from _photoshop_blocks(bytes(resources))
-    yield Kind.XMP, b"".join(more_xmp[key] for key in sorted(more_xmp))
-
-
-def _jpeg_metadata(file: FileBytes, start: int) -> Iterator[bytes]:
-    at, total = start + 2, 0
-    for _ in range(MAX_PARTS):
-        lead, marker, length = struct.unpack(">BBH", file.read(at, 4).ljust(4))
-        if lead != 0xFF or marker == _START_OF_SCAN or total > MAX_BLOCK_BYTES:
-            return
-        is_wanted = marker in (_APP1, _APP13) and file.read(at + 4, 40).startswith(
-            (_JPEG_EXIF, _JPEG_XMP, _JPEG_MORE_XMP, _JPEG_PHOTOSHOP)
-        )
-        if is_wanted:
-            total += length
-            yield file.read(at + 4, length - 2)
-        at += 1 if marker == 0xFF else 2 + length  # Any marker may follow bytes of padding.
-
-
-def _png(file: FileBytes) -> Iterator[Block]:
+def _png(record: Record, file: FileBytes) -> None:
+    end = 8
     for name, start, length in png_chunks(file):
-        if name in (b"iTXt", b"zTXt", b"tEXt"):
-            key = file.read(start, 32).partition(b"\0")[0]
-            if key in (_PNG_XMP, _PNG_CREATED, *_PNG_PROFILES):
-                text = png_text(name, file.read(start, length)[len(key) + 1 :])
-                yield from _png_blocks(key, text)
-        elif name == b"eXIf":
-            yield from _exif(file.read(start, length))
+        end = start + length + 4
+        is_whole = length <= MAX_BLOCK_BYTES
+        if name in _PNG_TEXTS and is_whole:
+            _add_png_text(record, name, file, start, length)
+        elif name == b"eXIf" and is_whole:
+            record.add_exif(file.read(start, length))
+        elif name != b"IDAT":
+            record.add_block(f"PNG {name.decode('latin-1')}", file, start, start + length)
+    has_end = file.read(end, 8) == b"\0\0\0\0IEND"
+    record.add_rest("data after the picture", file, end + 12 * has_end)
 
 
 def png_chunks(file: FileBytes) -> Iterator[tuple[bytes, int, int]]:
@@ -139,104 +69,108 @@ def png_text(chunk: bytes, body: bytes) -> bytes:
     return zlib.decompressobj().decompress(text, MAX_BLOCK_BYTES) if is_packed else text
 
 
-def _png_blocks(key: bytes, text: bytes) -> Iterator[Block]:
-    if key in (_PNG_XMP, _PNG_CREATED):
-        yield Kind.XMP if key == _PNG_XMP else Kind.CREATED, text
+def _add_png_text(record: Record, chunk: bytes, file: FileBytes, start: int, length: int) -> None:
+    key = file.read(start, min(length, 80)).partition(b"\0")[0].decode("latin-1")
+    if not (record.is_thorough or key.startswith((_PNG_XMP, _PNG_CREATED, _PNG_PROFILE))):
         return
-    # ImageMagick's form, which digiKam writes too: an empty line, a name, a length, then hex.
-    profile = bytes.fromhex(text.split(b"\n", 3)[-1].decode("ascii"))
-    if key.endswith((b"exif", b"APP1")):
-        yield from _exif(profile)
-        return
-    yield Kind.XMP if key.endswith(b"xmp") else Kind.IPTC, profile
-    yield from _photoshop_blocks(profile.removeprefix(_JPEG_PHOTOSHOP))
+    text = png_text(chunk, file.read(start, length)[len(key) + 1 :])
+    record.is_complete &= len(text) < MAX_BLOCK_BYTES
+    kind = key.removeprefix(_PNG_PROFILE)
+    if key == _PNG_XMP:
+        record.add_xmp(text)
+    elif kind != key and kind in ("exif", "APP1", "xmp", "iptc", "8bim"):
+        # ImageMagick's form, which digiKam writes too: an empty line, a name, a length, then hex.
+        data = bytes.fromhex(text.split(b"\n", 3)[-1].decode()).removeprefix(b"Photoshop 3.0\0")
+        if data.startswith(b"8BIM"):
+            record.add_photoshop(data)
+        elif kind in ("iptc", "8bim"):
+            record.add_iptc(data)
+        elif kind == "xmp":
+            record.add_xmp(data)
+        else:
+            record.add_exif(data)
+    else:
+        encoding = "utf-8" if chunk == b"iTXt" else "latin-1"
+        record.texts.append((key, text.decode(encoding, "backslashreplace")))
 
 
-def _webp(file: FileBytes) -> Iterator[Block]:
-    at = 12
+def _webp(record: Record, file: FileBytes) -> None:
+    at, end = 12, min(file.size, 8 + int.from_bytes(file.read(4, 4), "little"))
+    readers: dict[bytes, Callable[[bytes], None]] = {
+        b"XMP ": record.add_xmp,
+        b"EXIF": record.add_exif,
+    }
     for _ in range(MAX_PARTS):
-        if at >= file.size:
-            return
+        if at + 8 > end:
+            break
         name, length = struct.unpack("<4sI", file.read(at, 8))
-        if name == b"XMP ":
-            yield Kind.XMP, file.read(at + 8, length)
-        elif name == b"EXIF":
-            yield from _exif(file.read(at + 8, length))
+        if name in readers and length <= MAX_BLOCK_BYTES:
+            readers[name](file.read(at + 8, length))
+        else:
+            record.add_block(f"WebP {name.decode('latin-1')}", file, at + 8, at + 8 + length)
         at += 8 + length + length % 2
+    record.add_rest("data after the picture", file, at)
 
 
-def _tiff(file: FileBytes) -> Iterator[Block]:
-    """The first directory and the EXIF one of a TIFF, or of a RAW file that is laid out as one."""
-    first = list(tags.directory(file))
-    yield from _tagged(first)
-    by_number = dict(first)
-    if _PANASONIC_ISO in by_number and file.read(0, 3) == b"IIU":
-        yield Kind.ISO, by_number[_PANASONIC_ISO].numbers()
-    if _TIFF_EXIF in by_number and (at := by_number[_TIFF_EXIF].offset):
-        exif = list(tags.directory(file, at))
-        yield from _tagged(exif)
-        if (note := dict(exif).get(_MAKER_NOTE)) and _TIFF_MAKE in by_number:
-            with suppress(struct.error):  # Editors move a note without mending its offsets.
-                said = tags.maker_note(note, by_number[_TIFF_MAKE].data())
-                yield from zip((Kind.MAKERS_LENS, Kind.LENS_RANGE, Kind.ISO), said, strict=True)
-
-
-def _tagged(directory: list[tuple[int, tags.Tag]]) -> Iterator[Block]:
-    for number, tag in directory:
-        if number in _TIFF_KINDS:
-            yield _TIFF_KINDS[number], tag.data()
-        elif number in _TIFF_NUMBERS:
-            yield _TIFF_NUMBERS[number], tag.numbers()
-        elif number == _TIFF_PHOTOSHOP:
-            yield from _photoshop_blocks(tag.data())
-
-
-def _gif(file: FileBytes) -> Iterator[Block]:
+def _gif(record: Record, file: FileBytes) -> None:
     """Its XMP is not cut into counted parts, so a search finds it far faster than a walk."""
     for start in dict.fromkeys((0, max(0, file.size - _GIF_SEARCH))):
         _, found, rest = file.read(start, _GIF_SEARCH).partition(_GIF_XMP)
         if found:
-            yield Kind.XMP, rest.partition(_GIF_XMP_END)[0]
-            return
+            record.add_xmp(rest.partition(_GIF_XMP_END)[0])
+            break
+    if record.is_thorough:
+        _walk_gif(record, file)
 
 
-def _exif(block: bytes) -> Iterator[Block]:
-    """A damaged one does not hide the blocks that follow it."""
-    block = block.removeprefix(_JPEG_EXIF)
-    yield Kind.EXIF, block
-    with suppress(struct.error):
-        yield from _tiff(FileBytes(io.BytesIO(block)))
+def _walk_gif(record: Record, file: FileBytes) -> None:
+    def palette_bytes(flags: int) -> int:
+        return 6 << (flags & 7) if flags & 0x80 else 0
+
+    at = 13 + palette_bytes(file.number(10, 1))
+    while (kind := file.read(at, 1)) in (_GIF_PICTURE, _GIF_EXTENSION):
+        start, label, parts = at, file.number(at + 1, 1), []
+        at += 2 if kind == _GIF_EXTENSION else 11 + palette_bytes(file.number(at + 9, 1))
+        while length := file.number(at, 1):
+            parts += [file.read(at + 1, length)] if kind == _GIF_EXTENSION else []
+            at += 1 + length
+        at += 1
+        if kind == _GIF_EXTENSION and label == _GIF_COMMENT:
+            record.texts.append(("Comment", b"".join(parts).decode(errors="backslashreplace")))
+        elif kind == _GIF_EXTENSION:
+            name = parts[0].decode("latin-1") if label == _GIF_APPLICATION and parts else label
+            record.add_block(f"GIF {name}", file, start, at)
+    record.add_rest("data after the picture", file, at + (kind == b";"))
 
 
-def _raf(file: FileBytes) -> Iterator[Block]:
-    """Its metadata is in its preview."""
-    return _jpeg(file, file.number(84, 4))
+def _bmp(record: Record, file: FileBytes) -> None:
+    start, header, width, height, bits, packing, size = struct.unpack(
+        "<10xIIii2xHII", file.read(0, 38)
+    )
+    size = size if packing in (1, 2) else abs(height) * -(-width * bits // 32) * 4
+    if bits > 8:  # Otherwise the palette lies here.
+        record.add_rest("data before the picture", file, 14 + header + 12 * (packing == 3), start)
+    record.add_rest("data after the picture", file, start + size)
 
 
-def _psd(file: FileBytes) -> Iterator[Block]:
+def _psd(record: Record, file: FileBytes) -> None:
     at = 30 + file.number(26, 4)  # Past the header and the palette.
-    section = file.read(at + 4, file.number(at, 4))
-    yield from _photoshop_blocks(section)
-    yield from _exif(dict(photoshop_resources(section)).get(_PHOTOSHOP_EXIF, b""))
+    record.add_photoshop(file.read(at + 4, file.number(at, 4)))
 
 
-def _photoshop_blocks(section: bytes) -> Iterator[Block]:
-    resources = photoshop_resources(section)
-    return ((_PHOTOSHOP_KINDS[key], data) for key, data in resources if key in _PHOTOSHOP_KINDS)
+def _minolta(record: Record, file: FileBytes) -> None:
+    record.add_exif(file.read(0, 1 << 20).partition(b"\0TTW")[2][4:])
 
 
-def _boxed(file: FileBytes) -> Iterator[Block]:
-    for is_exif, packet in packets(file):
-        yield from _exif(packet) if is_exif else [(Kind.XMP, packet)]
-
-
-_FORMATS: tuple[tuple[bytes, Callable[[FileBytes], Iterator[Block]]], ...] = (
-    (rb"\xff\xd8\xff", _jpeg),
+_FORMATS: tuple[tuple[bytes, Callable[[Record, FileBytes], None]], ...] = (
+    (rb"\xff\xd8\xff", read_jpeg),
     (rb"\x89PNG", _png),
     (rb"GIF8", _gif),
     (rb"RIFF....WEBP", _webp),
-    (rb"II[*+U]\0|MM\0[*+]|IIR[OS]|MMOR", _tiff),
-    (rb"....(ftyp|JXL |jP  )", _boxed),
-    (rb"FUJIFILM", _raf),
+    (rb"II[*+U]\0|MM\0[*+]|IIR[OS]|MMOR", Record.add_tiff),
+    (rb"....(ftyp|JXL |jP  )", read_boxes),
+    (rb"FUJIFILM", lambda record, file: read_jpeg(record, file, file.number(84, 4))),  # A preview.
+    (rb"\0MRM", _minolta),
     (rb"8BPS", _psd),
+    (rb"BM", _bmp),
 )

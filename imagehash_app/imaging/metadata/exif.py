@@ -1,21 +1,26 @@
-"""What EXIF says about a picture. Odd metadata is treated as none: it never stops a decode."""
+"""When, where and with what a picture was taken, and which way up it is."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from io import BytesIO
-from typing import BinaryIO
 
 from PIL import Image
-from PIL.ExifTags import IFD, Base
 
-from imagehash_app.imaging.file_bytes import FileBytes
-from imagehash_app.imaging.metadata import dates
-from imagehash_app.imaging.metadata.tags import directory
+from imagehash_app.imaging.metadata import dates, xmp
+from imagehash_app.imaging.metadata.record import GPS, Record
+from imagehash_app.imaging.metadata.shots import numbers
 
+TAKEN, DIGITISED, SAVED = TIMES = 36867, 36868, 306
+FRACTION_OF_TAKEN = 37521
 SIDEWAYS = {5, 6, 7, 8}
 """The orientations that swap width and height."""
-_ASCII = 2
+XMP_POSITION = tuple(
+    f"http://ns.adobe.com/exif/1.0/ GPS{each}" for each in ("Latitude", "Longitude")
+)
+
+_MAKE, _MODEL, _ORIENTATION = 271, 272, 274
+_SIDES_AND_ANGLES = (1, 2), (3, 4)
 
 
 @dataclass(frozen=True)
@@ -23,67 +28,14 @@ class Capture:
     taken: datetime | None = None
     camera: str = ""
 
-
-def orientation_of(image: Image.Image) -> int:
-    """The EXIF turn that a loaded image still needs. TIFF and HEIF drop theirs as they load."""
-    # libjxl has turned the pixels already, unless it handed back a recompressed JPEG.
-    if image.format == "JXL" and not getattr(image, "jpeg", False):
-        return 1
-    with suppress(Exception):
-        return int(image.getexif().get(Base.Orientation, 1))
-    return 1
+    def completed(self, other: "Capture") -> "Capture":
+        return Capture(self.taken or other.taken, self.camera or other.camera)
 
 
-def capture_of(image: Image.Image) -> Capture:
-    with suppress(Exception):
-        exif = image.getexif()
-        block = image.info.get("exif", b"") if image.format == "JPEG" else b""
-        return Capture(_taken(exif, block), _camera(exif))
-    return Capture()
-
-
-def capture_in(tiff: BinaryIO) -> Capture:
-    """From anything laid out as a TIFF: most RAW files, and a bare EXIF block."""
-    with suppress(Exception):
-        exif = _exif_in(tiff)
-        return Capture(_taken(exif), _camera(exif))
-    return Capture()
-
-
-def orientation_in(tiff: BinaryIO) -> int:
-    with suppress(Exception):
-        return int(_exif_in(tiff).get(Base.Orientation, 1))
-    return 1
-
-
-def _exif_in(tiff: BinaryIO) -> Image.Exif:
-    tiff.seek(0)
-    exif = Image.Exif()
-    exif.load_from_fp(tiff)
-    return exif
-
-
-def _taken(exif: Image.Exif, block: bytes = b"") -> datetime | None:
-    tags = {}
-    with suppress(Exception):
-        if moment := block and _usual_date(block, exif[IFD.Exif]):
-            return moment
-    with suppress(Exception):
-        tags.update(exif.get_ifd(IFD.Exif))
-    wanted = Base.DateTimeOriginal, Base.DateTimeDigitized, Base.DateTime
-    moments = (dates.parse(_text(tags.get(tag) or exif.get(tag))) for tag in wanted)
-    return next(filter(None, moments), None)
-
-
-def _usual_date(block: bytes, directory_at: int) -> datetime | None:
-    """Where nearly every camera puts it. Pillow would decode all the tags around it too."""
-    tiff = FileBytes(BytesIO(block.removeprefix(b"Exif\0\0")))
-    tag = dict(directory(tiff, directory_at))[Base.DateTimeOriginal]
-    return dates.parse(_text(tag.data().decode("latin-1"))) if tag.type == _ASCII else None
-
-
-def _camera(exif: Image.Exif) -> str:
-    return camera_name(_text(exif.get(Base.Make)), _text(exif.get(Base.Model)))
+def capture_in(record: Record) -> Capture:
+    taken = next(filter(None, map(dates.parse, record.tag_texts(*TIMES))), None)
+    make, model = (next(iter(record.tag_texts(tag)), "") for tag in (_MAKE, _MODEL))
+    return Capture(taken, camera_name(make, model))
 
 
 def camera_name(make: str, model: str) -> str:
@@ -93,5 +45,46 @@ def camera_name(make: str, model: str) -> str:
     return f"{make} {model}".strip()
 
 
-def _text(value: object) -> str:
-    return value.partition("\0")[0].strip() if isinstance(value, str) else ""
+def position_in(record: Record) -> tuple[float, float] | None:
+    return exif_position(record) or xmp_position(record)
+
+
+def exif_position(record: Record) -> tuple[float, float] | None:
+    def text(number: int) -> str:
+        return next((tag.text() for tag in record.tagged(number, directory=GPS)), "")
+
+    return _position(*(f"{text(angle)} {text(side)}" for side, angle in _SIDES_AND_ANGLES))
+
+
+def xmp_position(record: Record) -> tuple[float, float] | None:
+    texts = xmp.values(record.properties, XMP_POSITION)
+    return _position(*texts) if len(texts) == 2 else None
+
+
+def _position(*texts: str) -> tuple[float, float] | None:
+    """From degrees, minutes and seconds with a side, such as "48,51.5N". Zeros mean no fix."""
+    angles = []
+    for text in texts:
+        parts = list(numbers(re.findall(r"[\d./]+", re.sub(r"\b0/0", "0", text))))[:3]
+        if not parts:
+            return None
+        degrees = sum(part / 60**place for place, part in enumerate(parts))
+        angles.append(-degrees if re.search(r"^-|[SW]", text.upper()) else degrees)
+    latitude, longitude = angles
+    is_on_earth = abs(latitude) <= 90 and abs(longitude) <= 180
+    return (latitude, longitude) if is_on_earth and any(angles) else None
+
+
+def orientation_in(record: Record) -> int:
+    """The last one that is stated: LibRaw puts one of its own before a preview's."""
+    return next((each for tag in record.tagged(_ORIENTATION)[::-1] for each in tag.integers()), 1)
+
+
+def orientation_of(image: Image.Image) -> int:
+    """The EXIF turn that a loaded image still needs. TIFF and HEIF drop theirs as they load."""
+    # libjxl has turned the pixels already, unless it handed back a recompressed JPEG.
+    if image.format == "JXL" and not getattr(image, "jpeg", False):
+        return 1
+    with suppress(Exception):  # Odd metadata never stops a decode.
+        return int(image.getexif().get(_ORIENTATION, 1))
+    return 1

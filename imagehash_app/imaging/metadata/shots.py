@@ -1,14 +1,20 @@
 """A picture's stars, and the lens and exposure that it was shot with, from EXIF and XMP."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+import struct
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import astuple
 
-from imagehash_app.imaging.metadata import xmp
-from imagehash_app.imaging.metadata.containers import Kind
+from imagehash_app.imaging.metadata import tags, xmp
+from imagehash_app.imaging.metadata.record import Record
 from imagehash_app.records import MAX_RATING, NO_SHOT, REJECTED, Shot
 
-Blocks = Mapping[Kind, list[bytes]]
+# EXIF's tags.
+_RATING, _PERCENT, _MAKE, _MAKER_NOTE, _LENS = 18246, 18249, 271, 37500, 42036
+_SHUTTER, _APEX_SHUTTER, _APERTURE, _APEX_APERTURE = 33434, 37377, 33437, 37378
+_FOCAL_LENGTH, _LENS_RANGES, _ISO_SPEEDS = 37386, (42034, 50736), (34855, 34866, 34867)
+_PANASONIC_ISO = 23
 
 _LONGEST_TEXT = 128
 # Windows writes 1, 25, 50, 75 and 99 for one to five stars.
@@ -20,32 +26,43 @@ _LARGEST_VALUE = 10**7
 """Some cameras write 2**32 - 1 for what they do not know."""
 
 
-def rating(items: list[xmp.Item], blocks: Blocks) -> int | None:
+def rating(record: Record) -> int | None:
     """None if nothing is said. A 0 is said: it takes away the stars of a lesser source."""
-    for stars in _numbers(xmp.values(items, xmp.RATING) + _texts(blocks[Kind.RATING])):
+    for stars in numbers(xmp.values(record.properties, xmp.RATING) + record.tag_texts(_RATING)):
         if REJECTED <= stars <= MAX_RATING:
             return REJECTED if stars < 0 else math.floor(stars + 0.5)
-    for percent in _numbers(xmp.values(items, xmp.PERCENT) + _texts(blocks[Kind.PERCENT])):
+    for percent in numbers(xmp.values(record.properties, xmp.PERCENT) + record.tag_texts(_PERCENT)):
         if 0 <= percent <= 100:
             return sum(percent >= step for step in _PERCENT_STEPS)
     return None
 
 
-def shot(items: list[xmp.Item], blocks: Blocks) -> Shot:
-    def said(kind: Kind, names: tuple[str, ...] = ()) -> list[float]:
-        return list(_numbers(_texts(blocks[kind]) + xmp.values(items, names)))
+def shot(record: Record) -> Shot:
+    def said(tag: int, names: tuple[str, ...] = ()) -> list[float]:
+        return list(numbers(record.tag_texts(tag) + xmp.values(record.properties, names)))
 
-    def from_apex(kind: Kind, base: float) -> list[float]:
-        return [base**value for value in said(kind) if 0 < abs(value) < _LARGEST_APEX]
+    def from_apex(tag: int, base: float) -> list[float]:
+        return [base**value for value in said(tag) if 0 < abs(value) < _LARGEST_APEX]
 
-    speeds = sorted(said(Kind.ISO, xmp.ISO), key=lambda speed: speed == _ISO_OVERFLOW)
+    note = _maker_note(record)
+    own = [tag.text() for tag in record.tagged(_PANASONIC_ISO) if tag.file.read(0, 3) == b"IIU"]
+    speeds = [*own, *record.tag_texts(*_ISO_SPEEDS), note.iso]
+    speeds += xmp.values(record.properties, xmp.ISO)
     return Shot(
-        lens=_lens(items, blocks),
-        shutter=_first(said(Kind.SHUTTER, xmp.SHUTTER) + from_apex(Kind.APEX_SHUTTER, 0.5)),
-        aperture=_first(said(Kind.APERTURE, xmp.APERTURE) + from_apex(Kind.APEX_APERTURE, 2**0.5)),
-        iso=round(_first(speeds) or 0) or None,
-        focal_length=_first(said(Kind.FOCAL_LENGTH, xmp.FOCAL_LENGTH)),
+        lens=_lens(record, note),
+        shutter=_first(said(_SHUTTER, xmp.SHUTTER) + from_apex(_APEX_SHUTTER, 0.5)),
+        aperture=_first(said(_APERTURE, xmp.APERTURE) + from_apex(_APEX_APERTURE, 2**0.5)),
+        iso=round(_first(sorted(numbers(speeds), key=lambda iso: iso == _ISO_OVERFLOW)) or 0)
+        or None,
+        focal_length=_first(said(_FOCAL_LENGTH, xmp.FOCAL_LENGTH)),
     )
+
+
+def _maker_note(record: Record) -> tags.MakerNote:
+    for note, make in zip(record.tagged(_MAKER_NOTE), record.tag_texts(_MAKE), strict=False):
+        with suppress(struct.error):
+            return tags.maker_note(note, make)
+    return tags.MakerNote()
 
 
 def completed(shots: Iterable[Shot]) -> Shot:
@@ -54,9 +71,9 @@ def completed(shots: Iterable[Shot]) -> Shot:
     return Shot(*(next(filter(None, said), said[0]) for said in zip(*known, strict=True)))
 
 
-def _lens(items: list[xmp.Item], blocks: Blocks) -> str:
-    names = _texts(blocks[Kind.LENS]) + xmp.values(items, xmp.LENS)
-    names += _texts(blocks[Kind.MAKERS_LENS]) + list(map(_range, _texts(blocks[Kind.LENS_RANGE])))
+def _lens(record: Record, note: tags.MakerNote) -> str:
+    names = [*record.tag_texts(_LENS), *xmp.values(record.properties, xmp.LENS), note.lens]
+    names += map(_range, [*record.tag_texts(*_LENS_RANGES), note.lens_range])
     tidy = (" ".join(name[:_LONGEST_TEXT].split()) for name in names)
     return next(filter(_is_name, tidy), "")
 
@@ -69,7 +86,7 @@ def _is_name(text: str) -> bool:
 
 def _range(text: str) -> str:
     """From the shortest and longest focal length, and the widest aperture at each."""
-    values = [_first(_numbers([each])) for each in text.split()]
+    values = [_first(numbers([each])) for each in text.split()]
     lengths, apertures = (
         "–".join(dict.fromkeys(f"{round(value, 1):g}" for value in ends if value))
         for ends in (values[:2], values[2:4])
@@ -77,11 +94,7 @@ def _range(text: str) -> str:
     return lengths and f"{lengths} mm" + (apertures and f" f/{apertures}")
 
 
-def _texts(blocks: list[bytes]) -> list[str]:
-    return [block[:_LONGEST_TEXT].partition(b"\0")[0].decode(errors="replace") for block in blocks]
-
-
-def _numbers(texts: Iterable[str]) -> Iterator[float]:
+def numbers(texts: Iterable[str]) -> Iterator[float]:
     """Those that are written as "3", "3.0" or "28/10", with blanks between."""
     for word in (word for text in texts for word in text[:_LONGEST_TEXT].split()):
         above, _, below = word.partition("/")

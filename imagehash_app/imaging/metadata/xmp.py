@@ -1,15 +1,16 @@
-"""Keywords, captions, dates and other values in an XMP packet.
+"""The properties in an XMP packet, and the keywords among them.
 
 The parser gets the packet's bytes, and tells UTF-8, UTF-16 and a declared encoding apart.
 """
 
 import re
-from contextlib import suppress
-from typing import NoReturn
-from xml.etree import ElementTree
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, NoReturn
+from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-_ITEM = "http://www.w3.org/1999/02/22-rdf-syntax-ns# li"
+_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+_LISTS = {f"{_RDF} {kind}" for kind in ("Bag", "Seq", "Alt")}
 _FLAT = "http://purl.org/dc/elements/1.1/ subject"
 _SEPARATORS = {
     "http://ns.adobe.com/lightroom/1.0/ hierarchicalSubject": "|",
@@ -39,66 +40,63 @@ ISO = (
     "http://cipa.jp/exif/1.0/ PhotographicSensitivity",
 )
 FOCAL_LENGTH = ("http://ns.adobe.com/exif/1.0/ FocalLength",)
-_OF_THE_SHOT = (*LENS, *SHUTTER, *APERTURE, *ISO, *FOCAL_LENGTH)
-_PROPERTIES = (_FLAT, *_SEPARATORS, *CAPTIONS, *TAKEN, *DIGITISED, *RATING, *PERCENT, *_OF_THE_SHOT)
-_MARKS = [name.split()[1].encode() for name in _PROPERTIES]
-# Within xmpmeta, RDF and Description. Deeper ones describe other documents, such as the photos
-# that were pasted into this one.
-_DEEPEST_PROPERTY = 4
 # darktable and digiKam keep formats, exports, picks and colours as tags under these.
 _AUTOMATIC = re.compile(r"darktable\||ansel\||_Digikam_Internal_Tags_")
 _FAULTS = (expat.ExpatError, ValueError, LookupError)
-_SYNTAX = re.compile(r" (lang|parseType|about)$")
-
+_SYNTAX = re.compile(r"(^| )(lang|parseType|about|datatype)$")
 
 Item = tuple[str, str]
-"""A property's name, and one of its values."""
+"""A property's name, which is its namespace, a blank and a word, and one of its texts."""
 
 
-def items(packet: bytes) -> list[Item]:
-    """Those of the properties that are of use."""
-    return _Items(packet).found if _mentions(packet, *_MARKS) else []
+class Property(NamedTuple):
+    """One of the picture's own. Those inside it may describe others, such as a pasted photo."""
+
+    name: str
+    element: Element
+
+    def items(self) -> list[Element]:
+        """The members of its list, or else its one value."""
+        lists = [child for child in self.element if child.tag in _LISTS]
+        return [item for each in lists for item in each] if lists else [self.element]
+
+    def texts(self) -> list[str]:
+        return [text for item in self.items() if (text := (item.text or "").strip())]
 
 
-def all_values(packet: bytes) -> list[Item]:
-    """Every text, however deep, under the name of the picture's own property that holds it.
-
-    Raises ``ValueError`` for a packet that is damaged before its end."""
-    found: list[Item] = []
-    for description in _descriptions(packet) if _mentions(packet, b"RDF") else ():
-        found += description.attrib.items()
-        for held in description:
-            for part in held.iter():
-                fields = (text for key, text in part.attrib.items() if not _SYNTAX.search(key))
-                found += ((held.tag, text) for text in (part.text or "", *fields) if text.strip())
-    return found
-
-
-def _descriptions(packet: bytes) -> list[ElementTree.Element]:
-    packet, tree, parser = _trimmed(packet), ElementTree.TreeBuilder(), _parser()
-    whole: list[ElementTree.Element] = []
-
-    def end(name: str) -> None:
-        element = tree.end(name)
-        if name.endswith(" RDF"):
-            whole.append(element)
-
-    parser.StartElementHandler = tree.start
-    parser.EndElementHandler = end
+def properties(packet: bytes) -> tuple[list[Property], bool]:
+    """Those that came before any fault, and whether that is all of them."""
+    packet, tree, parser = _trimmed(packet), TreeBuilder(), _parser()
+    root = tree.start("packet", {})
+    parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
     parser.CharacterDataHandler = tree.data
     try:
         parser.Parse(packet, True)
-    except _FAULTS as error:
-        # Padding after the last value does no harm.
-        if not whole or _mentions(packet[parser.ErrorByteIndex :], b"RDF"):
-            raise ValueError("The XMP is damaged.") from error
-    return [description for rdf in whole for description in rdf]
+        is_whole = True
+    except _FAULTS:  # Some writers leave padding after the packet, which does no harm.
+        at = parser.ErrorByteIndex  # In UTF-16, ASCII letters have zeros between them.
+        before, rest = (part.replace(b"\0", b"") for part in (packet[:at], packet[at:]))
+        is_whole = bool(re.search(rb"</[\w:]*RDF\s*>", before)) and b"RDF" not in rest
+    graphs = [each for top in root for each in (top, *top) if each.tag == f"{_RDF} RDF"]
+    found = [held for graph in graphs for description in graph for held in _held_by(description)]
+    return found, is_whole and bool(graphs)
 
 
-def _mentions(packet: bytes, *words: bytes) -> bool:
-    """Far quicker than parsing. In UTF-16, ASCII letters have zeros between them."""
-    letters = packet.replace(b"\0", b"")
-    return any(word in letters for word in words)
+def _held_by(description: Element) -> Iterator[Property]:
+    for name, text in description.attrib.items():
+        if not _SYNTAX.search(name):
+            (element := Element(name)).text = text
+            yield Property(name, element)
+    yield from (Property(each.tag, each) for each in description)
+
+
+def fields(item: Element) -> list[Item]:
+    """Every text in a value, however deep and whether it is written as an attribute or not."""
+    found = []
+    for part in item.iter():
+        found += [(key, text) for key, text in part.attrib.items() if not _SYNTAX.search(key)]
+        found.append(("" if part is item else part.tag, part.text or ""))
+    return [(name, text.strip()) for name, text in found if text.strip()]
 
 
 def _trimmed(packet: bytes) -> bytes:
@@ -117,9 +115,9 @@ def _refuse(*declaration: object) -> NoReturn:
     raise ValueError("XMP has no document type, whose entities could expand without end.")
 
 
-def values(found: list[Item], names: tuple[str, ...]) -> list[str]:
+def values(found: list[Property], names: Iterable[str]) -> list[str]:
     """In the order of the names."""
-    return [text for wanted in names for name, text in found if name == wanted]
+    return [text for name in names for each in found if each.name == name for text in each.texts()]
 
 
 def is_automatic(keyword: str) -> bool:
@@ -127,8 +125,10 @@ def is_automatic(keyword: str) -> bool:
     return bool(_AUTOMATIC.match(keyword))
 
 
-def keywords(found: list[Item]) -> list[str]:
+def keywords(held: list[Property]) -> list[str]:
     """The flat keywords, and the last name of each hierarchical one."""
+    lists = (each for each in held if each.name == _FLAT or each.name in _SEPARATORS)
+    found = [(each.name, text) for each in lists for text in each.texts()]
     tags = [(name, text) for name, text in found if not is_automatic(text)]
     # darktable also lists each level of its own tags among the flat ones.
     unwanted = _levels(found, automatic=True) - _levels(found, automatic=False)
@@ -150,38 +150,3 @@ def _leaf(path: str, separator: str, whole: set[str]) -> str:
     names = path.strip(separator).rsplit(separator, 3)
     endings = (separator.join(names[first:]) for first in range(len(names)))
     return next((ending for ending in endings if ending in whole), names[-1])
-
-
-class _Items:
-    """``found`` holds a property's name and a text for each item that was whole before any fault,
-    so the padding that some writers leave after a packet does no harm."""
-
-    def __init__(self, packet: bytes) -> None:
-        self.found: list[Item] = []
-        self._depth = 0
-        self._property = ""
-        self._text: list[str] = []
-        parser = _parser()
-        parser.StartElementHandler = self._start
-        parser.EndElementHandler = self._end
-        parser.CharacterDataHandler = self._text.append
-        with suppress(*_FAULTS):
-            parser.Parse(_trimmed(packet), True)
-
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
-        self._depth += 1
-        self._text.clear()
-        if name in _PROPERTIES and self._depth <= _DEEPEST_PROPERTY:
-            self._property = name
-        elif self._depth < _DEEPEST_PROPERTY:
-            self.found += [(key, attributes[key]) for key in _PROPERTIES if key in attributes]
-
-    def _end(self, name: str) -> None:
-        self._depth -= 1
-        # Some writers put a lone value straight into the property, with no list around it.
-        is_item = self._property and name in (_ITEM, self._property)
-        if is_item and (text := "".join(self._text).strip()):
-            self.found.append((self._property, text))
-        if name == self._property:
-            self._property = ""
-        self._text.clear()

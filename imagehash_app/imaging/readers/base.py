@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from io import SEEK_END
 from typing import BinaryIO
@@ -10,7 +10,7 @@ from typing import BinaryIO
 from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.metadata.exif import Capture, capture_of, orientation_of
+from imagehash_app.imaging.metadata.exif import Capture, orientation_of
 
 MAX_PIXELS = 500_000_000
 LARGE_PIXELS = 50_000_000
@@ -51,9 +51,10 @@ class Frame:
     size: tuple[int, int]
     orientation: int
     format: str
-    capture: Capture
     damaged: bool = False
     """The file is cut short, and these pixels are what is left of it."""
+    capture: Capture = field(default_factory=Capture)
+    """What a RAW file's preview says, for the formats that keep it nowhere else."""
 
 
 Reader = Callable[[BinaryIO, Request], Frame]
@@ -74,14 +75,14 @@ def load(image: Image.Image, request: Request) -> Frame:
     request.admit(size, held=size if image.info.get("progressive") else image.size)
     image.load()
     size = size if reduced else image.size
-    return Frame(image, size, orientation_of(image), image.format or "", capture_of(image))
+    return Frame(image, size, orientation_of(image), image.format or "")
 
 
 def bare_frame(image: Image.Image, format: str) -> Frame:
     """For a format that has no metadata."""
     if 0 in image.size:
         raise UnreadableImage("The image has no pixels.")
-    return Frame(image, image.size, 1, format, Capture())
+    return Frame(image, image.size, 1, format)
 
 
 def exactly(file: BinaryIO, length: int) -> bytes:

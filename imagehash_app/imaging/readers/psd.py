@@ -5,7 +5,6 @@ Pillow's plugin refuses 16-bit and large documents, and takes a saved selection 
 
 import os
 import struct
-from io import BytesIO
 from typing import BinaryIO
 
 import numpy as np
@@ -13,7 +12,6 @@ from PIL import Image, ImageChops
 
 from imagehash_app.imaging.colour import to_8_bits
 from imagehash_app.imaging.file_bytes import photoshop_resources
-from imagehash_app.imaging.metadata.exif import capture_in
 from imagehash_app.imaging.readers.base import Frame, Request, exactly
 
 _HEADER = struct.Struct(">4xH6xHIIHH")
@@ -21,7 +19,7 @@ _MODES = {0: "L", 1: "L", 2: "P", 3: "RGB", 4: "CMYK", 7: "L", 8: "L", 9: "LAB"}
 _SAMPLE_TYPES = {8: "u1", 16: ">u2", 32: ">f4"}
 _DECODERS = {0: "raw", 1: "packbits"}
 _LARGE_DOCUMENT = 2
-_ICC_PROFILE, _EXIF = 1039, 1058
+_ICC_PROFILE = 1039
 
 
 def read(file: BinaryIO, request: Request) -> Frame:
@@ -52,7 +50,7 @@ def read(file: BinaryIO, request: Request) -> Frame:
     bands = _bands(planes, size, depth)
     image = _off_white(mode, bands) if has_alpha else _merge(mode, bands, palette)
     image.info["icc_profile"] = resources.get(_ICC_PROFILE)
-    return Frame(image, size, 1, "PSD", capture_in(BytesIO(resources.get(_EXIF, b""))))
+    return Frame(image, size, 1, "PSD")
 
 
 def _pass_layers(file: BinaryIO, length_bytes: int) -> bool:

@@ -12,6 +12,7 @@ from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from imagehash_app.errors import UnreadableImage
+from imagehash_app.imaging.metadata.containers import read_record
 from imagehash_app.imaging.metadata.exif import SIDEWAYS, Capture, capture_in, orientation_in
 from imagehash_app.imaging.readers import jpeg
 from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from rawpy import RawPy
 
 _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
-_EXIF_MARK = b"Exif\0\0"
 _AMPLE_PREVIEW = 1024
 """A preview this long serves any request: the camera's rendering is better, and far faster."""
 _LEAST_STAND_IN = 640
@@ -41,8 +41,7 @@ def read(file: BinaryIO, request: Request) -> Frame:
         preview = _largest_jpeg(data, request)
         if preview is None:
             raise
-    tags = _tags(data)
-    return _with_preview(preview, preview.size, orientation_in(tags), capture_in(tags))
+    return _with_preview(preview, preview.size, orientation_in(read_record(file)))
 
 
 def read_known(file: BinaryIO, request: Request) -> Frame:
@@ -53,22 +52,22 @@ def read_known(file: BinaryIO, request: Request) -> Frame:
     try:
         with rawpy.RawPy() as raw:
             raw.open_buffer(BytesIO(data))
-            return _read_opened(raw, capture_in(_tags(data)), request)
+            return _read_opened(raw, request)
     except rawpy.LibRawError as error:
         raise UnknownRaw("The RAW file is damaged, or its camera is not supported.") from error
 
 
-def _read_opened(raw: RawPy, capture: Capture, request: Request) -> Frame:
+def _read_opened(raw: RawPy, request: Request) -> Frame:
     size = raw.sizes.width, raw.sizes.height
     orientation = _ORIENTATION_OF_FLIP[raw.sizes.flip]
     request.admit(size, held=(0, 0))
     preview = _preview(raw, request)
     if preview and max(preview.size) >= min(request.least_side, _AMPLE_PREVIEW):
-        return _with_preview(preview, size, orientation, capture)
+        return _with_preview(preview, size, orientation)
     request.admit(size)
     pixels = raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
-    capture = _completed(capture, preview.capture) if preview else capture
-    return Frame(Image.fromarray(pixels.squeeze()), size, orientation, "RAW", capture)
+    capture = preview.capture if preview else Capture()
+    return Frame(Image.fromarray(pixels.squeeze()), size, orientation, "RAW", capture=capture)
 
 
 def _preview(raw: RawPy, request: Request) -> Frame | None:
@@ -78,9 +77,9 @@ def _preview(raw: RawPy, request: Request) -> Frame | None:
     with suppress(rawpy.LibRawError, OSError, SyntaxError, UnreadableImage):
         data = raw.extract_thumb().data
         if isinstance(data, bytes):
-            return _without_invented_tags(_whole_jpeg(data, request), data)
+            return _whole_jpeg(data, request)
         image = Image.fromarray(data.squeeze())
-        return Frame(image, image.size, 1, "RAW", Capture())
+        return Frame(image, image.size, 1, "RAW")
     return None
 
 
@@ -89,45 +88,21 @@ def _whole_jpeg(data: bytes, request: Request) -> Frame:
     frame = jpeg.read(BytesIO(data), request)
     if frame.damaged:
         raise UnreadableImage(CUT_SHORT)
-    return frame
-
-
-def _without_invented_tags(preview: Frame, data: bytes) -> Frame:
-    """Unless a JPEG starts with EXIF, LibRaw puts its own first, with 1970 for an unknown date."""
-    segments = JpegImageFile(BytesIO(data)).applist
-    blocks = [block for _, block in segments if block.startswith(_EXIF_MARK)] or [b""]
-    orientation = orientation_in(BytesIO(blocks[-1].removeprefix(_EXIF_MARK)))
-    capture = preview.capture
+    record = read_record(BytesIO(data))
+    capture = capture_in(record)
+    # Unless a JPEG starts with EXIF, LibRaw puts its own first, with 1970 for an unknown date.
     if capture.taken and capture.taken.year <= 1970:
         capture = replace(capture, taken=None)
-    return replace(preview, orientation=orientation, capture=capture)
+    return replace(frame, orientation=orientation_in(record), capture=capture)
 
 
-def _with_preview(
-    preview: Frame, size: tuple[int, int], orientation: int, capture: Capture
-) -> Frame:
+def _with_preview(preview: Frame, size: tuple[int, int], orientation: int) -> Frame:
     """A preview lies like the sensor, unless its shape shows that it was stored upright."""
     if orientation == 1:
         orientation = preview.orientation
     if orientation in SIDEWAYS and (size[0] - size[1]) * (preview.size[0] - preview.size[1]) < 0:
         size, orientation = size[::-1], 1
-    capture = _completed(capture, preview.capture)
-    return replace(preview, size=size, orientation=orientation, format="RAW", capture=capture)
-
-
-def _completed(capture: Capture, other: Capture) -> Capture:
-    return Capture(capture.taken or other.taken, capture.camera or other.camera)
-
-
-def _tags(data: bytes) -> BytesIO:
-    """The part that is laid out as a TIFF. RAF has none: its preview carries the EXIF."""
-    if data[4:12] == b"ftypcrx ":
-        data = data.partition(b"CMT1")[2]
-    elif data.startswith(b"\0MRM"):
-        data = data.partition(b"\0TTW")[2][4:]
-    elif data.startswith((b"IIR", b"IIU", b"MMOR")):  # ORF and RW2 only change the magic number.
-        data = (b"II*\0" if data.startswith(b"II") else b"MM\0*") + data[4:]
-    return BytesIO(data)
+    return replace(preview, size=size, orientation=orientation, format="RAW")
 
 
 def _largest_jpeg(data: bytes, request: Request) -> Frame | None:

@@ -17,7 +17,6 @@ from xml.etree.ElementTree import Element
 from PIL.PngImagePlugin import PngImageFile
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.metadata.exif import Capture
 from imagehash_app.imaging.readers.base import NOT_AN_IMAGE, Frame, Request
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
@@ -52,7 +51,7 @@ def read(file: BinaryIO, request: Request) -> Frame:
     image = PngImageFile(BytesIO(drawn))
     image.load()
     size = size or _fitted(image.size, _SMALLEST_SIDE)
-    return Frame(image, _fitted(size, min(max(size), _LARGEST_STATED_SIDE)), 1, "SVG", Capture())
+    return Frame(image, _fitted(size, min(max(size), _LARGEST_STATED_SIDE)), 1, "SVG")
 
 
 def _parsed(file: BinaryIO) -> Element:

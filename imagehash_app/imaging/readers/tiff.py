@@ -19,7 +19,6 @@ from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.colour import to_8_bits, with_alpha
-from imagehash_app.imaging.metadata.exif import capture_in
 from imagehash_app.imaging.readers import raw
 from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request, load
 
@@ -119,7 +118,7 @@ def _read_deep(file: BinaryIO, tags: ImageFileDirectory_v2, request: Request) ->
         if extra == _PREMULTIPLIED and image.has_transparency_data:
             image = Image.merge(f"{mode}a", image.split()).convert(image.mode)
     image.info["icc_profile"] = tags.get(Base.InterColorProfile)
-    return Frame(image, size, tags.get(Base.Orientation, 1), "TIFF", capture_in(file))
+    return Frame(image, size, tags.get(Base.Orientation, 1), "TIFF")
 
 
 def _narrow(samples: np.ndarray) -> np.ndarray:

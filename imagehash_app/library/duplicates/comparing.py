@@ -31,7 +31,7 @@ class _Recent(threading.local):
         self._make_room()
         for picture, original in zip(found, originals, strict=True):
             if picture is None:
-                with _opened(original) as file:
+                with opened(original) as file:
                     picture = decode_stored(file, allow_large)
             self._pictures[original.digest] = picture
         return [self._pictures[each.digest] for each in originals]
@@ -50,12 +50,12 @@ def compare(first: Original, second: Original, allow_large: bool) -> Verdict:
 
 
 def measure_sharpness(original: Original, allow_large: bool) -> float:
-    with _opened(original) as file:
+    with opened(original) as file:
         return likeness.sharpness(decode(file, likeness.SHARPNESS_SIDE, allow_large).pixels)
 
 
 @contextmanager
-def _opened(original: Original) -> Iterator[BinaryIO]:
+def opened(original: Original) -> Iterator[BinaryIO]:
     try:
         with open_local(original.path) as file:
             if digest_of(file) != original.digest:

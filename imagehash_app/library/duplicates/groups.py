@@ -1,19 +1,32 @@
 """A group of duplicates or of similar shots, and which of its files may go to the trash."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from imagehash_app.imaging.holdings import FULL_COLOUR, Holdings, key_of
-from imagehash_app.library.duplicates.appraiser import essence_of
-from imagehash_app.library.duplicates.keepers import LOSSLESS_FORMATS, File, reason_to_keep
+from imagehash_app.imaging.inventory import DITHERED_INDICES, FULL_COLOUR, Inventory
+from imagehash_app.library.duplicates.keepers import File, reason_to_keep
 from imagehash_app.records import ImageInfo
+from imagehash_app.search.duplicates.verdict import Difference, Verdict
 
 _UNCHECKED = "What it holds could not be read."
 _KEEPER_UNCHECKED = "What the keeper holds could not be read."
-_NOTHING = Holdings()
-_LOSSY = {"JPEG", "WEBP", "AVIF", "HEIF", "JXL"}
+_NOTHING, _EQUAL = Inventory(), Verdict(Difference.NONE)
+_OWN_BYTES = Inventory({"own bytes": "the picture itself, not a link"})
+_USUAL_BETWEEN_SHOTS = {
+    *("a time of capture", "a date in its name", "a location", "the camera's settings"),
+    *("other tags", "data after the tags", "a place in a sequence of frames", DITHERED_INDICES),
+}
+"""Any two exposures differ in these, so they are no cause for a warning."""
+_EDITS = {
+    Difference.TONE: "Its tones differ from the keeper’s, so one of them is an edit.",
+    Difference.COLOUR: "Its colours differ from the keeper’s, so one of them is an edit.",
+    Difference.SHARPNESS: "Its sharpness differs from the keeper’s, so one may be an edit.",
+    Difference.GRAIN: "Its grain differs from the keeper’s, so one may be an edit.",
+    Difference.UNEXPLAINED: "It differs from the keeper by more than resizing and compression.",
+}
 
 
 @dataclass(frozen=True)
@@ -21,9 +34,9 @@ class Group:
     """``images`` starts with the keeper, and ``reason`` says why that one. ``protected`` holds
     the ids of those in protected folders, and ``spared`` of those outside a compared folder.
     In an exact group all have the same bytes, and a similar one has the sharpest first.
-    ``doubts`` says, by id, why a file is not known to hold the keeper's picture. ``derived``
-    holds the ids of those that were re-saved or enlarged from another of the group, and
-    ``holdings`` what each has that another might lack."""
+    ``doubts`` says, by id, why a file is not known to hold the keeper's picture. ``verdicts`` has
+    what the pixels say of pairs, by their digests, and ``inventories`` what each file has that
+    another might lack."""
 
     kind: Literal["exact", "near", "similar"]
     images: tuple[ImageInfo, ...]
@@ -31,8 +44,8 @@ class Group:
     protected: frozenset[int]
     spared: frozenset[int] = frozenset()
     doubts: Mapping[int, str] = field(default_factory=dict, hash=False)
-    derived: frozenset[int] = frozenset()
-    holdings: Mapping[int, Holdings] = field(default_factory=dict, hash=False)
+    verdicts: Mapping[tuple[bytes, bytes], Verdict] = field(default_factory=dict, hash=False)
+    inventories: Mapping[int, Inventory] = field(default_factory=dict, hash=False)
 
     @property
     def paths(self) -> list[Path]:
@@ -42,34 +55,100 @@ class Group:
     def keep(self) -> Path:
         return self.images[0].path
 
+    @property
+    def labels(self) -> dict[Path, list[str]]:
+        return {image.path: list(image.labels) for image in self.images}
+
+    @property
+    def has_differing_labels(self) -> bool:
+        return len({image.labels for image in self.images}) > 1
+
+    @property
+    def stays(self) -> dict[Path, str]:
+        """Why each file is not proposed for the trash, but for the keeper."""
+        return {each.path: why for each in self.images[1:] if (why := self._why_it_stays(each))}
+
+    @cached_property
+    def surplus(self) -> list[ImageInfo]:
+        """The files that are proposed for the trash."""
+        return [image for image in self.images[1:] if not self._why_it_stays(image)]
+
+    def caution(self, keeper: ImageInfo, image: ImageInfo) -> str:
+        """What might be lost with ``image``, in sentences. Empty if it is shown to add nothing to
+        ``keeper``, which may be any file of the group, or to a twin. The disk is not asked."""
+        return "" if image.id in self.twins(keeper) else self._caution(keeper, image)
+
+    def twins(self, keeper: ImageInfo) -> dict[int, ImageInfo]:
+        """By id, for each file that adds to the keeper but not to an identical file that stays:
+        that file. So the backup of an edit can go, although the edit cannot."""
+        if keeper.id not in self._twins:
+            staying: dict[Hashable, ImageInfo] = {}
+            twins = self._twins[keeper.id] = {}
+            for image in self.images:
+                if image.id not in self.doubts and self._caution(keeper, image):
+                    held = frozenset(self.inventories.get(image.id, _NOTHING).held)
+                    twin = staying.setdefault(image.digest, image)
+                    if self.losses(twin, image):
+                        twin = staying.setdefault((image.digest, held), image)
+                    twins.update({} if twin is image else {image.id: twin})
+        return self._twins[keeper.id]
+
+    @cached_property
+    def _twins(self) -> dict[int, dict[int, ImageInfo]]:
+        return {}
+
+    def _caution(self, keeper: ImageInfo, image: ImageInfo) -> str:
+        sentences = [self._doubt(keeper, image)]
+        if losses := _listed(self.losses(keeper, image)):
+            gains = _listed(self.losses(image, keeper))
+            sentences.append(f"It has {losses}, which the keeper lacks.")
+            sentences.append(gains and f"The keeper has {gains}.")
+        return " ".join(filter(None, sentences))
+
     def losses(self, keeper: ImageInfo, image: ImageInfo) -> tuple[str, ...]:
-        """In plain words, what ``image`` holds and ``keeper`` lacks. The disk is not asked."""
-        held, kept = (self.holdings.get(each.id, _NOTHING) for each in (image, keeper))
-        names = held.beyond(kept)
-        gain = image.width * image.height - keeper.width * keeper.height
-        is_source = image.id not in self.derived
-        if FULL_COLOUR in names and (gain < 0 or not is_source):
-            names.remove(FULL_COLOUR)  # Resizing or compressing a palette makes up new colours.
-        is_master = gain == 0 and image.format in LOSSLESS_FORMATS and keeper.format in _LOSSY
-        is_keeper_worse = is_master or (keeper.id in self.derived and image.digest != keeper.digest)
-        if is_source and gain > 0:
-            names.insert(0, "more pixels")
-        elif is_source and is_keeper_worse:
-            names.insert(0, "the original quality")
+        """In plain words, what ``image`` holds and ``keeper`` lacks."""
+        held, kept = (self.inventories.get(each.id, _NOTHING) for each in (image, keeper))
+        names, verdict = held.beyond(kept), self._verdict(keeper, image)
+        if self.kind == "similar":
+            names = [name for name in names if name not in _USUAL_BETWEEN_SHOTS]
+        elif verdict and verdict.source == 1:  # Copying makes up new colours and palettes.
+            names = [name for name in names if name not in (FULL_COLOUR, DITHERED_INDICES)]
+        elif verdict and verdict.source == -1:
+            names.insert(0, "more pixels" if image.width > keeper.width else "the original quality")
         if keeper.format == "SVG" and image.format != "SVG":
             names.append("a finished rendering")  # Each program draws an SVG in its own way.
         if keeper.damaged and image.digest != keeper.digest:
             names.insert(0, "the whole picture" if not image.damaged else "more of the picture")
         return tuple(names)
 
-    @property
-    def surplus(self) -> list[ImageInfo]:
-        """The files that are proposed for the trash."""
+    def _why_it_stays(self, image: ImageInfo) -> str:
         if self.kind == "similar":
-            return []
-        staying = self.protected | self.spared | self.doubts.keys()
-        keeper, *others = self.images
-        return [each for each in others if each.id not in staying and not self.losses(keeper, each)]
+            return "It is a similar shot, not a duplicate."
+        if image.id in self.protected:
+            return "It is in a protected folder."
+        if image.id in self.spared:
+            return "It lies outside the compared folder."
+        return self.caution(self.images[0], image)
+
+    def _doubt(self, keeper: ImageInfo, image: ImageInfo) -> str:
+        if self.kind == "similar" or image.id in self.doubts:
+            return self.doubts.get(image.id, "")
+        verdict = self._verdict(keeper, image)
+        if verdict is None or (keeper.id in self.doubts and image.digest != keeper.digest):
+            return "It has not been shown to add nothing to this keeper."
+        if verdict == Verdict(Difference.UNEXPLAINED):
+            return "The pixels do not show whether it or the keeper came first."
+        return _EDITS.get(verdict.difference, "")
+
+    def _verdict(self, keeper: ImageInfo, image: ImageInfo) -> Verdict | None:
+        """A keeper with the first one's very pixels has its verdicts too."""
+        first = self.images[0].digest
+        stand_in = first if self.verdicts.get((keeper.digest, first)) == _EQUAL else keeper.digest
+        if image.digest in (keeper.digest, stand_in):
+            return _EQUAL
+        return self.verdicts.get((keeper.digest, image.digest)) or self.verdicts.get(
+            (stand_in, image.digest)
+        )
 
     @property
     def savings(self) -> int:
@@ -96,8 +175,12 @@ def as_group(files: list[File]) -> Group:
         protected=frozenset(file.info.id for file in files if file.is_protected),
         spared=frozenset(file.info.id for file in files if is_comparison and not file.is_inside),
         doubts={id_: doubt for id_, doubt in doubts.items() if doubt},
-        derived=frozenset(file.info.id for file in files if file.is_derived),
-        holdings=holdings_of(files),
+        verdicts={
+            (file.info.digest, other): verdict
+            for file in files
+            for other, verdict in file.verdicts.items()
+        },
+        inventories=_inventories(files),
     )
 
 
@@ -106,25 +189,24 @@ def as_similar_group(files: list[File]) -> Group:
     return replace(as_group(files), kind="similar", reason="sharpest", doubts={})
 
 
-def holdings_of(files: list[File]) -> dict[int, Holdings]:
-    """By image id, for those that hold anything. Files with the same bytes are not opened."""
+def _inventories(files: list[File]) -> dict[int, Inventory]:
+    """By image id. Files with the same bytes are not opened."""
     is_exact = len({file.info.digest for file in files}) == 1
     has_links = any(file.is_link for file in files)
-    found = {}
-    for file in files:
-        inner = (None if is_exact else file.holdings) or _NOTHING
-        held = dict(inner.held)
-        for sidecar in file.sidecars or ():
-            held[key_of(essence_of(sidecar))] = "a video" if sidecar.is_video else "a sidecar"
-        if has_links and not file.is_link:
-            held["own bytes"] = "the picture itself, not a link"
-        if held or inner.covered:
-            found[file.info.id] = Holdings(held, inner.covered)
-    return found
+    return {
+        file.info.id: ((None if is_exact else file.inside) or _NOTHING)
+        | (file.outside or _NOTHING)
+        | (_OWN_BYTES if has_links and not file.is_link else _NOTHING)
+        for file in files
+    }
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def _unchecked(file: File, keeper: File) -> str | None:
-    if file.sidecars is None:
+    if file.outside is None:
         return _UNCHECKED if file.status else "It is offline, so its sidecars are unknown."
     if keeper.status is None and file is not keeper:
         return "The keeper is offline, so it could not be checked."
@@ -132,6 +214,6 @@ def _unchecked(file: File, keeper: File) -> str | None:
         return "Every copy is cut short."
     if file.info.digest == keeper.info.digest:
         return None
-    if file.holdings is None:
+    if file.inside is None:
         return _UNCHECKED
-    return _KEEPER_UNCHECKED if keeper.holdings is None else None
+    return _KEEPER_UNCHECKED if keeper.inside is None else None

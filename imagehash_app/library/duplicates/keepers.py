@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from imagehash_app.imaging.file_system import is_link, native, real_path
-from imagehash_app.imaging.holdings import Holdings
-from imagehash_app.imaging.metadata.neighbours import Sidecar
+from imagehash_app.imaging.inventory import Inventory
+from imagehash_app.imaging.metadata.typed_names import is_named_as_a_copy
 from imagehash_app.imaging.readers.jpeg import has_end_marker
 from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.workers.pictures import open_local
 from imagehash_app.records import ImageInfo
-
-LOSSLESS_FORMATS = {"TIFF", "PNG", "BMP", "PBM", "PGM", "PPM", "PAM", "PFM", "TGA", "QOI", "PCX"}
+from imagehash_app.search.duplicates.verdict import Difference, Verdict
 
 
 @dataclass(eq=False)
@@ -22,8 +22,8 @@ class File:
     """A possible duplicate. The better keeper sorts first; the disk is asked only as needed.
 
     ``is_inside`` says that it lies in the folder that is compared with the rest. The pixels
-    settle the last two: ``is_derived`` says that it was re-saved or enlarged from another file of
-    its group, and ``doubt`` why it is not known to hold the keeper's picture.
+    settle the last two: ``verdicts`` has those on it and others of its group, by their digests, and
+    ``doubt`` says why it is not known to hold the keeper's picture.
     """
 
     info: ImageInfo
@@ -31,7 +31,7 @@ class File:
     is_inside: bool
     is_protected: bool
     appraiser: Appraiser
-    is_derived: bool = False
+    verdicts: dict[bytes, Verdict] = field(default_factory=dict)
     doubt: str | None = None
 
     def __lt__(self, other: "File") -> bool:
@@ -72,33 +72,55 @@ class File:
         return is_link(self.info.path)
 
     @cached_property
-    def holdings(self) -> Holdings | None:
+    def inside(self) -> Inventory | None:
         """What is in the file, or None if that cannot be read now."""
-        return self.appraiser.holdings(self.info)
+        return self.appraiser.inside(self.info)
 
     @cached_property
-    def sidecars(self) -> list[Sidecar] | None:
-        """None if its folder cannot be read now."""
+    def outside(self) -> Inventory | None:
+        """What is beside it and in its name, or None if that cannot be read now."""
         try:
-            return self.appraiser.neighbours.sidecars(self.info.path) if self.status else None
+            return self.appraiser.outside(self.info) if self.status else None
         except OSError:
             return None
 
     @property
     def is_beside_its_raw(self) -> bool:
-        return self.sidecars is not None and self.appraiser.neighbours.has_raw(self.info.path)
+        return self.outside is not None and self.appraiser.neighbours.has_raw(self.info.path)
+
+    @property
+    def standing(self) -> tuple[bool, bool]:
+        """Whether it is shown to be a copy of no other file, and to be the source of one."""
+        sources = {
+            each.source for each in self.verdicts.values() if each.difference is Difference.NONE
+        }
+        return -1 not in sources, 1 in sources
 
 
-def _holdings_beyond(file: File, rival: File) -> int:
+def _beyond(own: Inventory | None, other: Inventory | None) -> int:
+    return len(own.beyond(other)) if own and other else 0
+
+
+def _holds_more(file: File, rival: File) -> int:
     """Files with the same bytes are not opened."""
-    if file.info.digest == rival.info.digest or not (file.holdings and rival.holdings):
-        return 0
-    return len(file.holdings.beyond(rival.holdings))
+    is_twin = file.info.digest == rival.info.digest
+    return _beyond(file.outside, rival.outside) + (
+        0 if is_twin else _beyond(file.inside, rival.inside)
+    )
 
 
-# In order of weight; each scores a file against its rival. Holdings come before the lesser
-# formats, so that a camera's JPEG beats the PNG that was made from it.
-_MERITS: tuple[tuple[str, Callable[[File, File], float]], ...] = (
+def _has_more_detail(file: File, rival: File) -> bool:
+    verdict = file.verdicts.get(rival.info.digest)
+    return verdict is not None and verdict.source == 1
+
+
+def _is_larger_source(file: File, rival: File) -> bool:
+    return file.dimensions > rival.dimensions and _has_more_detail(file, rival)
+
+
+# In order of weight; each scores a file against its rival. Size and fineness count only where the
+# pixels bear them out.
+_MERITS: tuple[tuple[str, Callable[[File, File], Any]], ...] = (
     ("outside the compared folder", lambda file, _: not file.is_inside),
     ("intact", lambda file, _: not file.info.damaged),
     ("not a link", lambda file, _: not file.is_link),
@@ -106,23 +128,23 @@ _MERITS: tuple[tuple[str, Callable[[File, File], float]], ...] = (
     ("online", lambda file, _: file.status is not None),
     ("intact", lambda file, _: file.is_intact),
     ("original format", lambda file, _: file.info.format == "RAW"),
-    ("source of the others", lambda file, _: not file.is_derived),
-    ("most pixels", lambda file, _: file.info.width * file.info.height),
+    ("source of the others", lambda file, _: file.standing),
+    ("most pixels", _is_larger_source),
     ("original format", lambda file, _: file.info.format in ("PSD", "KRA", "ORA")),
-    ("holds the most", _holdings_beyond),
-    ("has its sidecars", lambda file, _: len(file.sidecars or ())),
+    ("holds the most", _holds_more),
+    ("most detail", _has_more_detail),
     ("beside its RAW file", lambda file, _: file.is_beside_its_raw),
     ("original format", lambda file, _: file.info.format == "HEIF"),
-    ("lossless format", lambda file, _: file.info.format in LOSSLESS_FORMATS),
-    ("more colours", lambda file, _: file.info.format != "GIF"),
-    ("least compressed", lambda file, _: file.info.size),
+    ("not named as a copy", lambda file, _: not is_named_as_a_copy(file.info.path.name)),
     ("oldest", lambda file, _: -int(file.status.st_mtime) if file.status else 0),
     ("shortest name", lambda file, _: -len(file.info.path.name)),
 )
 
 
 def reason_to_keep(keeper: File, runner_up: File) -> str:
-    return _decide(keeper, runner_up)[1]
+    reason = _decide(keeper, runner_up)[1]
+    is_plainer = reason == "source of the others" and _is_larger_source(keeper, runner_up)
+    return "most pixels" if is_plainer else reason
 
 
 def _decide(one: File, other: File) -> tuple[bool, str]:

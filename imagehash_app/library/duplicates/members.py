@@ -3,6 +3,7 @@
 Files and links go by content id.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Set
 from pathlib import Path
 
@@ -62,7 +63,7 @@ class _Search:
         self._links = links
         self._distinct = distinct
         self._verifier = verifier
-        self._sources: dict[int, set[int]] = {}
+        self._verdicts: dict[int, dict[int, Verdict]] = defaultdict(dict)
         self.free = set(held)
 
     def group_near(self, centre: int) -> list[File]:
@@ -94,9 +95,12 @@ class _Search:
 
         gather(centre, self._links, self.free, admit)
         for content, doubt in doubts.items():
+            known = self._verdicts[content]
+            verdicts = {
+                self._held[id_][0].info.digest: known[id_] for id_ in known if id_ in doubts
+            }
             for file in self._held[content]:
-                file.doubt = doubt
-                file.is_derived = not self._sources.get(content, set()).isdisjoint(doubts)
+                file.doubt, file.verdicts = doubt, verdicts
         return set(doubts), members.files
 
     def _compare(self, centre: int, other: int) -> tuple[bool, str | None]:
@@ -107,11 +111,8 @@ class _Search:
             )
         except Unverified as cause:
             return True, f"Only the thumbnails were compared: {cause}."
-        if verdict is Verdict.FIRST_DERIVED:
-            self._sources.setdefault(centre, set()).add(other)
-        elif verdict is Verdict.SECOND_DERIVED:
-            self._sources.setdefault(other, set()).add(centre)
-        return verdict is not Verdict.DIFFERENT, None
+        self._verdicts[centre][other], self._verdicts[other][centre] = verdict, verdict.swapped()
+        return verdict.is_one_picture, None
 
 
 class _Members:

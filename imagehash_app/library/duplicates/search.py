@@ -17,9 +17,11 @@ from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.duplicates.groups import Group, as_group, as_similar_group
 from imagehash_app.library.duplicates.keepers import File
 from imagehash_app.library.duplicates.members import Links, duplicates_among, similar_among
+from imagehash_app.library.duplicates.picture_sets import Member, PictureSets
 from imagehash_app.library.duplicates.shortlist import Shortlist
 from imagehash_app.library.duplicates.verifier import BURST, TOPICS, Verifier
 from imagehash_app.library.duplicates.visitors import Visitors
+from imagehash_app.library.folders.places import place_of
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.search.duplicates.groups import components, links_of
@@ -45,7 +47,6 @@ class DuplicateSearch:
         self._progress = progress
         self._lane_count = min(MOST_LANES, workspace.workers)
         self._lanes = ThreadPoolExecutor(self._lane_count, "duplicates")
-        self._appraiser = Appraiser(workspace)
         self._verifier = Verifier(workspace, visitors)
         self._kept_as: dict[int, int] = {}
         """For each content in a group of duplicates, its keeper's."""
@@ -53,20 +54,23 @@ class DuplicateSearch:
             self._distinct = duplicates.distinct_from(db)
             self._protected = protections.paths(db)
             self._roots = folders.roots(db)
+            self._shortlist = Shortlist(db, visitors, progress)
+        self._appraiser = Appraiser(
+            workspace, PictureSets(self._members, self._shortlist.look_alike)
+        )
         self._is_covered = cache(self._is_reached)
 
     def run(self, similar: bool) -> list[Group]:
         # The verifier closes first, which ends whatever the lanes are still doing.
         with self._lanes, closing(self._verifier):
             with self._store.read() as db:
-                shortlist = Shortlist(db, self._visitors, self._progress)
                 repeated = duplicates.repeated(db).tolist()
-            links = links_of(shortlist.possible_duplicates().tolist())
+            links = links_of(self._shortlist.possible_duplicates().tolist())
             for content_id in (*repeated, *self._visitors.files):
                 links.setdefault(content_id, set())
             groups = self._in_lanes("Comparing images", links, self._duplicates)
             if similar:
-                looser = self._links_between_keepers(shortlist.possibly_similar())
+                looser = self._links_between_keepers(self._shortlist.possibly_similar())
                 groups += self._in_lanes("Comparing similar shots", looser, self._similar)
         if not self._against:
             with suppress(LibraryError), self._store.write() as db:
@@ -130,7 +134,11 @@ class DuplicateSearch:
 
     def _files(self, content_ids: list[int]) -> dict[int, list[File]]:
         visiting = self._visitors.files
-        files = {id_: list(visiting[id_]) for id_ in content_ids if id_ in visiting}
+        files = {
+            id_: [File(info, taken, True, False, self._appraiser) for info, taken in visiting[id_]]
+            for id_ in content_ids
+            if id_ in visiting
+        }
         for content_id, file in self._indexed_files(content_ids):
             files.setdefault(content_id, []).append(file)
         return files
@@ -143,6 +151,15 @@ class DuplicateSearch:
             content_id, taken = holders[info.id]
             inside, protected = (_lies_in(info.path, f) for f in (self._against, self._protected))
             yield content_id, File(info, taken, inside, protected, self._appraiser)
+
+    def _members(self, folder: Path) -> dict[str, Member]:
+        members = dict(self._visitors.members.get(folder, {}))
+        with self._store.read() as db:
+            place = place_of(db, folder)
+            rows = duplicates.members_of(db, place[0].id, place[1]) if place else []
+        for name, content_id, digest, width, height, taken in rows:
+            members[os.fsdecode(name)] = Member(content_id, digest, (width, height), taken)
+        return members
 
     def _is_reached(self, folder: Path) -> bool:
         """Until its next scan, the library holds the files of a folder that now counts as hidden.

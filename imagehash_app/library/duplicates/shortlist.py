@@ -23,6 +23,7 @@ ROWS_AT_ONCE = 4096
 # Colour counts for little, since a lost profile shifts it, and an edit may take it all away.
 DUPLICATE_RADIUS, DUPLICATE_COLOUR_WEIGHT = 0.08, 3.0
 SIMILAR_RADIUS, SIMILAR_COLOUR_WEIGHT = 0.1, 1.5
+FRAME_RADIUS = 0.12
 
 
 class Shortlist:
@@ -32,7 +33,8 @@ class Shortlist:
     def __init__(self, db: Connection, visitors: Visitors, progress: ProgressCallback) -> None:
         stored = duplicates.dimensions(db, DESCRIPTOR_KEY)
         strangers = sorted(visitors.vectors.keys() - set(stored[:, 0].tolist()))
-        visiting = [(id_, *visitors.files[id_][0].dimensions) for id_ in strangers]
+        shown = {id_: visitors.files[id_][0][0] for id_ in strangers}
+        visiting = [(id_, info.width, info.height) for id_, info in shown.items()]
         table = np.r_[stored, np.array(visiting, np.int64).reshape(-1, 3)]
         self._ids, self._sizes = table[:, 0], table[:, 1:]
         self._progress = progress
@@ -40,7 +42,16 @@ class Shortlist:
             _stored_vectors(db, stored[:, 0], progress),
             (visitors.vectors[id_][None] for id_ in strangers),
         )
-        self._sketches = [vectors[:, SKETCH].astype(np.float32) for vectors in batches]
+        sketches = [vectors[:, SKETCH].astype(np.float32) for vectors in batches]
+        self._sketches = np.concatenate([np.empty((0, len(SKETCH)), np.float32), *sketches])
+        self._rows = {id_: row for row, id_ in enumerate(self._ids.tolist())}
+
+    def look_alike(self, first: int, second: int) -> bool:
+        """Whether two contents are as close as neighbouring frames are."""
+        if first == second or not {first, second} <= self._rows.keys():
+            return first == second
+        one, other = self._sketches[[self._rows[first], self._rows[second]]]
+        return bool(np.linalg.norm(one - other) <= FRAME_RADIUS)
 
     def possible_duplicates(self) -> np.ndarray:
         def have_one_shape(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -56,7 +67,7 @@ class Shortlist:
     ) -> np.ndarray:
         if len(self._ids) < 2:
             return np.empty((0, 2), np.int64)
-        sketches = np.concatenate(self._sketches)
+        sketches = self._sketches.copy()
         sketches[:, -len(COLOUR_LAYOUT) :] *= colour_weight
 
         def on_band(done: int, total: int) -> None:

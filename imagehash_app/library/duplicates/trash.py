@@ -25,6 +25,7 @@ from imagehash_app.store import (
     duplicates,
     files,
     folders,
+    former_folders,
     images,
     labels,
     settings,
@@ -34,6 +35,8 @@ from imagehash_app.store.folders import protections
 
 Mover = Callable[[Path], Path]
 """Moves a file to the system's trash and returns its path there, or raises an ``AppError``."""
+_Folders = tuple[bytes, set[str]]
+"""A keeper's digest, and the names of the folders that it has been handed."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Trashed:
     """Where each is in the trash, and where it was."""
     collected: tuple[collections.Entry, ...] = ()
     """Its places in collections, which the keeper has taken."""
+    folders: _Folders = (b"", set())
 
 
 class Trash:
@@ -83,6 +87,7 @@ class Trash:
                 image_id, _ = _indexed(db, image), _indexed(db, keeper)
                 _require_in_view(db, image.path, keeper.path)
                 keywords = labels.keywords(db, image_id)
+                handed = _inherit_folders(db, image, keeper)
                 files.remove_by_id(db, image_id)
                 settings.note_change(db)
                 in_trash = mover(image.path)
@@ -92,7 +97,7 @@ class Trash:
                 following = (path for path in own_sidecars if not _protector(db, path))
                 sidecars = tuple(_move_sidecar(path, mover, on_failure) for path in following)
             on_failure.pop_all()
-        return Trashed(image, in_trash, inheritance, keywords, sidecars, tuple(collected))
+        return Trashed(image, in_trash, inheritance, keywords, sidecars, tuple(collected), handed)
 
     def restore(self, trashed: Trashed) -> ImageInfo:
         """Put the file and its sidecars back, and take back all that it handed on."""
@@ -107,6 +112,7 @@ class Trash:
             if image_id := _index_again(db, image):
                 labels.set_keywords(db, image_id, trashed.keywords)
             collections.take_back(db, trashed.collected, image_id)
+            former_folders.remove(db, *trashed.folders)
             settings.note_change(db)
             # The library knows no modification time until the next scan.
             return replace(images.info(db, [image_id])[0], date=image.date) if image_id else image
@@ -223,10 +229,20 @@ def _indexed(db: Connection, image: ImageInfo) -> int:
     return image_id
 
 
+def _inherit_folders(db: Connection, image: ImageInfo, keeper: ImageInfo) -> _Folders:
+    """So that an album can still be found. Its name may as well be "Backup", so it is no label."""
+    names = former_folders.of(db, image.digest)
+    if (place := place_of(db, image.path.parent)) and image.path.parent not in keeper.path.parents:
+        root, relative = place
+        names.add((relative or os.path.basename(root.path)).decode(errors="replace").rstrip("/"))
+    names -= former_folders.of(db, keeper.digest)
+    former_folders.add(db, keeper.digest, names)
+    return keeper.digest, names
+
+
 def _inherit_labels(db: Connection, image_id: int, keeper_id: int) -> _Inheritance | None:
-    """A folder's name, often just "Backup" or "Downloads", passes only to an unlabelled keeper."""
     held = labels.by_image(db, [image_id, keeper_id])
-    handed = labels.not_from_folders(db, image_id) if held[keeper_id] else held[image_id]
+    handed = labels.not_from_folders(db, image_id)
     handed |= held[image_id] & labels.keywords(db, image_id)  # One may be its folder's name too.
     content_id = files.content_of(db, keeper_id)
     if content_id is None or handed <= held[keeper_id]:

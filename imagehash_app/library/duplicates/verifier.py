@@ -20,7 +20,7 @@ from imagehash_app.library.workers.pictures import as_thumbnail, from_thumbnail,
 from imagehash_app.library.workers.pool import WorkerCrashed
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.search.duplicates import likeness, verdict
-from imagehash_app.search.duplicates.verdict import Verdict
+from imagehash_app.search.duplicates.verdict import TWO_PICTURES, Verdict
 from imagehash_app.store import duplicates
 from imagehash_app.store.duplicates import Question
 
@@ -56,14 +56,14 @@ class Verifier:
         if first.info.digest > second.info.digest:
             return self.verdict(second, first).swapped()
         if not likeness.same_shape(np.array(first.dimensions), np.array(second.dimensions)):
-            return Verdict.DIFFERENT
+            return TWO_PICTURES
         try:
-            return Verdict(int(self._answer(SAME, first, second, self._judge)))
+            return Verdict.from_number(int(self._answer(SAME, first, second, self._judge)))
         except Unverified:
             one, other = self._thumbnail(first), self._thumbnail(second)
             if one and other and likeness.look_the_same(one, other):
                 raise
-            return Verdict.DIFFERENT
+            return TWO_PICTURES
 
     def are_similar(self, first: File, second: File) -> bool:
         first, second = sorted((first, second), key=lambda file: file.info.digest)
@@ -112,11 +112,11 @@ class Verifier:
                 self._unsaved[question] = answer
         return answer
 
-    def _judge(self, first: File, second: File) -> Verdict:
+    def _judge(self, first: File, second: File) -> int:
         one, other = self._thumbnail(first), self._thumbnail(second)
         if one and other and not likeness.may_be_one_picture(one, other):
-            return Verdict.DIFFERENT
-        return self._work(compare, first, second)
+            return TWO_PICTURES.as_number()
+        return self._work(compare, first, second).as_number()
 
     def _liken(self, first: File, second: File) -> bool:
         one, other = self._thumbnail(first), self._thumbnail(second)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
@@ -12,9 +13,8 @@ from imagehash_app.imaging.metadata import live_photos
 from imagehash_app.imaging.metadata.dates import Dated, local_time
 from imagehash_app.imaging.walk import Stamp, Walk
 from imagehash_app.library import locations
-from imagehash_app.library.duplicates.appraiser import Appraiser
-from imagehash_app.library.duplicates.keepers import File
 from imagehash_app.library.duplicates.leftovers import leftovers
+from imagehash_app.library.duplicates.picture_sets import Member
 from imagehash_app.library.folders import places
 from imagehash_app.library.images.filters import matching
 from imagehash_app.library.paths import as_path, ids_under
@@ -39,12 +39,14 @@ class Visitors:
 
     def __init__(self, workspace: Workspace, scratch: Path) -> None:
         self._workspace = workspace
-        self._appraiser = Appraiser(workspace)
         self._content_ids: dict[bytes, int] = {}
         self.thumbnails = ThumbnailCache(scratch / "thumbnails.db")
-        self.files: dict[int, list[File]] = {}
-        """By content id, as are the vectors. Videos have none, since only their bytes count."""
+        self.files: dict[int, list[tuple[ImageInfo, datetime | None]]] = {}
+        """Each with its time of capture. By content id, as are the vectors, of which videos have
+        none: only their bytes count."""
         self.vectors: dict[int, np.ndarray] = {}
+        self.members: dict[Path, dict[str, Member]] = {}
+        """By folder and name."""
         self.unread: dict[Path, str] = {}
         """The cause, for each file or sub-folder that takes no part in the comparison."""
 
@@ -135,10 +137,9 @@ class Visitors:
             duration=described.duration,
             time=None if described.duration is None else described.time,
         )
-        file = File(
-            info, described.taken, is_inside=True, is_protected=False, appraiser=self._appraiser
-        )
-        self.files.setdefault(content_id, []).append(file)
+        self.files.setdefault(content_id, []).append((info, described.taken))
+        member = Member(content_id, read.digest, described.dimensions, described.taken)
+        self.members.setdefault(info.path.parent, {})[info.path.name] = member
 
 
 def _is_brief(path: bytes, stamp: Stamp) -> bool:

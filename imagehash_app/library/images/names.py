@@ -7,7 +7,7 @@ import numpy as np
 from imagehash_app.library.images.lines import END, Lines, folded
 from imagehash_app.library.labels.sources import read_sources
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.store import folders, settings, texts
+from imagehash_app.store import folders, former_folders, settings, texts
 from imagehash_app.store.connections import Connection
 
 MAX_WORDS = 32
@@ -163,12 +163,12 @@ class _Folders:
 
 
 class _Labels:
-    """Keywords and the user's own, at one revision. A folder's label is in its path."""
+    """Keywords, own labels and former folders, at one revision. A folder's label is in its path."""
 
     def __init__(self, db: Connection) -> None:
         self._revision = settings.revision(db)
         self._uses_keywords = read_sources(db).keywords
-        self._names = texts.label_names(db)
+        self._names = sorted({*texts.label_names(db), *former_folders.names(db)})
         self._lines = Lines("".join(name + END for name in self._names).encode())
         self._carriers: dict[int, np.ndarray] = {}
         self._overridden: np.ndarray | None = None
@@ -179,8 +179,9 @@ class _Labels:
         lines = set(self._lines.holding(word, may_go_on).tolist())
         for line in lines - self._carriers.keys():
             name = self._names[line]
-            both = [texts.with_own_label(db, name), self._by_keyword(db, name)]
-            self._carriers[line] = np.concatenate(both, dtype=np.int32)
+            ids = [texts.with_own_label(db, name), self._by_keyword(db, name)]
+            ids.append(former_folders.files_from(db, name))
+            self._carriers[line] = np.concatenate(ids, dtype=np.int32)
         return [self._carriers[line] for line in lines]
 
     def _by_keyword(self, db: Connection, name: str) -> np.ndarray:

@@ -149,7 +149,9 @@ def _open(task: Task, descriptor: str) -> tuple[Outcome, Picture | None]:
                 return _read_in_video(file, task, descriptor)
             picture = None if task.digest_only else _decode(file, task)
             digest = digest_of(file)
-            metadata = read_metadata(file, task.path, task.sidecars)
+            metadata = read_metadata(
+                file, task.path, task.sidecars, picture.annotations if picture else None
+            )
             if file_stamp(os.fstat(file.fileno())) != stamp:
                 return Failed(None, try_again=True), None
             return Read(digest, stamp, None, metadata), picture
@@ -177,7 +179,7 @@ def _decode(file: BinaryIO, task: Task) -> Picture:
     file = kept_alive(file)
     clip, still = video.probe(file), video.poster(file)
     facts = clip.width, clip.height, clip.format, clip.taken, clip.camera, clip.damaged
-    return Poster(still.pixels, *facts, still.time, clip.duration)
+    return Poster(still.pixels, *facts, time=still.time, duration=clip.duration)
 
 
 def _read_in_video(file: BinaryIO, task: Task, descriptor: str) -> tuple[Outcome, Picture | None]:
@@ -232,7 +234,10 @@ def _described(picture: Picture, palette: bytes, vector: np.ndarray, thumbnail: 
     return described
 
 
-def read_metadata(file: BinaryIO, path: bytes, sidecars: bytes) -> Metadata:
+def read_metadata(
+    file: BinaryIO, path: bytes, sidecars: bytes, embedded: Annotations | None = None
+) -> Metadata:
+    """All that is said of a file. ``embedded`` is its own share, if that has been read."""
     found, is_complete = [], True
     for name in sidecar_names(sidecars):
         try:
@@ -242,4 +247,4 @@ def read_metadata(file: BinaryIO, path: bytes, sidecars: bytes) -> Metadata:
         except OSError:
             is_complete = False
     by_name = Annotations(date=dates.from_name(os.fsdecode(os.path.basename(path))))
-    return Metadata(merged(*found, embedded_annotations(file), by_name), is_complete)
+    return Metadata(merged(*found, embedded or embedded_annotations(file), by_name), is_complete)

@@ -1,24 +1,42 @@
-"""Whether a file that seems the better was made from a JPEG, told by that JPEG's rounding."""
+"""Which of two files is the source: it carries detail that the other lacks, and no trace of the
+other's rounding."""
+
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from imagehash_app.search.duplicates.prediction import Pair, around, busiest_tile
-from imagehash_app.search.duplicates.residual import BLOCK, clipped_pixels, coefficients
+from imagehash_app.search.duplicates.prediction import Box, Pair, lightness, tiles_by_detail
+from imagehash_app.search.duplicates.residual import BLOCK, COARSE, ROUNDING, coefficients
+from imagehash_app.search.duplicates.sample import (
+    Sample,
+    clipped_in,
+    plane_of,
+    rounded,
+    sampled_tiles,
+)
 
 SIDE, REACH, HALF = 256, 2, BLOCK // 2
 LEAST_COUNT = 100
 # In steps. Rounding empties the gap, and fills the peak.
 GAP, PEAK, MOST_GAP_SHARE = (0.3, 0.5), (0.8, 1.2), 0.65
-# Some programs use a fast transform that is not quite exact.
-LEAST_STEP, TRANSFORM_ERROR = 3, 0.75
-LEAST_STRAYS, MOST_STRAY_SHARE = 40, 0.35
+
+TRANSFORM_ERROR = 0.75
+"""Some programs use a fast transform that is not quite exact."""
+LEAST_STEP, LEAST_STRAYS, LEAST_COST = 4, 40, 0.005
+NO_LOSS, LEAST_LOSS, MOST_EXCESS = 0.1, 0.5, 0.1
+"""Of the lost share, and of the excess of a copy that was resized as is supposed."""
+
+DETAIL_SIDE, BUSY_TILES, OTHER_TILES = 96, 6, 4
+TAPS, FITTING_ROUNDS = 3, 3
+GRAIN_ROOM, NOISE_ROOM, PIXEL_NOISE, ERROR_PER_WEBP_STEP = 1.5, 1.2, 0.1, 0.2
+LEAST_DETAIL, FLAT_STRENGTH = 0.03, 100
 
 
 def carries_the_grid(pair: Pair) -> bool:
     """Whether the supposed source, shrunk, is already rounded in the blocks of its JPEG copy, and
     not in blocks that lie between those. No true source is, and any enlargement is."""
-    box = busiest_tile(pair.copy, SIDE)
+    box = tiles_by_detail(pair.copy, SIDE)[0]
     if min(box[2] - box[0], box[3] - box[1]) < 4 * BLOCK:
         return False
     steps = pair.codec.tables[0].ravel().clip(1)
@@ -33,46 +51,132 @@ def carries_the_grid(pair: Pair) -> bool:
     return bool(is_telling and gap * peak_between < MOST_GAP_SHARE * peak * gap_between)
 
 
-def is_rounded_from(pair: Pair, source_steps: np.ndarray) -> bool:
-    """For two JPEGs of one size: whether rounding the coarser source gives the finer copy. Were
-    the finer one the true source, the other would often be more than half of its steps away."""
-    box = busiest_tile(pair.copy, SIDE)
-    tile = pair.copy.crop(box)
-    shown, source = (_lightness(each) - 128 for each in (tile, pair.source.crop(box)))
-    if min(shown.shape) < 4 * BLOCK:
-        return False
-    is_unclipped = coefficients(_lightness(clipped_pixels(tile)))[:, :1] == 0
-    steps, coarser = pair.codec.tables[0].ravel().clip(1), source_steps.ravel().clip(1)
+def lost_share(sample: Sample, own_steps: np.ndarray) -> float | None:
+    """How much a JPEG's steps have cost its supposed source, as a share of what they would cost a
+    true one: about 1 if it is true, and 0 if it was itself made from the JPEG. ``own_steps`` are
+    the source's. None if they are so coarse, or the copy's so fine, that nothing would show."""
+    own_steps = own_steps[1:]
 
-    def strays(stored: np.ndarray, other: np.ndarray) -> np.ndarray:
-        is_stray = np.abs(stored - other) > steps / 2 + TRANSFORM_ERROR
-        return is_stray & (stored != 0) & (steps >= LEAST_STEP)
+    def costs(source: np.ndarray, copy: np.ndarray) -> np.ndarray:
+        beyond = np.abs(source - copy) - own_steps / 2 - TRANSFORM_ERROR
+        return np.square(np.clip(beyond / sample.steps, 0, 0.5))[
+            (copy != 0) & (sample.steps >= LEAST_STEP)
+        ]
 
-    found = strays(_rounded(coefficients(shown), steps), coefficients(source))
-    # Blocks between the true ones show how many to expect if the finer one came first.
-    fresh = _rounded(coefficients(shown[HALF:-HALF, HALF:-HALF]), steps)
-    expected = strays(fresh, _rounded(fresh, coarser)).mean() * is_unclipped.sum() * BLOCK**2
-    is_telling = expected >= LEAST_STRAYS
-    return bool(is_telling and (found & is_unclipped).sum() < MOST_STRAY_SHARE * expected)
+    fresh = rounded(sample.between_blocks(), own_steps)
+    expected = costs(fresh, sample.rounded(fresh))
+    if (
+        sample.is_clipped
+        or np.count_nonzero(expected) < LEAST_STRAYS
+        or expected.mean() < LEAST_COST
+    ):
+        return None
+    found = costs(rounded(sample.predicted, own_steps), sample.rounded(sample.shown))
+    return float(found.sum() / max(len(found), 1) / expected.mean())
 
 
-def _rounded(waves: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    return np.round(waves / steps) * steps
+def has_coarse_errors(sample: Sample, step: float, source_step: float) -> bool:
+    """Whether a smaller WebP is as far off in its slowest waves as its ``step`` would take it, and
+    further than grain or the source's own step could. An enlargement keeps those waves."""
+    slow, fast = (sample.shown - sample.predicted)[:, COARSE[1:]], sample.predicted[:, -BLOCK:]
+    error = np.median(
+        np.abs(slow[np.abs(sample.predicted[:, COARSE[1:]]) > 0.25 * step]).tolist() or 0
+    )
+    return bool(error > max(0.1 * step, 1.5 * np.median(np.abs(fast)), 0.5 * source_step))
+
+
+class Detail(NamedTuple):
+    """What a picture has that no enlargement of a smaller one gives, in its busier blocks: as a
+    ``share`` of all that they have, less its codec's errors and any even grain, and in ``levels``
+    with all that."""
+
+    share: float
+    levels: float
+
+    @property
+    def is_plain(self) -> bool:
+        return self.share >= LEAST_DETAIL
+
+    @property
+    def is_past_rounding(self) -> bool:
+        return self.levels > ROUNDING
+
+
+def detail_beyond(pair: Pair) -> Detail:
+    """For a smaller source. The filter is fitted, so that it may be any, and may sharpen."""
+    boxes = sampled_tiles(pair.copy, DETAIL_SIDE, BUSY_TILES, OTHER_TILES)
+    if not boxes:
+        return Detail(0, np.inf)
+    tiles = [pair.copy.crop(box) for box in boxes]
+    shown, is_free = plane_of(tiles).astype(np.float32), ~clipped_in(tiles)
+    parts = np.concatenate([_enlargements(pair, box) for box in boxes], axis=1)
+    plane = np.tensordot(_weights(parts[:, is_free], shown[is_free]), parts, 1).clip(0, 255)
+    predicted = coefficients(plane)[:, 1:]
+    errors = np.square(coefficients((shown - plane) * is_free)[:, 1:]).mean(axis=1)
+    rounding = rounded(predicted, pair.codec.tables[0].ravel()[1:]) - predicted
+    noise = np.square(rounding).mean(axis=1) + (ERROR_PER_WEBP_STEP * (pair.codec.step or 0)) ** 2
+    excess = np.maximum(errors - NOISE_ROOM * noise - PIXEL_NOISE, 0)
+    strength = np.square(predicted).mean(axis=1)
+    smooth, *_, busy = np.array_split(np.argsort(strength), min(3, len(strength))) * 2
+    beyond = max(excess[busy].mean() - GRAIN_ROOM * excess[smooth].mean(), 0)
+    return Detail(
+        float(np.sqrt(beyond / (strength[busy].mean() + FLAT_STRENGTH))),
+        float(np.sqrt(errors[busy].mean())),
+    )
+
+
+def _enlargements(pair: Pair, box: tuple[int, int, int, int]) -> np.ndarray:
+    """A box of the copy, filled from the source by the filter that suits it best, and by each part
+    of one that would sharpen it."""
+    part, inner = pair.behind(box)
+    source, tile = np.asarray(lightness(part), np.float32), pair.copy.crop(box)
+    shown, is_free = plane_of([tile]).astype(np.float32), ~clipped_in([tile])
+
+    def enlarged(plane: np.ndarray, size: tuple[int, int], box: Box) -> np.ndarray:
+        return np.asarray(Image.fromarray(plane).resize(size, Image.Resampling.LANCZOS, box))
+
+    left, top, right, bottom = inner
+    taller = enlarged(source, (part.width, tile.height), (0, top, part.width, bottom))
+    for _ in range(FITTING_ROUNDS):
+        wider = source @ _fitted_filter(taller, shown, is_free, left, right)
+        taller = _fitted_filter(wider.T, shown.T, is_free.T, top, bottom).T @ source
+    fitted = taller @ _fitted_filter(taller, shown, is_free, left, right)
+    return np.stack([fitted, *(enlarged(ring, tile.size, inner) for ring in _rings(source))])
+
+
+def _fitted_filter(
+    narrow: np.ndarray, wide: np.ndarray, is_free: np.ndarray, start: float, end: float
+) -> np.ndarray:
+    """The matrix that best makes each column of ``wide`` from a few of ``narrow``. Each column has
+    weights of its own, since programs place their pixels in different ways."""
+    count = wide.shape[1]
+    centres = start + (np.arange(count) + 0.5) * (end - start) / count
+    taps = (np.rint(centres)[:, None] + np.arange(-TAPS, TAPS)).astype(int)
+    taps = taps.clip(0, narrow.shape[1] - 1)
+    near = narrow.T[taps].astype(float) * is_free.T[:, None]
+    products = near @ near.swapaxes(1, 2) + np.eye(2 * TAPS)
+    weights = np.linalg.solve(products, near @ wide.T[..., None])[..., 0]
+    matrix = np.zeros((narrow.shape[1], count), np.float32)
+    np.add.at(matrix, (taps, np.arange(count)[:, None]), weights)
+    return matrix
+
+
+def _weights(parts: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """By which the parts add up to the whole most nearly."""
+    flat = parts.reshape(len(parts), -1).astype(float)
+    return np.linalg.lstsq(flat @ flat.T, flat @ whole.ravel(), rcond=None)[0].astype(np.float32)
 
 
 def _shrunk_back(pair: Pair, box: tuple[int, int, int, int], steps: np.ndarray) -> np.ndarray:
     """The source's lightness in a box of the copy. A fitted filter undoes the softening of
     whichever filter enlarged it."""
     shown = _lightness(tile := pair.copy.crop(box))
-    area = np.multiply(box, np.tile(np.divide(pair.source.size, pair.copy.size), 2))
-    area = np.minimum(area, np.tile(pair.source.size, 2))
-    part, inner = around(pair.source, tuple(area.tolist()), pair.reach)
+    part, inner = pair.behind(box)
     shrunk = part.convert("L").resize(tile.size, Image.Resampling.LANCZOS, inner)
     rings = _rings(_lightness(shrunk))
     waves = coefficients(np.concatenate([shown, *rings])) * np.r_[0, 1 / steps[1:]].astype("f4")
-    products = (flat := waves.reshape(len(rings) + 1, -1).astype(float)) @ flat.T
-    weights = np.linalg.lstsq(products[1:, 1:], products[0, 1:], rcond=None)[0].astype(np.float32)
-    return np.tensordot(weights, rings, 1)
+    shown_waves, *ring_waves = np.split(waves, len(rings) + 1)
+    return np.tensordot(_weights(np.stack(ring_waves), shown_waves), rings, 1)
 
 
 def _rings(plane: np.ndarray) -> list[np.ndarray]:

@@ -30,10 +30,15 @@ def _sampled(kind: Image.Resampling, image: Image.Image, size: Size, box: Box) -
     return image.transform(size, Image.Transform.EXTENT, box, kind)
 
 
-RESIZES: tuple[Resize, ...] = (
-    *(partial(_filtered, kind) for kind in Image.Resampling),
+_SAMPLERS: tuple[Resize, ...] = (
+    partial(_filtered, Image.Resampling.NEAREST),
     partial(_sampled, Image.Resampling.BILINEAR),
     partial(_sampled, Image.Resampling.BICUBIC),
+)
+RESIZES: tuple[Resize, ...] = (
+    _SAMPLERS[0],
+    *(partial(_filtered, k) for k in Image.Resampling if k),
+    *_SAMPLERS[1:],
 )
 
 
@@ -68,31 +73,35 @@ class Pair:
             if score <= CLOSE_SECOND * least:
                 yield resize(self.source, self.copy.size, (0, 0, *self.source.size))
 
+    @property
+    def is_sampled(self) -> bool:
+        """The likeliest filter passes over pixels, and so would also undo many an enlargement."""
+        return self.is_resized and self._trials[0][1] in _SAMPLERS
+
     def sample(self) -> tuple[Image.Image, Image.Image]:
         """A busy tile of a resized copy, and the best prediction of it."""
         tile, part, box = self._tile
         return tile, self._trials[0][1](part, tile.size, box)
 
-    @property
-    def reach(self) -> float:
-        """How many of the source's pixels a filter reads beyond a box."""
-        return 4 * max(*np.divide(self.source.size, self.copy.size), 1)
+    def behind(self, box: Box) -> tuple[Image.Image, Box]:
+        """The part of the source that a filter reads for a box of the copy, and the box in it."""
+        across, down = np.divide(self.source.size, self.copy.size).tolist()
+        scaled = box[0] * across, box[1] * down, box[2] * across, box[3] * down
+        return _around(self.source, scaled, 4 * max(across, down, 1))
 
     @cached_property
     def _tile(self) -> tuple[Image.Image, Image.Image, Box]:
         """The tile, the part of the source around it, and its box in that part."""
-        left, top, right, bottom = edges = busiest_tile(self.copy, TILE)
-        across, down = np.divide(self.source.size, self.copy.size)
-        box = left * across, top * down, right * across, bottom * down
-        return self.copy.crop(edges), *around(self.source, box, self.reach)
+        box = tiles_by_detail(self.copy, TILE)[0]
+        return self.copy.crop(box), *self.behind(box)
 
     @cached_property
     def _trials(self) -> list[tuple[float, Resize]]:
         """Each filter with its misfit on the tile's lightness, the best first."""
         tile, part, box = self._tile
-        grey = _lightness(part)
+        grey = lightness(part)
         predictions = [resize(grey, tile.size, box) for resize in RESIZES]
-        scores = misfits(_lightness(tile), predictions, self.codec.tables[0])
+        scores = misfits(lightness(tile), predictions, self.codec.tables[0])
         return sorted(zip(scores, RESIZES, strict=True), key=lambda trial: trial[0])
 
 
@@ -113,26 +122,26 @@ def on_black(picture: Image.Image) -> tuple[Image.Image, Image.Image | None]:
     return Image.merge("RGB", colours), alpha
 
 
-def _lightness(picture: Image.Image) -> Image.Image:
+def lightness(picture: Image.Image) -> Image.Image:
     colours, alpha = on_black(picture)
     grey = colours.convert("L")
     return grey if alpha is None else Image.blend(grey, alpha, 0.5)
 
 
-def busiest_tile(picture: Image.Image, side: int) -> tuple[int, int, int, int]:
-    """It starts on a block."""
-    coarse = np.asarray(_lightness(picture.reduce(BLOCK)), np.float32)
+def tiles_by_detail(picture: Image.Image, side: int) -> list[tuple[int, int, int, int]]:
+    """The busiest first. Each starts on a block, and those at the edges are cut."""
+    coarse = np.asarray(lightness(picture.reduce(BLOCK)), np.float32)
     change = np.abs(np.diff(coarse, axis=0, prepend=coarse[:1]))
     change += np.abs(np.diff(coarse, axis=1, prepend=coarse[:, :1]))
     blocks = side // BLOCK
     padded = np.pad(change, [(0, -length % blocks) for length in change.shape])
     busy = np.asarray(Image.fromarray(padded).reduce(blocks))
-    top, left = (side * int(each) for each in np.unravel_index(busy.argmax(), busy.shape))
-    return left, top, min(left + side, picture.width), min(top + side, picture.height)
+    corners = side * np.array(np.unravel_index(np.argsort(-busy, None, "stable"), busy.shape))
+    width, height = picture.size
+    return [(x, y, min(x + side, width), min(y + side, height)) for y, x in corners.T.tolist()]
 
 
-def around(picture: Image.Image, box: Box, margin: float) -> tuple[Image.Image, Box]:
-    """The part of the picture that a filter reads for this box, and the box within that part."""
+def _around(picture: Image.Image, box: Box, margin: float) -> tuple[Image.Image, Box]:
     left, top = (max(0, int(edge - margin)) for edge in box[:2])
     right, bottom = np.minimum(np.add(box[2:], margin).astype(int), picture.size).tolist()
     part = picture.crop((left, top, right, bottom))

@@ -4,6 +4,7 @@ Paths are bytes. Ids are never reused, because callers hold them across transact
 ends at a semicolon that ends its line, so one inside a trigger is followed by more on that line.
 """
 
-from imagehash_app.store.schema import format_8, format_9, format_10, formats_1_to_7
+from imagehash_app.store.schema import format_8, format_9, format_10, format_11, formats_1_to_7
 
-VERSIONS = (*formats_1_to_7.SCRIPTS, format_8.SCRIPT, format_9.SCRIPT, format_10.SCRIPT)
+_LATER = (format_8, format_9, format_10, format_11)
+VERSIONS = (*formats_1_to_7.SCRIPTS, *(each.SCRIPT for each in _LATER))

@@ -34,7 +34,7 @@ def indexed(tmp_path_factory):
     shutil.copy(root / "day/shot-1.png", root / "day/shot-1 copy.png")
     scene(1).save(root / "art/prompted.png", pnginfo=with_text("parameters", "a heron, at dawn"))
     scene(1).save(root / "art/credited.png", pnginfo=with_text("Author", "A. Maker"))
-    scene(1).save(root / "art/bare.png")
+    scene(1).save(root / "art/copy.png")
     scene(2).save(root / "card/new.png")
     (root / "card/broken.jpg").write_bytes(b"\xff\xd8\xff cut short")
     with pytest.MonkeyPatch.context() as patch:
@@ -96,21 +96,19 @@ def test_similar_shots_are_thinned_out_by_keyboard(desk):
 
 def test_a_file_with_something_of_its_own_goes_only_after_a_warning(desk):
     desk.press("Ctrl+D")
-    if desk.view.case.is_exact:
+    if desk.view.case.group.kind == "exact":
         desk.press("Down")
     case, before = desk.view.case, desk.files()
     by_name = {image.path.stem: image for image in case.images}
-    assert stems(case.doomed) == ["bare"]
-    assert "Each has something that the other lacks" in "".join(
-        card.caution.text() for card in desk.view.cards
-    )
-    desk.view.point_at(by_name["bare"])
+    assert stems(case.doomed) == ["copy"]
+    assert "The keeper has" in "".join(card.caution.text() for card in desk.view.cards)
+    desk.view.point_at(by_name["copy"])
     desk.press("K")
     assert case.doomed == []
     desk.view.point_at(by_name["prompted"])
     desk.press("S", "Del")
     [box] = desk.window.findChildren(QMessageBox)
-    assert "“prompted.png”: Has a prompt" in box.informativeText()
+    assert "“prompted.png”: It has a prompt" in box.informativeText()
     assert "sidecars" in box.informativeText()
     assert desk.files() == before
     desk.answer("Move to Trash")
@@ -121,9 +119,9 @@ def test_an_offline_file_is_doubted_and_an_unread_one_forbids_the_all_clear(desk
     duplicates = desk.window.deduplicating
     (desk.root / "day/shot-1 copy.png").unlink()
     desk.press("Ctrl+D")
-    [case] = [case for case in duplicates.decisions.review.open if case.is_exact]
+    [case] = [case for case in duplicates.decisions.review.open if case.group.kind == "exact"]
     assert case.doomed == []
-    assert "offline" in case.doubt(case.images[1])
+    assert "offline" in case.caution(case.images[1])
 
     duplicates.find(desk.root / "card")
     desk.press("1")

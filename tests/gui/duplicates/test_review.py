@@ -62,9 +62,9 @@ def indexed(tmp_path_factory):
     root = base / "photos"
     for folder in ("album", "backup"):
         (root / folder).mkdir(parents=True)
-    for name in ("album/many", "backup/many-1", "backup/many-2", "backup/many-3"):
+    for name in ("album/many", "backup/many (1)", "backup/many (2)", "backup/many (3)"):
         photo(1, size=(320, 240)).save(root / f"{name}.png")
-    for name in ("album/pair", "backup/<b>pair"):
+    for name in ("album/b pair", "backup/<b>pair"):
         photo(2, size=(320, 240)).save(root / f"{name}.png")
     photo(3, size=(2000, 1500)).save(root / "album/near.jpg", quality=90)
     photo(3, size=(400, 300)).save(root / "backup/near.jpg", quality=40)
@@ -113,10 +113,8 @@ def test_trash_undo_and_redo_honour_the_keeper_and_the_spared(desk, private_user
     desk.answer("Cancel")
     assert len(before - desk.files()) == 2
     desk.press("A")
-    assert "1 exact duplicate" in desk.answer("Move to Trash")
-    assert len(before - desk.files()) == 3
-    assert desk.view.case.group.kind == "near"
-    desk.press("Del")
+    assert "2 duplicates" in desk.answer("Move to Trash")
+    assert len(before - desk.files()) == 4
     assert desk.page.interlude.title.text() == "All reviewed"
     assert {path.name for path in desk.files()} >= {chosen.name, spared.name, "near.jpg"}
     desk.press("Esc")
@@ -238,7 +236,7 @@ def test_undo_takes_back_the_labels_inherited_from_several_files(desk):
     label(library, desk.root / "backup/near.jpg", "beach")
     label(library, second, "holiday")
     desk.press("Esc", "Ctrl+D")
-    while desk.view.case.is_exact:
+    while desk.view.case.group.kind == "exact":
         desk.press("N")
     desk.press("Del")
     assert labels_at(library, keeper) == ("album", "beach", "holiday")

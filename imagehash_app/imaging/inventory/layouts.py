@@ -1,4 +1,4 @@
-"""How each format stores its picture, and which further parts it has."""
+"""How each format stores its picture, and which of its parts are never compared."""
 
 import re
 import struct
@@ -14,9 +14,9 @@ from PIL.ExifTags import Base
 
 from imagehash_app.imaging.decode import read_frame
 from imagehash_app.imaging.file_bytes import FileBytes, photoshop_resources
-from imagehash_app.imaging.holdings.holdings import Holding, any_such, exactly
-from imagehash_app.imaging.holdings.trailers import DEPTH_MAP, GAIN_MAP, VIDEO, after_the_picture
-from imagehash_app.imaging.metadata.containers import png_chunks
+from imagehash_app.imaging.inventory.bookkeeping import is_bookkeeping
+from imagehash_app.imaging.inventory.inventory import DITHERED_INDICES, Item, exactly
+from imagehash_app.imaging.metadata.boxed import heif_properties
 from imagehash_app.imaging.readers import netpbm, png
 from imagehash_app.imaging.readers.base import Request, lift_pillow_limit
 from imagehash_app.imaging.readers.tiff import open_tiff
@@ -25,19 +25,11 @@ LAYERS, FRAMES = "layers", "more frames"
 
 _ARTWORK_FLAT_SHARE = 0.8
 """In drawings and screenshots, most pixels equal their neighbour. In a dithered photo few do."""
-_FIREWORKS_LAYERS = b"mkTS"
+_MOST_CLASSES = 64
 _TIFF_MODES = {0: "L", 1: "L", 3: "P", 5: "CMYK", 8: "LAB"}
 _TIFF_UNSPECIFIED_SAMPLE = 0
-_TIFF_PARTS = {
-    37724: LAYERS,  # Photoshop's.
-    50784: LAYERS,  # SketchBook's.
-    33922: "a location",  # GeoTIFF's tie points.
-    34264: "a location",  # GeoTIFF's transformation.
-}
 _PSD_MODES = {3: "RGB", 4: "CMYK", 9: "LAB"}
 _PSD_PROFILE = 1039
-_HEIF_ALPHA = re.compile(rb"auxiliary:alpha|auxid:1")
-_HEIF_DEPTH = re.compile(rb"auxiliary:depth|auxid:2")
 _AV1_HIGH_DEPTH, _AV1_TWELVE_BITS = 0x40, 0x20
 
 
@@ -50,8 +42,10 @@ class Layout:
     colour: dict[Any, Any] = field(default_factory=dict)
     is_transparent: bool = False
     is_artwork: bool = False
-    parts: list[Holding] = field(default_factory=list)
+    parts: list[Item] = field(default_factory=list)
     unseen: list[str] = field(default_factory=list)
+    is_listed: bool = False
+    """Every byte of the file is accounted for here, with no need of a record."""
 
     @property
     def is_grey(self) -> bool:
@@ -60,6 +54,23 @@ class Layout:
     @property
     def has_palette(self) -> bool:
         return self.mode in ("1", "P")
+
+    def note_indices(self, indices: np.ndarray) -> None:
+        """In a mask they are classes. In a photo that was dithered they may be nothing."""
+        same = indices[:, 1:] == indices[:, :-1]
+        self.is_artwork = bool(np.count_nonzero(same) >= _ARTWORK_FLAT_SHARE * same.size)
+        if self.mode == "P":
+            is_data = self.is_artwork or len(np.unique(indices)) <= _MOST_CLASSES
+            name = "a palette's index numbers" if is_data else DITHERED_INDICES
+            self.parts.append(exactly(name, "indices", indices.astype(np.uint16).tobytes()))
+
+    def note_alpha(self, samples: np.ndarray) -> None:
+        """For samples (..., channels) that end with their alpha."""
+        opaque = np.iinfo(samples.dtype).max if samples.dtype.kind in "iu" else 1
+        self.is_transparent = bool(samples[..., -1].min() < opaque)
+        hidden = samples[..., :-1][samples[..., -1] == 0]
+        if hidden.any() and (hidden != opaque).any():  # Programs fill in black or white.
+            self.parts.append(exactly("colour under its transparency", "hidden", hidden.tobytes()))
 
 
 def layout_of(file: BinaryIO, kind: str) -> Layout:
@@ -76,23 +87,11 @@ def _of_image(image: Image.Image) -> Layout:
     mode = image.mode.removesuffix("A").removesuffix("X")
     layout = Layout("L" if mode.startswith(("I", "F")) else mode, colour=dict(image.info))
     if image.has_transparency_data:
-        layout.is_transparent = np.asarray(image.convert("RGBA").getchannel("A")).min() < 255
+        layout.note_alpha(np.asarray(image.convert("RGBA")))
     if layout.has_palette:
-        layout.is_artwork = _is_flat(np.asarray(image))
+        layout.note_indices(np.asarray(image.getchannel(0)))
     if getattr(image, "is_animated", False):
         layout.unseen.append(FRAMES)
-    return layout
-
-
-def _is_flat(indices: np.ndarray) -> bool:
-    same = indices[:, 1:] == indices[:, :-1]
-    return bool(np.count_nonzero(same) >= _ARTWORK_FLAT_SHARE * same.size)
-
-
-def _jpeg(file: BinaryIO) -> Layout:
-    data = file.read()
-    layout = _of_image(_opened("Jpeg", BytesIO(data)))
-    layout.parts += after_the_picture(data)
     return layout
 
 
@@ -101,8 +100,6 @@ def _png(file: BinaryIO) -> Layout:
     layout.bits = data.number(24, 1)
     if layout.bits != 8 and layout.mode != "P" and "transparency" in layout.colour:
         layout.is_transparent = True  # Pillow does not find the transparent colour at this depth.
-    if any(name == _FIREWORKS_LAYERS for name, _, _ in png_chunks(data)):
-        layout.unseen.append(LAYERS)
     return layout
 
 
@@ -110,7 +107,16 @@ def _jpeg2000(file: BinaryIO) -> Layout:
     data = file.read()
     layout = _of_image(_opened("Jpeg2K", BytesIO(data)))
     # The first component's depth less one, in the codestream's header.
-    layout.bits = data[data.index(b"\xff\x4f\xff\x51") + 42] % 128 + 1
+    layout.bits = data[(start := data.index(b"\xff\x4f\xff\x51")) + 42] % 128 + 1
+    at = start + 2
+    while data[at : at + 2] not in (b"\xff\x90", b""):  # Up to the first tile.
+        end = at + 2 + int.from_bytes(data[at + 2 : at + 4])
+        comment = data[at + 6 : end]
+        if data[at : at + 2] == b"\xff\x64" and not is_bookkeeping(
+            "comment", comment.decode("latin-1")
+        ):
+            layout.parts.append(exactly("a comment", "comment", comment))
+        at = end
     return layout
 
 
@@ -126,16 +132,11 @@ def _jxl(file: BinaryIO) -> Layout:
     channels = samples.shape[-1] if has_channels else 1
     layout = Layout("L" if channels < 3 else "RGB", 8 * samples.itemsize)
     layout.colour["icc_profile"] = bytes(profile or b"")
-    layout.is_transparent = channels in (2, 4) and _is_see_through(samples[..., -1])
+    if channels in (2, 4):
+        layout.note_alpha(samples)
     if samples.ndim > 2 + has_channels:
         layout.unseen.append(FRAMES)
-    if any(name == b"jhgm" for name, _, _ in FileBytes(file).boxes(0, len(data))):
-        layout.parts.append(any_such(GAIN_MAP))
     return layout
-
-
-def _is_see_through(alpha: np.ndarray) -> bool:
-    return bool(alpha.min() < (np.iinfo(alpha.dtype).max if alpha.dtype.kind in "iu" else 1))
 
 
 def _tiff(file: BinaryIO) -> Layout:
@@ -145,23 +146,16 @@ def _tiff(file: BinaryIO) -> Layout:
         layout = Layout(mode, int(np.max(page.bitspersample)))
         layout.colour["icc_profile"] = page.tags.valueof(Base.InterColorProfile)
         if layout.has_palette:
-            layout.is_artwork = _is_flat(page.asarray(squeeze=False, maxworkers=1)[0, 0, ..., 0])
+            layout.note_indices(page.asarray(squeeze=False, maxworkers=1)[0, 0, ..., 0])
         extra = page.extrasamples
         if len(extra) > 1 or _TIFF_UNSPECIFIED_SAMPLE in extra:
             layout.unseen.append("more channels")
         elif extra:  # Samples lie along the first axis or the last.
-            alpha = page.asarray(squeeze=False, maxworkers=1)[-1, ..., -1]
-            layout.is_transparent = _is_see_through(alpha)
+            samples = np.moveaxis(page.asarray(squeeze=False, maxworkers=1)[:, 0], 0, -1)
+            layout.note_alpha(samples.reshape(page.imagelength, page.imagewidth, -1))
         if page.imagedepth > 1 or any(not each.aspage().is_reduced for each in tiff.pages[1:]):
             layout.unseen.append("more pages")
-        for tag, name in _TIFF_PARTS.items():
-            if (value := page.tags.valueof(tag)) is not None:
-                layout.parts.append(exactly(name, _as_bytes(value)))
     return layout
-
-
-def _as_bytes(value: object) -> bytes:
-    return value if isinstance(value, bytes) else repr(value).encode()
 
 
 def _psd(file: BinaryIO) -> Layout:
@@ -186,48 +180,19 @@ def _heic(file: BinaryIO) -> Layout:
     image = HeifImageFile(BytesIO(file.read()))
     layout = _of_image(image)
     layout.bits = image.info["bit_depth"]
-    return _with_heif_parts(layout, FileBytes(file))
+    return layout
 
 
 def _avif(file: BinaryIO) -> Layout:
     layout, data = _of_image(_opened("Avif", file)), FileBytes(file)
-    for name, content in _heif_properties(data):
+    for name, content in heif_properties(data):
         if name == b"av1C" and content[2] & _AV1_HIGH_DEPTH:
             layout.bits = 12 if content[2] & _AV1_TWELVE_BITS else 10
         elif name == b"colr" and content.startswith(b"nclx"):
             primaries, transfer = struct.unpack_from(">4xHH", content)
             codes = {"color_primaries": primaries, "transfer_characteristics": transfer}
             layout.colour.setdefault("nclx_profile", codes)
-    return _with_heif_parts(layout, data)
-
-
-def _with_heif_parts(layout: Layout, data: FileBytes) -> Layout:
-    roles = [content for name, content in _heif_properties(data) if name == b"auxC"]
-    for role in roles:
-        if b"gainmap" in role:
-            layout.parts.append(any_such(GAIN_MAP))
-        elif _HEIF_DEPTH.search(role):
-            layout.parts.append(any_such(DEPTH_MAP))
-        elif not _HEIF_ALPHA.search(role):
-            layout.parts.append(exactly("an auxiliary picture", role))
-    if b"tmap" in data.between(*_heif_tables(data).get(b"iinf", (0, 0))):
-        layout.parts.append(any_such(GAIN_MAP))
-    boxes = data.boxes_by_name(0, data.size)
-    if b"mpvd" in boxes or (b"moov" in boxes and FRAMES not in layout.unseen):
-        layout.unseen.append(VIDEO)
     return layout
-
-
-def _heif_tables(data: FileBytes) -> dict[bytes, tuple[int, int]]:
-    start, end = data.boxes_by_name(0, data.size).get(b"meta", (0, 0))
-    return data.boxes_by_name(start + 4, end)
-
-
-def _heif_properties(data: FileBytes) -> list[tuple[bytes, bytes]]:
-    """Those of all the file's pictures."""
-    tables = data.boxes_by_name(*_heif_tables(data).get(b"iprp", (0, 0)))
-    listed = data.boxes(*tables.get(b"ipco", (0, 0)))
-    return [(name, data.between(start, end)) for name, start, end in listed]
 
 
 def _decoded(file: BinaryIO, *unseen: str) -> Layout:
@@ -238,28 +203,20 @@ def _decoded(file: BinaryIO, *unseen: str) -> Layout:
 
 def _netpbm(file: BinaryIO) -> Layout:
     layout, header = _decoded(file), netpbm.read_header(file)
-    layout.parts += [exactly("a comment", comment) for comment in header.comments]
+    layout.parts += [exactly("a comment", "comment", comment) for comment in header.comments]
     if header.sample_type.itemsize > 1:  # Often measurements, which are compared only as 8 bits.
         layout.bits = 8 * header.sample_type.itemsize
         layout.unseen.append("its exact samples")
     rest = file.read()
-    if b"P" in rest if header.is_plain else rest[header.raster_bytes :].strip():
-        layout.unseen.append(FRAMES)
-    return layout
-
-
-def _tga(file: BinaryIO) -> Layout:
-    layout, data = _decoded(file), FileBytes(file)
-    if comment := data.read(18, data.number(0, 1)).strip(b"\0 "):
-        layout.parts.append(exactly("a comment", comment))
-    footer = data.read(data.size - 26, 26)
-    if b"TRUEVISION" in footer and any(footer[:8]):  # Where the extension areas are.
-        layout.unseen.append("its author's notes")
+    is_longer = (
+        re.search(rb"[^\d\s]", rest) if header.is_plain else rest[header.raster_bytes :].strip()
+    )
+    layout.is_listed = not is_longer
     return layout
 
 
 _READERS: dict[str, Callable[[BinaryIO], Layout]] = {
-    "JPEG": _jpeg,
+    "JPEG": lambda file: _of_image(_opened("Jpeg", file)),
     "PNG": _png,
     "GIF": lambda file: _of_image(_opened("Gif", file)),
     "BMP": lambda file: _of_image(_opened("Bmp", file)),
@@ -271,9 +228,7 @@ _READERS: dict[str, Callable[[BinaryIO], Layout]] = {
     "JPEG2000": _jpeg2000,
     "PSD": _psd,
     **dict.fromkeys(("PBM", "PGM", "PPM", "PAM", "PFM"), _netpbm),
-    "TGA": _tga,
-    "QOI": _decoded,
-    "PCX": _decoded,
+    **dict.fromkeys(("TGA", "QOI", "PCX"), _decoded),
     # The picture is only one view of these, so none is ever taken for a plain copy.
     "DDS": lambda file: _decoded(file, "a texture's levels and faces"),
     **dict.fromkeys(("ICO", "CUR", "ICNS"), lambda file: _decoded(file, "an icon's sizes")),
