@@ -260,7 +260,7 @@ def test_plain_copies_go_under_the_names_that_programs_give(write, proposed):
         "FB_IMG_1577836800000",
     ]
     copies = {"backup/IMG_0001.jpg"}
-    for seed, name in enumerate([*names, "IMG_0001-1024x768", "images (2)"]):
+    for seed, name in enumerate([*names, "IMG_0001-1024x768", "images (2)"], start=10):
         _, suffix, data = exports.plain_copy(source.read_bytes(), np.random.default_rng(seed))
         copies.add(f"sent/{write(f'sent/{name}{suffix}', data).name}")
     assert proposed() == copies

@@ -24,7 +24,7 @@ def _table(rows: dict[str, str]) -> list[tuple[re.Pattern[str], str]]:
 
 _SHARED_PLACES = _table(
     {
-        "description": r"EXIF 270|IPTC 2:120|.*/1.1/ description|text description",
+        "description": r"(EXIF|preview) 270|IPTC 2:120|.*/1.1/ description|text description",
         "title": r"EXIF 40091|IPTC 2:5|.*/1.1/ title|text title",
         "comment": r"EXIF (37510|40092)|.*/exif/1.0/ UserComment|text (comment|parameters)",
         "keyword": r"EXIF 40094|IPTC 2:25|.*/1.1/ subject",

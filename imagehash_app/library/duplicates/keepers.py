@@ -88,13 +88,14 @@ class File:
     def is_beside_its_raw(self) -> bool:
         return self.outside is not None and self.appraiser.neighbours.has_raw(self.info.path)
 
-    @property
-    def standing(self) -> tuple[bool, bool]:
-        """Whether it is shown to be a copy of no other file, and to be the source of one."""
-        sources = {
-            each.source for each in self.verdicts.values() if each.difference is Difference.NONE
-        }
-        return -1 not in sources, 1 in sources
+
+def _standing(file: File, rival: File) -> tuple[bool, bool]:
+    """Whether it is shown to be a copy of no other file, and to be the source of one. Files with
+    equal pixels stand alike, although only one of them was compared with the rest."""
+    if file.verdicts.get(rival.info.digest) == Verdict(Difference.NONE):
+        return True, True
+    sources = {each.source for each in file.verdicts.values() if each.difference is Difference.NONE}
+    return -1 not in sources, 1 in sources
 
 
 def _beyond(own: Inventory | None, other: Inventory | None) -> int:
@@ -128,7 +129,7 @@ _MERITS: tuple[tuple[str, Callable[[File, File], Any]], ...] = (
     ("online", lambda file, _: file.status is not None),
     ("intact", lambda file, _: file.is_intact),
     ("original format", lambda file, _: file.info.format == "RAW"),
-    ("source of the others", lambda file, _: file.standing),
+    ("source of the others", _standing),
     ("most pixels", _is_larger_source),
     ("original format", lambda file, _: file.info.format in ("PSD", "KRA", "ORA")),
     ("holds the most", _holds_more),

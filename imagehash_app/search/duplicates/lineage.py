@@ -27,6 +27,9 @@ LEAST_STEP, LEAST_STRAYS, LEAST_COST = 4, 40, 0.005
 NO_LOSS, LEAST_LOSS, MOST_EXCESS = 0.1, 0.5, 0.1
 """Of the lost share, and of the excess of a copy that was resized as is supposed."""
 
+WEAK_WAVE, WEBP_ERRORS, MOST_KEPT = 0.25, (0.07, 0.18), 0.96
+"""The first two are in a WebP's steps."""
+
 DETAIL_SIDE, BUSY_TILES, OTHER_TILES = 96, 6, 4
 TAPS, FITTING_ROUNDS = 3, 3
 GRAIN_ROOM, NOISE_ROOM, PIXEL_NOISE, ERROR_PER_WEBP_STEP = 1.5, 1.2, 0.1, 0.2
@@ -75,14 +78,18 @@ def lost_share(sample: Sample, own_steps: np.ndarray) -> float | None:
     return float(found.sum() / max(len(found), 1) / expected.mean())
 
 
-def has_coarse_errors(sample: Sample, step: float, source_step: float) -> bool:
-    """Whether a smaller WebP is as far off in its slowest waves as its ``step`` would take it, and
-    further than grain or the source's own step could. An enlargement keeps those waves."""
-    slow, fast = (sample.shown - sample.predicted)[:, COARSE[1:]], sample.predicted[:, -BLOCK:]
-    error = np.median(
-        np.abs(slow[np.abs(sample.predicted[:, COARSE[1:]]) > 0.25 * step]).tolist() or 0
-    )
-    return bool(error > max(0.1 * step, 1.5 * np.median(np.abs(fast)), 0.5 * source_step))
+def has_lost_as_webp(sample: Sample, step: float, source_step: float) -> bool:
+    """Whether a smaller WebP has lost what its ``step`` takes from the slowest waves: it is just so
+    far off in the strong ones, and has dropped some of the weak. An enlargement keeps them all."""
+    shown, predicted = sample.shown[:, COARSE[1:]], sample.predicted[:, COARSE[1:]]
+    is_weak = np.abs(predicted) < WEAK_WAVE * step
+    if min(is_weak.sum(), (~is_weak).sum()) < LEAST_COUNT:
+        return False
+    error, weak = np.median(np.abs(shown - predicted)[~is_weak]), predicted[is_weak]
+    grain = np.median(np.abs(sample.predicted[:, -BLOCK:]))
+    least, most = np.multiply(WEBP_ERRORS, step)
+    has_dropped = shown[is_weak] @ weak < MOST_KEPT * (weak @ weak)
+    return bool(has_dropped and max(least, 1.4 * grain, source_step / 3) < error < most)
 
 
 class Detail(NamedTuple):

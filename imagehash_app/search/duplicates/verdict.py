@@ -108,7 +108,7 @@ def _has_lost_to_its_steps(way: Copying) -> bool:
         return False
     if pair.codec.step:
         source_step = (source.step or source.tables[0, 1, 1]) * pair.copy.width / pair.source.width
-        return lineage.has_coarse_errors(sample, pair.codec.step, source_step)
+        return lineage.has_lost_as_webp(sample, pair.codec.step, source_step)
     has_lost = (way.lost_share or 0) >= lineage.LEAST_LOSS
     return has_lost and sample.excess(sample.predicted) < lineage.MOST_EXCESS
 
