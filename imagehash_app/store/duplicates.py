@@ -47,7 +47,8 @@ def members_of(db: Connection, root_id: int, folder: bytes) -> list[tuple[Any, .
     sql = """SELECT name, content_id, digest, width, height, taken FROM folders
         CROSS JOIN images ON folder_id = folders.id CROSS JOIN contents ON contents.id = content_id
         WHERE root_id = ? AND path = ?"""
-    return db.execute(sql, (root_id, folder)).fetchall()
+    rows = db.execute(sql, (root_id, folder))
+    return [(*row, taken and datetime.fromisoformat(taken)) for *row, taken in rows]
 
 
 def distinct_from(db: Connection) -> dict[bytes, set[bytes]]:

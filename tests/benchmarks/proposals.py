@@ -18,8 +18,8 @@ import numpy as np
 from imagehash_app import Library
 from tests.library import exports
 
-ROUNDS = 14
-MAKERS = [*[exports.edited_export] * 5, exports.resave, *[exports.plain_copy] * 2]
+ROUNDS, EDITS = 14, 5
+OTHERS = [(exports.resave,), *[(exports.plain_copy,)] * 3]
 NAMES = ["IMG-20240101-WA{:04}", "FB_IMG_1704067{:06}", "photo_{}@2x", "images ({})", "{}_n"]
 
 
@@ -34,8 +34,10 @@ def fill(folder, photos, random):
             path = Path(shutil.copyfile(photo, folder / name / f"IMG_{7 * number:04}.jpg"))
             os.utime(path, (1e9, 1e9)) if name == "camera" else None
             roles[path] = name, is_held_out
-        for make in MAKERS:
-            kind, suffix, data = make(photo.read_bytes(), random)
+        # No two edits are of one kind, or one could by chance be a plain copy of the other.
+        edits = random.choice(exports.EDITS, EDITS, replace=False)
+        for make, *edit in (*((exports.edited_export, each) for each in edits), *OTHERS):
+            kind, suffix, data = make(photo.read_bytes(), random, *edit)
             path = folder / "other" / (random.choice(NAMES).format(len(roles)) + suffix)
             path.write_bytes(data)
             roles[path] = f"{make.__name__}: {kind}", is_held_out
@@ -45,7 +47,7 @@ def fill(folder, photos, random):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path)
-    parser.add_argument("--seed", type=int, default=22)
+    parser.add_argument("--seed", type=int, default=23)
     options = parser.parse_args()
     photos, random = sorted(options.photos.glob("*.jpg")), np.random.default_rng(options.seed)
     made, proposed = Counter(), Counter()

@@ -60,7 +60,7 @@ def find(library, root):
 
 def test_groups_come_with_their_keeper_and_the_largest_gain_first(save, find, root):
     picture = grainy(scene(1), 6, np.random.default_rng(0))
-    save("full.jpg", picture, quality=95)
+    picture = Image.open(save("full.jpg", picture, quality=95))
     others = [
         save("small.png", picture.resize((160, 120))),
         save("thumb.jpg", picture, quality=30),
@@ -70,7 +70,7 @@ def test_groups_come_with_their_keeper_and_the_largest_gain_first(save, find, ro
     save("other.jpg", scene(3))
     near, exact = groups = find()
     assert names(groups) == [
-        ["full.jpg", "small.png", "web.webp", "thumb.jpg"],
+        ["full.jpg", "web.webp", "small.png", "thumb.jpg"],
         ["b.jpg", "b copy.jpg"],
     ]
     assert (near.kind, near.reason) == ("near", "most pixels")

@@ -260,7 +260,7 @@ def test_plain_copies_go_under_the_names_that_programs_give(write, proposed):
         "FB_IMG_1577836800000",
     ]
     copies = {"backup/IMG_0001.jpg"}
-    for seed, name in enumerate([*names, "IMG_0001-1024x768", "images (2)"], start=10):
+    for seed, name in enumerate([*names, "IMG_0001-1024x768", "images (2)"], start=20):
         _, suffix, data = exports.plain_copy(source.read_bytes(), np.random.default_rng(seed))
         copies.add(f"sent/{write(f'sent/{name}{suffix}', data).name}")
     assert proposed() == copies
@@ -273,6 +273,7 @@ def test_plain_copies_go_under_the_names_that_programs_give(write, proposed):
         *("WhatsApp Image 2020-01-01 at 12.00.00 PM", "photo_2020-01-01_12-00-00", "image-3"),
         *("signal-2020-01-01-120000", "PXL_20240101_120000123.MP", "received_1234567890123456"),
         *("52345678901_ab12cd34ef_b", "GAbC12xXYAA3q9z", "IMG_1-scaled@2x", "Screenshot_20200101"),
+        *("Imagen de WhatsApp 2024-01-01 a las 12.00.00", "IMG_1001 (2024_01_03 12_00_00 UTC)"),
         *("IMG_1 (Anna's conflicted copy 2020-01-01)", "0b1f6f0e-6f0e-4b0e-9f0e-0b1f6f0e6f0e"),
     ],
 )
@@ -283,8 +284,12 @@ def test_what_programs_put_in_a_name_says_nothing(name):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("1974-08-17 harvest at the farm", {"harvest", "the", "farm"}),
-        ("Sam", {"sam"}),
+        ("1974-08-17 harvest at the farm", {"harvest", "at", "the", "farm"}),
+        ("Sam 1998", {"sam", "1998"}),
+        ("Dad1974", {"dad", "1974"}),
+        ("Van", {"van"}),
+        ("A-17-203", {"a", "17", "203"}),
+        ("IMG_1 (Vietnam conflict)", {"1", "vietnam", "conflict"}),
         ("IMG_1234 猫", {"猫", "1234"}),
         ("Xmas2019v2", {"xmas", "2019", "v", "2"}),
         ("Бабушка copy 2", {"бабушка"}),

@@ -11,7 +11,7 @@ from imagehash_app.gui.widgets.zoom_picture import ZoomPicture
 from imagehash_app.gui.wording import plain_tooltip, size_text, video_note
 from imagehash_app.records import ImageInfo
 
-_CAUTION_LINES = 3
+_CAUTION_LINES = 4
 
 
 def quiet_button(text: str, hint: str) -> QPushButton:

@@ -140,6 +140,7 @@ class Comparison(QWidget):
             card.folder.show_parts(folder)
             fate = review.fate(case, image)
             reason = case.reason() if fate is Fate.KEEPER else ""
+            reason = "An identical file stays" if case.twin_of(image) else reason
             card.show_file(image, fate, reason, case.refusals.get(image.path, ""))
             card.show_caution(case.caution(image), has_cautions)
             card.show_labels(image.labels, case.group.has_differing_labels)

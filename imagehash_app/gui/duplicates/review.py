@@ -67,17 +67,15 @@ class Case:
         """What might be lost with the file. Empty for the keeper, and for one that adds nothing."""
         if image is self.keeper:
             return ""
-        return self.group.caution(self._as_found(self.keeper), self._as_found(image))
+        keeper, found = self._as_found(self.keeper), self._as_found(image)
+        return "" if self.twin_of(image) else self.group.caution_alone(keeper, found)
 
-    def keeper_for(self, image: ImageInfo) -> ImageInfo:
-        """The file that stays in its place: the keeper, or an identical one."""
+    def twin_of(self, image: ImageInfo) -> ImageInfo | None:
+        """The identical file that stays in its place, if the keeper does not."""
         twin = self.group.twins(self._as_found(self.keeper)).get(self._as_found(image).id)
-        staying = (each for each in self.present() if each not in self.doomed)
-        return (
-            next((each for each in staying if each.path == twin.path), self.keeper)
-            if twin
-            else self.keeper
-        )
+        if twin is None or self.choices.get(twin.path):
+            return None
+        return next((each for each in self.present() if each.path == twin.path), None)
 
     def is_proposed(self, image: ImageInfo) -> bool:
         """Whether it goes, unless the user says otherwise or its folder is protected."""

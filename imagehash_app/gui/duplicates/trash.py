@@ -57,7 +57,9 @@ class TrashController(QObject):
 
     def trash(self, cases: list[Case]) -> None:
         moves = [
-            _Move(case, image, case.keeper_for(image)) for case in cases for image in case.doomed
+            _Move(case, image, case.twin_of(image) or case.keeper)
+            for case in cases
+            for image in case.doomed
         ]
         if moves and (library := self._state.library):
             self._undo_stack.perform(

@@ -4,6 +4,7 @@ Whatever is not understood counts. Others use the names below; reading belongs i
 """
 
 from imagehash_app.imaging.inventory.attributes import attributes_of
+from imagehash_app.imaging.inventory.fields import OF_EVERY_SHOT
 from imagehash_app.imaging.inventory.inventory import (
     DITHERED_INDICES,
     FULL_COLOUR,
@@ -16,6 +17,7 @@ from imagehash_app.imaging.inventory.reading import VERSION, read_inventory
 __all__ = [
     "DITHERED_INDICES",
     "FULL_COLOUR",
+    "OF_EVERY_SHOT",
     "VERSION",
     "Inventory",
     "Item",

@@ -72,7 +72,7 @@ def _apple_double(path: Path) -> Iterator[tuple[str, bytes]]:
     try:
         yield from _apple_entries(data)
     except struct.error:
-        yield "unknown", data
+        yield from [("unknown", data)] if data else []
 
 
 def _apple_entries(data: bytes) -> Iterator[tuple[str, bytes]]:

@@ -8,7 +8,6 @@ import re
 import struct
 import unicodedata
 from collections.abc import Iterator
-from itertools import islice
 
 from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES
 from imagehash_app.imaging.inventory.bookkeeping import LONGEST_VALUE, is_bookkeeping
@@ -36,6 +35,10 @@ _SHARED_PLACES = _table(
         "resolution": r"(EXIF|preview) 28[23]|.*/tiff/1.0/ [XY]Resolution",
     }
 )
+TIME, LOCATION, SETTINGS = "a time of capture", "a location", "exposure data"
+OTHER_TAGS, THUMBNAIL = "other tags", "a thumbnail"
+OF_EVERY_SHOT = {TIME, LOCATION, SETTINGS, OTHER_TAGS, THUMBNAIL}
+"""The names of what any two exposures differ in."""
 # These only name what would be lost. The first that fits a place's start counts.
 _NAMES = _table(
     {
@@ -45,33 +48,34 @@ _NAMES = _table(
         "keywords": r".*(keyword|categor|subject|TagsList)",
         "an author or copyright": r"author|copyright|IPTC 2:11[05]|.*/rights/",
         "a rating": r"rating|EXIF 18249|.* (Rating|\w*Label)$",
-        "a time of capture": r"EXIF (3686[78]|3688[12]|3752[12])|IPTC 2:(55|6[023])|.* \w*Date\w*$",
-        "a location": r"GPS |EXIF (33922|34264)|.* GPS",
+        TIME: r"EXIF (3686[78]|3688[12]|3752[12])|IPTC 2:(55|6[023])|.* \w*Date\w*$",
+        LOCATION: r"GPS |EXIF (33922|34264)|.* GPS",
         "a place's name": r"IPTC 2:(9\d|10[01])|.* (City|State|Country|Location)",
         "people's names": r".* (Regions|RegionInfo|PersonInImage)",
         "a camera's name": r"make|model",
-        "the camera's settings": r"EXIF (3343[47]|348[56]\d|37[35]\d\d|41\d\d\d|420\d\d)|.*/exif/",
+        SETTINGS: r"EXIF (3343[47]|348[56]\d|37[35]\d\d|41\d\d\d|420\d\d)|.*/exif/",
         "a developer's settings": r".*(camera-raw-settings|darktable)",
         "a size in print": r"resolution",
         "layers": r"EXIF (37724|50784)|PNG mk",
         "a clipping path": r"Photoshop 2\d\d\d$|EXIF 343",
         "thermal data": r"JPEG APP1 FLIR",
+        THUMBNAIL: r"preview$|Photoshop 103[36]",
         "a further picture": r"further picture|item (hvc1|av01|grid|tmap)|box jhgm",
         "data after the picture": r"data after",
         "metadata that could not be read": r"damaged",
-        "other tags": r"EXIF|preview|Interop|IPTC|\S+[:/]\S* \S+$",
+        OTHER_TAGS: r"EXIF|preview|Interop|IPTC|\S+[:/]\S* \S+$",
     }
 )
 _UNKNOWN = "data that this app does not know"
 _WINDOWS_TEXTS, _WINDOWS_KEYWORDS, _USER_COMMENT = range(40091, 40096), 40094, 37510
-_ASCII = 2
+_ASCII, _RESOLUTION_UNIT = 2, 296
 _BLANKS = re.compile(r"[\s\0\ufeff]+")
 
 
 def items_in(record: Record) -> Iterator[Item]:
     for place, value in _fields(record):
         shared = next((word for form, word in _SHARED_PLACES if form.fullmatch(place)), place)
-        value = _rounded(value) if shared == "resolution" else value
+        value = _rounded(value, record, place) if shared == "resolution" else value
         if value and not is_bookkeeping(shared, value):
             yield exactly(
                 _name(place if place == "text parameters" else shared),
@@ -140,7 +144,9 @@ def _long_tags(record: Record) -> Iterator[Block]:
 
 
 def _dots_per_inch(block: Block) -> list[str]:
-    head = b"".join(islice(block.pieces(), block.name in ("JPEG APP0 JFIF", "PNG pHYs"))).ljust(12)
+    if block.name not in ("JPEG APP0 JFIF", "PNG pHYs"):
+        return []
+    head = next(block.pieces(), b"").ljust(12)
     if block.name == "JPEG APP0 JFIF":
         unit, *dots = struct.unpack_from(">7xBHH", head)
         return [str(each * {1: 1, 2: 2.54}.get(unit, 0)) for each in dots]
@@ -148,8 +154,11 @@ def _dots_per_inch(block: Block) -> list[str]:
     return [str(each * 0.0254) for each in dots] if unit == 1 else []
 
 
-def _rounded(text: str) -> str:
-    return " ".join(f"{number:.0f}" for number in exif.numbers([text])) or text
+def _rounded(text: str, record: Record, place: str) -> str:
+    """In dots an inch. Programs convert it roughly, but an instrument's fractions are a scale."""
+    is_metric = place.startswith(MAIN) and record.tag_texts(_RESOLUTION_UNIT) == ["3"]
+    dots = (number * (2.54 if is_metric else 1) for number in exif.numbers([text]))
+    return " ".join(f"{each:.0f}" if each > 50 else f"{each:.4g}" for each in dots) or text
 
 
 def _tidy(text: str) -> str:

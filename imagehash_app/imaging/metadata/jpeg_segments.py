@@ -5,15 +5,13 @@ import struct
 from collections.abc import Iterator
 
 from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, MAX_PARTS, FileBytes
-from imagehash_app.imaging.metadata import tags
 from imagehash_app.imaging.metadata.record import Record
 
 _APP0, _APP1, _APP13, _COMMENT, _SCAN, _END = 0xE0, 0xE1, 0xED, 0xFE, 0xDA, 0xD9
-_EXIF, _PHOTOSHOP, _INDEX = b"Exif\0\0", b"Photoshop 3.0\0", b"MPF\0"
+_EXIF, _PHOTOSHOP = b"Exif\0\0", b"Photoshop 3.0\0"
 _XMP, _MORE_XMP = b"http://ns.adobe.com/xap/1.0/\0", b"http://ns.adobe.com/xmp/extension/\0"
 _MARKER = re.compile(rb"\xff[^\0\x01\xd0-\xd7\xff]")
 _NEXT_PICTURE = re.compile(rb"[\0\xff]*?(?=\xff\xd8\xff)")
-_INDEX_ENTRIES, _PREVIEW_KIND = 0xB002, 1
 _MOST_PICTURES = 64
 
 Segment = tuple[int, int, int]
@@ -22,7 +20,7 @@ Segment = tuple[int, int, int]
 
 def read_jpeg(record: Record, file: FileBytes, start: int = 0) -> None:
     # What does not fit one segment is spread over several.
-    resources, more_xmp, previews, total, end = bytearray(), {}, set(), 0, file.size
+    resources, more_xmp, total, end = bytearray(), {}, 0, file.size
     for marker, first, end in _segments(file, start, record.is_thorough):
         if marker < _APP0:
             continue
@@ -37,9 +35,6 @@ def read_jpeg(record: Record, file: FileBytes, start: int = 0) -> None:
             )
         elif not is_known or total > MAX_BLOCK_BYTES:
             record.add_block(_name(marker, head), file, first, end)
-            previews |= (
-                _previews(file, first) if record.is_thorough and head[:4] == _INDEX else set()
-            )
         elif head.startswith(_EXIF):
             record.add_exif(file.between(first, end))
         elif head.startswith(_XMP):
@@ -52,7 +47,7 @@ def read_jpeg(record: Record, file: FileBytes, start: int = 0) -> None:
     record.add_photoshop(bytes(resources))
     record.add_xmp(b"".join(more_xmp[key] for key in sorted(more_xmp)))
     if record.is_thorough:
-        _read_rest(record, file, end, previews)
+        _read_rest(record, file, end)
 
 
 def _name(marker: int, head: bytes) -> str:
@@ -91,19 +86,12 @@ def _next_marker(file: FileBytes, at: int) -> int:
     return file.size
 
 
-def _previews(file: FileBytes, index_at: int) -> set[int]:
-    """Many cameras add the picture once more, at the size of a television."""
-    table = dict(tags.directory(file, base=index_at + len(_INDEX)).tags)[_INDEX_ENTRIES]
-    entries = struct.iter_unpack(table.order + "I12x", table.data())
-    return {number for number, (kind,) in enumerate(entries) if kind >> 16 & 0xFF == _PREVIEW_KIND}
-
-
-def _read_rest(record: Record, file: FileBytes, at: int, previews: set[int]) -> None:
+def _read_rest(record: Record, file: FileBytes, at: int) -> None:
     """Further pictures are found by their markers: editors leave the offsets of the index stale."""
-    for number in range(1, _MOST_PICTURES):
+    for _ in range(_MOST_PICTURES):
         if not (padding := _NEXT_PICTURE.match(file.read(at, 1 << 16))):
             break
         start = at + padding.end()
         *_, (_, _, at) = _segments(file, start, is_thorough=True)
-        record.add_block("preview" if number in previews else "further picture", file, start, at)
+        record.add_block("further picture", file, start, at)
     record.add_rest("data after the picture", file, at)

@@ -27,7 +27,7 @@ SIDECAR_SUFFIXES = suffixes(
 """Any other namesake, such as a film or a drawing's source, may be a work in its own right."""
 
 _PICTURE_FOLDERS = {"images", "image", "imgs", "img", "jpegimages", "pngimages"}
-ANNOTATION_FOLDERS = {"labels", "label", "labeltxt", "annotations", "ann", "captions"}
+_ANNOTATION_FOLDERS = {"labels", "label", "labeltxt", "annotations", "ann", "captions"}
 _SETTINGS_FOLDERS = {"nksc_param", "captureone"}
 _TAKEOUT = ".supplemental-metadata"
 _SHORTEST_CUT = 40
@@ -174,7 +174,7 @@ def _folders_apart(folder: Path, children: list[str]) -> Iterator[Path]:
     """Data sets and some developers keep their files in folders of their own. YOLO has
     ``labels/train`` for ``images/train``, and VOC ``Annotations`` for ``JPEGImages``."""
     for child in children:
-        if child.lower() in ANNOTATION_FOLDERS | _SETTINGS_FOLDERS:
+        if child.lower() in _ANNOTATION_FOLDERS | _SETTINGS_FOLDERS:
             yield folder / child
         if child.lower() == "captureone":
             versions = _listed(folder / child)[1]
@@ -182,7 +182,7 @@ def _folders_apart(folder: Path, children: list[str]) -> Iterator[Path]:
     tops = [up for up in (folder, *folder.parents) if up.name.lower() in _PICTURE_FOLDERS]
     for top in tops[:1]:
         for sibling in _listed(top.parent)[1]:
-            if sibling.lower() in ANNOTATION_FOLDERS:
+            if sibling.lower() in _ANNOTATION_FOLDERS:
                 yield top.parent / sibling / folder.relative_to(top)
 
 

@@ -14,7 +14,7 @@ MAIN, GPS, INTEROP, PREVIEW = "EXIF", "GPS", "Interop", "preview"
 """The directories of tags. A TIFF's first one and its EXIF one count as one."""
 
 _CHILDREN = {34665: MAIN, 34853: GPS, 40965: INTEROP, 330: PREVIEW}
-_OFFSETS_AND_LENGTHS = ((273, 279), (324, 325), (513, 514))  # Strips, tiles, and a thumbnail.
+_STRIPS, _TILES, _THUMBNAIL = (273, 279), (324, 325), (513, 514)  # Offsets and lengths.
 _TIFF_XMP, _TIFF_IPTC, _TIFF_PHOTOSHOP = 700, 33723, 34377
 _MOST_DIRECTORIES, _MOST_PACKETS = 64, 64
 _JPEG_EXIF = b"Exif\0\0"
@@ -92,6 +92,10 @@ class Record:
                     self._add_tag(name, number, tag)
             if self.is_thorough:
                 end = max(end, _extent(found))
+                for start, length in (
+                    _pieces(dict(found.tags), _THUMBNAIL) if name == PREVIEW else ()
+                ):
+                    self.add_block("preview", file, start, start + length)
                 is_page = found.next and (at is None or name == PREVIEW)
                 waiting += [(PREVIEW, found.next)] if is_page else []
         self.add_rest("data after the tags", file, end)
@@ -150,9 +154,10 @@ class Record:
 def _extent(directory: tags.Directory) -> int:
     """Where the last byte ends that the directory accounts for."""
     by_number = dict(directory.tags)
-    ends = [directory.end, *(tag.end for _, tag in directory.tags)]
-    for offsets, lengths in _OFFSETS_AND_LENGTHS:
-        if offsets in by_number and lengths in by_number:
-            pairs = zip(by_number[offsets].integers(), by_number[lengths].integers(), strict=False)
-            ends += map(sum, pairs)
-    return max(ends)
+    pieces = (each for kind in (_STRIPS, _TILES, _THUMBNAIL) for each in _pieces(by_number, kind))
+    return max(directory.end, *(tag.end for tag in by_number.values()), *map(sum, pieces), 0)
+
+
+def _pieces(by_number: dict[int, tags.Tag], kind: tuple[int, int]) -> Iterator[tuple[int, int]]:
+    offsets, lengths = (by_number[each].integers() if each in by_number else [] for each in kind)
+    return zip(offsets, lengths, strict=False)

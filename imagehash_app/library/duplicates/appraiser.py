@@ -24,7 +24,7 @@ from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import ImageInfo
 from imagehash_app.store import inventories
 
-_DATE = "a date in its name"
+NAME_DATE = "a date in its name"
 _LARGEST_READ_WHOLE = 16 << 20
 _VIDEO_END_BYTES = 64 << 10
 
@@ -64,7 +64,7 @@ class Appraiser:
         held.update(_name_items(path.name))
         covered = {f"word {word}" for word in typed_names.all_words(path.name)}
         return Inventory(
-            held, frozenset(covered | ({_DATE} if image.date_source != "mtime" else set()))
+            held, frozenset(covered | ({NAME_DATE} if image.date_source != "mtime" else set()))
         )
 
     def _remember(self, image: ImageInfo, found: Inventory) -> None:
@@ -89,8 +89,8 @@ def read_from_disk(image: ImageInfo, thumbnail: bytes | None) -> Inventory:
 
 def _name_items(name: str) -> Iterator[Item]:
     yield from ((f"word {word}", "words in its name") for word in typed_names.typed_words(name))
-    if dates.from_name(name) or typed_names.has_year(name):
-        yield _DATE, _DATE
+    if dates.from_name(name) or typed_names.has_date(name):
+        yield NAME_DATE, NAME_DATE
 
 
 def _sidecar_item(sidecar: Sidecar) -> Item:

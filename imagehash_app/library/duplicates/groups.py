@@ -6,20 +6,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from imagehash_app.imaging.inventory import DITHERED_INDICES, FULL_COLOUR, Inventory
+from imagehash_app.imaging.inventory import DITHERED_INDICES, FULL_COLOUR, OF_EVERY_SHOT, Inventory
+from imagehash_app.library.duplicates.appraiser import NAME_DATE
 from imagehash_app.library.duplicates.keepers import File, reason_to_keep
+from imagehash_app.library.duplicates.picture_sets import SEQUENCE
 from imagehash_app.records import ImageInfo
-from imagehash_app.search.duplicates.verdict import Difference, Verdict
+from imagehash_app.search.duplicates.verdict import Difference, Source, Verdict
 
 _UNCHECKED = "What it holds could not be read."
 _KEEPER_UNCHECKED = "What the keeper holds could not be read."
 _NOTHING, _EQUAL = Inventory(), Verdict(Difference.NONE)
 _OWN_BYTES = Inventory({"own bytes": "the picture itself, not a link"})
-_USUAL_BETWEEN_SHOTS = {
-    *("a time of capture", "a date in its name", "a location", "the camera's settings"),
-    *("other tags", "data after the tags", "a place in a sequence of frames", DITHERED_INDICES),
-}
+_USUAL_BETWEEN_SHOTS = {*OF_EVERY_SHOT, NAME_DATE, SEQUENCE, DITHERED_INDICES}
 """Any two exposures differ in these, so they are no cause for a warning."""
+_MOST_NAMED = 3
 _EDITS = {
     Difference.TONE: "Its tones differ from the keeper’s, so one of them is an edit.",
     Difference.COLOUR: "Its colours differ from the keeper’s, so one of them is an edit.",
@@ -76,7 +76,7 @@ class Group:
     def caution(self, keeper: ImageInfo, image: ImageInfo) -> str:
         """What might be lost with ``image``, in sentences. Empty if it is shown to add nothing to
         ``keeper``, which may be any file of the group, or to a twin. The disk is not asked."""
-        return "" if image.id in self.twins(keeper) else self._caution(keeper, image)
+        return "" if image.id in self.twins(keeper) else self.caution_alone(keeper, image)
 
     def twins(self, keeper: ImageInfo) -> dict[int, ImageInfo]:
         """By id, for each file that adds to the keeper but not to an identical file that stays:
@@ -85,7 +85,7 @@ class Group:
             staying: dict[Hashable, ImageInfo] = {}
             twins = self._twins[keeper.id] = {}
             for image in self.images:
-                if image.id not in self.doubts and self._caution(keeper, image):
+                if image.id not in self.doubts and self.caution_alone(keeper, image):
                     held = frozenset(self.inventories.get(image.id, _NOTHING).held)
                     twin = staying.setdefault(image.digest, image)
                     if self.losses(twin, image):
@@ -97,12 +97,16 @@ class Group:
     def _twins(self) -> dict[int, dict[int, ImageInfo]]:
         return {}
 
-    def _caution(self, keeper: ImageInfo, image: ImageInfo) -> str:
-        sentences = [self._doubt(keeper, image)]
-        if losses := _listed(self.losses(keeper, image)):
-            gains = _listed(self.losses(image, keeper))
-            sentences.append(f"It has {losses}, which the keeper lacks.")
-            sentences.append(gains and f"The keeper has {gains}.")
+    def caution_alone(self, keeper: ImageInfo, image: ImageInfo) -> str:
+        """As ``caution``, if no twin stays."""
+        losses, gains = self.losses(keeper, image), self.losses(image, keeper)
+        lacking = _listed([name for name in losses if name not in gains])
+        differing = _listed([name for name in losses if name in gains])
+        sentences = (
+            self._doubt(keeper, image),
+            lacking and f"It has {lacking}, which the keeper lacks.",
+            differing and f"Both have {differing}, but not the same.",
+        )
         return " ".join(filter(None, sentences))
 
     def losses(self, keeper: ImageInfo, image: ImageInfo) -> tuple[str, ...]:
@@ -111,9 +115,11 @@ class Group:
         names, verdict = held.beyond(kept), self._verdict(keeper, image)
         if self.kind == "similar":
             names = [name for name in names if name not in _USUAL_BETWEEN_SHOTS]
-        elif verdict and verdict.source == 1:  # Copying makes up new colours and palettes.
+        elif (
+            verdict and verdict.source == Source.FIRST
+        ):  # Copying makes up new colours and palettes.
             names = [name for name in names if name not in (FULL_COLOUR, DITHERED_INDICES)]
-        elif verdict and verdict.source == -1:
+        elif verdict and verdict.source == Source.SECOND:
             names.insert(0, "more pixels" if image.width > keeper.width else "the original quality")
         if keeper.format == "SVG" and image.format != "SVG":
             names.append("a finished rendering")  # Each program draws an SVG in its own way.
@@ -202,6 +208,7 @@ def _inventories(files: list[File]) -> dict[int, Inventory]:
 
 
 def _listed(names: Sequence[str]) -> str:
+    names = [*names[:_MOST_NAMED], "more"] if len(names) > _MOST_NAMED + 1 else names
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 

@@ -14,7 +14,7 @@ from imagehash_app.imaging.readers.jpeg import has_end_marker
 from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.workers.pictures import open_local
 from imagehash_app.records import ImageInfo
-from imagehash_app.search.duplicates.verdict import Difference, Verdict
+from imagehash_app.search.duplicates.verdict import Difference, Source, Verdict
 
 
 @dataclass(eq=False)
@@ -95,7 +95,7 @@ def _standing(file: File, rival: File) -> tuple[bool, bool]:
     if file.verdicts.get(rival.info.digest) == Verdict(Difference.NONE):
         return True, True
     sources = {each.source for each in file.verdicts.values() if each.difference is Difference.NONE}
-    return -1 not in sources, 1 in sources
+    return Source.SECOND not in sources, Source.FIRST in sources
 
 
 def _beyond(own: Inventory | None, other: Inventory | None) -> int:
@@ -112,7 +112,7 @@ def _holds_more(file: File, rival: File) -> int:
 
 def _has_more_detail(file: File, rival: File) -> bool:
     verdict = file.verdicts.get(rival.info.digest)
-    return verdict is not None and verdict.source == 1
+    return verdict is not None and verdict.source == Source.FIRST
 
 
 def _is_larger_source(file: File, rival: File) -> bool:

@@ -11,7 +11,7 @@ from imagehash_app.library.duplicates.companions import are_companions, shot_of
 from imagehash_app.library.duplicates.keepers import File
 from imagehash_app.library.duplicates.verifier import Unverified, Verifier
 from imagehash_app.search.duplicates.groups import gather
-from imagehash_app.search.duplicates.verdict import Verdict
+from imagehash_app.search.duplicates.verdict import Difference, Source, Verdict
 
 Links = Mapping[int, Set[int]]
 Distinct = Mapping[bytes, Set[bytes]]
@@ -88,6 +88,7 @@ class _Search:
             if self._held[centre][0].info.damaged or not members.allows(self._held[content]):
                 return False
             is_same, doubt = self._compare(centre, content)
+            is_same = is_same and not self._belongs_elsewhere(content, centre)
             if is_same:
                 members.add(self._held[content])
                 doubts[content] = doubt
@@ -102,6 +103,17 @@ class _Search:
             for file in self._held[content]:
                 file.doubt, file.verdicts = doubt, verdicts
         return set(doubts), members.files
+
+    def _belongs_elsewhere(self, content: int, centre: int) -> bool:
+        """Whether it only resembles the centre, and is a plain copy of a file that does not."""
+        verdict = self._verdicts[content].get(centre)
+        if verdict is None or verdict.difference is Difference.NONE:
+            return False
+        for other in sorted(self._links[content] & self.free - {centre}):
+            self._compare(content, other)
+            if self._verdicts[content].get(other) == Verdict(Difference.NONE, Source.SECOND):
+                return not self._compare(centre, other)[0]
+        return False
 
     def _compare(self, centre: int, other: int) -> tuple[bool, str | None]:
         """Whether they belong together, and why that is in doubt."""

@@ -6,6 +6,7 @@ Such a file may equal another and still be missed, like a held frame or an empty
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -16,6 +17,7 @@ from imagehash_app.imaging.formats import is_picture_name, suffixes
 from imagehash_app.imaging.inventory import Item, exactly
 from imagehash_app.imaging.metadata.typed_names import typed_words
 
+SEQUENCE = "a place in a sequence of frames"
 _NUMBERED = re.compile(r"(.*?)(\d+)(\.\w+)", re.DOTALL)
 _LEAST_FRAMES = 3
 _EXACT_FORMATS = suffixes("png tif tiff bmp tga gif pgm ppm pbm pfm")
@@ -32,13 +34,13 @@ _ROLE_IN_A_NAME = re.compile(
 _DEEPEST_MASK = 3
 
 
-class Member(NamedTuple):
+class Neighbour(NamedTuple):
     """A picture of a folder."""
 
     content_id: int
     digest: bytes
     dimensions: tuple[int, int]
-    taken: object
+    taken: datetime | None
 
 
 class PictureSets:
@@ -46,7 +48,7 @@ class PictureSets:
 
     def __init__(
         self,
-        members: Callable[[Path], Mapping[str, Member]],
+        members: Callable[[Path], Mapping[str, Neighbour]],
         look_alike: Callable[[int, int], bool],
     ) -> None:
         self._members = cache(members)
@@ -57,14 +59,15 @@ class PictureSets:
     def parts_of(self, path: Path) -> Iterator[Item]:
         """Two files share an item if they have the same part in equal sets."""
         if (run := self._runs(path.parent).get(path.name)) and self._is_frame(path, run[0]):
-            yield exactly("a place in a sequence of frames", path.name, run[1].encode())
+            yield from (exactly(SEQUENCE, path.name, digest) for digest in run[1])
         if path.suffix.lower() in _EXACT_FORMATS or _ROLE_IN_A_NAME.search(path.stem):
             for picture in self._masked_by(path):
                 size = b"%d" % os.path.getsize(native(picture))
                 yield exactly(f"its part as the mask of {picture.name}", picture.name, size)
 
-    def _find_runs(self, folder: Path) -> dict[str, tuple[list[str], str]]:
-        """For each name in a run of numbers and of one size: its neighbours, and the run's key."""
+    def _find_runs(self, folder: Path) -> dict[str, tuple[list[str], set[bytes]]]:
+        """For each name in a run of numbers and of one size: its neighbours, and the digests of
+        itself and the nearest other pictures, by which the run is known."""
         members, found = self._members(folder), {}
         matches = filter(None, map(_NUMBERED.fullmatch, members))
         ordered = sorted((each[1], each[3], int(each[2][-18:]), each[0]) for each in matches)
@@ -74,9 +77,12 @@ class PictureSets:
         )
         for _, run in groupby(keyed, key=lambda each: each[0]):
             if len(names := [name for _, name in run]) >= _LEAST_FRAMES:
-                key, _ = exactly("", "", (members[name].digest for name in names))
+                shots = [digest for digest, _ in groupby(members[name].digest for name in names)]
+                shot = 0
                 for at, name in enumerate(names):
-                    found[name] = names[max(0, at - 1) : at] + names[at + 1 : at + 2], key
+                    shot += members[name].digest != shots[shot]
+                    neighbours = names[max(0, at - 1) : at] + names[at + 1 : at + 2]
+                    found[name] = neighbours, set(shots[max(0, shot - 1) : shot + 2])
         return found
 
     def _is_frame(self, path: Path, neighbours: list[str]) -> bool:

@@ -15,23 +15,26 @@ from urllib.parse import unquote
 from imagehash_app.imaging.file_system import native
 from imagehash_app.imaging.formats import EXTENSIONS, VIDEO_EXTENSIONS, is_picture_name
 from imagehash_app.imaging.inventory import Item, exactly
-from imagehash_app.imaging.metadata.neighbours import ANNOTATION_FOLDERS, Owners, key_of
+from imagehash_app.imaging.metadata.neighbours import Owners, key_of
 from imagehash_app.library.workers.pictures import open_local
 
 _SUFFIXES = "|".join(sorted(suffix[1:] for suffix in EXTENSIONS | VIDEO_EXTENSIONS))
-_NAME_END = re.compile(rf"\.(?:{_SUFFIXES})(?![\w]|\.\w)", re.IGNORECASE)
+_NAME_END = re.compile(rf"\.(?:{_SUFFIXES})(?![a-z\d]|\.[a-z\d])", re.IGNORECASE)
 _BEFORE_A_PATH = re.compile(r'.*["<>\t\r\n]', re.DOTALL)
 _LONGEST_PATH = 400
-_LAST_WORD = re.compile(r"\w*\.\w+$")
+_LAST_WORD = re.compile(r"[a-z\d]*\.\w+$")
 _ESCAPES = re.compile(r"(\\u[\da-fA-F]{4})+")
 # Data sets list their images without a suffix, in a table's cells or as JSON's strings.
-_TABLES, _LARGEST_TABLE = (".csv", ".tsv", ".txt", ".lst", ".json", ".jsonl"), 64 << 20
-_CELL = re.compile(r'^[^\s,;"]+(?=[,;\t]|\r?$)|(?<=[,;\t"])[\w-]{5,}(?=[,;\t"]|\r?$)', re.MULTILINE)
+_TABLES, _LARGEST_TABLE = (".csv", ".tsv", ".txt", ".lst", ".json", ".jsonl", ".tex"), 64 << 20
+_CELL = re.compile(
+    r'(?:^|(?<=/))[^\s,;"/]+(?=[,;\s]|$)|(?<=[,;\t"{])[\w-]{5,}(?=[,;\t"}\r]|$)', re.MULTILINE
+)
+_LIST_FOLDERS = {"annotations", "imagesets", "splits", "lists", "meta", "metadata"}
 _PIECE_BYTES = 16 << 20
 
 _CHECKSUMS_AND_LOGS = re.compile(
     r"(.*\.)?(md5|sha\d*|b[23]|sfv|crc|xxh\d*|cksum|checksums?|hashes|hashdeep|mhl|log)(sums?)?"
-    r"(\.txt|\.\d+)?|(.*[-_ ])?log([-_ \d][^.]*)?\.txt|\.ds_store|\._.*",
+    r"(\.txt|\.\d+)?|(\S*[-_])?log([-_\d][^.]*)?\.txt|\.ds_store|\._.*",
     re.IGNORECASE,
 )
 _CHECKSUM_LIST = re.compile(
@@ -46,7 +49,7 @@ class References:
     """Reads each text once, and so does not see later changes."""
 
     def __init__(self) -> None:
-        self._texts_in = cache(_texts_in)
+        self._texts_in, self._lists_in = cache(_texts_in), cache(_lists_in)
 
     def to(self, picture: Path) -> Iterator[Item]:
         """Two pictures share an item if equal texts name them alike. Raises ``OSError``."""
@@ -54,8 +57,8 @@ class References:
         texts = list(self._texts_in(folder))
         with suppress(PermissionError):  # The folder above may be somebody else's.
             texts += self._texts_in(above)
-            for name in ANNOTATION_FOLDERS:
-                texts += self._texts_in(above / name)
+            for lists in (*self._lists_in(above), *self._lists_in(above.parent)):
+                texts += self._texts_in(lists)
         for text in texts:
             for mention in text.mentions_of(picture):
                 yield exactly(f"a mention in {text.path.name}", mention, text.digest)
@@ -87,13 +90,17 @@ class _Text:
         name, folder = key_of(picture.name), key_of(picture.parent.name)
         for spelt in self._paths.get(_last_word(name), ()):
             before = spelt.removesuffix(name)
-            if before == spelt or re.search(r"[\w.-]$", before):
+            if before == spelt or re.search(r"[a-z\d\u00c0-\u052f][_-]?$", before):
                 continue
             if re.search(rf"(?<![\w-]){re.escape(folder)}/+$", before):
                 yield f"{folder}/{name}"
             elif not self._means_another(before, picture):
                 yield name
-        if key_of(picture.stem) in self._cells and not self._means_another("", picture):
+        if (
+            len(picture.stem) > 1
+            and key_of(picture.stem) in self._cells
+            and not self._means_another("", picture)
+        ):
             yield key_of(picture.stem)
 
     def _means_another(self, before: str, picture: Path) -> bool:
@@ -103,6 +110,13 @@ class _Text:
         return os.path.isfile(native(meant)) and not os.path.samefile(
             native(meant), native(picture)
         )
+
+
+def _lists_in(folder: Path) -> list[Path]:
+    """The folders in which a data set keeps its lists, as COCO and Pascal VOC do."""
+    names = next(os.walk(native(folder)), ("", [], []))[1]
+    found = [folder / name for name in names if name.lower() in _LIST_FOLDERS]
+    return found + [each / "Main" for each in found if each.name == "ImageSets"]
 
 
 def _texts_in(folder: Path) -> list[_Text]:

@@ -17,7 +17,7 @@ from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.duplicates.groups import Group, as_group, as_similar_group
 from imagehash_app.library.duplicates.keepers import File
 from imagehash_app.library.duplicates.members import Links, duplicates_among, similar_among
-from imagehash_app.library.duplicates.picture_sets import Member, PictureSets
+from imagehash_app.library.duplicates.picture_sets import Neighbour, PictureSets
 from imagehash_app.library.duplicates.shortlist import Shortlist
 from imagehash_app.library.duplicates.verifier import BURST, TOPICS, Verifier
 from imagehash_app.library.duplicates.visitors import Visitors
@@ -152,13 +152,13 @@ class DuplicateSearch:
             inside, protected = (_lies_in(info.path, f) for f in (self._against, self._protected))
             yield content_id, File(info, taken, inside, protected, self._appraiser)
 
-    def _members(self, folder: Path) -> dict[str, Member]:
+    def _members(self, folder: Path) -> dict[str, Neighbour]:
         members = dict(self._visitors.members.get(folder, {}))
         with self._store.read() as db:
             place = place_of(db, folder)
             rows = duplicates.members_of(db, place[0].id, place[1]) if place else []
         for name, content_id, digest, width, height, taken in rows:
-            members[os.fsdecode(name)] = Member(content_id, digest, (width, height), taken)
+            members[os.fsdecode(name)] = Neighbour(content_id, digest, (width, height), taken)
         return members
 
     def _is_reached(self, folder: Path) -> bool:

@@ -14,7 +14,7 @@ from imagehash_app.imaging.metadata.dates import Dated, local_time
 from imagehash_app.imaging.walk import Stamp, Walk
 from imagehash_app.library import locations
 from imagehash_app.library.duplicates.leftovers import leftovers
-from imagehash_app.library.duplicates.picture_sets import Member
+from imagehash_app.library.duplicates.picture_sets import Neighbour
 from imagehash_app.library.folders import places
 from imagehash_app.library.images.filters import matching
 from imagehash_app.library.paths import as_path, ids_under
@@ -45,7 +45,7 @@ class Visitors:
         """Each with its time of capture. By content id, as are the vectors, of which videos have
         none: only their bytes count."""
         self.vectors: dict[int, np.ndarray] = {}
-        self.members: dict[Path, dict[str, Member]] = {}
+        self.members: dict[Path, dict[str, Neighbour]] = {}
         """By folder and name."""
         self.unread: dict[Path, str] = {}
         """The cause, for each file or sub-folder that takes no part in the comparison."""
@@ -138,7 +138,7 @@ class Visitors:
             time=None if described.duration is None else described.time,
         )
         self.files.setdefault(content_id, []).append((info, described.taken))
-        member = Member(content_id, read.digest, described.dimensions, described.taken)
+        member = Neighbour(content_id, read.digest, described.dimensions, described.taken)
         self.members.setdefault(info.path.parent, {})[info.path.name] = member
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app.search.duplicates.copying import Copying
+from imagehash_app.search.duplicates.lineage import TRANSFORM_ERROR
 from imagehash_app.search.duplicates.prediction import Pair, on_black
 from imagehash_app.search.duplicates.residual import BLOCK
 from imagehash_app.search.duplicates.sample import Sample
@@ -33,7 +34,7 @@ THRIFT = 0.25
 CLEARLY_CLOSER = 0.3
 ON_THE_BRINK, LEAST_ON_THE_BRINK, LEAST_TIPPED = 0.15, 30, 4
 
-FAINT_GRAIN, GRAIN_PER_DETAIL, MOST_GRAIN = 0.6, 0.1, 0.32
+FAINT_GRAIN, GRAIN_PER_DETAIL, MOST_GRAIN = 0.9, 0.1, 0.32
 
 _LIGHTNESS_AND_COLOUR = np.array(
     [[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]], np.float32
@@ -173,7 +174,9 @@ def _grain(sample: Sample, pair: Pair) -> float:
     detail = np.sqrt(np.square(sample.predicted).mean(axis=1, keepdims=True))
     is_smooth = detail[:, 0] <= np.median(detail)
     shown, predicted = sample.shown[is_smooth], sample.predicted[is_smooth]
-    reach = np.abs(predicted) + sample.steps * (0.5 if pair.codec.step == 0 else 1) + 0.3
+    reach = (
+        np.abs(predicted) + sample.steps * (0.5 if pair.codec.step == 0 else 1) + TRANSFORM_ERROR
+    )
     spread = FAINT_GRAIN + pair.is_rough * GRAIN_PER_DETAIL * (abs(predicted) + detail[is_smooth])
     grainy = predicted + spread * np.random.default_rng(0).standard_normal(predicted.shape)
     found, faint = (

@@ -101,7 +101,7 @@ def test_a_file_with_something_of_its_own_goes_only_after_a_warning(desk):
     case, before = desk.view.case, desk.files()
     by_name = {image.path.stem: image for image in case.images}
     assert stems(case.doomed) == ["copy"]
-    assert "The keeper has" in "".join(card.caution.text() for card in desk.view.cards)
+    assert "which the keeper lacks" in "".join(card.caution.text() for card in desk.view.cards)
     desk.view.point_at(by_name["copy"])
     desk.press("K")
     assert case.doomed == []
@@ -131,3 +131,16 @@ def test_an_offline_file_is_doubted_and_an_unread_one_forbids_the_all_clear(desk
     desk.page.unread_button.click()
     table = duplicates.unread.table.model()
     assert (table.rowCount(), table.index(0, 0).data()) == (1, "broken.jpg")
+
+
+def test_marking_the_twin_that_stays_spares_the_other(desk):
+    twin = shutil.copy2(desk.root / "art/credited.png", desk.root / "day/credited.png")
+    desk.window.state.library.index()
+    desk.press("Ctrl+D")
+    twin.unlink()  # The other tests share this folder.
+    [case] = [c for c in desk.window.deduplicating.decisions.review.open if c.group.kind == "near"]
+    case.keeper = next(each for each in case.images if each.path.stem == "prompted")
+    stays, goes = (each for each in case.images if each.path.stem == "credited")
+    assert (case.is_proposed(stays), case.twin_of(goes)) == (False, stays)
+    case.choices[stays.path] = True
+    assert not case.is_proposed(goes)
