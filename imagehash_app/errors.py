@@ -1,5 +1,7 @@
 """Errors that a user can act on. Each message is a plain sentence that names the cause."""
 
+from pathlib import Path
+
 
 class AppError(Exception):
     """Shown to the user as it is, with no traceback."""
@@ -27,6 +29,10 @@ class LibraryBusy(LibraryError):
 
 class LibraryDamaged(LibraryError):
     """The file is not a sound SQLite database."""
+
+    def __init__(self, message: str, path: Path | None = None) -> None:
+        super().__init__(message)
+        self.path = path
 
 
 class TrashRefused(AppError):

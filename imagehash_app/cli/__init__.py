@@ -12,6 +12,8 @@ COMMANDS = (
     "copies",
     "duplicates",
     "export",
+    "backup",
+    "restore",
     "benchmark",
 )
 """Each names a module of this package, whose ``run`` function is the command."""

@@ -31,6 +31,14 @@ def run(
         tuple[str, str] | None,
         typer.Option(metavar="OLD NEW", help="Say where an added folder has moved to."),
     ] = None,
+    forget: Annotated[
+        bool,
+        typer.Option(
+            "--forget",
+            help="Also forget your work on what is removed or excluded. Alone: on all that is no "
+            "longer in the library.",
+        ),
+    ] = False,
     library_file: LibraryFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -39,8 +47,11 @@ def run(
         with progress_bar() as progress:
             if relocate:
                 library.roots.relocate(absolute(relocate[0]), absolute(relocate[1]), progress)
-            _take_out(library, expand_all(remove), progress, are_roots=True)
-            _take_out(library, expand_all(exclude), progress, are_roots=False)
+            _take_out(library, expand_all(remove), progress, forget, are_roots=True)
+            _take_out(library, expand_all(exclude), progress, forget, are_roots=False)
+            if forget and not (remove or exclude):
+                count = output.counted(library.roots.forget_work(progress), "image")
+                output.tell(f"Your work on {count} was forgotten.")
             for folder in expand_all(include):
                 library.roots.include(absolute(folder), progress)
         for folder in expand_all(unprotect):
@@ -61,7 +72,11 @@ def _unprotect(library: "Library", path: Path) -> None:
 
 
 def _take_out(
-    library: "Library", folders: list[str], progress: ProgressCallback, are_roots: bool
+    library: "Library",
+    folders: list[str],
+    progress: ProgressCallback,
+    forget: bool,
+    are_roots: bool,
 ) -> None:
     for path in map(absolute, folders):
         if (path in library.status().folders) != are_roots:
@@ -70,7 +85,7 @@ def _take_out(
                 if are_roots
                 else f"{path} is an added folder. To forget it, use --remove."
             )
-        count = output.counted(library.roots.remove(path, progress), "image")
+        count = output.counted(library.roots.remove(path, progress, forget), "image")
         output.tell(f"{count} left the library. The files are still in {path}.")
 
 

@@ -29,12 +29,20 @@ class NoLibrary(LibraryError):
         super().__init__(f"There is no library at {path}. Make one with “{command}”.")
 
 
+def library_path(file: str | None) -> Path:
+    return locations.default_library() if file is None else locations.absolute(file)
+
+
 def open_library(file: str | None, create: bool = False) -> "Library":
     """Only ``create`` makes a file, so that a mistyped name is not taken for an empty library."""
-    path = locations.default_library() if file is None else locations.absolute(file)
+    path = library_path(file)
     if not create and not path.exists():
         raise NoLibrary(path, named=file is not None)
 
     from imagehash_app.library.library import Library  # Too slow to load for --help.
+    from imagehash_app.store.faults import damaged
+    from imagehash_app.store.migrations import is_cut_to_nothing
 
+    if not create and is_cut_to_nothing(path):
+        raise damaged(path)
     return Library(path)

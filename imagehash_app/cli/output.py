@@ -9,7 +9,9 @@ import sys
 from collections.abc import Mapping
 from typing import TextIO
 
-_UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNSHOWABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 _BYTES_OR_ESCAPES = "imagehash-app-output"
 
 
@@ -55,6 +57,6 @@ def _bytes_or_escapes(error: UnicodeError) -> tuple[str | bytes, int]:
 def _write(text: str, stream: TextIO | None) -> None:
     if stream is None:  # A windowed build has no streams.
         return
-    if stream.isatty():  # A terminal would obey the control characters in a name.
+    if stream.isatty():  # A terminal would obey a name's control characters and marks of direction.
         text = _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1], text)
     print(text, file=stream, flush=True)

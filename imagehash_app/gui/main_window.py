@@ -7,10 +7,12 @@ from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
+from imagehash_app.gui.backup.controller import BackupController
 from imagehash_app.gui.collections.controller import CollectionController
 from imagehash_app.gui.collections.tray_controller import TrayController
 from imagehash_app.gui.copies.controller import CopiesController
 from imagehash_app.gui.duplicates.controller import DuplicatesController
+from imagehash_app.gui.duplicates.trash_list import TrashList
 from imagehash_app.gui.export.controller import ExportController
 from imagehash_app.gui.filters.controller import FilterController
 from imagehash_app.gui.grid.commands import TileCommands
@@ -78,6 +80,7 @@ class MainWindow(QMainWindow):
         self.active_list = images = ActiveList(grid)
         self.querying = queries = QueryController(state, menus, card, settings)
         self.libraries = LibraryController(state, menus.file, pages, self.welcome, settings)
+        self.backing_up = BackupController(state, menus.file, pages, self.libraries.reopen)
         self.videos = VideoController(state, menus.file, self.libraries.rescan, settings)
         self.dropping = DropController(state, menus, queries, self.libraries.add_folders)
         self.typing = WordsController(state, menus, header.box, grid, self.dropping.paste)
@@ -102,6 +105,7 @@ class MainWindow(QMainWindow):
         self.copy_finding = CopiesController(state, grid, header)
         self.parts = PartController(state, menus, card)
         self.deduplicating = DuplicatesController(state, menus, pages, undo)
+        self.trash_list = TrashList(state, menus.file, pages)
         self.activity = StatusController(state, menus, self.status, self.notice)
         self.view = ViewMenu(menus, workspace, settings)
         self.filtering = FilterController(state, menus, grid, header)

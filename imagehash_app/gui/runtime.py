@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from imagehash_app.library import locations
 from imagehash_app.library.workers.pool import usable_cores
+from imagehash_app.user_folders import make_folders_private
 
 _SWITCH_SECONDS = 0.0005
 _M_ARENA_MAX = -8  # From glibc's malloc.h.
@@ -23,7 +24,8 @@ def log_file() -> Path:
 
 def start_logging() -> None:
     try:
-        log_file().parent.mkdir(parents=True, exist_ok=True)
+        make_folders_private()
+        log_file().touch(0o600)
         handler = RotatingFileHandler(
             log_file(), maxBytes=2**20, backupCount=1, encoding="utf-8", errors="backslashreplace"
         )

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from imagehash_app.errors import LibraryDamaged
 from imagehash_app.gui.background.edits import Edits
 from imagehash_app.gui.background.jobs import JobQueue, Reader, explain, or_reason
 from imagehash_app.gui.marks import Marks, Query
@@ -66,6 +67,8 @@ class AppState(QObject):
     results_changed = Signal()
     scanned = Signal()
     """A run of indexing has come to its end."""
+    found_damaged = Signal(object)
+    """The path of a library that is damaged."""
     warned = Signal(str)
     """A problem, which stays in view until it is dismissed."""
     informed = Signal(str)
@@ -177,7 +180,11 @@ class AppState(QObject):
         gets why it could not be, or "" if it was. On failure the present library stays."""
 
         def load() -> Library:
-            self._opened.append(library := Library(path))
+            try:
+                self._opened.append(library := Library(path))
+            except LibraryDamaged:
+                self.found_damaged.emit(path)
+                raise
             return library
 
         def finish(outcome: Library | str) -> None:
@@ -187,10 +194,14 @@ class AppState(QObject):
 
         self.reader.ask("library", partial(or_reason, load), finish)
 
-    def _switch_to(self, library: Library) -> None:
+    def leave_library(self) -> None:
+        """It is closed before the next job starts."""
+        self._switch_to(None)
+
+    def _switch_to(self, library: Library | None) -> None:
         self.library_leaving.emit()
         unused = [each for each in self._opened if each is not library]
-        self.library, self._opened = library, [library]
+        self.library, self._opened = library, [library] if library else []
         self._surveyor.follow(library)
         self.overview, self.query, self.filters = None, None, Filters()
         self.marks, self.held, self.words, self.by = (), None, "", LOOK
@@ -266,6 +277,8 @@ class AppState(QObject):
 
     def report(self, error: BaseException) -> None:
         self.warned.emit(explain(error))
+        if isinstance(error, LibraryDamaged) and self.library and error.path == self.library.path:
+            self.found_damaged.emit(error.path)
 
     def announce(self, report: IndexReport, otherwise: str = "") -> None:
         """Say what a run of indexing did. ``otherwise`` is for one that changed nothing."""

@@ -14,6 +14,8 @@ from imagehash_app.records import ImageInfo, IndexReport
 IS_GONE = "has been moved or deleted, or its drive is not connected"
 # A newline in a name is shown as "␊", and does not start a line.
 _CONTROL_PICTURES = {code: 0x2400 + code for code in range(0x20)}
+_NO_REVERSAL = dict.fromkeys((*range(0x202A, 0x202F), *range(0x2066, 0x206A)), "\ufffd")
+_NO_REVERSAL |= dict.fromkeys((0x061C, 0x200E, 0x200F), "")
 
 
 def counted(count: int, noun: str) -> str:
@@ -60,13 +62,14 @@ def vanishing(folders: Sequence[Path]) -> str:
 
 
 def as_text(text: str) -> str:
-    """Qt cannot take the stray bytes of a name that is not UTF-8."""
-    return text.encode(errors="surrogateescape").decode(errors="replace")
+    """Qt cannot take the stray bytes of a name that is not UTF-8, and would obey the characters
+    that reverse the direction of text."""
+    return text.encode(errors="surrogateescape").decode(errors="replace").translate(_NO_REVERSAL)
 
 
 def display_name(path: Path) -> str:
     """The path as one line that Qt can show. It may lose bytes: never open a file by it."""
-    return os.fsencode(path).decode(errors="replace").translate(_CONTROL_PICTURES)
+    return as_text(os.fsencode(path).decode(errors="replace")).translate(_CONTROL_PICTURES)
 
 
 def breakable(text: str, letters: int) -> str:

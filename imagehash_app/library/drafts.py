@@ -28,10 +28,11 @@ def draft_in(folder: Path) -> Iterator[Path]:
     draft, note = native(folder / f".imagehash-{token}{SUFFIX}"), _notes() / f"{token}.note"
     with ExitStack() as afterwards:
         with suppress(OSError):  # A full or read-only cache must not stop the writing.
-            note.parent.mkdir(parents=True, exist_ok=True)
+            note.parent.mkdir(0o700, parents=True, exist_ok=True)
             afterwards.callback(_remove, note.with_suffix(".lock"))
             afterwards.enter_context(FileLock(note.with_suffix(".lock")))
             afterwards.callback(_remove, note)
+            note.touch(0o600)
             note.write_bytes(bytes(draft.absolute()))
         afterwards.callback(_remove, draft)
         yield draft

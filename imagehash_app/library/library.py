@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library import indexes, locations
+from imagehash_app.library.backup import Backups, backup_file, set_aside
 from imagehash_app.library.collections import Collections
 from imagehash_app.library.copies import Copies
 from imagehash_app.library.copies.edits import is_edit
@@ -46,6 +48,7 @@ from imagehash_app.records import (
 )
 from imagehash_app.store import settings
 from imagehash_app.store.job_lock import job_lock
+from imagehash_app.store.migrations import is_sound
 
 
 class Library:
@@ -67,7 +70,8 @@ class Library:
         self.images = Images(self._workspace)
         self.labels = Labels(self._workspace)
         self.collections = Collections(self._workspace)
-        self.roots = Roots(self._workspace, partial(is_edit, self._workspace))
+        self.backups = Backups(self._store)
+        self.roots = Roots(self._workspace, partial(is_edit, self._workspace), self.backups.forget)
         self.protections = Protections(self._workspace)
         self.trash = Trash(self._workspace)
         self.duplicates = Duplicates(self._workspace)
@@ -77,6 +81,8 @@ class Library:
         self.subjects = Subjects(self._workspace)
         self.suggestions = Suggestions(self._workspace)
         self.videos = Videos(self._workspace)
+        self._is_closed = False
+        self.trash.recover()
 
     def __enter__(self) -> Self:
         return self
@@ -85,7 +91,18 @@ class Library:
         self.close()
 
     def close(self) -> None:
-        self._workspace.close()
+        if not self._is_closed:
+            self._is_closed = True
+            self.backups.keep_up()
+            self._workspace.close()
+
+    def backup(self, file: PathLike) -> dict[str, int]:
+        """Write the user's work to a file. Returns how many rows there are of each kind."""
+        return self.backups.write(file)
+
+    def restore(self, file: PathLike) -> dict[str, int]:
+        """Add the work in a backup, and remove nothing. Returns how many rows were new."""
+        return self.backups.restore(file)
 
     def index(
         self,
@@ -193,3 +210,12 @@ class Library:
         """Changes whenever the images, folders, labels or model do, in any process."""
         with self._store.read() as db:
             return settings.revision(db)
+
+
+def restore_into(path: Path, backup: Path) -> tuple[dict[str, int], Path | None]:
+    """As ``Library.restore``, for a library that may be damaged or missing. Also returns where a
+    damaged one was set aside."""
+    backup_file.read(backup)  # Before anything is made or moved.
+    aside = None if is_sound(path) else set_aside(path)
+    with Library(path) as library:
+        return library.restore(backup), aside

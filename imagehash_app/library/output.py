@@ -25,7 +25,9 @@ _JOINED_LABEL = re.compile(r'(?:\A|\|)(?:"((?:[^"]|"")*+)"(?=\||\Z)|([^|]*))')
 
 
 @contextmanager
-def whole_file(path: Path, replaceable: Collection[str]) -> Iterator[BinaryIO]:
+def whole_file(
+    path: Path, replaceable: Collection[str], is_private: bool = False
+) -> Iterator[BinaryIO]:
     """An existing file is replaced only if it has one of these suffixes, or is empty."""
     if usable_name(path.name) != path.name:
         raise InvalidRequest(f"A file cannot be called {path} on this system. Choose another name.")
@@ -33,12 +35,13 @@ def whole_file(path: Path, replaceable: Collection[str]) -> Iterator[BinaryIO]:
     try:
         _require_replaceable(path, replaceable)
         with draft_in(path.parent) as draft:
-            with open(draft, "xb") as file:
+            draft.touch(0o600 if is_private else 0o666, exist_ok=False)
+            with open(draft, "wb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
             _require_replaceable(path, replaceable)
-            if target.exists():
+            if target.exists() and not is_private:
                 shutil.copymode(target, draft)
             draft.replace(target)
     except OSError as error:

@@ -61,6 +61,7 @@ def save(preferences: Preferences) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with draft_in(path.parent) as draft:  # So that no reader sees half a file.
+            draft.touch(0o600)
             draft.write_text(json.dumps(asdict(preferences), indent=2) + "\n", encoding="utf-8")
             os.replace(draft, path)
     except OSError as error:

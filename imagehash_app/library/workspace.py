@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from imagehash_app.errors import LibraryError, UnreadableImage
 from imagehash_app.imaging.file_system import is_placeholder, native
 from imagehash_app.library import drafts, locations, preferences
 from imagehash_app.library.workers.model_worker import model_workers, query_worker
+from imagehash_app.library.workers.pictures import from_thumbnail
 from imagehash_app.library.workers.pool import (
     WorkerCrashed,
     WorkerPool,
@@ -27,6 +28,7 @@ from imagehash_app.store import contents, settings
 from imagehash_app.store.connections import Connections
 from imagehash_app.store.migrations import open_library
 from imagehash_app.store.thumbnails import ThumbnailCache
+from imagehash_app.user_folders import make_folders_private
 
 T = TypeVar("T")
 
@@ -37,6 +39,7 @@ MAX_DEFAULT_WORKERS = 16
 class Workspace:
     def __init__(self, path: Path) -> None:
         self.path = path
+        make_folders_private()
         drafts.remove_abandoned()
         self.store = open_library(path)
         try:
@@ -102,6 +105,12 @@ class Workspace:
             return self._describer.submit(describe, query).result()
         except WorkerCrashed as crash:
             raise ModelUnavailable(f"The neural model stopped. {crash}") from crash
+
+    def thumbnail(self, digest: bytes) -> Image.Image | None:
+        """None if the cache has no sound one."""
+        with suppress(UnreadableImage):
+            return from_thumbnail(jpeg) if (jpeg := self.thumbnails.get(digest)) else None
+        return None
 
     def trim_thumbnails(self, progress: ProgressCallback) -> None:
         try:

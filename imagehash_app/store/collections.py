@@ -137,14 +137,8 @@ def hand_to_keeper(db: Connection, image_id: int, keeper_id: int) -> list[Entry]
         {"id": image_id},
     )
     handed = [Entry(*row) for row in rows]
-    _point(db, [each.id for each in handed], *sources(db, [keeper_id]))
+    point(db, [each.id for each in handed], *sources(db, [keeper_id]))
     return handed
-
-
-def take_back(db: Connection, handed: Iterable[Entry], image_id: int | None = None) -> None:
-    """``image_id`` is the file's new id, if it has been out of the library."""
-    for entry in handed:
-        _point(db, [entry.id], Source(entry.digest, image_id or entry.file_id, entry.path))
 
 
 def hand_to_edit(db: Connection, former_id: int, image_id: int) -> bool:
@@ -158,9 +152,17 @@ def hand_to_edit(db: Connection, former_id: int, image_id: int) -> bool:
                 OR ({_SHOWN} IS NULL AND file_id NOT IN (SELECT id FROM files)))""",
             (former_id, image_id, edit.path),
         )
-        _point(db, following.tolist(), edit)
+        point(db, following.tolist(), edit)
         return len(following) > 0
     return False
+
+
+def hand_to_new_content(db: Connection, former_id: int, heir_id: int) -> None:
+    """Every entry follows a picture of which no file is at hand."""
+    sql = "SELECT collected.id FROM collected JOIN contents USING (digest) WHERE contents.id = ?"
+    holders = column(db, "SELECT id FROM images WHERE content_id = ?", (heir_id,))
+    for heir in sources(db, holders[:1]):
+        point(db, column(db, sql, (former_id,)).tolist(), heir)
 
 
 def settle(db: Connection) -> bool:
@@ -201,6 +203,6 @@ def _likeliest_file(db: Connection, entry: Entry, content_id: int) -> int:
     return max(sources(db, holders), key=likelihood).file_id
 
 
-def _point(db: Connection, entry_ids: Iterable[int], source: Source) -> None:
+def point(db: Connection, entry_ids: Iterable[int], source: Source) -> None:
     sql = "UPDATE collected SET digest = ?, file_id = ?, path = ? WHERE id = ?"
     db.executemany(sql, [(*source, entry_id) for entry_id in entry_ids])

@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias, cast
@@ -20,6 +20,7 @@ from imagehash_app.store.faults import check_structure, explaining_faults
 Connection: TypeAlias = sqlite3.Connection
 
 BUSY_SECONDS = 30
+SIDE_FILES = ("-wal", "-shm")
 
 
 class _Makeshift(sqlite3.Connection):
@@ -85,6 +86,11 @@ class Connections:
                     raise
                 time.sleep(0.01)
 
+    def rewrite(self) -> None:
+        """Write the file anew, so that nothing that was deleted stays in it or in its log."""
+        with self.borrow() as db:
+            db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -140,6 +146,12 @@ class Connections:
             db.close()
             raise
         return db
+
+
+def create_private(path: Path) -> None:
+    """SQLite would make it for all to read. Its side files get the same permissions."""
+    with suppress(OSError):  # SQLite then says why not.
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
 
 
 def is_writable(path: Path) -> bool:

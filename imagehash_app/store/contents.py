@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import cast
 
 import numpy as np
 
 from imagehash_app.store import frames, images
-from imagehash_app.store.connections import Connection, column, id_list, insert
+from imagehash_app.store.connections import Connection, column, id_list
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS, Stamp
 from imagehash_app.store.folders import full_path
 from imagehash_app.store.selection import MOMENT
@@ -43,11 +44,13 @@ class Exposure:
     digest: bytes
     camera: str
     taken: str | None
+    size: tuple[int, int]
 
 
 def exposure(db: Connection, content_id: int) -> Exposure:
-    sql = "SELECT digest, camera, taken FROM contents WHERE id = ?"
-    return Exposure(*db.execute(sql, (content_id,)).fetchone())
+    sql = "SELECT digest, camera, taken, width, height FROM contents WHERE id = ?"
+    digest, camera, taken, width, height = db.execute(sql, (content_id,)).fetchone()
+    return Exposure(digest, camera, taken, (width, height))
 
 
 def shares_exposure(db: Connection, content_id: int) -> bool:
@@ -88,13 +91,15 @@ def add(
     camera: str,
     damaged: bool = False,
 ) -> int:
-    """Returns its id. One that is stored already stays as it is."""
-    return id_of(db, digest) or insert(
-        db,
+    """Returns its id. One that is stored already stays as it is, unless only its digest is."""
+    db.execute(
         """INSERT INTO contents (digest, size, width, height, format, taken, camera, damaged)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (digest) DO UPDATE
+        SET (size, width, height, format, taken, camera, damaged) = (?2, ?3, ?4, ?5, ?6, ?7, ?8)
+        WHERE size < 0""",
         (digest, size, *dimensions, format, taken and taken.isoformat(), camera, damaged),
     )
+    return cast(int, id_of(db, digest))
 
 
 def add_vector(db: Connection, content_id: int, key: str, vector: np.ndarray) -> None:
@@ -221,8 +226,8 @@ def only_in(db: Connection, folder_ids: Iterable[int]) -> list[bytes]:
 
 
 def forget_unused(db: Connection, now: int, grace_seconds: int) -> list[bytes]:
-    """Delete what no file has held for a while, unless the user has labelled it, collected it or
-    turned down a label for it, and return the digests. Frames go with their video."""
+    """Delete what no file has held for a while, unless the user has worked on it, and return the
+    digests. Frames go with their video."""
     held = "EXISTS (SELECT 1 FROM files WHERE content_id = contents.id)"
     db.execute(f"UPDATE contents SET unused_since = NULL WHERE unused_since NOT NULL AND {held}")
     db.execute(
@@ -233,17 +238,16 @@ def forget_unused(db: Connection, now: int, grace_seconds: int) -> list[bytes]:
         (now,),
     )
     gone = db.execute(
-        "SELECT id, digest FROM contents WHERE unused_since <= ? AND id NOT IN own_labelled "
-        "AND digest NOT IN (SELECT digest FROM collected) "
-        "AND id NOT IN (SELECT content_id FROM rejected_suggestions)",
+        "SELECT id, digest FROM contents WHERE unused_since <= ? AND id NOT IN worked_on",
         (now - grace_seconds,),
     ).fetchall()
     gone += frames.of_videos(db, (content_id for content_id, _ in gone))
-    ids = [(content_id,) for content_id, _ in gone]
-    db.executemany("DELETE FROM contents WHERE id = ?", ids)
-    db.executemany(
-        "DELETE FROM codes WHERE model_id IN (SELECT id FROM models) AND view = 0 "
-        "AND content_id = ?",
-        ids,
-    )
+    remove(db, (content_id for content_id, _ in gone))
     return [digest for _, digest in gone]
+
+
+def remove(db: Connection, content_ids: Iterable[int]) -> None:
+    ids = [(content_id,) for content_id in content_ids]
+    db.executemany("DELETE FROM contents WHERE id = ?", ids)
+    sql = "DELETE FROM codes WHERE model_id IN (SELECT id FROM models) AND view = 0"
+    db.executemany(f"{sql} AND content_id = ?", ids)

@@ -1,5 +1,6 @@
 """Roots, their sub-folders, and those that the user has excluded or protected."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
@@ -50,6 +51,7 @@ def move_root(db: Connection, root: Root, path: bytes) -> Root:
 
 def remove_root(db: Connection, root: Root) -> None:
     db.execute("DELETE FROM roots WHERE id = ?", (root.id,))
+    db.execute("DELETE FROM settings WHERE name = ?", (f"drive:{root.path.hex()}",))
 
 
 def absorb_root(db: Connection, inner: Root, outer: Root, relative: bytes) -> None:
@@ -189,3 +191,44 @@ class FolderList:
 
 exclusions = FolderList("exclusions")  # Kept out of the library.
 protections = FolderList("protections")  # Nothing in them goes to the trash.
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An exclusion or a protection, with the path that its root had."""
+
+    kind: FolderList
+    root: bytes
+    relative: bytes
+    landmarks: str | None
+
+
+def dormant(db: Connection) -> list[Choice]:
+    kinds = {each.table: each for each in (exclusions, protections)}
+    rows = db.execute("SELECT * FROM dormant_choices")
+    return [Choice(kinds[kind], *rest) for kind, *rest in rows if kind in kinds]
+
+
+def add_dormant(db: Connection, choice: Choice) -> None:
+    row = choice.kind.table, choice.root, choice.relative, choice.landmarks
+    db.execute("INSERT OR REPLACE INTO dormant_choices VALUES (?, ?, ?, ?)", row)
+
+
+def remove_dormant(db: Connection, choice: Choice) -> None:
+    sql = "DELETE FROM dormant_choices WHERE kind = ? AND root = ? AND path = ?"
+    db.execute(sql, (choice.kind.table, choice.root, choice.relative))
+
+
+def hashed_name(name: bytes) -> str:
+    """By which a landmark can be found again, and does not give its name away."""
+    return hashlib.sha256(name).hexdigest()[:12]
+
+
+def with_hashed_names(landmarks: str | None) -> str | None:
+    """Brings the landmarks of a library before format 11 to their present form."""
+    if landmarks is None:
+        return None
+    *facts, images = json.loads(landmarks)
+    for image in images:
+        image[0] = "/".join(map(hashed_name, os.fsencode(image[0]).split(b"/")))
+    return json.dumps([*facts, images])

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from imagehash_app.errors import LibraryBusy, LibraryError
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.store.connections import Connection, is_writable
+from imagehash_app.store.connections import Connection, create_private, is_writable
 from imagehash_app.store.faults import explaining_faults
 
 PATIENCE_SECONDS = 10.0
@@ -42,6 +42,7 @@ def lock_if_free(library: Path, name: str) -> Iterator[bool]:
 def _open(library: Path, name: str) -> Connection:
     if not is_writable(library):
         raise LibraryError(f"{library} is read-only, or gone, so it cannot be changed.")
+    create_private(Path(f"{library}-{name}"))
     with explaining_faults(library):
         return sqlite3.connect(f"{library}-{name}", timeout=0.1, isolation_level=None)
 

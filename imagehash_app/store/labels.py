@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,14 +12,30 @@ from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
 
 
+class Own(NamedTuple):
+    """What the user did to a content's labels, on top of those that are derived."""
+
+    added: frozenset[str] = frozenset()
+    removed: frozenset[str] = frozenset()
+
+    def with_changes(self, add: Iterable[str] = (), remove: Iterable[str] = ()) -> "Own":
+        add, remove = frozenset(add), frozenset(remove)
+        return Own(self.added - remove | add, (self.removed | remove) - add)
+
+
+NOTHING_OWN = Own()
+_OWN_TABLES = ("own_labels", "removed_labels")
+
+
 def counts(db: Connection) -> dict[str, int]:
-    """A folder's label counts for all its images, less those that the user has labelled."""
+    """A folder's label counts for all its images, less those on which the user has set it."""
     rows = db.execute(
         """SELECT label, sum(images) FROM (
             SELECT label, image_count AS images FROM folders
             UNION ALL
-            SELECT label, -1 FROM own_labelled CROSS JOIN images USING (content_id)
-            CROSS JOIN folders ON folders.id = folder_id
+            SELECT label, -1 FROM (SELECT * FROM own_labels UNION SELECT * FROM removed_labels)
+            CROSS JOIN images USING (content_id) CROSS JOIN folders USING (label)
+            WHERE folders.id = folder_id
             UNION ALL
             SELECT label, 1 FROM image_labels WHERE source != 'folder'
         ) WHERE label NOT NULL GROUP BY label HAVING sum(images)"""
@@ -33,8 +50,8 @@ def carriers(db: Connection) -> dict[str, np.ndarray]:
 
 
 def chosen(db: Connection, names: Iterable[str]) -> dict[str, np.ndarray]:
-    """As ``carriers``, where the user gave one of these labels. Any edit makes all of an image's
-    labels their own, so those that its folders or keywords would give it are left out."""
+    """As ``carriers``, where the user gave one of these labels. An import makes all of an
+    image's labels their own, so those that its folders or keywords would give it are left out."""
     rows = db.execute(
         """SELECT own.label, group_concat(content_id) FROM own_labels AS own
         WHERE own.label IN (SELECT value FROM json_each(?)) AND (
@@ -65,13 +82,13 @@ def not_from_folders(db: Connection, image_id: int) -> set[str]:
 
 
 def by_path(db: Connection) -> Iterator[tuple[bytes, str]]:
-    """Sorted. An image whose labels the user has set to none appears with an empty one."""
+    """Sorted. An image whose labels the user has all removed appears with an empty one."""
     rows = db.execute(
         f"""SELECT carried.label, {PATH_PARTS} FROM (
             SELECT image_id, label FROM image_labels
             UNION ALL
-            SELECT id, '' FROM own_labelled JOIN images USING (content_id)
-            WHERE content_id NOT IN (SELECT content_id FROM own_labels)
+            SELECT DISTINCT id, '' FROM removed_labels JOIN images USING (content_id)
+            WHERE NOT EXISTS (SELECT 1 FROM image_labels WHERE image_id = id)
         ) AS carried CROSS JOIN files ON files.id = image_id {WITH_PATHS} ORDER BY 2, 3, 4, 1"""
     )
     return ((full_path(*path), label) for label, *path in rows)
@@ -118,22 +135,21 @@ def set_keywords(db: Connection, file_id: int, names: Iterable[str]) -> None:
     )
 
 
-def own(db: Connection, content_id: int) -> set[str] | None:
-    """The labels that the user set, or None if they have left this content's labels alone."""
-    rows = db.execute(
-        "SELECT label FROM own_labelled LEFT JOIN own_labels USING (content_id) "
-        "WHERE content_id = ?",
-        (content_id,),
-    ).fetchall()
-    return {label for (label,) in rows if label is not None} if rows else None
+def derived(db: Connection, content_id: int) -> set[str]:
+    """What the folders and keywords of its files give."""
+    sql = "SELECT label FROM derived_labels WHERE content_id = ?"
+    return {label for (label,) in db.execute(sql, (content_id,))}
 
 
-def set_own(db: Connection, content_id: int, names: Iterable[str] | None) -> None:
-    """None brings the derived labels back."""
-    db.execute("DELETE FROM own_labelled WHERE content_id = ?", (content_id,))
-    if names is not None:
-        db.execute("INSERT INTO own_labelled VALUES (?)", (content_id,))
-        db.executemany("INSERT INTO own_labels VALUES (?, ?)", [(content_id, n) for n in names])
+def own(db: Connection, content_id: int) -> Own:
+    queries = (f"SELECT label FROM {table} WHERE content_id = ?" for table in _OWN_TABLES)
+    return Own(*(frozenset(name for (name,) in db.execute(sql, (content_id,))) for sql in queries))
+
+
+def set_own(db: Connection, content_id: int, own: Own) -> None:
+    for table, names in zip(_OWN_TABLES, own, strict=True):
+        db.execute(f"DELETE FROM {table} WHERE content_id = ?", (content_id,))
+        db.executemany(f"INSERT INTO {table} VALUES (?, ?)", [(content_id, each) for each in names])
 
 
 def rejected(db: Connection) -> list[tuple[int, str]]:

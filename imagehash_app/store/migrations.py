@@ -1,5 +1,6 @@
 """Opens a library file, and brings it to the current format."""
 
+import glob
 import os
 import sqlite3
 from collections.abc import Sequence
@@ -7,11 +8,22 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from imagehash_app.errors import LibraryDamaged, LibraryError
-from imagehash_app.store.connections import Connection, Connections, has_log, is_writable
+from imagehash_app.store.connections import (
+    SIDE_FILES,
+    Connection,
+    Connections,
+    create_private,
+    has_log,
+    is_writable,
+)
 from imagehash_app.store.engine import require_usable_sqlite
-from imagehash_app.store.faults import check_structure
+from imagehash_app.store.faults import check_structure, damaged
+from imagehash_app.store.flushing import FlushingConnections
+from imagehash_app.store.folders import with_hashed_names
+from imagehash_app.store.job_lock import MAIN_LOCK
 from imagehash_app.store.schema import VERSIONS
 from imagehash_app.store.timeline import name_key
+from imagehash_app.user_folders import backups_of, make_private
 
 APPLICATION_ID = int.from_bytes(b"imgh")
 # Checking a larger file would delay every command that writes. Its damage is found when read.
@@ -24,8 +36,13 @@ def open_library(path: Path, versions: Sequence[str] = VERSIONS) -> Connections:
     if os.path.exists(path) and not os.path.isfile(path):
         kind = "a folder" if os.path.isdir(path) else "a device or a pipe"
         raise LibraryError(f"{path} is {kind}. A library is a file, such as photos.db.")
+    if is_cut_to_nothing(path) and was_a_library(path):
+        raise damaged(path)
+    connections = FlushingConnections(path, CHECKED_BYTES)
+    create_private(path)
     found = _peek_at_version(path, len(versions))
-    connections = Connections(path, checked_bytes=CHECKED_BYTES)
+    make_private(path, *map(Path, glob.glob(glob.escape(str(path)) + ".format-*.backup")))
+    make_private(*(Path(f"{path}{suffix}") for suffix in SIDE_FILES))
     try:
         if found == 0:
             _apply(connections, versions)
@@ -35,6 +52,25 @@ def open_library(path: Path, versions: Sequence[str] = VERSIONS) -> Connections:
         connections.close()
         raise
     return connections
+
+
+def is_sound(path: Path) -> bool:
+    """Whether it is free of damage, or missing. Every page is read."""
+    try:
+        with closing(open_library(path)) as connections, connections.read() as db:
+            check_structure(db, path)
+    except LibraryDamaged:
+        return False
+    return True
+
+
+def is_cut_to_nothing(path: Path) -> bool:
+    return os.path.isfile(path) and os.path.getsize(path) == 0
+
+
+def was_a_library(path: Path) -> bool:
+    """By what it has left elsewhere. A script may hand over an empty file to be filled."""
+    return os.path.exists(f"{path}-{MAIN_LOCK}") or bool(backups_of(path))
 
 
 def _peek_at_version(path: Path, newest: int) -> int:
@@ -87,7 +123,8 @@ def _apply(connections: Connections, versions: Sequence[str]) -> None:
         if found:
             check_structure(db, connections.path)
             _back_up(connections, found)
-        db.create_function("name_key", 1, name_key)
+        for function in (name_key, with_hashed_names):
+            db.create_function(function.__name__, 1, function)
         for script in versions[found:]:
             # executescript would commit, so the statements go one at a time.
             for statement in script.split(";\n"):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from imagehash_app.store.connections import Connection
 
 _TABLES = {
-    "own_labels": ("content_id", "SELECT content_id FROM own_labelled"),
+    "own_labels": ("content_id", "SELECT id FROM contents"),
+    "removed_labels": ("content_id", "SELECT id FROM contents"),
     "rejected_suggestions": ("content_id", "SELECT id FROM contents"),
     "keywords": ("file_id", "SELECT id FROM files"),
 }
@@ -37,6 +38,12 @@ def is_derived(db: Connection, label: str) -> bool:
     return bool(db.execute(sql, {"label": label}).fetchone()[0])
 
 
+def apply_to_keywords(db: Connection) -> None:
+    for given, label in read(db).items():
+        db.execute("UPDATE OR IGNORE keywords SET label = ? WHERE label = ?", (label, given))
+        db.execute("DELETE FROM keywords WHERE label = ?", (given,))
+
+
 def reread_keywords(db: Connection) -> None:
     db.execute("UPDATE files SET sidecars = NULL")
 
@@ -50,6 +57,11 @@ def carriers(db: Connection, old: str, new: str | None) -> Carriers:
 
 
 def move(db: Connection, old: str, new: str | None) -> None:
+    db.execute(  # To have removed the old one is not to have removed the new.
+        """DELETE FROM removed_labels WHERE label = ? AND EXISTS
+        (SELECT 1 FROM image_labels WHERE content_id = removed_labels.content_id AND label = ?)""",
+        (old, new),
+    )
     for table in _TABLES:
         # A row stays behind if its owner has the new label already, or there is none.
         db.execute(f"UPDATE OR IGNORE {table} SET label = ? WHERE label = ?", (new, old))

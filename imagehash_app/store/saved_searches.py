@@ -52,6 +52,12 @@ def remove(db: Connection, search_id: int) -> None:
     db.execute("DELETE FROM saved_searches WHERE id = ?", (search_id,))
 
 
+def digests_in(question: dict[str, Any]) -> set[bytes]:
+    """Of the pictures that it searches with."""
+    pictures = filter(None, (question["picture"], question["part"], *question["marks"]))
+    return {bytes.fromhex(each["digest"]) for each in pictures if each["digest"]}
+
+
 def follow_name(db: Connection, scope: str, old: str, new: str) -> dict[int, str]:
     """The "label" or "collection" ``old`` is now ``new``. Returns what ``put_names`` needs to take
     that back, since after a merge only some searches of ``new`` were of ``old``."""

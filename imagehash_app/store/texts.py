@@ -79,6 +79,6 @@ def with_keyword(db: Connection, label: str) -> np.ndarray:
     return column(db, "SELECT file_id FROM keywords WHERE label = ?", (label,))
 
 
-def own_labelled(db: Connection) -> np.ndarray:
-    """The files whose keywords have given way to the user's own labels."""
-    return column(db, "SELECT id FROM own_labelled CROSS JOIN files USING (content_id)")
+def with_removed_label(db: Connection, label: str) -> np.ndarray:
+    sql = "SELECT id FROM removed_labels CROSS JOIN files USING (content_id) WHERE label = ?"
+    return column(db, sql, (label,))

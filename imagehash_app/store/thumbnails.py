@@ -1,13 +1,13 @@
 """A library's thumbnails: JPEG bytes by content digest, in a cache file of their own."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
 from imagehash_app.errors import LibraryDamaged, LibraryError
-from imagehash_app.store.connections import Connection, Connections
+from imagehash_app.store.connections import SIDE_FILES, Connection, Connections, create_private
 
 EVICTION_ROWS = 512
 SHRINK_PAGES = 2048
@@ -60,6 +60,18 @@ class ThumbnailCache:
 
     def remove(self, digests: Iterable[bytes]) -> None:
         self._change("DELETE FROM thumbnails WHERE digest = ?", [(each,) for each in digests])
+
+    def keep_only(self, digests: Set[bytes]) -> None:
+        """No trace of the others stays in the file."""
+        if not self._path.exists():
+            return
+        try:
+            with self._open().read() as db:
+                held = {digest for (digest,) in db.execute("SELECT digest FROM thumbnails")}
+            self.remove(held - digests)
+            self._open().rewrite()
+        except LibraryDamaged:
+            self._discard()
 
     def close(self) -> None:
         with self._lock:
@@ -116,7 +128,7 @@ class ThumbnailCache:
     def _discard(self) -> None:
         """Thumbnails are made again on demand, so a damaged cache is not worth a message."""
         self.close()
-        for suffix in ("", "-wal", "-shm"):
+        for suffix in ("", *SIDE_FILES):
             with suppress(OSError):
                 Path(f"{self._path}{suffix}").unlink()
 
@@ -143,6 +155,7 @@ def _oldest(db: Connection, after: int, total_bytes: int) -> dict[bytes, int]:
 def _open_or_create(path: Path) -> Connections:
     """An existing cache is only read here, so that it still serves when its disk is full."""
     connections = Connections(path)
+    create_private(path)
     try:
         with connections.read() as db:
             is_new = db.execute("SELECT 1 FROM sqlite_master").fetchone() is None

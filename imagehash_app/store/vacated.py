@@ -1,12 +1,15 @@
-"""Names that a labelled or collected content has left, and what has taken them since."""
+"""Contents that the user has worked on and whose files have changed, and what they have become."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import astuple, dataclass
+
+import numpy as np
 
 from imagehash_app.store import collections, contents, former_folders, labels, settings
-from imagehash_app.store.connections import Connection
+from imagehash_app.store.connections import Connection, column, id_list
 
 WAIT_SECONDS = 86_400
-"""How long the labels of a deleted file wait for another file to take its name."""
+"""How long the labels of a deleted file wait for a new version of it."""
 
 
 @dataclass(frozen=True)
@@ -41,28 +44,81 @@ def successions(db: Connection) -> list[Succession]:
             unused_since NOT NULL OR (overwritten AND stranger_id IS NULL), images.id
         FROM vacated JOIN images USING (folder_id, name)
         JOIN contents ON contents.id = images.content_id
-        WHERE images.content_id IS NOT stranger_id AND (
-            vacated.content_id IN own_labelled OR
-            (SELECT digest FROM contents WHERE id = vacated.content_id)
-                IN (SELECT digest FROM collected)
-        ) ORDER BY vacated.rowid"""
+        WHERE images.content_id IS NOT stranger_id
+        AND EXISTS (SELECT 1 FROM worked_on WHERE content_id = vacated.content_id)
+        ORDER BY vacated.rowid"""
     )
     return [Succession(*row) for row in rows]
 
 
 def hand_on(db: Connection, succession: Succession) -> None:
     db.execute("DELETE FROM vacated WHERE rowid = ?", (succession.row_id,))
-    handed, held = labels.own(db, succession.former_id), labels.own(db, succession.heir_id)
+    _, former_id, heir_id, heir_is_new, image_id = astuple(succession)
     # An image that moved here keeps its own labels. An older version gains the later ones.
-    if handed is not None and (held is None or succession.heir_is_new):
-        labels.set_own(db, succession.heir_id, handed | (held or set()))
-        settings.note_change(db, to_index=False)
-    former, heir = (
-        contents.exposure(db, id_).digest for id_ in (succession.former_id, succession.heir_id)
-    )
+    if heir_is_new or labels.own(db, heir_id) == labels.NOTHING_OWN:
+        _copy_work(db, former_id, heir_id)
+    collections.hand_to_edit(db, former_id, image_id)
+    settings.note_change(db, to_index=False)
+
+
+def hand_on_to_new_name(db: Connection, former_id: int, heir_id: int) -> None:
+    db.execute("DELETE FROM vacated WHERE content_id = ?", (former_id,))
+    _copy_work(db, former_id, heir_id)
+    collections.hand_to_new_content(db, former_id, heir_id)
+    settings.note_change(db, to_index=False)
+
+
+def _copy_work(db: Connection, former_id: int, heir_id: int) -> None:
+    handed, held = labels.own(db, former_id), labels.own(db, heir_id)
+    labels.set_own(db, heir_id, handed.with_changes(held.added, held.removed - handed.added))
+    former, heir = (contents.exposure(db, each).digest for each in (former_id, heir_id))
     former_folders.add(db, heir, former_folders.of(db, former))
-    if collections.hand_to_edit(db, succession.former_id, succession.image_id):
-        settings.note_change(db, to_index=False)
+    sql = "INSERT OR IGNORE INTO rejected_suggestions SELECT ?, label FROM rejected_suggestions"
+    db.execute(f"{sql} WHERE content_id = ?", (heir_id, former_id))
+    db.execute(
+        """INSERT OR IGNORE INTO not_duplicates SELECT min(:heir, other), max(:heir, other) FROM (
+            SELECT iif(first = :former, second, first) AS other FROM not_duplicates
+            WHERE :former IN (first, second)
+        )""",
+        {"former": former, "heir": heir},
+    )
+
+
+def new_contents(db: Connection, key: str) -> np.ndarray:
+    """Those with a vector that have not yet been compared with the missed ones."""
+    sql = """SELECT DISTINCT content_id FROM images CROSS JOIN vectors USING (content_id)
+        WHERE content_id > ? AND descriptor_key = ?"""
+    return column(db, sql, (settings.get(db, "followed_up_to"), key))
+
+
+def missed_contents(db: Connection, key: str) -> np.ndarray:
+    """Those with a vector and the user's work, of which no file is at hand: they have just gone
+    and found no heir, or their folder is offline, and may have been renamed."""
+    sql = """SELECT id FROM contents CROSS JOIN vectors ON vectors.content_id = id
+        WHERE id IN worked_on AND descriptor_key = ? AND id NOT IN (SELECT content_id FROM videos)
+        AND coalesce(
+            (SELECT min(folders.problem NOT NULL) FROM images
+                CROSS JOIN folders ON folders.id = folder_id WHERE images.content_id = contents.id),
+            id IN (SELECT content_id FROM vacated)
+        ) ORDER BY id"""
+    return column(db, sql, (key,))
+
+
+def turned(db: Connection, missed: np.ndarray, new: np.ndarray) -> dict[int, list[int]]:
+    """By missed content: the one new content with its camera, time and format, and its sides
+    swapped."""
+    columns = "SELECT id, camera, taken, format, width, height FROM contents WHERE taken NOT NULL"
+    sql = f"{columns} AND camera != '' AND id IN (SELECT value FROM json_each(?))"
+    by_shot = defaultdict(list)
+    for content_id, *shot, width, height in db.execute(sql, (id_list(new),)):
+        by_shot[*shot, height, width].append(content_id)
+    rows = db.execute(sql, (id_list(missed),))
+    found = {id_: by_shot[tuple(shot)] for id_, *shot in rows if shot[-1] != shot[-2]}
+    return {content_id: ids for content_id, ids in found.items() if len(ids) == 1}
+
+
+def note_followed(db: Connection) -> None:
+    settings.put(db, "followed_up_to", contents.last_id(db))
 
 
 def turn_down(db: Connection, succession: Succession) -> None:

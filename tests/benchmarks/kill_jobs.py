@@ -18,13 +18,15 @@ RELEASED_FORMAT = 7
 
 class Scene:
     """Each kill starts from a copy of one of its stages: ``blank``, ``old``, ``stale`` (the disk
-    has changed since) or ``settled``."""
+    has changed since), ``settled`` or ``trashed``."""
 
     def __init__(self, folder):
         self.folder, self.run = folder, folder / "run"
         self.path, self.out = self.run / "library.db", self.run / "out"
         self.photos = tinted_folder(folder / "photos", each=2)
-        self.copy, self.in_trash = self.photos / "copy.jpg", folder / "trashed.jpg"
+        self.copy, self.trash = self.photos / "copy.jpg", folder / "xdg" / "Trash" / "files"
+        self.trash.mkdir(parents=True)
+        os.environ["XDG_DATA_HOME"] = str(folder / "xdg")
         self.keeper = self.photos / "blue" / "blue-0.jpg"
         self.out.mkdir(parents=True)
         os.environ["IMAGEHASH_APP_HOME"] = str(folder / "home")
@@ -36,6 +38,11 @@ class Scene:
         with Library(self.path) as library:
             library.index()
         self._keep("settled")
+        with Library(self.path) as library:
+            library.backup(folder / "work.backup")
+            trash(self, library)
+        self._keep("trashed")
+        self.reset("settled")
         self._write_the_released_format()
         self._keep("old")
 
@@ -43,11 +50,17 @@ class Scene:
         for name, place in self._parts():
             shutil.rmtree(place, ignore_errors=True)
             shutil.copytree(self.folder / stage / name, place)
-        if self.in_trash.exists():
-            self.in_trash.replace(self.copy)
+        for name in ("copy.jpg", "copy.xmp"):
+            places = self.photos / name, self.trash / name
+            wrong, right = places if stage == "trashed" else places[::-1]
+            if wrong.exists():
+                wrong.replace(right)
+                wrong.unlink(missing_ok=True)  # If both were links to one file.
 
     def _parts(self):
-        return ("run", self.run), ("cache", self.folder / "home" / "cache")
+        return ("run", self.run), *(
+            (name, self.folder / "home" / name) for name in ("cache", "data/backups")
+        )
 
     def _keep(self, stage):
         for name, place in self._parts():
@@ -57,6 +70,7 @@ class Scene:
     def _do_the_users_work(self):
         save_photo(self.photos / "private" / "secret.jpg")
         self.copy.write_bytes(self.keeper.read_bytes() + b"\0")
+        self.copy.with_suffix(".xmp").write_text("<sidecar/>")
         with Library(self.path) as library:
             library.index(self.photos)
             library.roots.remove(self.photos / "private")
@@ -82,7 +96,9 @@ class Scene:
             tables = (
                 "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
             )
-            for (table,) in db.execute(tables).fetchall():
+            sql = "INSERT INTO own_labelled SELECT DISTINCT content_id FROM today.own_labels"
+            db.execute(sql)
+            for (table,) in set(db.execute(tables)) - {("own_labelled",)}:
                 columns = ", ".join(
                     row[1] for row in db.execute(f"PRAGMA main.table_info({table})")
                 )
@@ -109,8 +125,26 @@ def trash(scene, library):
         return library.index()
     by_path = {info.path: info for info in library.images.info(library.images.ids())}
     return library.trash.move(
-        by_path[scene.copy], by_path[scene.keeper], lambda path: path.rename(scene.in_trash)
+        by_path[scene.copy],
+        by_path[scene.keeper],
+        lambda path: path.rename(scene.trash / path.name),
     )
+
+
+def put_back(scene, library):
+    for record in library.trash.records():
+        library.trash.restore(record)
+    library.index()
+
+
+def back_up(scene, library):
+    library.backup(scene.out / "work.backup")
+    library.labels.put(scene.keeper, ["sea"])  # So that closing makes one too.
+
+
+def restore(scene, library):
+    library.restore(scene.folder / "work.backup")
+    library.index()
 
 
 def export(scene, library):
@@ -133,6 +167,9 @@ JOBS = {
     "import labels": ("settled", import_labels),
     "exclude": ("settled", exclude),
     "trash": ("settled", trash),
+    "put back": ("trashed", put_back),
+    "back up": ("settled", back_up),
+    "restore": ("blank", restore),
     "export": ("settled", export),
     "copy files": ("settled", copy_out),
     "upgrade": ("old", lambda scene, library: library.status()),

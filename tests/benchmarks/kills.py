@@ -19,6 +19,7 @@ from itertools import islice
 from pathlib import Path
 
 from imagehash_app import Library
+from imagehash_app.library.backup import backup_file
 from imagehash_app.library.copies import edits, fingerprints
 from imagehash_app.library.indexing import sync
 from imagehash_app.library.models import trainer
@@ -26,6 +27,7 @@ from imagehash_app.library.workers import tasks
 from imagehash_app.library.workers.pictures import digest_of
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.store.connections import Connections
+from imagehash_app.user_folders import backups_of
 from tests.benchmarks.kill_jobs import JOBS, Scene
 from tests.library import faults
 
@@ -119,13 +121,17 @@ def outcome(scene):
     with Library(scene.path) as library:
         status = library.status()
         found = sorted(hit.path for hit in library.search(scene.photos / "red" / "new.jpg", top=99))
-    photos = [*scene.photos.rglob("*.*"), *scene.folder.glob("*.jpg"), *scene.out.glob("*.jpg")]
+    photos = [*scene.photos.rglob("*.*"), *scene.trash.iterdir(), *scene.out.glob("*.jpg")]
     return {
         "status": status,
         "search": found,
         "descriptors": faults.descriptors(scene.path),
         "work": [faults.rows(scene.path, sql) for sql in RESULTS],
         "photos": {path: path.read_bytes() for path in photos},
+        "backups": [
+            bool(backup_file.read(path))
+            for path in (*backups_of(scene.path)[:1], *scene.out.glob("*.backup"))
+        ],
         "exports": sorted(scene.out.iterdir()),
         "drafts": [
             path for place in (scene.run, scene.folder / "home") for path in place.rglob("*.part*")
@@ -142,6 +148,11 @@ class Trial:
         queries = () if self.stage == "blank" else USERS_WORK
         self.work_before = {sql: set(faults.rows(scene.path, sql)) for sql in queries}
         run(scene, job)
+        if job == "put back":  # What was handed to the keeper is taken back.
+            self.work_before = {
+                sql: rows & set(faults.rows(scene.path, sql))
+                for sql, rows in self.work_before.items()
+            }
         self.expected = outcome(scene)
         scene.reset(self.stage)
         self.steps = run_victim(scene, job, fatal_step=0)
@@ -161,6 +172,14 @@ class Trial:
         path = self.scene.path
         if not faults.is_sound(path):
             return ["soundness"]
+        with Library(path):
+            names = ("copy.jpg", "copy.xmp")
+            places = [
+                [(up / name).exists() for up in (self.scene.photos, self.scene.trash)]
+                for name in names
+            ]
+        if places not in ([[True, False]] * 2, [[False, True]] * 2):
+            return ["a picture's sidecar"]
         if any(not rows <= set(faults.rows(path, sql)) for sql, rows in self.work_before.items()):
             return ["the user's work"]
         run(self.scene, self.job)

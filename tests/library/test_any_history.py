@@ -1,5 +1,5 @@
-"""Hypothesis plays moves, edits, unplugging, labelling, collecting, trashing and undo against a
-plain model."""
+"""Hypothesis plays moves, edits, unplugging, labelling, collecting, trashing, undo and backups
+against a plain model."""
 
 import io
 import os
@@ -67,6 +67,7 @@ class History(RuleBasedStateMachine):
         self.folders = {self.home / drive / name for drive in DRIVES for name in "ab"}
         self.files, self.labels, self.left = {}, {}, {}
         self.protected, self.unplugged, self.undos = set(), set(), []
+        self.seen, self.saved = set(), None
 
     def teardown(self):
         self.library.close()
@@ -78,6 +79,7 @@ class History(RuleBasedStateMachine):
             folder.mkdir(parents=True)
             self.write(folder / "1.png", Content(number % 2, number // 2))
         self.library.index(*(self.home / drive for drive in DRIVES))
+        self.seen |= set(self.files.values())
         self.label(0, "first")
         self.collect(1)
 
@@ -113,9 +115,25 @@ class History(RuleBasedStateMachine):
                     is_new = heir not in before.values()
                     if former in self.labels and (is_new or heir not in self.labels):
                         self.labels[heir] = self.labels[former] | self.labels_of(path)
+        self.follow_to_new_names()
         self.library.index()
         self.check()
         self.check_collection(before)
+
+    def follow_to_new_names(self):
+        """Labels that have no file at hand pass to the versions that the library has never seen."""
+        new = set(self.files.values()) - self.seen
+        self.seen |= new
+        at_hand = {self.files[path] for path in self.online(self.files)}
+        waiting = {former for each in self.left.values() for former, _ in each}
+        for former in (waiting | set(self.files.values())) - at_hand:
+            for heir in (each for each in new if each.picture == former.picture):
+                self.labels[heir] = self.labels.get(heir, set()) | self.labels.get(former, set())
+                self.left = {
+                    path: [each for each in formers if each[0] != former]
+                    for path, formers in self.left.items()
+                }
+        self.labels = {content: names for content, names in self.labels.items() if names}
 
     def check_collection(self, before):
         """Its one member follows its edit, or else its content, and never becomes a stranger."""
@@ -123,7 +141,7 @@ class History(RuleBasedStateMachine):
         heir = self.files.get(path)
         if heir and heir.picture == content.picture and heir not in before.values():
             assert shown == [path]
-        elif content in self.files.values():
+        elif content in map(self.files.get, self.online(self.files)):
             assert [self.files[each] for each in shown] == [content]
         assert {self.files[each].picture for each in shown} <= {content.picture}
         if shown:
@@ -175,6 +193,36 @@ class History(RuleBasedStateMachine):
             self.files[old.replace(new)] = self.files.pop(old)
         self.rescan(before)
 
+    @has_files
+    @rule(file=CHOICE, folder=CHOICE)
+    def retag_and_rename(self, file, folder):
+        before, old = dict(self.files), pick(self.online(self.files), file)
+        new = pick(self.online(self.folders), folder) / f"{next(self.numbers)}.png"
+        self.write(new, Content(self.files.pop(old).picture, next(self.numbers)))
+        old.unlink()
+        self.rescan(before)
+
+    @rule()
+    def back_up(self):
+        self.library.backup(self.home / "work.backup")
+        self.saved = dict(self.labels)
+
+    @precondition(lambda self: self.saved is not None)
+    @rule()
+    def restore(self):
+        """Into this library, and into a new one that has none of the pictures yet."""
+        with Library(self.home / f"{next(self.numbers)}.db") as other:
+            other.restore(self.home / "work.backup")
+            other.index()
+            for path in self.online(self.files):
+                assert set(other.labels.of(path)) == self.saved.get(self.files[path], set())
+        self.library.restore(self.home / "work.backup")
+        for content, names in self.saved.items():
+            self.labels[content] = self.labels.get(content, set()) | names
+        self.protected = set(self.library.protections.paths()) | self.protected
+        self.collect(0)
+        self.check()
+
     @rule(folder=CHOICE, drive=CHOICE)
     def move_a_folder(self, folder, drive):
         old = pick(self.online(self.folders), folder)
@@ -193,7 +241,10 @@ class History(RuleBasedStateMachine):
             new / path.name if path.parent == old else path: content
             for path, content in self.files.items()
         }
-        self.left = {path: waiting for path, waiting in self.left.items() if path.parent != old}
+        self.left = {
+            path.with_name("gone") / old.name / path.name if path.parent == old else path: waiting
+            for path, waiting in self.left.items()
+        }
         self.rescan(self.files)
 
     @rule()
@@ -253,8 +304,7 @@ class History(RuleBasedStateMachine):
             return self.check()
         trashed = self.library.trash.move(*arguments)
         kept, handed = before[keeper], self.labels_of(path) | self.labels_of(keeper)
-        former, is_gift = self.labels.get(kept), handed != self.labels_of(keeper)
-        if is_gift:
+        if gift := handed - self.labels_of(keeper):
             self.labels[kept] = handed
         del self.files[path]
         took_the_place_in = self.member[0] == path and self.choice
@@ -273,8 +323,7 @@ class History(RuleBasedStateMachine):
             self.folders.add(path.parent)
             if took_the_place_in is self.choice:
                 self.member = path, before[path]
-            if is_gift and self.labels.get(kept) == handed:
-                self.set_labels(kept, former)
+            self.set_labels(kept, self.labels.get(kept, set()) - gift or None)
             return True
 
         self.undos.append(undo)

@@ -84,7 +84,7 @@ def test_moves_keep_the_users_labels_without_decoding(indexed, photos, decoded):
     (photos / "red" / "red-0.jpg").rename(photos / "red" / "renamed.jpg")
     (photos / "red").rename(photos / "crimson")
     indexed.index()
-    assert labels_at(indexed, photos / "crimson" / "renamed.jpg") == ("mine",)
+    assert labels_at(indexed, photos / "crimson" / "renamed.jpg") == ("crimson", "mine")
     assert labels_at(indexed, photos / "crimson" / "red-1.jpg") == ("crimson",)
     assert (indexed_paths(indexed), decoded) == (set(photos.rglob("*.jpg")), [])
 

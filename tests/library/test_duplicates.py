@@ -64,13 +64,13 @@ def test_groups_come_with_their_keeper_and_the_largest_gain_first(save, find, ro
     others = [
         save("small.png", picture.resize((160, 120))),
         save("thumb.jpg", picture, quality=30),
-        save("web.webp", picture.resize((200, 150)), quality=60),
+        save("web.jpg", picture.resize((200, 150)), quality=60),
     ]
     shutil.copy2(save("b.jpg", scene(2, (64, 48))), root / "b copy.jpg")
     save("other.jpg", scene(3))
     near, exact = groups = find()
     assert names(groups) == [
-        ["full.jpg", "web.webp", "small.png", "thumb.jpg"],
+        ["full.jpg", "web.jpg", "small.png", "thumb.jpg"],
         ["b.jpg", "b copy.jpg"],
     ]
     assert (near.kind, near.reason) == ("near", "most pixels")

@@ -141,7 +141,7 @@ def test_removing_a_folder_spares_the_undo_of_another(indexed, photos):
     blue = indexed.examples.read(photos / "blue" / "blue-0.jpg").digest
     indexed.roots.remove(photos / "blue")
     thumbnails = indexed._workspace.thumbnails
-    assert thumbnails.get(trashed.image.digest) and not thumbnails.get(blue)
+    assert thumbnails.get(trashed.digest) and not thumbnails.get(blue)
     indexed.trash.restore(trashed)
     assert indexed.search(pair.copy)[0].path == pair.copy
     indexed.roots.include(photos / "blue")

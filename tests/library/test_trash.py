@@ -234,4 +234,7 @@ def test_a_keyword_that_is_also_the_folders_name_is_inherited(pair, indexed):
 
 
 def test_a_restored_file_has_its_date(pair, indexed):
-    assert indexed.trash.restore(pair.trash()).date == pair.compared[0].date
+    indexed.trash.restore(pair.trash())
+    indexed.index()
+    (back,) = indexed.images.info([indexed.examples.read(pair.copy).image_id])
+    assert back.date == pair.compared[0].date

@@ -46,7 +46,8 @@ def make(scratch):
         save_search(library, photos)
     with closing(sqlite3.connect(scratch / "library.db", isolation_level=None)) as db:
         db.execute("UPDATE roots SET path = ?", (bytes(ROOT),))
-        db.execute("VACUUM INTO ?", (str(Path(__file__).with_name(f"format-{len(VERSIONS)}.db")),))
+        (file := Path(__file__).with_name(f"format-{len(VERSIONS)}.db")).unlink(missing_ok=True)
+        db.execute("VACUUM INTO ?", (str(file),))
 
 
 if __name__ == "__main__":

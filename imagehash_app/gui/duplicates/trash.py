@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -97,7 +97,9 @@ class TrashController(QObject):
         for move in reversed(moves):  # Last first, since each gave its labels to the keeper.
             try:
                 if move.trashed:
-                    outcome.back[move], move.trashed = library.trash.restore(move.trashed), None
+                    back, move.trashed = library.trash.restore(move.trashed), None
+                    # The library knows no modification time until the next scan.
+                    outcome.back[move] = replace(back or move.image, date=move.image.date)
             except Exception as error:  # Whatever it is, the other files must still come back.
                 problems.append(explain(error))
                 # Undo can be tried again, but a file that left the trash must not block it.

@@ -96,6 +96,11 @@ class LibraryController(QObject):
         for then in () if problem else self._once_open:
             then()
 
+    def reopen(self, path: Path) -> None:
+        """After its file has been replaced, or changed from outside."""
+        self._path = None
+        self.open(path)
+
     def open_own(self) -> None:
         self.open(self._own)
 

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QCheckBox, QMenu
 
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.desktop import reveal_path
@@ -58,7 +58,7 @@ class FolderCommands(QObject):
     def remove(self, root: Path) -> None:
         question = f"Remove “{file_name(root)}” from the library?"
         details = f"{_UNTOUCHED} Your labels return if you add it again."
-        confirm(self._tree, question, details, "Remove", partial(self._forget, root))
+        self._ask(root, question, details, "Remove")
 
     def exclude(self, folder: Path) -> None:
         """A root cannot be excluded, so for one it asks which of its sub-folders is meant."""
@@ -70,15 +70,23 @@ class FolderCommands(QObject):
         elif chosen:
             question = f"Exclude “{file_name(chosen)}” from the library?"
             details = f"{_UNTOUCHED} Folder > Excluded Folders brings it back."
-            confirm(self._tree, question, details, "Exclude", partial(self._forget, chosen))
+            self._ask(chosen, question, details, "Exclude")
 
-    def _forget(self, folder: Path) -> None:
+    def _ask(self, folder: Path, question: str, details: str, verb: str) -> None:
+        also = QCheckBox("Forget my labels and collections of its images too")
+        box = confirm(
+            self._tree, question, details, verb, lambda: self._forget(folder, also.isChecked())
+        )
+        box.setCheckBox(also)
+
+    def _forget(self, folder: Path, with_work: bool) -> None:
         def announce(images: int) -> None:
             left = counted(images, self._state.noun)
             self._state.informed.emit(f"{left} left the library. No file was touched.")
 
         if library := self._state.library:
-            self._state.jobs.start(Job("Removing", partial(library.roots.remove, folder), announce))
+            work = partial(library.roots.remove, folder, forget_work=with_work)
+            self._state.jobs.start(Job("Removing", work, announce))
 
     def _announce_changes(self, report: IndexReport, otherwise: str = "No changes found.") -> None:
         self._state.announce(report, otherwise)

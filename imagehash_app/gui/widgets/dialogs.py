@@ -68,8 +68,8 @@ def message_box(window: QWidget, title: str, heading: str, details: str) -> QMes
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setWindowTitle(title)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(breakable(heading, _LONGEST_WORD))
-    box.setInformativeText(breakable(details, _LONGEST_WORD))
+    box.setText(breakable(as_text(heading), _LONGEST_WORD))
+    box.setInformativeText(breakable(as_text(details), _LONGEST_WORD))
     box.setContentsMargins(0, 10, 12, 6)
     return box
 

@@ -1,19 +1,15 @@
 """Tells an edit of a picture from another picture that has taken its file's name."""
 
-from contextlib import suppress
-
 import numpy as np
 from PIL import Image
 
 from imagehash_app.descriptors.fingerprint import fingerprint
-from imagehash_app.errors import UnreadableImage
 from imagehash_app.library.copies.query import CopyQuery
-from imagehash_app.library.workers.pictures import from_thumbnail
+from imagehash_app.library.workers.pictures import have_same_pixels
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.search.copies.shortlist import GUESSES, shortlist
 from imagehash_app.store import contents
 
-SAME_PIXELS_GAP = 3  # Levels of 255.
 CLOSE_VECTORS = 0.12  # Their distance, over the length of one.
 
 
@@ -21,8 +17,8 @@ def is_edit(workspace: Workspace, former_id: int, new_id: int) -> bool:
     """The former file is gone, so it is judged by what the library kept of it."""
     with workspace.store.read() as db:
         former, new = contents.exposure(db, former_id), contents.exposure(db, new_id)
-    before, after = (_thumbnail(workspace, each.digest) for each in (former, new))
-    if before and after and _has_same_pixels(before, after):
+    before, after = (workspace.thumbnail(each.digest) for each in (former, new))
+    if have_same_pixels(before, after):  # The commonest edit is of the metadata alone.
         return True
     if former.camera and former.taken and new.camera and new.taken:
         if (former.camera, former.taken) != (new.camera, new.taken):
@@ -33,20 +29,6 @@ def is_edit(workspace: Workspace, former_id: int, new_id: int) -> bool:
     if before and after:
         return _is_copy(after, before)
     return _has_close_vectors(workspace, former_id, new_id)
-
-
-def _thumbnail(workspace: Workspace, digest: bytes) -> Image.Image | None:
-    if jpeg := workspace.thumbnails.get(digest):
-        with suppress(UnreadableImage):
-            return from_thumbnail(jpeg)
-    return None
-
-
-def _has_same_pixels(first: Image.Image, second: Image.Image) -> bool:
-    """Settles the commonest edit, of the metadata alone, at once."""
-    if first.size != second.size:
-        return False
-    return np.abs(np.asarray(first, np.int16) - np.asarray(second)).max() <= SAME_PIXELS_GAP
 
 
 def _is_copy(picture: Image.Image, source: Image.Image) -> bool:

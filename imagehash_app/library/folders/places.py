@@ -7,6 +7,8 @@ from pathlib import Path
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.file_system import cause_of, native, real_path
 from imagehash_app.imaging.walk import reached_from, relative_folder
+from imagehash_app.library.folders import choices
+from imagehash_app.library.indexing.scan import MISSING
 from imagehash_app.library.labels.sources import relabel_folders
 from imagehash_app.library.paths import as_path
 from imagehash_app.store import files, folders, saved_searches, settings
@@ -75,12 +77,16 @@ def admit(db: Connection, path: Path) -> Place:
     outer_places = places_over(db, path)
     for outer in outer_places:
         exclusions.remove(db, *outer)
-    for root in folders.roots(db):
-        if _has_left(root) and share_found_in(db, root, path) >= SAME_FOLDER_SHARE:
+    gone = list(filter(_has_left, folders.roots(db)))
+    for root in gone:
+        if share_found_in(db, root, path) >= SAME_FOLDER_SHARE:
             return move_root(db, root, path), b""
+    for root in gone:  # It may be this folder with changes, whose pictures then inherit its work.
+        folders.set_problem(db, [each.id for each in folders.under(db, root)], MISSING)
     root = folders.add_root(db, os.fsencode(path))
     for outer in outer_places:
         _take_over(db, outer, root)
+    choices.wake(db, root)
     return _take_in_inner_roots(db, root), b""
 
 

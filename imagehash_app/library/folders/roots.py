@@ -3,21 +3,22 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from pathlib import Path
 
-from imagehash_app.errors import InvalidRequest
+from imagehash_app.errors import InvalidRequest, LibraryError
 from imagehash_app.imaging.file_system import native, real_path
-from imagehash_app.library.folders import drives, places
+from imagehash_app.library.folders import choices, drives, erasing, places
 from imagehash_app.library.folders.places import Place
-from imagehash_app.library.indexing.heirs import EditTest
+from imagehash_app.library.indexing.following import EditTest
 from imagehash_app.library.indexing.landmarks import landmarks_text
-from imagehash_app.library.indexing.sync import Sync, forget_unused, retrain_if_mostly_new
+from imagehash_app.library.indexing.sync import Sync, retrain_if_mostly_new
 from imagehash_app.library.locations import as_spelled
 from imagehash_app.library.paths import as_path
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import IndexReport
-from imagehash_app.store import contents, files, folders, saved_searches, settings
+from imagehash_app.store import contents, files, folders, saved_searches, settings, work
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.folders import Root, exclusions, protections
 from imagehash_app.store.job_lock import job_lock
@@ -26,7 +27,13 @@ from imagehash_app.store.job_lock import job_lock
 class Roots:
     """Paths are absolute, with links resolved."""
 
-    def __init__(self, workspace: Workspace, is_edit: EditTest) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        is_edit: EditTest,
+        forget_in_backups: Callable[[set[bytes], set[bytes]], None],
+    ) -> None:
+        self._forget_in_backups = forget_in_backups
         self._workspace = workspace
         self._is_edit = is_edit
         self._store = workspace.store
@@ -49,6 +56,8 @@ class Roots:
                 chosen = [_admit(db, path) for path in sorted(set(paths))]
                 chosen = chosen or [(root, b"") for root in folders.roots(db)]
             report = self._sync(chosen, progress)
+            with suppress(LibraryError):  # Such as a full disk, which spoils no finished index.
+                erasing.finish(self._workspace, progress)
             self._workspace.trim_thumbnails(progress)
             return report
 
@@ -65,9 +74,11 @@ class Roots:
             chosen += [(root, b"") for root in moved.values()]
             return self._sync(chosen, progress)
 
-    def remove(self, path: Path, progress: ProgressCallback = ignore_progress) -> int:
-        """Forget a root, or exclude a folder within one. Returns how many images left the
-        library. The labels that the user gave them are kept, and return with them."""
+    def remove(
+        self, path: Path, progress: ProgressCallback = ignore_progress, forget_work: bool = False
+    ) -> int:
+        """Forget a root, or exclude a folder within one. Returns how many images left the library.
+        The user's work on them returns with them, unless ``forget_work`` is set."""
         with job_lock(self._store.path, progress):
             with self._store.write() as db:
                 root, relative = places.require_place(db, path)
@@ -76,18 +87,39 @@ class Roots:
                 ):
                     places.require_readable_folder(path)
                 ids = [each.id for each in folders.under(db, root, relative)]
-                leaving = contents.only_in(db, ids)
+                if forget_work:
+                    self._forget(
+                        db, set(contents.only_in(db, ids)), set() if relative else {root.path}
+                    )
                 removed = folders.remove(db, ids)
                 if relative:
                     exclusions.add(db, root, relative, landmarks_text(bytes(path)))
                 else:
+                    if not forget_work:
+                        choices.put_to_sleep(db, root)
                     folders.remove_root(db, root)
+                erasing.erase(db, path)
                 settings.note_change(db)
-            # Only its pictures go at once. A trashed file or an undo may need any of the contents.
-            self._workspace.thumbnails.remove(leaving)
-            forget_unused(self._workspace)
             retrain_if_mostly_new(self._workspace, progress)
+            erasing.finish(self._workspace, progress)
         return removed
+
+    def forget_work(self, progress: ProgressCallback = ignore_progress) -> int:
+        """On every picture and folder that is no longer in the library, in its backups too.
+        Returns the number of pictures."""
+        with job_lock(self._store.path, progress):
+            with self._store.write() as db:
+                digests, dormant = work.away(db), folders.dormant(db)
+                self._forget(db, digests, {choice.root for choice in dormant})
+                for choice in dormant:
+                    folders.remove_dormant(db, choice)
+                erasing.erase(db, None)
+            erasing.finish(self._workspace, progress)
+        return len(digests)
+
+    def _forget(self, db: Connection, digests: set[bytes], roots: set[bytes]) -> None:
+        self._forget_in_backups(digests, roots)
+        work.forget(db, digests)
 
     def include(self, path: Path, progress: ProgressCallback = ignore_progress) -> IndexReport:
         """Lift an exclusion, and index the folder."""

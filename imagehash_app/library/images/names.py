@@ -171,7 +171,6 @@ class _Labels:
         self._names = sorted({*texts.label_names(db), *former_folders.names(db)})
         self._lines = Lines("".join(name + END for name in self._names).encode())
         self._carriers: dict[int, np.ndarray] = {}
-        self._overridden: np.ndarray | None = None
 
     def having(self, db: Connection, word: str, may_go_on: bool) -> list[np.ndarray]:
         if settings.revision(db) != self._revision:  # An older view must not leave its answers.
@@ -187,6 +186,4 @@ class _Labels:
     def _by_keyword(self, db: Connection, name: str) -> np.ndarray:
         if not self._uses_keywords or not len(ids := texts.with_keyword(db, name)):
             return np.empty(0, np.int64)
-        if self._overridden is None:
-            self._overridden = np.append(np.bincount(texts.own_labelled(db)) > 0, False)
-        return ids[~self._overridden.take(ids, mode="clip")]
+        return ids[~np.isin(ids, texts.with_removed_label(db, name))]

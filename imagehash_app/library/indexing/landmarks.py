@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import astuple, dataclass
+from functools import cache
 from itertools import islice
 from typing import Self
 
@@ -14,12 +15,13 @@ from imagehash_app.imaging.file_system import is_link, native
 from imagehash_app.imaging.formats import is_video_name
 from imagehash_app.imaging.ignored import is_ignored_name
 from imagehash_app.imaging.walk import is_candidate
+from imagehash_app.store.folders import hashed_name
 
 IMAGES_NOTED = 16
 FOLDERS_ENTERED = 64
 
 _Image = tuple[str, int, int]
-"""Relative path, size, and mtime in seconds."""
+"""Relative path with each name hashed, size, and mtime in seconds."""
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,14 @@ class Landmarks:
     def _found_in(self, path: bytes) -> Iterator[bool]:
         # Uncompressed images all have one size, and a second card repeats their names.
         sizes_tell = 2 * len({size for _, size, _ in self.images}) > len(self.images)
-        for relative, size, mtime in self.images:
+        names_in = cache(_names_by_hash)
+        for hashes, size, mtime in self.images:
             try:
-                status = os.stat(native(os.path.join(path, os.fsencode(relative))))
-            except OSError:
+                found = path
+                for hashed in hashes.split("/"):
+                    found = os.path.join(found, names_in(found)[hashed])
+                status = os.stat(native(found))
+            except (OSError, KeyError):
                 yield False
             else:  # FAT keeps times to two seconds.
                 yield status.st_size == size and (sizes_tell or abs(status.st_mtime - mtime) <= 2)
@@ -75,6 +81,10 @@ class Landmarks:
 def landmarks_text(path: bytes) -> str | None:
     landmarks = Landmarks.of(path)
     return landmarks.text() if landmarks else None
+
+
+def _names_by_hash(folder: bytes) -> dict[str, bytes]:
+    return {hashed_name(name): name for name in os.listdir(native(folder))}
 
 
 def _some_images(top: bytes) -> list[_Image]:
@@ -94,7 +104,8 @@ def _images_in(top: bytes) -> Iterator[_Image]:
                     waiting.append(folder + entry.name + b"/")
                 elif _is_media(entry.name) and entry.is_file():
                     status = entry.stat()
-                    yield os.fsdecode(folder + entry.name), status.st_size, int(status.st_mtime)
+                    hashes = "/".join(map(hashed_name, (folder + entry.name).split(b"/")))
+                    yield hashes, status.st_size, int(status.st_mtime)
 
 
 def _is_media(name: bytes) -> bool:

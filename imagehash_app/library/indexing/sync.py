@@ -8,7 +8,7 @@ from importlib.metadata import version
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from imagehash_app.errors import NotEnoughLabels
-from imagehash_app.library.indexing.heirs import EditTest, hand_on_to_edits
+from imagehash_app.library.indexing.following import EditTest, hand_on_to_edits
 from imagehash_app.library.indexing.ingest import Ingest
 from imagehash_app.library.indexing.recolour import add_missing_palettes
 from imagehash_app.library.indexing.redraw import redraw_outdated
@@ -64,7 +64,7 @@ class Sync:
         vanished = tuple(map(as_path, self._scan.mark_vanished(ingest.troubled)))
         if not vanished:
             self._scan.picked.settle([root for root, start in places if not start])
-        hand_on_to_edits(self._workspace, is_edit, self._progress)
+        hand_on_to_edits(self._workspace, is_edit, self._recipe.descriptor_key, self._progress)
         with self._workspace.store.write() as db:
             if fingerprints.retry_reachable(db):
                 settings.note_change(db)

@@ -1,12 +1,12 @@
 """The labels of a library's images: those derived from folders and keywords, and the user's own.
 
-The user's own labels belong to a file's content, so they follow it when it moves, and exact
-copies share them.
+What the user added and removed belongs to a file's content, so it follows the file when it moves,
+and exact copies share it.
 """
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,9 +24,10 @@ from imagehash_app.library.paths import require_image
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import contents, images, labels, renames, settings
 from imagehash_app.store.connections import Connection
+from imagehash_app.store.labels import NOTHING_OWN, Own
 
-_OwnLabels = Mapping[int, Set[str] | None]
-"""By content id. None stands for the derived labels."""
+_OwnLabels = Mapping[int, Own]
+"""By content id."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,31 +78,27 @@ class Labels:
             self.assign({image_id: names})
 
     def assign(self, by_image: Mapping[int, Iterable[str]]) -> Undo:
-        """Give each image exactly these labels, in place of any derived ones."""
+        """Give each image exactly these labels, until a new folder or keyword gives it more."""
         with self._store.write() as db:
             spelling = Spelling(db)
             wanted = {int(id_): _spelled(names, spelling) for id_, names in by_image.items()}
             content_of = images.contents_of(db, wanted)
-            return self._apply(db, _pooled(wanted, content_of), len(content_of))
+            return self._apply(db, _exactly(db, _pooled(wanted, content_of)), len(content_of))
 
     def edit(self, ids: Iterable[int], add: Iterable[str] = (), remove: Iterable[str] = ()) -> Undo:
-        """Change the labels that each image has now, and make the result the user's own."""
+        """Add and remove labels, and leave the others as they are."""
         removed = set(map(folded, _listed(remove)))
         with self._store.write() as db:
             added = _spelled(add, Spelling(db))
             content_of = images.contents_of(db, ids)
-            present = _pooled(labels.by_image(db, content_of), content_of)
-            wanted = {
-                content_id: {name for name in names if folded(name) not in removed} | added
-                for content_id, names in present.items()
-            }
+            wanted = {each: _edited(db, each, added, removed) for each in content_of.values()}
             return self._apply(db, wanted, len(content_of))
 
     def reset(self, ids: Iterable[int]) -> Undo:
         """Bring the derived labels back."""
         with self._store.write() as db:
             content_of = images.contents_of(db, ids)
-            return self._apply(db, dict.fromkeys(content_of.values()), len(content_of))
+            return self._apply(db, dict.fromkeys(content_of.values(), NOTHING_OWN), len(content_of))
 
     def rename(self, label: str, name: str) -> Undo:
         """On every image, and on those that a folder or a keyword will give it to. If ``name``
@@ -171,7 +168,7 @@ class Labels:
             own = _pooled(matches.wanted, content_of)
             for content_id in left_as_they_are(db, matches, own, content_of):
                 del own[content_id]
-            undo = self._apply(db, own, len(content_of))
+            undo = self._apply(db, _exactly(db, own), len(content_of))
         return ImportReport(undo.images, tuple(matches.unmatched), undo)
 
     def export_csv(self, path: PathLike) -> int:
@@ -191,6 +188,25 @@ class Labels:
                 labels.set_own(db, content_id, names)
         settings.note_change(db, to_index=False)
         return Undo(image_count, self._store.path, before)
+
+
+def _exactly(db: Connection, wanted: Mapping[int, set[str]]) -> _OwnLabels:
+    return {
+        content_id: Own(frozenset(names), frozenset(labels.derived(db, content_id) - names))
+        for content_id, names in wanted.items()
+    }
+
+
+def _edited(db: Connection, content_id: int, added: set[str], removed: set[str]) -> Own:
+    """``removed`` is folded. Only a derived label needs a note that it was removed."""
+    own = labels.own(db, content_id)
+    hidden = (
+        {name for name in labels.derived(db, content_id) if folded(name) in removed}
+        if removed
+        else set()
+    )
+    kept = frozenset(name for name in own.added if folded(name) not in removed)
+    return Own(kept, own.removed).with_changes(added, hidden)
 
 
 def _listed(names: Iterable[str]) -> Iterable[str]:

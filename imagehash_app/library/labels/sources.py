@@ -37,6 +37,7 @@ def write_sources(db: Connection, sources: LabelSources) -> None:
         )
     settings.put(db, "folder_depth", int(depth))
     settings.put(db, "keyword_labels", bool(sources.keywords))
+    settings.put(db, "work_revision", settings.get(db, "work_revision") + 1)
     relabel_all_folders(db)
 
 

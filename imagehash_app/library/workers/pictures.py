@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
 
+import numpy as np
 from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
@@ -26,6 +27,7 @@ THUMBNAIL_QUALITY = 80
 CHANGED = "The file has changed since it was indexed."
 _DIGEST_BLOCK_BYTES = 1 << 18
 _MOST_PASSES = 8
+_SAME_PIXELS_GAP = 3  # Levels of 255.
 
 
 def open_local(path: bytes | Path) -> BinaryIO:
@@ -88,6 +90,13 @@ def as_thumbnail(pixels: Image.Image) -> bytes:
 
 def from_thumbnail(jpeg: bytes) -> Image.Image:
     return decode(io.BytesIO(jpeg)).pixels
+
+
+def have_same_pixels(first: Image.Image | None, second: Image.Image | None) -> bool:
+    """For two thumbnails, but for the rounding in which releases differ."""
+    if not (first and second and first.size == second.size):
+        return False
+    return np.abs(np.asarray(first, np.int16) - np.asarray(second)).max() <= _SAME_PIXELS_GAP
 
 
 def read_picture(source: Path | bytes, longest_side: int) -> tuple[Image.Image, bytes]:

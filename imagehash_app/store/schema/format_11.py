@@ -1,4 +1,4 @@
-"""Format 11: what a duplicate leaves to its keeper."""
+"""Format 11: the user's work as changes on top of what is derived, and a record of the trash."""
 
 _DUPLICATES = """
 -- What was remembered under the old rules is not trusted.
@@ -19,6 +19,135 @@ CREATE TABLE former_folders (
     PRIMARY KEY (digest, name)
 ) WITHOUT ROWID;
 CREATE INDEX former_folders_by_name ON former_folders (name);
+
+CREATE TABLE trashed (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time INTEGER NOT NULL DEFAULT (strftime('%s', 'now')),
+    path BLOB NOT NULL,
+    digest BLOB NOT NULL,
+    keeper BLOB,  -- Its path then.
+    is_moving INTEGER NOT NULL,  -- If a kill leaves it so, all its files are brought back.
+    details TEXT NOT NULL  -- JSON: each file's place in the trash, and what the keeper was handed.
+);
+CREATE INDEX trashed_moving ON trashed (id) WHERE is_moving;
 """
 
-SCRIPT = _DUPLICATES
+_LABELS = """
+-- Derived labels that the user took off. Until now, setting any label hid them all.
+CREATE TABLE removed_labels (
+    content_id INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    PRIMARY KEY (content_id, label)
+) WITHOUT ROWID;
+INSERT INTO removed_labels
+    SELECT content_id, label FROM own_labelled CROSS JOIN files USING (content_id)
+    CROSS JOIN folders ON folders.id = folder_id WHERE label NOT NULL
+    UNION SELECT content_id, label FROM own_labelled CROSS JOIN files USING (content_id)
+    CROSS JOIN keywords ON file_id = files.id
+    EXCEPT SELECT content_id, label FROM own_labels;
+
+DROP VIEW image_labels;
+DROP TRIGGER labelled_file_deleted;
+DROP TRIGGER labelled_file_replaced;
+DROP TRIGGER collected_file_deleted;
+DROP TRIGGER collected_file_replaced;
+CREATE TEMP TABLE added AS SELECT * FROM own_labels;
+DROP TABLE own_labels;
+DROP TABLE own_labelled;
+CREATE TABLE own_labels (
+    content_id INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    PRIMARY KEY (content_id, label)
+) WITHOUT ROWID;
+INSERT INTO own_labels SELECT * FROM added;
+DROP TABLE added;
+CREATE INDEX own_labels_by_label ON own_labels (label);
+CREATE INDEX removed_labels_by_label ON removed_labels (label);
+
+CREATE VIEW derived_labels AS
+    SELECT content_id, label FROM images JOIN folders ON folders.id = folder_id WHERE label NOT NULL
+    UNION ALL
+    SELECT content_id, label FROM images CROSS JOIN keywords ON file_id = images.id
+    WHERE NOT EXISTS (SELECT 1 FROM settings WHERE name = 'keyword_labels' AND NOT value);
+
+-- No pair of image and label appears twice.
+CREATE VIEW image_labels AS
+    SELECT images.id AS image_id, content_id, label, 'user' AS source
+    FROM own_labels JOIN images USING (content_id)
+    UNION ALL
+    SELECT images.id, content_id, label, 'folder'
+    FROM images JOIN folders ON folders.id = folder_id WHERE label NOT NULL AND {}
+    UNION ALL
+    SELECT file_id, content_id, keywords.label, 'keyword'
+    FROM keywords CROSS JOIN images ON images.id = file_id
+    CROSS JOIN folders ON folders.id = folder_id
+    WHERE keywords.label IS NOT folders.label AND {}
+        AND NOT EXISTS (SELECT 1 FROM settings WHERE name = 'keyword_labels' AND NOT value);
+"""
+
+
+def _is_left_alone(label: str) -> str:
+    return " AND ".join(
+        f"NOT EXISTS (SELECT 1 FROM {table} AS own "
+        f"WHERE own.content_id = images.content_id AND own.label = {label})"
+        for table in ("own_labels", "removed_labels")
+    )
+
+
+_WORK = """
+-- The contents that the user has worked on. One that is away may be known by its digest alone.
+CREATE VIEW worked_on AS
+    SELECT content_id FROM own_labels
+    UNION ALL SELECT content_id FROM removed_labels
+    UNION ALL SELECT content_id FROM rejected_suggestions
+    UNION ALL SELECT contents.id FROM contents JOIN collected USING (digest)
+    UNION ALL SELECT contents.id FROM contents JOIN former_folders USING (digest);
+
+-- An editor may be saving a new version under this name.
+CREATE TRIGGER worked_on_file_deleted AFTER DELETE ON files
+WHEN EXISTS (SELECT 1 FROM worked_on WHERE content_id = old.content_id)
+BEGIN INSERT INTO vacated (folder_id, name, content_id)
+    VALUES (old.folder_id, old.name, old.content_id); END;
+
+CREATE TRIGGER worked_on_file_replaced AFTER UPDATE OF content_id ON files
+WHEN old.content_id != new.content_id
+    AND EXISTS (SELECT 1 FROM worked_on WHERE content_id = old.content_id)
+BEGIN INSERT INTO vacated (folder_id, name, content_id)
+    VALUES (old.folder_id, old.name, old.content_id); END;
+
+-- Exclusions and protections whose root is not in the library now.
+CREATE TABLE dormant_choices (
+    kind TEXT NOT NULL,  -- The table that it returns to.
+    root BLOB NOT NULL,
+    path BLOB NOT NULL,
+    landmarks TEXT,
+    PRIMARY KEY (kind, root, path)
+) WITHOUT ROWID;
+
+-- A folder was recognised by the names of its files, which an excluded one must not leave here.
+UPDATE exclusions SET landmarks = with_hashed_names(landmarks);
+UPDATE protections SET landmarks = with_hashed_names(landmarks);
+
+-- The contents up to this one have been compared with those that are missed.
+INSERT OR REPLACE INTO settings SELECT 'followed_up_to', coalesce(max(id), 0) FROM contents;
+-- Rises with every change to the user's work, so that a backup is made only when it is due.
+INSERT OR REPLACE INTO settings VALUES ('work_revision', 0);
+"""
+
+_WORK_TABLES = (
+    *("own_labels", "removed_labels", "rejected_suggestions", "label_renames", "collections"),
+    *("collected", "saved_searches", "not_duplicates", "former_folders"),
+    *("roots", "exclusions", "protections", "dormant_choices"),
+)
+
+SCRIPT = (
+    _DUPLICATES
+    + _LABELS.format(*map(_is_left_alone, ("folders.label", "keywords.label")))
+    + _WORK
+    + "".join(
+        f"""CREATE TRIGGER {table}_{event} AFTER {event} ON {table}
+        BEGIN UPDATE settings SET value = value + 1 WHERE name = 'work_revision'; END;\n"""
+        for table in _WORK_TABLES
+        for event in ("insert", "update", "delete")
+    )
+)

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from imagehash_app.errors import TrashRefused
-from imagehash_app.library.duplicates import way_back
-from imagehash_app.library.duplicates.way_back import move_back
+from imagehash_app.library.duplicates import putting_back
+from imagehash_app.library.duplicates.putting_back import move_back
 from tests.library.photos import save_photo
 from tests.systems import needs_symlinks
 
@@ -66,7 +66,7 @@ def test_the_name_never_stands_for_less_than_the_photo(in_trash, place, disk, mo
 
 
 def test_a_file_that_takes_the_name_at_the_last_moment_stays(in_trash, place, disk, monkeypatch):
-    monkeypatch.setattr(way_back, "require_way_back", lambda *_: None)
+    monkeypatch.setattr(putting_back, "require_room", lambda *_: None)
     newcomer = save_photo(place).read_bytes()
     with pytest.raises(TrashRefused, match="Another file"):
         move_back(in_trash, place)
@@ -83,9 +83,11 @@ def test_a_file_that_the_trash_holds_on_to_is_not_doubled(in_trash, place, monke
 
 
 def test_a_photo_comes_back_from_a_trash_on_another_drive(in_trash, place, monkeypatch):
-    rename, refuse = way_back.rename_new, failing(errno.EXDEV)
+    rename, refuse = putting_back.rename_new, failing(errno.EXDEV)
     monkeypatch.setattr(
-        way_back, "rename_new", lambda old, new: refuse() if old == in_trash else rename(old, new)
+        putting_back,
+        "rename_new",
+        lambda old, new: refuse() if old == in_trash else rename(old, new),
     )
     in_trash.chmod(stat.S_IREAD)
     before = in_trash.read_bytes(), in_trash.stat().st_mtime_ns, in_trash.stat().st_mode

@@ -1,8 +1,8 @@
-"""Hands the user's labels, and a place in collections, on to an edited picture, and never to a
-stranger that takes its name."""
+"""Hands the user's work on to an edited or retagged picture, and never to a stranger."""
 
 from collections.abc import Callable
 
+from imagehash_app.library.indexing.retagged import retagged
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.store import collections, contents, settings, vacated, videos
@@ -13,9 +13,11 @@ EditTest = Callable[[int, int], bool]
 SAME_LENGTH_SECONDS = 0.25
 
 
-def hand_on_to_edits(workspace: Workspace, is_edit: EditTest, progress: ProgressCallback) -> None:
+def hand_on_to_edits(
+    workspace: Workspace, is_edit: EditTest, key: str, progress: ProgressCallback
+) -> None:
     """Call it once every queued file has been read: only then is it known that an old content has
-    gone, rather than moved."""
+    gone, rather than moved. ``key`` is the descriptor's."""
     with workspace.store.write() as db:
         successions = vacated.successions(db)
     for done, succession in enumerate(successions):
@@ -24,7 +26,11 @@ def hand_on_to_edits(workspace: Workspace, is_edit: EditTest, progress: Progress
         is_heir = _may_be_edit(workspace, *pair) and is_edit(*pair)
         with workspace.store.write() as db:
             (vacated.hand_on if is_heir else vacated.turn_down)(db, succession)
+    renamed = list(retagged(workspace, key))
     with workspace.store.write() as db:
+        for former_id, heir_id in renamed:
+            vacated.hand_on_to_new_name(db, former_id, heir_id)
+        vacated.note_followed(db)
         vacated.expire(db)
         if collections.settle(db):
             settings.note_change(db, to_index=False)

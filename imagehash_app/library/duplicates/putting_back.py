@@ -11,7 +11,7 @@ from imagehash_app.library.drafts import draft_in, finish_move, rename_new
 from imagehash_app.library.workers.pictures import reason_for
 
 
-def require_way_back(in_trash: Path, path: Path) -> None:
+def require_room(in_trash: Path, path: Path) -> None:
     try:
         os.lstat(in_trash)
     except (FileNotFoundError, NotADirectoryError):
@@ -23,7 +23,7 @@ def require_way_back(in_trash: Path, path: Path) -> None:
 
 
 def move_back(in_trash: Path, path: Path) -> None:
-    require_way_back(in_trash, path)
+    require_room(in_trash, path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         _move(in_trash, path)

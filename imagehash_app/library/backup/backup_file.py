@@ -1,0 +1,84 @@
+"""A backup's format: JSON Lines in gzip, with a heading and then one line for each piece of work.
+
+docs/backups.md describes it.
+"""
+
+import base64
+import gzip
+import json
+import os
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.imaging.file_system import cause_of, native
+from imagehash_app.library.output import whole_file
+from imagehash_app.store.work import KINDS, Row
+from imagehash_app.user_folders import BACKUP_SUFFIX
+
+FORMAT, VERSION = "imagehash-app backup", 1
+
+Work = Mapping[str, Iterable[Row]]
+"""Rows by their kind."""
+
+_Spelling = tuple[Callable[[Any], Any], Callable[[Any], Any]]
+_AS_IT_IS: _Spelling = (lambda value: value, lambda value: value)
+_SPELLINGS: dict[str, _Spelling] = {
+    **dict.fromkeys(("digest", "other_digest"), (bytes.hex, bytes.fromhex)),
+    **dict.fromkeys(("root", "folder"), (os.fsdecode, os.fsencode)),
+    "pictures": (
+        lambda files: [base64.b64encode(each).decode() for each in files],
+        lambda texts: tuple(map(base64.b64decode, texts)),
+    ),
+}
+"""How each field that is not JSON already is written, and read."""
+
+
+def write(path: Path, work: Work) -> dict[str, int]:
+    """Returns how many rows there were of each kind."""
+    counts = dict.fromkeys(work, 0)
+    heading = {"format": FORMAT, "version": VERSION, "made": datetime.now(UTC).isoformat()}
+    with (
+        whole_file(path, (BACKUP_SUFFIX,), is_private=True) as file,
+        gzip.open(file, "wt", compresslevel=3, encoding="ascii") as lines,
+    ):
+        lines.write(json.dumps(heading) + "\n")
+        for kind, rows in work.items():
+            fields = [(name, _SPELLINGS.get(name, _AS_IT_IS)[0]) for name in KINDS[kind].fields]
+            for row in rows:
+                values = {
+                    name: spell(value) for (name, spell), value in zip(fields, row, strict=True)
+                }
+                lines.write(json.dumps({"kind": kind, **values}) + "\n")
+                counts[kind] += 1
+    return counts
+
+
+def read(path: Path) -> dict[str, list[Row]]:
+    """All of it is checked before any is returned."""
+    work = defaultdict(list)
+    try:
+        with gzip.open(native(path), "rt", encoding="utf-8") as lines:
+            _check_heading(path, json.loads(lines.readline(1000)))
+            for line in map(json.loads, lines):
+                fields = KINDS[line["kind"]].fields
+                row = (_SPELLINGS.get(name, _AS_IT_IS)[1](line[name]) for name in fields)
+                work[line["kind"]].append(tuple(row))
+    except InvalidRequest:
+        raise
+    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, LookupError, TypeError) as error:
+        raise InvalidRequest(f"{path} is not a backup of this app, or it is damaged.") from error
+    except OSError as error:
+        raise InvalidRequest(f"{path} cannot be read: {cause_of(error)}.") from error
+    return work
+
+
+def _check_heading(path: Path, heading: dict[str, Any]) -> None:
+    if heading["format"] != FORMAT:
+        raise ValueError(heading["format"])
+    if heading["version"] > VERSION:
+        raise InvalidRequest(f"{path} was made by a newer version of this app. Update the app.")
