@@ -254,7 +254,7 @@ def comparing(tour):
 def dialogs(tour):
     window = tour.window
     lists = ("Excluded Folders", "Skipped Files", "Damaged Files", "Other Files")
-    for text in (*lists, "Preferences", "Keyboard Shortcuts", "About"):
+    for text in (*lists, "Moved to the Trash", "Preferences", "Keyboard Shortcuts", "About"):
         tour.choose(text)
         tour.look_and_close(text)
     tour.look_at_modal("Other…")
