@@ -12,7 +12,7 @@ _HOMES = {
     "STPH": "hashing.stph",
     "AppError": "errors",
     "Gist": "descriptors.gist",
-    "HammingIndex": "search.hamming",
+    "HammingIndex": "matching.hamming",
     "Library": "library.library",
 }
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from imagehash_app.benchmark import splits
 from imagehash_app.benchmark.dataset import Dataset
-from imagehash_app.search.metrics import RadiusCounts
+from imagehash_app.matching.metrics import RadiusCounts
 
 SEEDS = 5
 FEWER_SEEDS = {"ksh": 3, "bre": 3, "fasthash": 3}  # They are slow to train.

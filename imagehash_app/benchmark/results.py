@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imagehash_app.search.metrics import Curve
+from imagehash_app.matching.metrics import Curve
 
 PAPER = "paper"
 PUBLISHED = "published"

@@ -17,8 +17,8 @@ from imagehash_app.benchmark.results import PAPER, TRAIN_SECONDS, Result
 from imagehash_app.benchmark.splits import Split, tenth_of_each_class
 from imagehash_app.hashing import METHODS
 from imagehash_app.hashing.base import Hasher
+from imagehash_app.matching.metrics import RadiusCounts, count_by_radius
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
-from imagehash_app.search.metrics import RadiusCounts, count_by_radius
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,8 @@ from imagehash_app.library.labels.suggestions import Suggestions
 from imagehash_app.library.locations import PathLike
 from imagehash_app.library.models.report_card import ReportCard
 from imagehash_app.library.models.trainer import Trainer, recipe_for
-from imagehash_app.library.searches.searches import Searches
-from imagehash_app.library.similar.similar import Question, Similar
+from imagehash_app.library.search.saved import Searches
+from imagehash_app.library.search.searcher import Question, Similar
 from imagehash_app.library.subjects import Subjects
 from imagehash_app.library.videos import Videos
 from imagehash_app.library.workspace import Workspace

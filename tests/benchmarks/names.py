@@ -11,7 +11,7 @@ import tracemalloc
 from pathlib import Path
 
 from imagehash_app import Library
-from imagehash_app.library.images.names import Names
+from imagehash_app.library.search.names import Names
 from imagehash_app.records import Filters
 from imagehash_app.store import selection, settings
 

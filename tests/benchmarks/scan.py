@@ -23,8 +23,8 @@ from imagehash_app.descriptors.fingerprint import WINDOWS, fingerprint
 from imagehash_app.library.copies.copies import PATIENCE
 from imagehash_app.library.copies.fingerprints import stored_blocks
 from imagehash_app.library.copies.query import CopyQuery
-from imagehash_app.search.copies.shortlist import GUESSES, shortlist
-from imagehash_app.search.scan import kernel
+from imagehash_app.matching.copies.shortlist import GUESSES, shortlist
+from imagehash_app.matching.scan import kernel
 from imagehash_app.store import fingerprints, folders
 from tests.benchmarks.million_library import MISSING, PER_FOLDER, _insert
 

@@ -7,9 +7,9 @@ from scipy import sparse
 from imagehash_app.hashing.maths import kernel_features, neighbour_laplacian, squared_distances
 from imagehash_app.hashing.stph import LAPLACIAN_SCALE, STPH
 from imagehash_app.hashing.stph_start import initial_codes
-from imagehash_app.library.similar.query import REFINED_ROWS
+from imagehash_app.library.search.by_picture import REFINED_ROWS
+from imagehash_app.matching.metrics import count_by_radius
 from imagehash_app.progress import ignore_progress
-from imagehash_app.search.metrics import count_by_radius
 
 MAX_QUERIES, MAX_GALLERY = 400, 2000
 TOP = 10

@@ -13,7 +13,7 @@ from imagehash_app.errors import InvalidRequest, LibraryDamaged, LibraryError
 from imagehash_app.library.backup import backup_file, backups
 from imagehash_app.library.labels import LabelSources
 from imagehash_app.library.library import restore_into
-from imagehash_app.library.searches.search import Search, SearchPicture
+from imagehash_app.library.search.saved_form import Search, SearchPicture
 from imagehash_app.user_folders import backups_of
 from tests.library.photos import label, labels_at, save_photo
 

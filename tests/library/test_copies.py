@@ -12,9 +12,9 @@ from imagehash_app.library.copies import copies as copying
 from imagehash_app.library.copies import fingerprints as fingerprinting
 from imagehash_app.library.copies import look_alikes
 from imagehash_app.library.copies.query import POSES, CopyQuery
+from imagehash_app.matching.copies.shortlist import shortlist
 from imagehash_app.progress import Cancelled
 from imagehash_app.records import Filters
-from imagehash_app.search.copies.shortlist import shortlist
 from imagehash_app.store import fingerprints
 from tests.benchmarks.edits import EDITS, as_jpeg
 from tests.library.photos import photo

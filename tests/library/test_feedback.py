@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from imagehash_app.matching import feedback
 from imagehash_app.records import Filters
-from imagehash_app.search import feedback
 from tests.library.photos import TINTS, photo
 
 

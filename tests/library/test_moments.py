@@ -7,7 +7,7 @@ import pytest
 
 from imagehash_app import Library
 from imagehash_app.descriptors import SIGLIP2
-from imagehash_app.library.similar import marks, query, snapshot, words
+from imagehash_app.library.search import by_marks, by_picture, by_words, snapshot
 from imagehash_app.records import NO_FILTERS, Coverage, Filters
 from imagehash_app.store import contents, frames, images
 from tests.videos import held, scene, write_film
@@ -31,9 +31,9 @@ def film(library, photos):
 @pytest.fixture
 def few_rows(monkeypatch):
     """So that one short film can take up every shortlist."""
-    monkeypatch.setattr(query, "REFINED_ROWS", 2)
-    monkeypatch.setattr(marks, "SHORTLIST_ROWS", 2)
-    monkeypatch.setattr(words, "RESCORED_ROWS", 2)
+    monkeypatch.setattr(by_picture, "REFINED_ROWS", 2)
+    monkeypatch.setattr(by_marks, "SHORTLIST_ROWS", 2)
+    monkeypatch.setattr(by_words, "RESCORED_ROWS", 2)
 
 
 def frame(seed):

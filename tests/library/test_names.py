@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from imagehash_app import Library
-from imagehash_app.library.images import lines, names
-from imagehash_app.library.images.names import Names
 from imagehash_app.library.labels import LabelSources
+from imagehash_app.library.search import lines, names
+from imagehash_app.library.search.names import Names
 from imagehash_app.store.migrations import open_library
 from imagehash_app.store.schema import VERSIONS
 from tests.imaging.test_captions import captioned

@@ -21,7 +21,7 @@ from imagehash_app.store import duplicates
 from tests.library import exports
 from tests.library.hard_pairs import encoded, grainy
 from tests.library.test_keepers import SAMPLES, beyond, exif, saved, tiff, with_iptc, xmp
-from tests.search.test_verdict import photo
+from tests.matching.test_verdict import photo
 
 PHOTO = grainy(photo(1, (480, 320)), 3, np.random.default_rng(0))
 CAMERA_FILE = encoded(PHOTO, ".jpg", quality=95, subsampling=1)[1]

@@ -9,8 +9,8 @@ from typing import get_args, get_type_hints
 import pytest
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.searches.search import Search, SearchPicture, packed, unpacked
-from imagehash_app.library.searches.searches import Place
+from imagehash_app.library.search.saved import Place
+from imagehash_app.library.search.saved_form import Search, SearchPicture, packed, unpacked
 from imagehash_app.records import Filters
 from imagehash_app.store import saved_searches
 from tests.library.photos import photo

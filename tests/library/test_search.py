@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.library.similar import query
+from imagehash_app.library.search import by_picture
 from imagehash_app.records import Filters
 from tests.library.photos import TINTS, photo, save_photo
 
@@ -42,7 +42,7 @@ def test_the_file_itself_comes_before_its_copies(indexed, photos):
 @pytest.mark.parametrize("refined_rows", [500, 1])
 def test_within_a_tie_the_closest_picture_comes_first(indexed, photos, monkeypatch, refined_rows):
     """With one refined row, the LPH code alone must find it."""
-    monkeypatch.setattr(query, "REFINED_ROWS", refined_rows)
+    monkeypatch.setattr(by_picture, "REFINED_ROWS", refined_rows)
     indexed.train("stph", bits=8)
     for path in (photos / "blue").iterdir():
         pixels = indexed.examples.read(path).pixels

@@ -12,7 +12,7 @@ import pytest
 
 from imagehash_app import AppError, Library
 from imagehash_app.descriptors import SIGLIP2
-from imagehash_app.library.similar import words
+from imagehash_app.library.search import by_words
 from imagehash_app.library.subjects import fill
 from imagehash_app.progress import Cancelled
 from imagehash_app.records import Coverage
@@ -103,7 +103,7 @@ def test_words_rank_as_an_exact_search_does(filled):
 
 def test_good_matches_are_those_above_the_cut_off(filled, monkeypatch):
     cosines = exact_order(filled, "a heron")[1]
-    monkeypatch.setattr(words, "good_from", lambda _: cosines[3:5].mean())
+    monkeypatch.setattr(by_words, "good_from", lambda _: cosines[3:5].mean())
     assert [hit.good for hit in filled.search(text="a heron", top=6)] == [True] * 4 + [False] * 2
     assert len(filled.search(text="a heron", top=2)) == 2
     assert len(filled.rank(None, top=2, words="a heron").ids) == 4
@@ -119,7 +119,7 @@ def test_good_matches_are_those_above_the_cut_off(filled, monkeypatch):
     ],
 )
 def test_the_cut_off_follows_the_best_match_down_only_so_far(scores, good):
-    assert sum(score >= words.good_from(np.array(scores)) for score in scores) == good
+    assert sum(score >= by_words.good_from(np.array(scores)) for score in scores) == good
 
 
 def test_named_images_come_first_and_filters_apply(filled, photos):

@@ -11,7 +11,7 @@ from datetime import date
 from pathlib import Path
 
 from imagehash_app import Library
-from imagehash_app.library.searches.search import Search, SearchPicture
+from imagehash_app.library.search.saved_form import Search, SearchPicture
 from imagehash_app.records import Filters
 from imagehash_app.store.schema import VERSIONS
 from tests.library.photos import label, save_photo, tinted_folder

@@ -15,7 +15,7 @@ from imagehash_app.gui.state import AppState, Request
 from imagehash_app.gui.undo import Step, UndoStack
 from imagehash_app.gui.widgets.naming import NameDialog, Outlook
 from imagehash_app.library.labels.names import folded
-from imagehash_app.library.searches.searches import (
+from imagehash_app.library.search.saved import (
     MAX_NAME_LENGTH,
     Opened,
     SavedSearch,

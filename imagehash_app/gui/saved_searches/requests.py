@@ -10,8 +10,8 @@ from imagehash_app.gui.filters.conditions import count_conditions, scope_name
 from imagehash_app.gui.marks import Mark, Query
 from imagehash_app.gui.state import Request
 from imagehash_app.gui.wording import counted, file_name
-from imagehash_app.library.searches.search import Search, SearchPicture
-from imagehash_app.library.searches.searches import Gone, SavedSearch
+from imagehash_app.library.search.saved import Gone, SavedSearch
+from imagehash_app.library.search.saved_form import Search, SearchPicture
 
 
 def search_of(request: Request) -> Search:

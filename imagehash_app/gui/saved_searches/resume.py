@@ -13,7 +13,7 @@ from imagehash_app.gui.saved_searches import requests
 from imagehash_app.gui.saved_searches.controller import SavedSearchController
 from imagehash_app.gui.state import AppState
 from imagehash_app.library.library import Library
-from imagehash_app.library.searches.searches import Opened, Place
+from imagehash_app.library.search.saved import Opened, Place
 
 
 class Resume(QObject):

@@ -2,8 +2,8 @@
 
 from imagehash_app.imaging.video.clip import Clip, probe
 from imagehash_app.imaging.video.film import is_video
+from imagehash_app.imaging.video.key_frames import MAX_FRAMES, stretches, telling_frames
 from imagehash_app.imaging.video.stills import Still, frame_at, poster
-from imagehash_app.imaging.video.telling import MAX_FRAMES, stretches, telling_frames
 
 __all__ = [
     "MAX_FRAMES",

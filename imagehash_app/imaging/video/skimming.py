@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from imagehash_app.imaging.video.film import Film, Timed
-from imagehash_app.imaging.video.glance import Glance, Glances
+from imagehash_app.imaging.video.frame_summary import Glance, Glances
 
 if TYPE_CHECKING:
     from av import Packet

@@ -8,7 +8,7 @@ from PIL import Image
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.decode import WORKING_SIZE
 from imagehash_app.imaging.video.film import DAMAGED, opened, whole_milliseconds
-from imagehash_app.imaging.video.glance import Glance, Glances
+from imagehash_app.imaging.video.frame_summary import Glance, Glances
 from imagehash_app.imaging.video.pixels import picture_of
 from imagehash_app.imaging.video.skimming import STEP
 

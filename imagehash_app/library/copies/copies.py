@@ -20,11 +20,11 @@ from imagehash_app.library.images.examples import Examples, Origin, Query, part_
 from imagehash_app.library.images.filters import allowed_ids
 from imagehash_app.library.images.images import Images
 from imagehash_app.library.workspace import Workspace
+from imagehash_app.matching.copies.changes import Match
+from imagehash_app.matching.copies.panels import MOST_AREA, panels
+from imagehash_app.matching.copies.shortlist import GUESSES, Candidate, shortlist
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import NO_FILTERS, Example, Filters, ImageInfo
-from imagehash_app.search.copies.changes import Match
-from imagehash_app.search.copies.panels import MOST_AREA, panels
-from imagehash_app.search.copies.shortlist import GUESSES, Candidate, shortlist
 from imagehash_app.store import contents, files, fingerprints, frames, images, settings
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.job_lock import job_lock

@@ -7,7 +7,7 @@ from imagehash_app.descriptors.fingerprint import fingerprint
 from imagehash_app.library.copies.query import CopyQuery
 from imagehash_app.library.workers.pictures import have_same_pixels
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.search.copies.shortlist import GUESSES, shortlist
+from imagehash_app.matching.copies.shortlist import GUESSES, shortlist
 from imagehash_app.store import contents
 
 CLOSE_VECTORS = 0.12  # Their distance, over the length of one.

@@ -12,9 +12,9 @@ from imagehash_app.library.copies.look_alikes import Found
 from imagehash_app.library.copies.query import Placement, Verdict
 from imagehash_app.library.images.images import Images
 from imagehash_app.library.workspace import Workspace
+from imagehash_app.matching.copies.frames import as_frame, code_gaps, pixel_gaps
+from imagehash_app.matching.copies.shortlist import Candidate, shortlist_of_groups
 from imagehash_app.records import ImageInfo
-from imagehash_app.search.copies.frames import as_frame, code_gaps, pixel_gaps
-from imagehash_app.search.copies.shortlist import Candidate, shortlist_of_groups
 from imagehash_app.store import contents, frames, images
 
 SHORTLISTED_FRAMES = 12

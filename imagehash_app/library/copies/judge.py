@@ -12,9 +12,9 @@ from imagehash_app.library.copies.query import IN_PLACE, CopyQuery, Placement, V
 from imagehash_app.library.images.images import Images
 from imagehash_app.library.workers.pictures import from_thumbnail, open_local
 from imagehash_app.library.workspace import Workspace
+from imagehash_app.matching.copies.changes import Match, unchanged
+from imagehash_app.matching.copies.shortlist import Candidate
 from imagehash_app.records import Example, ImageInfo
-from imagehash_app.search.copies.changes import Match, unchanged
-from imagehash_app.search.copies.shortlist import Candidate
 
 PATIENCE = 30
 """How many guesses in a row may fail before the rest of the shortlist is given up."""

@@ -13,10 +13,10 @@ from imagehash_app.imaging.file_system import native
 from imagehash_app.library.copies.query import Placement
 from imagehash_app.library.images.images import Images
 from imagehash_app.library.workers.pictures import from_thumbnail
+from imagehash_app.matching.copies.alignment import scale_of
+from imagehash_app.matching.copies.changes import Match
+from imagehash_app.matching.copies.likeness import Template, unlikeness
 from imagehash_app.records import ImageInfo
-from imagehash_app.search.copies.alignment import scale_of
-from imagehash_app.search.copies.changes import Match
-from imagehash_app.search.copies.likeness import Template, unlikeness
 
 SIMILAR_AREA = 1.25
 FINALISTS = 8

@@ -10,9 +10,9 @@ from PIL import Image
 from imagehash_app.descriptors import fingerprint
 from imagehash_app.descriptors.fingerprint import grid, spans
 from imagehash_app.imaging.borders import WHOLE, Box, area, inside_border, within
-from imagehash_app.search.copies import alignment
-from imagehash_app.search.copies.changes import Match, compare
-from imagehash_app.search.copies.shortlist import Candidate, Probe
+from imagehash_app.matching.copies import alignment
+from imagehash_app.matching.copies.changes import Match, compare
+from imagehash_app.matching.copies.shortlist import Candidate, Probe
 
 _TURN = Image.Transpose
 POSES = {

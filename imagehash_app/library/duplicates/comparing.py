@@ -10,8 +10,8 @@ from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.decode import decode
 from imagehash_app.imaging.stored import Stored, decode_stored
 from imagehash_app.library.workers.pictures import digest_of, open_local, reason_for
-from imagehash_app.search.duplicates import likeness
-from imagehash_app.search.duplicates.verdict import Verdict, judge
+from imagehash_app.matching.duplicates import likeness
+from imagehash_app.matching.duplicates.verdict import Verdict, judge
 
 KEPT_PIXELS = 40_000_000
 KEPT_PICTURES = 64

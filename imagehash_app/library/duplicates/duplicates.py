@@ -11,9 +11,9 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import locations
 from imagehash_app.library.drafts import draft_in
 from imagehash_app.library.duplicates.groups import Groups
+from imagehash_app.library.duplicates.outside_files import Visitors
 from imagehash_app.library.duplicates.search import DuplicateSearch
 from imagehash_app.library.duplicates.shortlist import DESCRIPTOR_KEY
-from imagehash_app.library.duplicates.visitors import Visitors
 from imagehash_app.library.locations import PathLike
 from imagehash_app.library.models.backfill import describe_missing
 from imagehash_app.library.paths import ids_under

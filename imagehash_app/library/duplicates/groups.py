@@ -10,8 +10,8 @@ from imagehash_app.imaging.inventory import DITHERED_INDICES, FULL_COLOUR, OF_EV
 from imagehash_app.library.duplicates.appraiser import NAME_DATE
 from imagehash_app.library.duplicates.keepers import File, reason_to_keep
 from imagehash_app.library.duplicates.picture_sets import SEQUENCE
+from imagehash_app.matching.duplicates.verdict import Difference, Source, Verdict
 from imagehash_app.records import ImageInfo
-from imagehash_app.search.duplicates.verdict import Difference, Source, Verdict
 
 _UNCHECKED = "What it holds could not be read."
 _KEEPER_UNCHECKED = "What the keeper holds could not be read."

@@ -13,8 +13,8 @@ from imagehash_app.imaging.metadata.typed_names import is_named_as_a_copy
 from imagehash_app.imaging.readers.jpeg import has_end_marker
 from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.workers.pictures import open_local
+from imagehash_app.matching.duplicates.verdict import Difference, Source, Verdict
 from imagehash_app.records import ImageInfo
-from imagehash_app.search.duplicates.verdict import Difference, Source, Verdict
 
 
 @dataclass(eq=False)

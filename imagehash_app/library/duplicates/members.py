@@ -10,8 +10,8 @@ from pathlib import Path
 from imagehash_app.library.duplicates.companions import are_companions, shot_of
 from imagehash_app.library.duplicates.keepers import File
 from imagehash_app.library.duplicates.verifier import Unverified, Verifier
-from imagehash_app.search.duplicates.groups import gather
-from imagehash_app.search.duplicates.verdict import Difference, Source, Verdict
+from imagehash_app.matching.duplicates.groups import gather
+from imagehash_app.matching.duplicates.verdict import Difference, Source, Verdict
 
 Links = Mapping[int, Set[int]]
 Distinct = Mapping[bytes, Set[bytes]]

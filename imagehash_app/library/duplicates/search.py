@@ -17,14 +17,14 @@ from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.duplicates.groups import Group, as_group, as_similar_group
 from imagehash_app.library.duplicates.keepers import File
 from imagehash_app.library.duplicates.members import Links, duplicates_among, similar_among
+from imagehash_app.library.duplicates.outside_files import Visitors
 from imagehash_app.library.duplicates.picture_sets import Neighbour, PictureSets
 from imagehash_app.library.duplicates.shortlist import Shortlist
 from imagehash_app.library.duplicates.verifier import BURST, TOPICS, Verifier
-from imagehash_app.library.duplicates.visitors import Visitors
 from imagehash_app.library.folders.places import place_of
 from imagehash_app.library.workspace import Workspace
+from imagehash_app.matching.duplicates.groups import components, links_of
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.search.duplicates.groups import components, links_of
 from imagehash_app.store import duplicates, folders, images
 from imagehash_app.store.folders import protections
 

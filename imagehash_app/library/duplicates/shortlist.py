@@ -9,10 +9,10 @@ from itertools import chain
 import numpy as np
 
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
-from imagehash_app.library.duplicates.visitors import Visitors
+from imagehash_app.library.duplicates.outside_files import Visitors
+from imagehash_app.matching.duplicates.bands import Allowed, close_pairs
+from imagehash_app.matching.duplicates.likeness import same_shape
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.search.duplicates.bands import Allowed, close_pairs
-from imagehash_app.search.duplicates.likeness import same_shape
 from imagehash_app.store import contents, duplicates
 from imagehash_app.store.connections import Connection
 

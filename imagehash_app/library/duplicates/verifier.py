@@ -15,12 +15,12 @@ from imagehash_app.errors import LibraryError, UnreadableImage
 from imagehash_app.imaging.decode import WORKING_SIZE, LargeImage
 from imagehash_app.library.duplicates.comparing import Original, compare, measure_sharpness
 from imagehash_app.library.duplicates.keepers import File
-from imagehash_app.library.duplicates.visitors import Visitors
+from imagehash_app.library.duplicates.outside_files import Visitors
 from imagehash_app.library.workers.pictures import as_thumbnail, from_thumbnail, read_picture
 from imagehash_app.library.workers.pool import WorkerCrashed
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.search.duplicates import likeness, verdict
-from imagehash_app.search.duplicates.verdict import TWO_PICTURES, Verdict
+from imagehash_app.matching.duplicates import likeness, verdict
+from imagehash_app.matching.duplicates.verdict import TWO_PICTURES, Verdict
 from imagehash_app.store import duplicates
 from imagehash_app.store.duplicates import Question
 

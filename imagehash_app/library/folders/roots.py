@@ -10,8 +10,8 @@ from imagehash_app.errors import InvalidRequest, LibraryError
 from imagehash_app.imaging.file_system import native, real_path
 from imagehash_app.library.folders import choices, drives, erasing, places
 from imagehash_app.library.folders.places import Place
+from imagehash_app.library.indexing.folder_signature import landmarks_text
 from imagehash_app.library.indexing.following import EditTest
-from imagehash_app.library.indexing.landmarks import landmarks_text
 from imagehash_app.library.indexing.sync import Sync, retrain_if_mostly_new
 from imagehash_app.library.locations import as_spelled
 from imagehash_app.library.paths import as_path

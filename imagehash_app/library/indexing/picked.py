@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from imagehash_app.imaging.file_system import native
-from imagehash_app.library.indexing.landmarks import Landmarks
+from imagehash_app.library.indexing.folder_signature import Landmarks
 from imagehash_app.store import folders, settings
 from imagehash_app.store.connections import Connection, Connections
 from imagehash_app.store.folders import FolderList, Root, exclusions, full_path, protections

@@ -19,9 +19,9 @@ from imagehash_app.library.models.holdout import (
     draw_holdout,
 )
 from imagehash_app.library.workspace import Workspace
+from imagehash_app.matching.hamming import HammingIndex
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
 from imagehash_app.records import LOOK, ModelInfo
-from imagehash_app.search.hamming import HammingIndex
 from imagehash_app.store import contents, models
 from imagehash_app.store.models import Recipe
 

@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 
 from imagehash_app.imaging import video
 from imagehash_app.imaging.video import film as films
-from imagehash_app.imaging.video import skimming, telling
+from imagehash_app.imaging.video import key_frames, skimming
 from tests.imaging.video.reading import gap, poster, stills
 from tests.videos import SIZE, held, pan, scene, write_clip, write_film
 
@@ -93,7 +93,7 @@ def test_a_quiet_film_is_read_from_its_keyframes(tmp_path, monkeypatch):
 
 
 def test_the_limit_is_spread_over_the_film(tmp_path, monkeypatch):
-    monkeypatch.setattr(telling, "MAX_FRAMES", 40)
+    monkeypatch.setattr(key_frames, "MAX_FRAMES", 40)
     film = write_film(tmp_path / "a.mp4", SCENES * 25, 0.5, (64, 36), rate=2)
     times = [still.time for still in stills(film.path)]
     assert 30 < len(times) < 40

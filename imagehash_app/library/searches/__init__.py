@@ -1,1 +1,0 @@
-"""Searches kept in the library, to be asked again. Others use ``searches`` and ``search``."""
