@@ -9,7 +9,7 @@ from PySide6.QtGui import QIcon
 
 from imagehash_app.gui.app import open_window, start_application
 from imagehash_app.gui.main_window import MainWindow
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.resources import app_icon, icon, resource
 from imagehash_app.library.sample.sample import PICTURES_PER_LABEL, paint_sample
 from imagehash_app.library.sample.scenes import SCENES
@@ -48,7 +48,7 @@ def check_sample(window: MainWindow) -> None:
         seconds=600,
     )
     query = sorted(paint_sample().rglob("*.jpg"))[count // 2]
-    window.querying.search_for(Picture(query, query.name))
+    window.querying.search_for(OfferedPicture(query, query.name))
     expect("the window ranks them", lambda: state.results.ranking is not None, seconds=60)
     best = [info.path for info in state.library.images.info(state.results.ids[:3].tolist())]
     expect("the best are of its kind", lambda: {path.parent for path in best} == {query.parent})

@@ -6,7 +6,6 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app.descriptors.neural.pretrained import Pretrained
-from imagehash_app.imaging.resample import resized
 
 
 class Descriptor(Protocol):
@@ -39,4 +38,4 @@ class Descriptor(Protocol):
 
 def squeeze(image: Image.Image, size: int) -> Image.Image:
     """The whole image as a square, so that a grid cell is the same share of every picture."""
-    return resized(image, (size, size), Image.Resampling.BILINEAR, reducing_gap=1.5)
+    return image.resize((size, size), Image.Resampling.BILINEAR, reducing_gap=1.5)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from imagehash_app.gui.main_window import MainWindow
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.resources import app_icon
 from imagehash_app.gui.runtime import start_logging, tune_runtime
 from imagehash_app.gui.theme import prepare_style
@@ -54,7 +54,7 @@ def open_window(target: Path | None = None, library: Path | None = None) -> Main
         if target and os.path.isdir(target):
             window.libraries.add_folders([target])
         elif target:
-            window.querying.search_for(Picture(target, target.name))
+            window.querying.search_for(OfferedPicture(target, target.name))
 
     window.libraries.open(library or window.libraries.last_used(), use_target)
     return window

@@ -44,7 +44,7 @@ from imagehash_app.gui.shell.help import add_help
 from imagehash_app.gui.shell.preferences import PreferencesCommand
 from imagehash_app.gui.shell.status_bar import Notice, StatusBar, StatusController
 from imagehash_app.gui.shell.view_menu import ViewMenu
-from imagehash_app.gui.shell.workspace import Workspace
+from imagehash_app.gui.shell.workspace import BrowsePage
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.subjects.controller import SubjectController
 from imagehash_app.gui.timeline.controller import TimelineController
@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
         self.undo_stack = UndoStack(self.state, self.menus.edit)
         self._loader = TileLoader(self)
         self.notice, self.welcome = Notice(), Welcome()
-        self.workspace, self.status = Workspace(self._loader, self.menus.method), StatusBar()
+        self.workspace, self.status = BrowsePage(self._loader, self.menus.method), StatusBar()
         self.pages = Pages(self.welcome, self.workspace)
         self.setCentralWidget(QWidget())
         column(self.notice, self.pages, self.status, on=self.centralWidget(), stretch=self.pages)

@@ -16,7 +16,7 @@ MAX_MARKS = 100
 
 
 @dataclass(frozen=True)
-class Picture:
+class OfferedPicture:
     """Something to search with. An ``int`` is the id of an indexed image."""
 
     source: Path | bytes | Image.Image | int

@@ -9,7 +9,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from imagehash_app.errors import AppError
-from imagehash_app.gui.background.jobs import Reader
+from imagehash_app.gui.background.jobs import ReadLane
 from imagehash_app.library.library import Library
 from imagehash_app.records import CollectionInfo, FolderInfo, ModelInfo, Status
 
@@ -41,7 +41,7 @@ class Surveyor(QObject):
 
     surveyed = Signal(object)
 
-    def __init__(self, parent: QObject, reader: Reader, is_filling: Callable[[], bool]) -> None:
+    def __init__(self, parent: QObject, reader: ReadLane, is_filling: Callable[[], bool]) -> None:
         super().__init__(parent)
         self._reader, self._is_filling = reader, is_filling
         self._library: Library | None = None

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from imagehash_app.errors import LibraryDamaged
 from imagehash_app.gui.background.edits import Edits
-from imagehash_app.gui.background.jobs import JobQueue, Reader, explain, or_reason
+from imagehash_app.gui.background.jobs import JobQueue, ReadLane, explain, or_reason
 from imagehash_app.gui.marks import Marks, Query
 from imagehash_app.gui.overview import Overview, Surveyor
 from imagehash_app.gui.wording import changes, vanishing
@@ -97,7 +97,7 @@ class AppState(QObject):
         """Getting the subject model and filling its index, which may take days."""
         self.video_jobs = JobQueue(self)
         """Reading the frames of videos, which may take hours."""
-        self.reader = Reader(self)
+        self.reader = ReadLane(self)
         self.edits = Edits(self)
         self.warm_up: list[Future] = []
         """What the first search under the present model would wait for."""

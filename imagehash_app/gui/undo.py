@@ -37,7 +37,7 @@ class _Visit:
 
 
 @dataclass(eq=False)
-class Change:
+class UndoEntry:
     """Only the edit thread sets ``step`` and ``is_written``. The stack may be ahead of it."""
 
     name: str
@@ -62,8 +62,8 @@ class UndoStack(QObject):
     def __init__(self, state: AppState, menu: QMenu) -> None:
         super().__init__(state)
         self._state, self._edits = state, state.edits
-        self._done: list[Change] = []
-        self._undone: list[Change] = []
+        self._done: list[UndoEntry] = []
+        self._undone: list[UndoEntry] = []
         self._visit: _Visit | None = None
         self._buttons: list[QPushButton] = []
         keys = QKeySequence.StandardKey
@@ -84,7 +84,7 @@ class UndoStack(QObject):
         """Run ``work`` as an edit. ``reversal`` turns its result into the step that undoes it, or
         None if nothing changed. ``follow`` hears at once whenever the change is made (True) and
         when it is undone or fails (False)."""
-        change = Change(name, follow, self._visit)
+        change = UndoEntry(name, follow, self._visit)
 
         def first_time() -> _Result:
             result = work()
@@ -113,18 +113,18 @@ class UndoStack(QObject):
         tell = self._state.informed.emit if news else lambda _: None
         self.perform(name, do, lambda _: alternate(undo, do), lambda _: tell(news), follow)
 
-    def note(self, name: str, follow: Callable[[bool], None]) -> Change:
+    def note(self, name: str, follow: Callable[[bool], None]) -> UndoEntry:
         """Record a change that the caller makes in the window alone. ``follow`` takes it back
         (False) or makes it again (True). One made on a review page lasts only for that visit."""
-        self._push(change := Change(name, follow, self._visit, is_stored=False))
+        self._push(change := UndoEntry(name, follow, self._visit, is_stored=False))
         self._name_commands()
         return change
 
-    def rename(self, change: Change, name: str) -> None:
+    def rename(self, change: UndoEntry, name: str) -> None:
         change.name = name
         self._name_commands()
 
-    def forget(self, *changes: Change) -> None:
+    def forget(self, *changes: UndoEntry) -> None:
         for stack in (self._done, self._undone):
             stack[:] = [each for each in stack if each not in changes]
         self._name_commands()
@@ -155,7 +155,7 @@ class UndoStack(QObject):
     def redo(self) -> None:
         self._move(self._undone, self._done, "Redone")
 
-    def _push(self, change: Change) -> None:
+    def _push(self, change: UndoEntry) -> None:
         self._done = [*self._done[1 - _DEPTH :], change]
         self._undone.clear()
 
@@ -164,13 +164,13 @@ class UndoStack(QObject):
         changes = (*self._done, *self._undone)
         self.forget(*(each for each in changes if each.visit and not each.is_stored))
 
-    def _next_in(self, stack: list[Change]) -> Change | None:
+    def _next_in(self, stack: list[UndoEntry]) -> UndoEntry | None:
         if not stack:
             return None
         made, now = stack[-1].visit, self._visit
         return stack[-1] if now is None or (made and made.page is now.page) else None
 
-    def _move(self, source: list[Change], target: list[Change], verb: str) -> None:
+    def _move(self, source: list[UndoEntry], target: list[UndoEntry], verb: str) -> None:
         if not self._next_in(source):
             return
         target.append(change := source.pop())
@@ -192,7 +192,7 @@ class UndoStack(QObject):
             finish()
         self._name_commands()
 
-    def _recover(self, change: Change) -> None:
+    def _recover(self, change: UndoEntry) -> None:
         """After a failed write, move the change to the stack that matches the library."""
         seemed_applied = change in self._done
         if not seemed_applied and change not in self._undone:

@@ -16,12 +16,11 @@ from imagehash_app.imaging.readers import reader_for
 from imagehash_app.imaging.readers.base import (
     CUT_SHORT,
     TOO_LARGE,
+    DecodeRequest,
     Frame,
     LargeImage,
-    Request,
     lift_pillow_limit,
 )
-from imagehash_app.imaging.resample import resized
 
 __all__ = ["WORKING_SIZE", "LargeImage", "Picture", "decode", "normalise"]
 
@@ -63,8 +62,10 @@ def decode(file: BinaryIO, longest_side: int = WORKING_SIZE, allow_large: bool =
     Raises ``UnreadableImage`` for any fault of the content, and ``OSError`` if the file cannot
     be read. Without ``allow_large``, raises ``LargeImage`` rather than hold over 50 MP.
     """
-    is_glance = longest_side == WORKING_SIZE
-    request = Request(_LEAST_WORKING_SIZE if is_glance else longest_side, allow_large, is_glance)
+    may_use_preview = longest_side == WORKING_SIZE
+    request = DecodeRequest(
+        _LEAST_WORKING_SIZE if may_use_preview else longest_side, allow_large, may_use_preview
+    )
     return read_frame(file, request, lambda frame: _picture(frame, file, longest_side))
 
 
@@ -76,7 +77,7 @@ def decode_with_alpha(file: BinaryIO, longest_side: int) -> tuple[Image.Image, I
         alpha = colour.alpha_of(frame.image)
         return pixels, alpha and _upright(_shrink(alpha, longest_side), frame.orientation)
 
-    return read_frame(file, Request(longest_side, allow_large=True), finish)
+    return read_frame(file, DecodeRequest(longest_side, allow_large=True), finish)
 
 
 def decode_cut_out(file: BinaryIO, longest_side: int) -> Image.Image:
@@ -89,10 +90,10 @@ def decode_cut_out(file: BinaryIO, longest_side: int) -> Image.Image:
         pixels.putalpha(_upright(_shrink(alpha, longest_side), frame.orientation))
         return pixels
 
-    return read_frame(file, Request(longest_side, allow_large=True), finish)
+    return read_frame(file, DecodeRequest(longest_side, allow_large=True), finish)
 
 
-def read_frame(file: BinaryIO, request: Request, finish: Callable[[Frame], T]) -> T:
+def read_frame(file: BinaryIO, request: DecodeRequest, finish: Callable[[Frame], T]) -> T:
     """What ``finish`` makes of the first frame. Its faults are explained like the decoder's."""
     file.seek(0)
     kind, read = reader_for(file.read(32))
@@ -144,7 +145,7 @@ def _shrink(image: Image.Image, longest_side: int) -> Image.Image:
         return image
     size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
     # When shrinking, this filter is about as sharp as the bicubic one, at half the cost.
-    return resized(image, size, Image.Resampling.HAMMING, reducing_gap=2.0)
+    return image.resize(size, Image.Resampling.HAMMING, reducing_gap=2.0)
 
 
 def _is_io_error(error: Exception) -> bool:

@@ -16,7 +16,7 @@ from imagehash_app.imaging.file_bytes import FileBytes
 from imagehash_app.imaging.metadata.containers import read_record
 from imagehash_app.imaging.metadata.exif import FRACTION_OF_TAKEN, TAKEN
 from imagehash_app.imaging.metadata.record import Record
-from imagehash_app.imaging.readers.base import MAX_PIXELS, Frame, Request
+from imagehash_app.imaging.readers.base import MAX_PIXELS, DecodeRequest, Frame
 from imagehash_app.imaging.readers.tiff import open_tiff
 
 _LOSSY_FORMATS = {"JPEG", "RAW", "AVIF", "HEIF", "JXL", "JPEG2000"}
@@ -76,7 +76,9 @@ class Stored:
 
 def decode_stored(file: BinaryIO, allow_large: bool) -> Stored:
     """It raises as ``decode`` does."""
-    return read_frame(file, Request(MAX_PIXELS, allow_large), lambda frame: _stored(frame, file))
+    return read_frame(
+        file, DecodeRequest(MAX_PIXELS, allow_large), lambda frame: _stored(frame, file)
+    )
 
 
 def _stored(frame: Frame, file: BinaryIO) -> Stored:

@@ -35,7 +35,7 @@ _LARGEST_INTEGER = 2**63 - 1
 
 
 @dataclass
-class Listing:
+class FolderListing:
     """One folder. With an ``error``, nothing is known about what it holds."""
 
     relative: bytes
@@ -87,7 +87,7 @@ class Walk:
         self._roots = roots
         self._avoid = avoid
 
-    def listings(self, root: bytes, start: bytes = b"") -> Iterator[Listing]:
+    def listings(self, root: bytes, start: bytes = b"") -> Iterator[FolderListing]:
         waiting: list[tuple[bytes, int | None]] = [(start, None)]
         seen: set[tuple[int, int]] = set()
         while waiting:
@@ -98,13 +98,13 @@ class Walk:
                 # Some network file systems give every folder the inode 0.
                 if status.st_ino and (status.st_dev, status.st_ino) in seen:
                     continue
-                listing = Listing(relative, is_mount=_is_mount(path, status, parent_device))
+                listing = FolderListing(relative, is_mount=_is_mount(path, status, parent_device))
                 listing.folders, listing.device = self._fill(listing, path), status.st_dev
                 # If its drive went meanwhile, the files that it could not examine are not gone.
                 if os.stat(native(path)).st_dev != status.st_dev:
                     raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
             except OSError as error:
-                yield Listing(relative, error=error)
+                yield FolderListing(relative, error=error)
                 continue
             # Only now, since a name that refuses to be listed must not hide the folder's others.
             seen.add((status.st_dev, status.st_ino))
@@ -112,7 +112,7 @@ class Walk:
             names = sorted(listing.folders, reverse=True)
             waiting += [(relative + name + b"/", status.st_dev) for name in names]
 
-    def _fill(self, listing: Listing, path: bytes) -> list[bytes]:
+    def _fill(self, listing: FolderListing, path: bytes) -> list[bytes]:
         """Note the folder's candidate files, and return the names of the sub-folders to enter."""
         children, counts = [], listing.passed_over
         videos: _Stamps = {}
@@ -147,7 +147,7 @@ class Walk:
         self._sort_videos(listing, path, videos)
         return children
 
-    def _sort_videos(self, listing: Listing, path: bytes, videos: _Stamps) -> None:
+    def _sort_videos(self, listing: FolderListing, path: bytes, videos: _Stamps) -> None:
         """One that belongs to a picture of the folder is passed over."""
         owners = Owners(key_of(os.fsdecode(name)) for name in (listing.files if videos else ()))
         for name, stamp in videos.items():
@@ -178,13 +178,13 @@ def is_candidate(name: bytes) -> bool:
     return name[name.rfind(b".") :].lower() in _SUFFIXES or is_picture_name(name.decode("latin-1"))
 
 
-def _place_for(name: bytes, listing: Listing, videos: _Stamps | None) -> _Stamps | None:
+def _place_for(name: bytes, listing: FolderListing, videos: _Stamps | None) -> _Stamps | None:
     if is_candidate(name):
         return listing.files
     return videos if is_video_name(name.decode("latin-1")) else None
 
 
-def _note_passed_over(listing: Listing, name: bytes) -> None:
+def _note_passed_over(listing: FolderListing, name: bytes) -> None:
     name = name.lower()
     suffix = name[name.rfind(b".") :]
     # A picture or a sidecar gets here only if it has just gone, or is no ordinary file.
@@ -198,7 +198,7 @@ def icloud_stub(path: bytes) -> bytes:
     return os.path.join(folder, b"." + name + b".icloud")
 
 
-def _note_icloud_stub(listing: Listing, name: bytes, videos: _Stamps | None) -> None:
+def _note_icloud_stub(listing: FolderListing, name: bytes, videos: _Stamps | None) -> None:
     original = name[1:].removesuffix(b".icloud")
     found = _place_for(original, listing, videos)
     if name == icloud_stub(original) and found is not None:

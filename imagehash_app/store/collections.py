@@ -19,7 +19,7 @@ _SHOWN = f"coalesce({_OWN_FILE}, (SELECT max(id) {_HOLDERS}))"
 _COLUMNS = "collected.id, collection_id, position, digest, file_id, collected.path"
 
 
-class Entry(NamedTuple):
+class CollectionEntry(NamedTuple):
     id: int
     collection_id: int
     position: int
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     path: bytes
 
 
-class Source(NamedTuple):
+class EntryFile(NamedTuple):
     """The file that an entry is made from."""
 
     digest: bytes
@@ -78,17 +78,17 @@ def image_ids(db: Connection, collection_id: int) -> np.ndarray:
     return ids[np.sort(np.unique(ids, return_index=True)[1])]
 
 
-def entries(db: Connection, collection_id: int) -> list[tuple[Entry, int | None]]:
+def entries(db: Connection, collection_id: int) -> list[tuple[CollectionEntry, int | None]]:
     """In order, each with the image that it shows, if its content is in the library now."""
     rows = db.execute(
         f"""SELECT {_SHOWN}, {_COLUMNS} FROM {_ENTRIES} WHERE collection_id = ?
         ORDER BY position, collected.id""",
         (collection_id,),
     )
-    return [(Entry(*row), image_id) for image_id, *row in rows]
+    return [(CollectionEntry(*row), image_id) for image_id, *row in rows]
 
 
-def sources(db: Connection, ids: Iterable[int]) -> list[Source]:
+def sources(db: Connection, ids: Iterable[int]) -> list[EntryFile]:
     """In the order asked for, without the images that are no longer indexed."""
     rows = db.execute(
         f"""SELECT digest, images.id, {PATH_PARTS}
@@ -96,10 +96,10 @@ def sources(db: Connection, ids: Iterable[int]) -> list[Source]:
         JOIN contents ON contents.id = content_id {WITH_PATHS} ORDER BY wanted.key""",
         (id_list(ids),),
     )
-    return [Source(digest, image_id, full_path(*path)) for digest, image_id, *path in rows]
+    return [EntryFile(digest, image_id, full_path(*path)) for digest, image_id, *path in rows]
 
 
-def append(db: Connection, collection_id: int, new: Iterable[Source]) -> list[int]:
+def append(db: Connection, collection_id: int, new: Iterable[EntryFile]) -> list[int]:
     """Returns the ids of the entries."""
     sql = "SELECT coalesce(max(position), 0) FROM collected WHERE collection_id = ?"
     (last,) = db.execute(sql, (collection_id,)).fetchone()
@@ -110,13 +110,15 @@ def append(db: Connection, collection_id: int, new: Iterable[Source]) -> list[in
     ]
 
 
-def restore(db: Connection, former: Iterable[Entry]) -> None:
+def restore(db: Connection, former: Iterable[CollectionEntry]) -> None:
     db.executemany("INSERT OR IGNORE INTO collected VALUES (?, ?, ?, ?, ?, ?)", former)
 
 
-def remove(db: Connection, entry_ids: Iterable[int]) -> list[Entry]:
+def remove(db: Connection, entry_ids: Iterable[int]) -> list[CollectionEntry]:
     chosen, listed = "collected WHERE id IN (SELECT value FROM json_each(?))", (id_list(entry_ids),)
-    removed = [Entry(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM {chosen}", listed)]
+    removed = [
+        CollectionEntry(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM {chosen}", listed)
+    ]
     db.execute(f"DELETE FROM {chosen}", listed)
     return removed
 
@@ -129,14 +131,14 @@ def set_positions(db: Connection, positions: Mapping[int, int]) -> dict[int, int
     return former
 
 
-def hand_to_keeper(db: Connection, image_id: int, keeper_id: int) -> list[Entry]:
+def hand_to_keeper(db: Connection, image_id: int, keeper_id: int) -> list[CollectionEntry]:
     """The keeper takes the image's place in every collection. Returns the entries as they were."""
     rows = db.execute(
         f"""SELECT {_COLUMNS} FROM collected JOIN contents USING (digest)
         WHERE contents.id = (SELECT content_id FROM files WHERE id = :id) AND {_SHOWN} = :id""",
         {"id": image_id},
     )
-    handed = [Entry(*row) for row in rows]
+    handed = [CollectionEntry(*row) for row in rows]
     point(db, [each.id for each in handed], *sources(db, [keeper_id]))
     return handed
 
@@ -174,20 +176,20 @@ def settle(db: Connection) -> bool:
     ).fetchall()
     has_changed = False
     for content_id, *row in in_doubt:
-        entry = Entry(*row)
+        entry = CollectionEntry(*row)
         if (file_id := _likeliest_file(db, entry, content_id)) != entry.file_id:
             db.execute("UPDATE collected SET file_id = ? WHERE id = ?", (file_id, entry.id))
             has_changed = True
     return has_changed
 
 
-def _likeliest_file(db: Connection, entry: Entry, content_id: int) -> int:
+def _likeliest_file(db: Connection, entry: CollectionEntry, content_id: int) -> int:
     """A file that has moved is newer to the library than the copies that were there before."""
     holders = column(db, "SELECT id FROM images WHERE content_id = ?", (content_id,))
     sql = "SELECT file_id FROM collected WHERE digest = ? AND +collection_id = ? AND id != ?"
     taken = set(column(db, sql, (entry.digest, entry.collection_id, entry.id)).tolist())
 
-    def likelihood(file: Source) -> tuple[bool, bool, bool, bool, bool, int]:
+    def likelihood(file: EntryFile) -> tuple[bool, bool, bool, bool, bool, int]:
         is_newer = file.file_id > entry.file_id
         is_namesake = os.path.basename(file.path) == os.path.basename(entry.path)
         is_free, is_own = file.file_id not in taken, file.file_id == entry.file_id
@@ -203,6 +205,6 @@ def _likeliest_file(db: Connection, entry: Entry, content_id: int) -> int:
     return max(sources(db, holders), key=likelihood).file_id
 
 
-def point(db: Connection, entry_ids: Iterable[int], source: Source) -> None:
+def point(db: Connection, entry_ids: Iterable[int], source: EntryFile) -> None:
     sql = "UPDATE collected SET digest = ?, file_id = ?, path = ? WHERE id = ?"
     db.executemany(sql, [(*source, entry_id) for entry_id in entry_ids])

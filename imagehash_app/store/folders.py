@@ -168,25 +168,25 @@ class FolderList:
             full_path(root.path, each) for root in roots(db) for each in self.of(db, root)
         )
 
-    def landmarks(self, db: Connection, root: Root) -> dict[bytes, str | None]:
-        sql = f"SELECT path, landmarks FROM {self.table} WHERE root_id = ?"
+    def signatures(self, db: Connection, root: Root) -> dict[bytes, str | None]:
+        sql = f"SELECT path, signature FROM {self.table} WHERE root_id = ?"
         return dict(db.execute(sql, (root.id,)))
 
-    def add(self, db: Connection, root: Root, relative: bytes, landmarks: str | None) -> None:
+    def add(self, db: Connection, root: Root, relative: bytes, signature: str | None) -> None:
         sql = f"INSERT OR REPLACE INTO {self.table} VALUES (?, ?, ?)"
-        db.execute(sql, (root.id, relative, landmarks))
+        db.execute(sql, (root.id, relative, signature))
 
-    def set_landmarks(self, db: Connection, root: Root, relative: bytes, landmarks: str) -> None:
-        sql = f"UPDATE {self.table} SET landmarks = ? WHERE root_id = ? AND path = ?"
-        db.execute(sql, (landmarks, root.id, relative))
+    def set_signature(self, db: Connection, root: Root, relative: bytes, signature: str) -> None:
+        sql = f"UPDATE {self.table} SET signature = ? WHERE root_id = ? AND path = ?"
+        db.execute(sql, (signature, root.id, relative))
 
     def remove(self, db: Connection, root: Root, relative: bytes) -> None:
         db.execute(f"DELETE FROM {self.table} WHERE root_id = ? AND path = ?", (root.id, relative))
 
     def hand_over(self, db: Connection, old: Root, new: Root, relative: bytes) -> None:
         """Keep the entries of a root that is becoming the folder ``relative`` of another."""
-        for path, landmarks in self.landmarks(db, old).items():
-            self.add(db, new, relative + path, landmarks)
+        for path, signature in self.signatures(db, old).items():
+            self.add(db, new, relative + path, signature)
 
 
 exclusions = FolderList("exclusions")  # Kept out of the library.
@@ -194,41 +194,41 @@ protections = FolderList("protections")  # Nothing in them goes to the trash.
 
 
 @dataclass(frozen=True)
-class Choice:
+class DormantChoice:
     """An exclusion or a protection, with the path that its root had."""
 
     kind: FolderList
     root: bytes
     relative: bytes
-    landmarks: str | None
+    signature: str | None
 
 
-def dormant(db: Connection) -> list[Choice]:
+def dormant(db: Connection) -> list[DormantChoice]:
     kinds = {each.table: each for each in (exclusions, protections)}
     rows = db.execute("SELECT * FROM dormant_choices")
-    return [Choice(kinds[kind], *rest) for kind, *rest in rows if kind in kinds]
+    return [DormantChoice(kinds[kind], *rest) for kind, *rest in rows if kind in kinds]
 
 
-def add_dormant(db: Connection, choice: Choice) -> None:
-    row = choice.kind.table, choice.root, choice.relative, choice.landmarks
+def add_dormant(db: Connection, choice: DormantChoice) -> None:
+    row = choice.kind.table, choice.root, choice.relative, choice.signature
     db.execute("INSERT OR REPLACE INTO dormant_choices VALUES (?, ?, ?, ?)", row)
 
 
-def remove_dormant(db: Connection, choice: Choice) -> None:
+def remove_dormant(db: Connection, choice: DormantChoice) -> None:
     sql = "DELETE FROM dormant_choices WHERE kind = ? AND root = ? AND path = ?"
     db.execute(sql, (choice.kind.table, choice.root, choice.relative))
 
 
 def hashed_name(name: bytes) -> str:
-    """By which a landmark can be found again, and does not give its name away."""
+    """By which a file in a signature can be found again, and does not give its name away."""
     return hashlib.sha256(name).hexdigest()[:12]
 
 
-def with_hashed_names(landmarks: str | None) -> str | None:
-    """Brings the landmarks of a library before format 11 to their present form."""
-    if landmarks is None:
+def with_hashed_names(signature: str | None) -> str | None:
+    """Brings the signature of a library before format 11 to their present form."""
+    if signature is None:
         return None
-    *facts, images = json.loads(landmarks)
+    *facts, images = json.loads(signature)
     for image in images:
         image[0] = "/".join(map(hashed_name, os.fsencode(image[0]).split(b"/")))
     return json.dumps([*facts, images])

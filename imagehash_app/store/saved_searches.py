@@ -14,7 +14,7 @@ LEFT_OFF = 0
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredSearch:
     """``question`` is plain JSON, which refers to ``pictures`` by their places."""
 
     name: str | None
@@ -22,22 +22,22 @@ class Stored:
     pictures: tuple[bytes, ...] = ()
 
 
-def named(db: Connection) -> dict[int, Stored]:
+def named(db: Connection) -> dict[int, StoredSearch]:
     """Without their pictures."""
     rows = db.execute("SELECT id, name, question FROM saved_searches WHERE name NOT NULL")
-    return {id_: Stored(name, json.loads(question)) for id_, name, question in rows}
+    return {id_: StoredSearch(name, json.loads(question)) for id_, name, question in rows}
 
 
-def get(db: Connection, search_id: int) -> Stored | None:
+def get(db: Connection, search_id: int) -> StoredSearch | None:
     sql = "SELECT name, question FROM saved_searches WHERE id = ?"
     if (row := db.execute(sql, (search_id,)).fetchone()) is None:
         return None
     sql = "SELECT picture FROM saved_search_pictures WHERE search_id = ? ORDER BY place"
     pictures = tuple(picture for (picture,) in db.execute(sql, (search_id,)))
-    return Stored(row[0], json.loads(row[1]), pictures)
+    return StoredSearch(row[0], json.loads(row[1]), pictures)
 
 
-def put(db: Connection, search_id: int | None, search: Stored) -> int:
+def put(db: Connection, search_id: int | None, search: StoredSearch) -> int:
     """Replaces the search with this id. With None, it gets an id that was never used."""
     if search_id is not None:
         remove(db, search_id)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from imagehash_app.store.connections import Connection, insert
 
 
-class Row(NamedTuple):
+class TrashRecord(NamedTuple):
     id: int
     time: int
     path: bytes
@@ -30,19 +30,19 @@ def remove(db: Connection, row_id: int) -> None:
     db.execute("DELETE FROM trashed WHERE id = ?", (row_id,))
 
 
-def get(db: Connection, row_id: int) -> Row | None:
+def get(db: Connection, row_id: int) -> TrashRecord | None:
     return next(iter(_rows(db, "id = ?", row_id)), None)
 
 
-def moving(db: Connection) -> list[Row]:
+def moving(db: Connection) -> list[TrashRecord]:
     return _rows(db, "is_moving")
 
 
-def moved(db: Connection) -> list[Row]:
+def moved(db: Connection) -> list[TrashRecord]:
     return _rows(db, "NOT is_moving")
 
 
-def _rows(db: Connection, condition: str, *values: object) -> list[Row]:
+def _rows(db: Connection, condition: str, *values: object) -> list[TrashRecord]:
     """The latest first."""
     rows = db.execute(f"SELECT * FROM trashed WHERE {condition} ORDER BY id DESC", values)
-    return [Row._make((*row, json.loads(details))) for *row, details in rows]
+    return [TrashRecord._make((*row, json.loads(details))) for *row, details in rows]

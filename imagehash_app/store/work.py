@@ -13,7 +13,7 @@ _IS_AWAY = "NOT EXISTS (SELECT 1 FROM files WHERE content_id = contents.id)"
 SETTINGS = ("folder_depth", "keyword_labels")
 
 
-class Kind(NamedTuple):
+class WorkKind(NamedTuple):
     """``select`` gives its rows, and ``merge`` adds one unless the library has decided already."""
 
     fields: tuple[str, ...]
@@ -21,26 +21,28 @@ class Kind(NamedTuple):
     merge: str | None = None
 
 
-def _of_contents(table: str) -> Kind:
-    return Kind(
+def _of_contents(table: str) -> WorkKind:
+    return WorkKind(
         ("digest", "label"),
         f"SELECT digest, label FROM {table} CROSS JOIN contents ON id = content_id",
         f"INSERT OR IGNORE INTO {table} VALUES ({_CONTENT}, ?2)",
     )
 
 
-def _whole(table: str, *fields: str) -> Kind:
+def _whole(table: str, *fields: str) -> WorkKind:
     marks = ", ".join("?" * len(fields))
-    return Kind(fields, f"SELECT * FROM {table}", f"INSERT OR IGNORE INTO {table} VALUES ({marks})")
+    return WorkKind(
+        fields, f"SELECT * FROM {table}", f"INSERT OR IGNORE INTO {table} VALUES ({marks})"
+    )
 
 
 def _choices(table: str) -> str:
-    return f"""SELECT '{table}', roots.path, {table}.path, landmarks
+    return f"""SELECT '{table}', roots.path, {table}.path, signature
         FROM {table} JOIN roots ON id = root_id"""
 
 
 KINDS = {
-    "root": Kind(("root",), "SELECT path FROM roots"),
+    "root": WorkKind(("root",), "SELECT path FROM roots"),
     "setting": _whole("settings", "name", "value")._replace(
         select=f"SELECT * FROM settings WHERE name IN {SETTINGS}"
     ),
@@ -48,19 +50,19 @@ KINDS = {
     "removed_label": _of_contents("removed_labels"),
     "rejected_suggestion": _of_contents("rejected_suggestions"),
     "renamed_label": _whole("label_renames", "name", "label"),
-    "collection": Kind(("name",), "SELECT name FROM collections"),
-    "collected": Kind(
+    "collection": WorkKind(("name",), "SELECT name FROM collections"),
+    "collected": WorkKind(
         ("digest", "collection"),
         """SELECT digest, name FROM collected JOIN collections ON collections.id = collection_id
         ORDER BY collection_id, position, collected.id""",
     ),
     "not_duplicates": _whole("not_duplicates", "digest", "other_digest"),
     "former_folder": _whole("former_folders", "digest", "name"),
-    "folder_choice": _whole("dormant_choices", "choice", "root", "folder", "landmarks")._replace(
+    "folder_choice": _whole("dormant_choices", "choice", "root", "folder", "signature")._replace(
         select=f"""{_choices("exclusions")} UNION {_choices("protections")}
         UNION SELECT * FROM dormant_choices"""
     ),
-    "saved_search": Kind(("name", "question", "pictures"), ""),
+    "saved_search": WorkKind(("name", "question", "pictures"), ""),
 }
 """By the name under which a backup holds each."""
 

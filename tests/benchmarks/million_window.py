@@ -13,7 +13,7 @@ from statistics import median
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 
 from imagehash_app.gui.app import open_window, start_application
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.records import ModelInfo
 
 PATIENCE_SECONDS = 900
@@ -56,7 +56,7 @@ class Session:
     def search(self, source):
         """Seconds until the ranked tiles are painted. Their thumbnails follow."""
         former, began = self.state.query, time.perf_counter()
-        self.window.querying.search_for(Picture(source, "query.jpg"))
+        self.window.querying.search_for(OfferedPicture(source, "query.jpg"))
         self.wait(lambda: self.state.query is not former)
         before = self.state.results
         self.wait(lambda: self.state.results is not before and self.state.results.ranking)

@@ -141,7 +141,7 @@ def test_a_file_that_crashes_the_decoder_costs_only_itself(cluster, library, tmp
     ],
 )
 def test_an_unfit_worker_blames_no_file(cluster, library, photos, monkeypatch, fault, message):
-    request = remote.Request
+    request = remote.RemoteCall
     monkeypatch.setattr(remote, "Request", lambda *parts: fault(request(*parts)))
     with pytest.raises(ClusterError, match=message):
         library.roots.index([photos], ignore_progress, cluster)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QWidget
 
 from imagehash_app import gui
 from imagehash_app.gui.labels.import_question import ImportQuestion
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.models import comparison
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button
 from imagehash_app.library.labels import AmbiguousLabelFile
@@ -181,7 +181,7 @@ def videos(tour):
     tour.qtbot.waitUntil(lambda: not window.state.overview.videos_waiting, timeout=60_000)
     tour.settle()
     window.state.set_filters(Filters(name=".mp4"))
-    window.querying.search_for(Picture(scene(3)), copies=False)
+    window.querying.search_for(OfferedPicture(scene(3)), copies=False)
     tour.settle()
     grid.setFocus()
     tour.press("Home", "T")

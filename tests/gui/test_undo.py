@@ -1,6 +1,6 @@
 """Undo takes back the last thing done, in sight, and says what."""
 
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 from tests.gui.driver import command, settle, shown_names
 from tests.gui.keys import labels_by_name, press, settle_edits
 from tests.gui.labels.test_suggestions import answer, relabel
@@ -33,7 +33,7 @@ def test_marks_are_undone_in_turn_and_bring_their_search_back(qtbot, window, pho
     assert marked(window) == {plain[1]: False}
     assert window.status.message.text() == "Undone: Clear Marks."
 
-    window.querying.search_for(Picture(photos / "discs" / "discs-0.png"))
+    window.querying.search_for(OfferedPicture(photos / "discs" / "discs-0.png"))
     settle(qtbot, window)
     answer(qtbot, window, "Ctrl+Z")
     assert (shown_names(window), marked(window)) == (plain, {})

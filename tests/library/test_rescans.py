@@ -24,7 +24,7 @@ def test_a_large_copy_is_not_decoded_in_the_run_that_stored_its_original(
 ):
     monkeypatch.setattr(reader, "FILES_IN_FLIGHT", 1)
     original = save_photo(tmp_path / "photos" / "a.jpg")
-    original.write_bytes(original.read_bytes() + bytes(ingest.TELLING_SIZE))
+    original.write_bytes(original.read_bytes() + bytes(ingest.DISTINCTIVE_SIZE))
     copy = original.with_name("b.jpg")
     copy.write_bytes(original.read_bytes())
     library.index(original.parent)

@@ -14,7 +14,7 @@ from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging import video
 from imagehash_app.imaging.metadata import live_photos
 from imagehash_app.library.indexing import sync
-from imagehash_app.library.videos import stretches
+from imagehash_app.library.videos import segments
 from imagehash_app.library.workers.pictures import from_thumbnail
 from imagehash_app.library.workers.pool import WorkerCrashed, WorkerTimedOut
 from imagehash_app.records import Coverage, Filters
@@ -81,14 +81,14 @@ def film_id(library, film, folder):
 
 @pytest.fixture
 def read(monkeypatch):
-    """The starts of the stretches that are read."""
-    starts, real = [], video.telling_frames
+    """The starts of the segments that are read."""
+    starts, real = [], video.representative_frames
 
     def watched(file, start, *rest):
         starts.append(start)
         return real(file, start, *rest)
 
-    monkeypatch.setattr(video, "telling_frames", watched)
+    monkeypatch.setattr(video, "representative_frames", watched)
     return starts
 
 
@@ -227,7 +227,7 @@ def test_a_folder_that_is_added_again_gets_its_thumbnails_again(library, folder,
 
 
 def test_a_cancelled_run_resumes(library, folder, long_film, read, monkeypatch):
-    monkeypatch.setattr(stretches.Reader, "stretches_in_flight", 1)
+    monkeypatch.setattr(segments.Reader, "segments_in_flight", 1)
 
     def stop(progress):
         if progress.stage == "Reading videos" and progress.done:
@@ -246,7 +246,7 @@ def test_a_cancelled_run_resumes(library, folder, long_film, read, monkeypatch):
 @pytest.fixture
 def index_around(library, folder, long_film, monkeypatch):
     """Indexes, and runs a job in the midst of reading the long film."""
-    monkeypatch.setattr(stretches.Reader, "stretches_in_flight", 1)
+    monkeypatch.setattr(segments.Reader, "segments_in_flight", 1)
     monkeypatch.setattr(job_lock, "PATIENCE_SECONDS", 0)
 
     def index(job):
@@ -298,19 +298,19 @@ def test_a_folder_that_is_removed_meanwhile_gets_no_more_frames(
 
 @pytest.mark.parametrize("fault", [WorkerCrashed(), UnreadableImage("It is damaged.")])
 def test_a_bad_stretch_costs_only_itself(library, folder, long_film, monkeypatch, fault):
-    real, bad = video.telling_frames, video.stretches(long_film.duration)[1]
+    real, bad = video.representative_frames, video.segments(long_film.duration)[1]
 
     def faulty(file, start, *rest):
         if abs(start - bad[0]) < 2:
             raise fault
         yield from real(file, start, *rest)
 
-    monkeypatch.setattr(video, "telling_frames", faulty)
+    monkeypatch.setattr(video, "representative_frames", faulty)
     library.index(folder, videos=True)
     (part,) = library.status().unread_parts
     assert part.path == long_film.path and getattr(fault, "reason", str(fault)) in part.reason
     assert {0, 1, 8, 9} <= shots_of(library, long_film)
-    monkeypatch.setattr(video, "telling_frames", None)
+    monkeypatch.setattr(video, "representative_frames", None)
     library.index()  # It is not tried again.
 
 
@@ -319,7 +319,7 @@ def test_a_stretch_that_the_disk_refused_is_tried_again(library, folder, film, m
         raise OSError(errno.EIO, os.strerror(errno.EIO))
 
     with monkeypatch.context() as patch:
-        patch.setattr(video, "telling_frames", refused)
+        patch.setattr(video, "representative_frames", refused)
         library.index(folder, videos=True)
     assert "tries again" in library.status().unread_parts[0].reason
     library.index()
@@ -333,10 +333,10 @@ def test_a_video_that_keeps_hanging_is_given_up(library, folder, long_film, monk
         starts.add(start)
         raise WorkerTimedOut
 
-    monkeypatch.setattr(stretches.Reader, "stretches_in_flight", 1)
-    monkeypatch.setattr(video, "telling_frames", hang)
+    monkeypatch.setattr(segments.Reader, "segments_in_flight", 1)
+    monkeypatch.setattr(video, "representative_frames", hang)
     library.index(folder, videos=True)
-    assert len(starts) == 2 < len(video.stretches(long_film.duration))
+    assert len(starts) == 2 < len(video.segments(long_film.duration))
     assert "too long" in library.status().unread_parts[0].reason
 
 

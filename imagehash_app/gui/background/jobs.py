@@ -77,7 +77,7 @@ class Lane(QObject):
             self.failed.emit(error)
 
 
-class Reader(Lane):
+class ReadLane(Lane):
     """Short reads. Each topic has a thread, so that a slow preview never delays a search."""
 
     def __init__(self, parent: QObject | None = None) -> None:

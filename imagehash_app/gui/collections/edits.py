@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import Step, UndoStack
 from imagehash_app.gui.wording import counted
-from imagehash_app.library.collections import TRAY, Change, Collections
+from imagehash_app.library.collections import TRAY, CollectionChange, Collections
 from imagehash_app.library.labels.names import folded
 
 _LONGEST_QUOTED = 40
@@ -106,11 +106,11 @@ class CollectionEdits(QObject):
     def _perform(
         self,
         title: str,
-        work: Callable[[Collections], Change],
-        news: Callable[[Change], str] | None = None,
+        work: Callable[[Collections], CollectionChange],
+        news: Callable[[CollectionChange], str] | None = None,
         follow: Callable[[bool], None] = lambda applied: None,
     ) -> None:
-        def announce(change: Change) -> None:
+        def announce(change: CollectionChange) -> None:
             if news:
                 self._state.informed.emit(news(change))
 
@@ -125,7 +125,7 @@ class CollectionEdits(QObject):
             )
 
 
-def _undoing(collections: Collections, change: Change) -> Step:
+def _undoing(collections: Collections, change: CollectionChange) -> Step:
     return lambda: _undoing(collections, collections.undo(change))
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QStackedWidget, 
 
 from imagehash_app.gui.duplicates.card import DuplicateCard, quiet_button
 from imagehash_app.gui.duplicates.marked_text import differing_parts
-from imagehash_app.gui.duplicates.review import Case, Fate, Review, Tier
+from imagehash_app.gui.duplicates.review import Case, DuplicatesReview, Fate, Tier
 from imagehash_app.gui.widgets.basics import (
     ElidedText,
     Text,
@@ -42,7 +42,7 @@ class Comparison(QWidget):
         super().__init__()
         self.shown: list[ImageInfo] = []
         self.case: Case | None = None
-        self._review: Review | None = None
+        self._review: DuplicatesReview | None = None
         self._cursor = self._turn = 0
         self.cards = [DuplicateCard() for _ in range(1 + _OTHERS_AT_ONCE)]
         for number, card in enumerate(self.cards):
@@ -88,7 +88,7 @@ class Comparison(QWidget):
         row(*parts, on=foot, margins=(16, 10, 16, 10), stretch=hints)
         return foot
 
-    def show_case(self, review: Review, case: Case) -> None:
+    def show_case(self, review: DuplicatesReview, case: Case) -> None:
         if case is not self.case:
             self._cursor, self._turn = 1, 0
             self._frame(Framing())
@@ -129,7 +129,7 @@ class Comparison(QWidget):
         self._fill_frame(case, len(present))
         self.view_changed.emit()
 
-    def _fill_cards(self, review: Review, case: Case, current: ImageInfo) -> None:
+    def _fill_cards(self, review: DuplicatesReview, case: Case, current: ImageInfo) -> None:
         names = differing_parts([file_name(image.path) for image in self.shown])
         folders = differing_parts([folder_name(image.path.parent) for image in self.shown])
         has_cautions = any(case.caution(image) for image in case.present())

@@ -11,7 +11,7 @@ from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.desktop import copy_paths, reveal_path
 from imagehash_app.gui.duplicates.decisions import Decisions
 from imagehash_app.gui.duplicates.page import DuplicatesPage
-from imagehash_app.gui.duplicates.review import Review, Tier
+from imagehash_app.gui.duplicates.review import DuplicatesReview, Tier
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import UndoStack
@@ -124,7 +124,7 @@ class DuplicatesController(QObject):
         self.decisions.begin(None)
         self.page.clear()
 
-    def _show(self, job: Job, found: Review | str) -> None:
+    def _show(self, job: Job, found: DuplicatesReview | str) -> None:
         if job is not self._job:
             return
         self._job, page = None, self.page
@@ -165,8 +165,8 @@ def _find(
     tier: Tier,
     await_edits: Callable[[], None],
     tell: ProgressCallback,
-) -> Review:
+) -> DuplicatesReview:
     await_edits()
     similar = tier is Tier.SIMILAR or library.status().images <= MOST_FOR_BOTH_TIERS
     groups = library.duplicates.find(against, tell, similar)
-    return Review(groups, library.protections.paths(), tier, similar)
+    return DuplicatesReview(groups, library.protections.paths(), tier, similar)

@@ -12,7 +12,7 @@ from imagehash_app.gui.desktop import reveal_path
 from imagehash_app.gui.duplicates.page import DuplicatesPage
 from imagehash_app.gui.duplicates.pictures import DuplicatePictures
 from imagehash_app.gui.duplicates.protection import ProtectionController
-from imagehash_app.gui.duplicates.review import Case, Fate, Review, Tier
+from imagehash_app.gui.duplicates.review import Case, DuplicatesReview, Fate, Tier
 from imagehash_app.gui.duplicates.trash import TrashController
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import UndoStack
@@ -50,7 +50,7 @@ class Decisions(QObject):
         super().__init__(state)
         self._state, self._page, self._undo = state, page, undo
         self._view = page.comparison
-        self.review: Review | None = None
+        self.review: DuplicatesReview | None = None
         self._row = 0
         self._other_row = 0
         self._all_clear = ""
@@ -79,7 +79,7 @@ class Decisions(QObject):
         self._view.trash_button.clicked.connect(lambda: self._on_group(self._trash))
         self._view.distinct_button.clicked.connect(lambda: self._on_group(self._mark_distinct))
 
-    def begin(self, review: Review | None, all_clear: str = "") -> None:
+    def begin(self, review: DuplicatesReview | None, all_clear: str = "") -> None:
         """``all_clear`` is what to say if there are no duplicates and every file was read."""
         self.review, self._all_clear, self._other_row = review, all_clear, 0
         self._undo.renew_visit(self._page)
@@ -92,7 +92,7 @@ class Decisions(QObject):
             row, self._other_row = self._other_row, self._row
             self._show(row)
 
-    def _show_end(self, review: Review) -> None:
+    def _show_end(self, review: DuplicatesReview) -> None:
         page, other = self._page, _other(review.tier)
         symbol, title = "tick", "All reviewed"
         if settled := sum(case.tier is review.tier for case in review.cases):
@@ -153,7 +153,7 @@ class Decisions(QObject):
         if total:
             self._page.summary.setText(f"Moving to the trash: {done:,} of {total:,}")
 
-    def _on_file(self, act: Callable[[Review, Case, ImageInfo], None]) -> None:
+    def _on_file(self, act: Callable[[DuplicatesReview, Case, ImageInfo], None]) -> None:
         """Act on the current file, unless files are moving: it is then too late to spare one."""
         case, image = self._view.case, self._view.current()
         if self.review and case and image and not self._state.edits.is_busy():
@@ -164,10 +164,10 @@ class Decisions(QObject):
         if self._view.case and self._pictures.are_on_show() and not self._state.edits.is_busy():
             act(self._view.case)
 
-    def _choose(self, act: Callable[[Review, Case, ImageInfo], None]) -> None:
+    def _choose(self, act: Callable[[DuplicatesReview, Case, ImageInfo], None]) -> None:
         """As ``_on_file``, for a choice of what stays and what goes, which can be undone."""
 
-        def choose(review: Review, case: Case, image: ImageInfo) -> None:
+        def choose(review: DuplicatesReview, case: Case, image: ImageInfo) -> None:
             before, doomed = _Choices.of(case), case.doomed
             act(review, case, image)
             after = _Choices.of(case)
@@ -182,7 +182,9 @@ class Decisions(QObject):
 
         self._on_file(choose)
 
-    def _revisit(self, review: Review, case: Case, image: ImageInfo, choices: _Choices) -> None:
+    def _revisit(
+        self, review: DuplicatesReview, case: Case, image: ImageInfo, choices: _Choices
+    ) -> None:
         """Put these choices back, with their group and the file in view."""
         if review is not self.review:
             return
@@ -194,7 +196,7 @@ class Decisions(QObject):
             for same in [each for each in case.present() if each.path == image.path]:
                 self._view.point_at(same)
 
-    def _keep(self, review: Review, case: Case, image: ImageInfo) -> None:
+    def _keep(self, review: DuplicatesReview, case: Case, image: ImageInfo) -> None:
         case.keeper = image
         if case.choices.get(image.path):
             del case.choices[image.path]
@@ -202,32 +204,32 @@ class Decisions(QObject):
         review.update([case])
         self._follow([])
 
-    def _spare(self, review: Review, case: Case, image: ImageInfo) -> None:
+    def _spare(self, review: DuplicatesReview, case: Case, image: ImageInfo) -> None:
         if (fate := review.fate(case, image)) not in (Fate.KEEPER, Fate.PROTECTED):
             case.choices[image.path] = fate is not Fate.TRASH
             case.refusals.pop(image.path, None)
             review.update([case])
             self._follow([])
 
-    def _mark(self, review: Review, case: Case, image: ImageInfo) -> None:
+    def _mark(self, review: DuplicatesReview, case: Case, image: ImageInfo) -> None:
         """As ``_spare``, and on to the next file. A keeper hands over to one that stays."""
         if image is case.keeper:
-            heirs = [each for each in case.present() if each not in (image, *case.doomed)]
-            if not heirs or review.is_in_protected_folder(image):
+            successors = [each for each in case.present() if each not in (image, *case.doomed)]
+            if not successors or review.is_in_protected_folder(image):
                 self._state.informed.emit("This file stays. Press K on another to keep that one.")
                 return
-            case.keeper, case.choices[image.path] = heirs[0], False
+            case.keeper, case.choices[image.path] = successors[0], False
         self._spare(review, case, image)
         self._view.step(1)
 
-    def _keep_only(self, review: Review, case: Case, image: ImageInfo) -> None:
+    def _keep_only(self, review: DuplicatesReview, case: Case, image: ImageInfo) -> None:
         case.choices = {each.path: True for each in case.present() if each is not image}
         self._keep(review, case, image)
 
-    def _protect(self, review: Review, case: Case, image: ImageInfo) -> None:
+    def _protect(self, review: DuplicatesReview, case: Case, image: ImageInfo) -> None:
         self._protection.toggle(image.path.parent)
 
-    def _reveal(self, review: Review, case: Case, image: ImageInfo) -> None:
+    def _reveal(self, review: DuplicatesReview, case: Case, image: ImageInfo) -> None:
         reveal_path(self._state, image.path)
 
     def _trash(self, case: Case) -> None:

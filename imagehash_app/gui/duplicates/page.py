@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QStackedWidget,
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.duplicates.comparison import Comparison
 from imagehash_app.gui.duplicates.group_list import DuplicateList
-from imagehash_app.gui.duplicates.review import Review, Tier
+from imagehash_app.gui.duplicates.review import DuplicatesReview, Tier
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, row, segmented
 from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, KeyedFrame, is_plain
 from imagehash_app.gui.widgets.pages import Interlude, back_button
@@ -88,7 +88,7 @@ class DuplicatesPage(KeyedFrame):
         row(self.unread, self.unread_button, on=bar, margins=(16, 6, 16, 6), stretch=self.unread)
         return bar
 
-    def show_totals(self, review: Review | None) -> None:
+    def show_totals(self, review: DuplicatesReview | None) -> None:
         """What holds for the whole search: each tier's open groups, and the unread files."""
         self._switch.setVisible(review is not None)
         self._unread_bar.setVisible(bool(review and review.unread))

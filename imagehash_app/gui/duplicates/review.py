@@ -113,7 +113,7 @@ class Case:
         return {image.path: image for image in self.group.images}
 
 
-class Review:
+class DuplicatesReview:
     """``open`` holds the unsettled cases of the tier on show."""
 
     def __init__(

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from imagehash_app.gui.background.jobs import Job, JobQueue
 from imagehash_app.gui.desktop import standard_folder
 from imagehash_app.gui.duplicates.controller import DuplicatesController
-from imagehash_app.gui.duplicates.review import Review
+from imagehash_app.gui.duplicates.review import DuplicatesReview
 from imagehash_app.gui.export.contact_sheet import write_sheet
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.lists import ActiveList
@@ -185,7 +185,7 @@ def _columns(results: Results) -> dict[str, Mapping[int, Any]]:
     return {"changes": results.changes} if results.changes else {}
 
 
-def _duplicate_rows(review: Review) -> list[Row]:
+def _duplicate_rows(review: DuplicatesReview) -> list[Row]:
     return [
         (image, {"group": number, "kind": case.group.kind, "keeper": image is case.keeper})
         for number, case in enumerate(review.open, start=1)

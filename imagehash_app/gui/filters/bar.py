@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QComboBox, QWidget
 
 from imagehash_app.gui.filters.colours import Colours
 from imagehash_app.gui.filters.conditions import count_conditions, period
-from imagehash_app.gui.filters.fields import Choice, Entry
+from imagehash_app.gui.filters.fields import ChoiceBox, EntryBox
 from imagehash_app.gui.widgets.basics import Text, button, column, restyle, row
 from imagehash_app.gui.widgets.keys import KeyedFrame
 from imagehash_app.records import NO_FILTERS, ORIENTATIONS, Filters
@@ -37,7 +37,7 @@ class FilterBar(KeyedFrame):
         super().__init__()
         self._conditions = NO_FILTERS
         self._add_fields()
-        self.fields: dict[str, Entry | Choice] = {
+        self.fields: dict[str, EntryBox | ChoiceBox] = {
             "name": self.name,
             "camera": self.camera,
             "since": self.since,
@@ -70,23 +70,23 @@ class FilterBar(KeyedFrame):
         self.more_button.clicked.connect(lambda: self.show_more(self._rest.isHidden()))
 
     def _add_fields(self) -> None:
-        self.name = Entry("Part of the file name", "File name")
-        self.camera = Choice("Camera", "Any camera")
+        self.name = EntryBox("Part of the file name", "File name")
+        self.camera = ChoiceBox("Camera", "Any camera")
         self.camera.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.camera.setMinimumContentsLength(6)
         self.name.setMinimumWidth(56)
-        self.since = Entry("First date", "From", lambda text: period(text)[0], _DATE_ADVICE)
-        self.until = Entry("Last date", "To", lambda text: period(text)[1], _DATE_ADVICE)
-        self.orientation = Choice("Orientation", "Any shape")
+        self.since = EntryBox("First date", "From", lambda text: period(text)[0], _DATE_ADVICE)
+        self.until = EntryBox("Last date", "To", lambda text: period(text)[1], _DATE_ADVICE)
+        self.orientation = ChoiceBox("Orientation", "Any shape")
         self.orientation.offer({name: name.capitalize() for name in ORIENTATIONS})
-        self.min_side = Entry("Smallest longer side", "Min", _pixels, _SIZE_ADVICE)
-        self.max_side = Entry("Largest longer side", "Max", _pixels, _SIZE_ADVICE)
+        self.min_side = EntryBox("Smallest longer side", "Min", _pixels, _SIZE_ADVICE)
+        self.max_side = EntryBox("Largest longer side", "Max", _pixels, _SIZE_ADVICE)
         self.colour = Colours()
-        self.rating = Choice("Rating", "Any rating")
+        self.rating = ChoiceBox("Rating", "Any rating")
         self.rating.offer(_RATINGS)
-        self.distance = Entry("Greatest distance", "Any", _whole_number, _DISTANCE_ADVICE)
+        self.distance = EntryBox("Greatest distance", "Any", _whole_number, _DISTANCE_ADVICE)
         for entry in (self.since, self.until):
             entry.fit("2024-06-30")
         for entry in (self.min_side, self.max_side, self.distance):

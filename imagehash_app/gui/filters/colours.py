@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QConicalGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QColorDialog, QWidget
 
-from imagehash_app.gui.filters.fields import Entry
+from imagehash_app.gui.filters.fields import EntryBox
 from imagehash_app.gui.widgets.basics import row
 from imagehash_app.imaging.palette import COLOURS, colour_from
 
@@ -18,7 +18,7 @@ class Colours(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.entry = Entry("Colour", "#rrggbb", colour_from, _ADVICE)
+        self.entry = EntryBox("Colour", "#rrggbb", colour_from, _ADVICE)
         self.entry.fit("#dddddd")
         self.buttons = {name: _Swatch(name.capitalize(), code) for name, code in COLOURS.items()}
         self.picker = _Swatch("Pick any colour")

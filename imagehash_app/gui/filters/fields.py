@@ -11,7 +11,7 @@ from imagehash_app.gui.wording import as_text
 _TYPING_PAUSE_MILLISECONDS = 350
 
 
-class Entry(QLineEdit):
+class EntryBox(QLineEdit):
     """Typed text. ``parse`` raises ``ValueError`` for what ``advice`` should correct."""
 
     chosen = Signal()
@@ -46,7 +46,7 @@ class Entry(QLineEdit):
             self.chosen.emit()
 
 
-class Choice(QComboBox):
+class ChoiceBox(QComboBox):
     chosen = Signal()
 
     def __init__(self, name: str, anything: str) -> None:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 from imagehash_app.gui.background.thumbnails import TileLoader, fitted
 from imagehash_app.gui.desktop import url_of
 from imagehash_app.gui.grid.tile import draw_picture
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.widgets.basics import SMOOTH
 
 IMAGE_IDS_MIME = "application/x-imagehash-app-image-ids"
@@ -38,10 +38,10 @@ def dragged_ids(data: QMimeData) -> list[int]:
     return [int(each) for each in bytes(data.data(IMAGE_IDS_MIME).data()).split(b",") if each]
 
 
-def dragged_pictures(data: QMimeData) -> list[Picture]:
+def dragged_pictures(data: QMimeData) -> list[OfferedPicture]:
     """A video's is the frame on its tile."""
     times = json.loads(bytes(data.data(_TIMES_MIME).data()) or "[]")
-    return [Picture(each, time=time) for each, time in zip_longest(dragged_ids(data), times)]
+    return [OfferedPicture(each, time=time) for each, time in zip_longest(dragged_ids(data), times)]
 
 
 def own_tiles(data: QMimeData) -> list[int]:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from imagehash_app.gui.background.thumbnails import Moment
 from imagehash_app.gui.grid.gestures import ThumbnailGrid
 from imagehash_app.gui.grid.strip import Strip
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 
 ImageList = ThumbnailGrid | Strip
 
@@ -72,8 +72,8 @@ class ActiveList(QObject):
             return self.stepped_to
         return image_id, self.widget.time_of(image_id)
 
-    def picture(self, image_id: int) -> Picture:
-        return Picture(image_id, time=self.moment(image_id)[1])
+    def picture(self, image_id: int) -> OfferedPicture:
+        return OfferedPicture(image_id, time=self.moment(image_id)[1])
 
     def select_all(self) -> None:
         self.widget.select_all()

@@ -13,7 +13,7 @@ _VISIBLE_ROWS = 8
 
 
 @dataclass(frozen=True)
-class Choice:
+class LabelChoice:
     label: str
     held: int
     selected: int
@@ -36,7 +36,7 @@ class LabelChoices(QTreeWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.shown: list[Choice] = []
+        self.shown: list[LabelChoice] = []
         self._icons = {name: icon(name) for name in ("plus", "tag", "dash", "tick")}
         self.setAccessibleName("Matching labels")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -51,7 +51,7 @@ class LabelChoices(QTreeWidget):
         # Queued, because choosing rebuilds the list, whose click is still being handled.
         self.clicked.connect(self._choose_current, Qt.ConnectionType.QueuedConnection)
 
-    def show_choices(self, choices: list[Choice], current: str | None) -> None:
+    def show_choices(self, choices: list[LabelChoice], current: str | None) -> None:
         position = self.verticalScrollBar().value()
         self.shown = choices
         self.clear()
@@ -64,7 +64,7 @@ class LabelChoices(QTreeWidget):
             self.verticalScrollBar().setValue(position)
             self.setCurrentItem(items[current])
 
-    def current(self) -> Choice | None:
+    def current(self) -> LabelChoice | None:
         row = self.currentIndex().row()
         return self.shown[row] if row >= 0 else None
 
@@ -79,7 +79,7 @@ class LabelChoices(QTreeWidget):
         if choice := self.current():
             self.chosen.emit(choice)
 
-    def _add(self, choice: Choice) -> QTreeWidgetItem:
+    def _add(self, choice: LabelChoice) -> QTreeWidgetItem:
         symbol, note = choice.icon_and_note()
         item = QTreeWidgetItem(self, [as_text(choice.label), note])
         item.setIcon(0, self._icons[symbol])

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from imagehash_app.gui.labels.choices import Choice, LabelChoices
+from imagehash_app.gui.labels.choices import LabelChoice, LabelChoices
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.widgets.basics import Text, column, key_hint, row
 from imagehash_app.gui.widgets.keys import DELETE_CAP, is_delete
@@ -98,7 +98,7 @@ class LabelPopup(QFrame):
         has_text_ahead = field.hasSelectedText() or field.cursorPosition() < len(field.text())
         return has_text_ahead or self._is_erasing or event.isAutoRepeat()
 
-    def _toggle(self, choice: Choice) -> None:
+    def _toggle(self, choice: LabelChoice) -> None:
         self._set(choice.label, present=choice.held < self._selected)
 
     def _set(self, label: str, present: bool) -> None:
@@ -118,9 +118,9 @@ class LabelPopup(QFrame):
             key=lambda label: (label not in held, -self._known.get(label, 0), label.casefold()),
         )
         shown = _completions(typed, labels) if typed else labels[:_MOST_LISTED]
-        choices = [Choice(label, held.get(label, 0), self._selected) for label in shown]
+        choices = [LabelChoice(label, held.get(label, 0), self._selected) for label in shown]
         if typed and typed.casefold() not in map(str.casefold, shown):
-            choices.append(Choice(typed, 0, self._selected, is_new=True))
+            choices.append(LabelChoice(typed, 0, self._selected, is_new=True))
         former = self.choices.current() if keep_current else None
         first = choices[0].label if typed else None
         self.choices.show_choices(choices, former.label if former else first)

@@ -22,7 +22,7 @@ _PICTURE_PIXELS = 1600
 
 
 @dataclass(frozen=True)
-class Kind:
+class ReviewKind:
     title: str
     command: str
     key: str
@@ -32,7 +32,7 @@ class Kind:
     when_empty: tuple[str, str]
 
 
-FROM_WORDS = Kind(
+FROM_WORDS = ReviewKind(
     "From words",
     "Make Labels from Wor&ds…",
     "Ctrl+Shift+K",
@@ -41,7 +41,7 @@ FROM_WORDS = Kind(
     ("Nothing to propose", "No further image is a good match for these names."),
 )
 KINDS = (
-    Kind(
+    ReviewKind(
         "Proposed labels",
         "Review &Proposed Labels",
         "Ctrl+R",
@@ -52,7 +52,7 @@ KINDS = (
             "Every image has a label already, or is unlike those that have one.",
         ),
     ),
-    Kind(
+    ReviewKind(
         "Labels that look wrong",
         "Review Labels That Look &Wrong",
         "Ctrl+Shift+R",

@@ -13,9 +13,9 @@ from imagehash_app.gui.labels.suggestion_page import ReviewPage
 from imagehash_app.gui.labels.suggestion_queue import (
     FROM_WORDS,
     KINDS,
-    Kind,
     Pictures,
     Queue,
+    ReviewKind,
     read_pictures,
 )
 from imagehash_app.gui.menus import add_command
@@ -44,7 +44,7 @@ class SuggestionController(QObject):
         super().__init__(state)
         self._state, self._pages, self._undo, self._train = state, pages, undo, train
         self._kind = KINDS[0]
-        self._queues: dict[Kind, Queue] = {}
+        self._queues: dict[ReviewKind, Queue] = {}
         self._visited: list[Queue] = []
         """Every queue of this visit, including those that Look Again replaced."""
         self._pictures: dict[Suggestion, Pictures | None] = {}
@@ -82,7 +82,7 @@ class SuggestionController(QObject):
         page.form.named.connect(self._propose)
         self._undo.attach(page, page.undo_button)
 
-    def review(self, kind: Kind) -> None:
+    def review(self, kind: ReviewKind) -> None:
         self.stop()
         self._kind = kind
         self._pages.enter(self.page)
@@ -155,7 +155,7 @@ class SuggestionController(QObject):
             self._state.reader.ask("suggestions", work, partial(self._keep_queue, kind))
         self._show()
 
-    def _keep_queue(self, kind: Kind, queue: Queue) -> None:
+    def _keep_queue(self, kind: ReviewKind, queue: Queue) -> None:
         self._queues[kind] = queue
         self._visited.append(queue)
         self._show()
@@ -195,7 +195,12 @@ class SuggestionController(QObject):
             self._show()
 
     def _follow(
-        self, kind: Kind, queue: Queue, pile: list[Suggestion], answered: Suggestion, applied: bool
+        self,
+        kind: ReviewKind,
+        queue: Queue,
+        pile: list[Suggestion],
+        answered: Suggestion,
+        applied: bool,
     ) -> None:
         """An answer that is undone comes back on show, if its queue is still here."""
         if self._queues.get(kind) is queue:

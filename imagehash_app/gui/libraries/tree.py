@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from imagehash_app.gui.filters.conditions import combined, scope_of
-from imagehash_app.gui.libraries.tree_entries import LABELS, Entry, Row, entries_of
+from imagehash_app.gui.libraries.tree_entries import LABELS, TreeEntry, TreeRow, entries_of
 from imagehash_app.gui.libraries.tree_rows import COUNT, IS_FOLDED, RowDelegate
 from imagehash_app.gui.libraries.tree_sections import TreeSection
 from imagehash_app.gui.resources import icon
@@ -44,8 +44,8 @@ class LibraryTree(QTreeWidget):
         self.items: dict[Filters, QTreeWidgetItem] = {}
         self._contents: tuple[int, list[FolderInfo], dict[str, int]] | None = None
         self._sections: list[TreeSection] = []
-        self._rows: dict[Row, QTreeWidgetItem] = {}
-        self._folded: set[Row] = set()
+        self._rows: dict[TreeRow, QTreeWidgetItem] = {}
+        self._folded: set[TreeRow] = set()
         self._chosen = Filters()
         self._steps: Iterator[None] = iter(())
         self._next_turn = QTimer(self, singleShot=True)
@@ -118,7 +118,7 @@ class LibraryTree(QTreeWidget):
                 return item
         return self.items.get(self._chosen, self.items[Filters()])
 
-    def _update(self, entries: Iterator[Entry]) -> Iterator[None]:
+    def _update(self, entries: Iterator[TreeEntry]) -> Iterator[None]:
         gone = dict(self._rows)
         last_under: dict[Filters | None, QTreeWidgetItem] = {}
         is_folded = False
@@ -143,7 +143,7 @@ class LibraryTree(QTreeWidget):
             (item.parent() or self.invisibleRootItem()).removeChild(item)
             yield
 
-    def _insert(self, new: Row, after: QTreeWidgetItem | None) -> QTreeWidgetItem:
+    def _insert(self, new: TreeRow, after: QTreeWidgetItem | None) -> QTreeWidgetItem:
         item = self._rows[new] = QTreeWidgetItem([new.name])
         parent = self.items[new.above] if new.above else self.invisibleRootItem()
         parent.insertChild(parent.indexOfChild(after) + 1 if after else 0, item)
@@ -154,7 +154,7 @@ class LibraryTree(QTreeWidget):
             self._make_heading(item, new)
         return item
 
-    def _make_heading(self, item: QTreeWidgetItem, heading: Row) -> None:
+    def _make_heading(self, item: QTreeWidgetItem, heading: TreeRow) -> None:
         item.setFlags(Qt.ItemFlag.NoItemFlags)
         if heading.section and heading.section.add_tip:
             add = icon_button(heading.section.add_tip, "plus")
@@ -167,7 +167,7 @@ class LibraryTree(QTreeWidget):
             review.clicked.connect(self.review_requested)
             self._put_beside(item, review)
 
-    def _unfold(self, heading: Row) -> None:
+    def _unfold(self, heading: TreeRow) -> None:
         self._folded.discard(heading)
         self._show_rows()
 
@@ -243,11 +243,11 @@ class LibraryTree(QTreeWidget):
             arrow.paint(painter, QRect(rect.right() - 10, rect.center().y() - 5, 12, 12))
 
 
-def _row_of(item: QTreeWidgetItem | None) -> Row | None:
+def _row_of(item: QTreeWidgetItem | None) -> TreeRow | None:
     return None if item is None else item.data(0, _ROW)
 
 
-def _show_facts(item: QTreeWidgetItem, entry: Entry) -> None:
+def _show_facts(item: QTreeWidgetItem, entry: TreeEntry) -> None:
     name, folder = entry.row.name, entry.row.filters and entry.row.filters.folder
     lines = [name, display_name(folder) if folder else "", entry.tip]
     tip = plain_tooltip("\n".join(filter(None, lines)))

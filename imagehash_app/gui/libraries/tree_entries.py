@@ -13,7 +13,7 @@ _OFFLINE = "Offline: it cannot be reached, but can still be searched."
 
 
 @dataclass(frozen=True)
-class Row:
+class TreeRow:
     name: str
     filters: Filters | None = None
     symbol: str = ""
@@ -33,10 +33,10 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeEntry:
     """A row, with what may change while it stays."""
 
-    row: Row
+    row: TreeRow
     count: int | None = None
     online: bool = True
     tip: str = ""
@@ -44,27 +44,27 @@ class Entry:
 
 def entries_of(
     images: int, folders: list[FolderInfo], labels: dict[str, int], sections: list[TreeSection]
-) -> Iterator[Entry]:
-    yield Entry(Row("All images", Filters(), "grid"), images)
+) -> Iterator[TreeEntry]:
+    yield TreeEntry(TreeRow("All images", Filters(), "grid"), images)
     for section in sections:
         if section.rows or section.add_tip:
-            yield Entry(Row(section.title, section=section))
+            yield TreeEntry(TreeRow(section.title, section=section))
         for each in section.rows:
             name, symbol = " ".join(as_text(each.name).split()), each.symbol or section.symbol
-            named = Row(name, each.scope, symbol, section=section, key=each.key)
-            yield Entry(named, each.count, tip=each.tip)
+            named = TreeRow(name, each.scope, symbol, section=section, key=each.key)
+            yield TreeEntry(named, each.count, tip=each.tip)
     if folders:
-        yield Entry(Row("FOLDERS"))
+        yield TreeEntry(TreeRow("FOLDERS"))
     yield from map(_folder_entry, folders)
     if labels:
-        yield Entry(Row(LABELS))
+        yield TreeEntry(TreeRow(LABELS))
     for label in sorted(labels, key=str.casefold):
-        yield Entry(Row(as_text(label), Filters(label=label), "tag"), labels[label])
+        yield TreeEntry(TreeRow(as_text(label), Filters(label=label), "tag"), labels[label])
 
 
-def _folder_entry(folder: FolderInfo) -> Entry:
+def _folder_entry(folder: FolderInfo) -> TreeEntry:
     """Only a root has an icon. Below it, the room is better spent on the name."""
     is_root = folder.path == folder.root
     above, symbol = (None, "folder") if is_root else (Filters(folder=folder.path.parent), "")
-    shown = Row(file_name(folder.path), Filters(folder=folder.path), symbol, folder.root, above)
-    return Entry(shown, folder.images, folder.online, "" if folder.online else _OFFLINE)
+    shown = TreeRow(file_name(folder.path), Filters(folder=folder.path), symbol, folder.root, above)
+    return TreeEntry(shown, folder.images, folder.online, "" if folder.online else _OFFLINE)

@@ -28,18 +28,18 @@ def shortened(name: str, neighbours: Iterable[str], metrics: QFontMetrics, width
     words, their_words = _after_date(name), [*map(_after_date, others)]
     if words not in ("", name, *their_words):
         # The date goes whole, since "…11 Rooftop shoot" would read as a number.
-        text, telling = f"…{words}", len(name) - len(words) + _shared(words, their_words)
+        text, differs_at = f"…{words}", len(name) - len(words) + _shared(words, their_words)
     else:
-        telling = _shared(name, others)
-        text = _without_start(name, telling, metrics, width)
-    to_the_end = len(name) - telling
+        differs_at = _shared(name, others)
+        text = _without_start(name, differs_at, metrics, width)
+    to_the_end = len(name) - differs_at
     cut = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
     if cut == text or len(cut) - 1 > len(text) - to_the_end:
         return cut
     cut = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width)
     if len(cut.rpartition("…")[2]) >= to_the_end:
         return cut
-    text = _without_start(name, telling, metrics, width)
+    text = _without_start(name, differs_at, metrics, width)
     return metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 

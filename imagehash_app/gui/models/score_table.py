@@ -39,7 +39,7 @@ class ScoreTable(QTableWidget):
         super().__init__(0, len(_COLUMNS))
         self.setAccessibleName("Methods, best first")
         self.setStyleSheet(_STYLE)
-        self.setItemDelegate(_Cells(self))
+        self.setItemDelegate(_ScoreCells(self))
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -81,7 +81,7 @@ class ScoreTable(QTableWidget):
             self.setItem(row, place, item)
 
 
-class _Cells(QStyledItemDelegate):
+class _ScoreCells(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         palette, place = option.widget.window().palette(), index.column()
         is_selected = bool(option.state & QStyle.StateFlag.State_Selected)

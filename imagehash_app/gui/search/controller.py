@@ -13,7 +13,7 @@ from imagehash_app.errors import AppError, InvalidRequest
 from imagehash_app.gui import marks
 from imagehash_app.gui.background.thumbnails import to_qimage
 from imagehash_app.gui.filters.conditions import scope_of
-from imagehash_app.gui.marks import Picture, Query
+from imagehash_app.gui.marks import OfferedPicture, Query
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.search.drops import held_in_memory
 from imagehash_app.gui.search.query_card import QueryCard
@@ -47,7 +47,7 @@ class QueryController(QObject):
         if pictures := self.ask_for_pictures("Search with Images"):
             self.search_for(*pictures)
 
-    def ask_for_pictures(self, title: str) -> list[Picture]:
+    def ask_for_pictures(self, title: str) -> list[OfferedPicture]:
         suffixes = [*sorted(EXTENSIONS), *DOWNLOADED_PATTERNS]
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in suffixes)
         chosen, _ = QFileDialog.getOpenFileNames(
@@ -59,9 +59,9 @@ class QueryController(QObject):
         )
         if chosen:
             self._settings.setValue("folders/query", str(Path(chosen[0]).parent))
-        return [Picture(path, path.name) for path in map(Path, chosen)]
+        return [OfferedPicture(path, path.name) for path in map(Path, chosen)]
 
-    def search_for(self, *pictures: Picture, copies: bool | None = None) -> None:
+    def search_for(self, *pictures: OfferedPicture, copies: bool | None = None) -> None:
         """The first is the query, and the others are good examples. ``copies`` sets the mode, and
         starts afresh; without it the pictures join any words."""
         if library := self._state.library:
@@ -116,7 +116,7 @@ class QueryController(QObject):
         self.card.show_query(query)
 
 
-def _read_search(library: Library, pictures: Sequence[Picture]) -> Readings:
+def _read_search(library: Library, pictures: Sequence[OfferedPicture]) -> Readings:
     """Keeps the query's bytes, since its file may be gone when a part of it is wanted."""
     readings = read_pictures(library, pictures)
     for query in readings.pictures[:1]:
@@ -125,7 +125,7 @@ def _read_search(library: Library, pictures: Sequence[Picture]) -> Readings:
     return readings
 
 
-def read_pictures(library: Library, pictures: Sequence[Picture]) -> Readings:
+def read_pictures(library: Library, pictures: Sequence[OfferedPicture]) -> Readings:
     """One bad file among several does not spoil the search."""
     read: list[Query] = []
     problems: list[AppError] = []
@@ -144,7 +144,7 @@ def read_pictures(library: Library, pictures: Sequence[Picture]) -> Readings:
     return Readings(read, problems[0] if problems else None)
 
 
-def _read(library: Library, picture: Picture) -> Query:
+def _read(library: Library, picture: OfferedPicture) -> Query:
     if isinstance(picture.source, int):
         return _read_indexed(library, picture.source, picture.time)
     name = file_name(Path(picture.name))

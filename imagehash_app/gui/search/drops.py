@@ -13,7 +13,7 @@ from PySide6.QtGui import QImage
 
 from imagehash_app.errors import InvalidRequest, UnreadableImage
 from imagehash_app.gui.grid.drag import IMAGE_IDS_MIME, dragged_pictures, local_path
-from imagehash_app.gui.marks import Picture, check_count
+from imagehash_app.gui.marks import OfferedPicture, check_count
 from imagehash_app.imaging.file_system import native
 from imagehash_app.imaging.formats import is_video_name
 
@@ -30,7 +30,7 @@ def may_be_usable(mime: QMimeData) -> bool:
 class Dropped:
     """Either pictures or folders."""
 
-    pictures: Sequence[Picture] = ()
+    pictures: Sequence[OfferedPicture] = ()
     folders: Sequence[Path] = ()
 
 
@@ -44,17 +44,21 @@ def unpack(mime: QMimeData, unnamed: str, own_tiles: bool = False) -> Dropped:
         return Dropped(folders=folders)
     if files := [path for path in paths if os.path.isfile(native(path))]:
         check_count(len(files))
-        return Dropped([Picture(_secure(file, mime), file.name) for file in files])
+        return Dropped([OfferedPicture(_secure(file, mime), file.name) for file in files])
     return Dropped([_lone_picture(mime, urls, paths, unnamed)])
 
 
-def _lone_picture(mime: QMimeData, urls: list[QUrl], paths: list[Path], unnamed: str) -> Picture:
+def _lone_picture(
+    mime: QMimeData, urls: list[QUrl], paths: list[Path], unnamed: str
+) -> OfferedPicture:
     if mime.hasImage() and not (pixels := QImage(mime.imageData())).isNull():
-        return Picture(_to_pillow(pixels), unnamed)
+        return OfferedPicture(_to_pillow(pixels), unnamed)
     if paths:
-        return Picture(paths[0], paths[0].name)  # The decoder will say what is wrong with it.
+        return OfferedPicture(
+            paths[0], paths[0].name
+        )  # The decoder will say what is wrong with it.
     if urls[0].scheme() == "data":
-        return Picture(_embedded_bytes(urls[0]), unnamed)
+        return OfferedPicture(_embedded_bytes(urls[0]), unnamed)
     if urls[0].scheme() in ("http", "https", "blob"):
         raise InvalidRequest(
             "That is only a web address, and this app does not go online. "

@@ -10,11 +10,11 @@ from imagehash_app.errors import AppError
 from imagehash_app.gui import marks
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.lists import ActiveList
-from imagehash_app.gui.marks import Mark, Marks, Picture, Query
+from imagehash_app.gui.marks import Mark, Marks, OfferedPicture, Query
 from imagehash_app.gui.menus import Menus, add_command, add_menu
 from imagehash_app.gui.search.controller import QueryController, Readings, read_pictures
 from imagehash_app.gui.state import AppState, Request
-from imagehash_app.gui.undo import Change, UndoStack
+from imagehash_app.gui.undo import UndoEntry, UndoStack
 from imagehash_app.library.library import Library
 
 _NAMES = {True: "More Like This", False: "Less Like This"}
@@ -26,7 +26,7 @@ _SEARCHES_WITH_UNDO = 10
 class _Edit:
     """It can be undone from the moment that it is asked for, while its pictures are being read."""
 
-    pictures: Sequence[Picture]
+    pictures: Sequence[OfferedPicture]
     apply: Callable[[Marks, Sequence[Query]], Marks]
     held: int | None = None
     is_wanted: bool = True
@@ -49,8 +49,8 @@ class MarksController(QObject):
         self._list = images
         self._panel = queries.card.marks
         self._undo = undo
-        self._waiting: dict[_Edit, Change] = {}
-        self._made: dict[object, list[Change]] = {}
+        self._waiting: dict[_Edit, UndoEntry] = {}
+        self._made: dict[object, list[UndoEntry]] = {}
         """By search, the oldest first."""
         menus.image.addSeparator()
         menu = add_menu(menus.image, "&Refine Search")
@@ -75,7 +75,7 @@ class MarksController(QObject):
         if ids := self._list.chosen_ids():
             self._mark(ids, good)
 
-    def add(self, pictures: Sequence[Picture]) -> None:
+    def add(self, pictures: Sequence[OfferedPicture]) -> None:
         if not self._state.is_ranking:
             self._queries.search_for(*pictures)
         else:
@@ -121,7 +121,7 @@ class MarksController(QObject):
             if reading.problem:
                 self._state.report(reading.problem)
 
-    def _use(self, edit: _Edit, change: Change, pictures: list[Query]) -> None:
+    def _use(self, edit: _Edit, change: UndoEntry, pictures: list[Query]) -> None:
         state = self._state
         own = state.query.identity if state.query else None
         others = [each for each in pictures if each.identity != own]
@@ -135,7 +135,7 @@ class MarksController(QObject):
         elif pictures:
             state.informed.emit("That is the picture you are searching with. Mark another.")
 
-    def _make(self, edit: _Edit, change: Change, changed: Marks) -> None:
+    def _make(self, edit: _Edit, change: UndoEntry, changed: Marks) -> None:
         edit.before, edit.after = self._state.request, changed
         search = _search_of(edit.before)
         self._made[search] = [*self._made.pop(search, []), change]

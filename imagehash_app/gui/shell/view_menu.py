@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from imagehash_app.gui.grid.view import DEFAULT_TILE
 from imagehash_app.gui.menus import Menus, add_choice, add_command, add_menu
-from imagehash_app.gui.shell.workspace import Workspace
+from imagehash_app.gui.shell.workspace import BrowsePage
 from imagehash_app.gui.theme import APPEARANCES, apply_theme
 
 _Key = QKeySequence.StandardKey
@@ -19,7 +19,7 @@ _FRAME = QMargins(4, 40, 4, 8)
 
 
 class ViewMenu(QObject):
-    def __init__(self, menus: Menus, workspace: Workspace, settings: QSettings) -> None:
+    def __init__(self, menus: Menus, workspace: BrowsePage, settings: QSettings) -> None:
         super().__init__(workspace)
         menu = menus.view
         self._window, self._menu = workspace.window(), menu

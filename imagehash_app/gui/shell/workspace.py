@@ -48,7 +48,7 @@ class Sidebar(QFrame):
         self.query_card.well.setFixedHeight(min(max(spare, lowest), highest))
 
 
-class Workspace(QSplitter):
+class BrowsePage(QSplitter):
     def __init__(self, loader: TileLoader, method_menu: QMenu) -> None:
         super().__init__()
         self.sidebar = Sidebar()

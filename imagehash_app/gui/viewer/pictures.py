@@ -21,7 +21,7 @@ _MOST_NEIGHBOUR_PIXELS = 50_000_000
 
 
 @dataclass(frozen=True)
-class _Glance:
+class _Neighbourhood:
     images: list[ImageInfo]
     thumbnail: QImage
     times: list[float]
@@ -42,7 +42,7 @@ class ViewerPictures(QObject):
     def show(self, moments: Sequence[Moment], found: float | None) -> None:
         """Show the first, and get the others ready. ``found`` is the search's moment in it."""
         if library := self._state.library:
-            work = partial(_glance, library, moments)
+            work = partial(_neighbourhood, library, moments)
             self._state.reader.ask("viewer-details", work, partial(self._adopt, found))
 
     def clear(self) -> None:
@@ -51,14 +51,14 @@ class ViewerPictures(QObject):
         self._images, self._loaded, self._asked = [], {}, None
         self._page.clear()
 
-    def _adopt(self, found: float | None, glance: _Glance | None) -> None:
-        if glance is None:  # It has left the library, and the grid is about to say so.
+    def _adopt(self, found: float | None, around: _Neighbourhood | None) -> None:
+        if around is None:  # It has left the library, and the grid is about to say so.
             return
-        self._images, self._thumbnail = glance.images, glance.thumbnail
+        self._images, self._thumbnail = around.images, around.thumbnail
         if self._images[0].duration is None:
             self._page.frames.clear()
         else:
-            self._page.frames.show_video(self._images[0], glance.times, found)
+            self._page.frames.show_video(self._images[0], around.times, found)
         self._loaded = {key: held for key, held in self._loaded.items() if key in self._images}
         self._show()
 
@@ -96,7 +96,7 @@ class ViewerPictures(QObject):
         self._show()
 
 
-def _glance(library: Library, moments: Sequence[Moment]) -> _Glance | None:
+def _neighbourhood(library: Library, moments: Sequence[Moment]) -> _Neighbourhood | None:
     found = infos_at(library, moments)
     if not found or (current := found[0]).id != moments[0][0]:
         return None
@@ -107,7 +107,7 @@ def _glance(library: Library, moments: Sequence[Moment]) -> _Glance | None:
     times = [] if current.duration is None else library.videos.times(current.id)
     later = [time for time in times if time > (current.time or 0)]
     next_frame = infos_at(library, [(current.id, later[0])]) if later else []
-    return _Glance([current, *next_frame, *neighbours], thumbnail, times)
+    return _Neighbourhood([current, *next_frame, *neighbours], thumbnail, times)
 
 
 def _load(library: Library, image: ImageInfo, side: int) -> Preview:

@@ -15,7 +15,7 @@ _TOP = QModelIndex()
 _Role = Qt.ItemDataRole
 
 
-class _Rows(QAbstractTableModel):
+class _PathRows(QAbstractTableModel):
     def __init__(self, titles: list[str], parent: QWidget) -> None:
         super().__init__(parent)
         self._titles = titles
@@ -53,7 +53,7 @@ class PathList(QDialog):
         super().__init__(window)
         self.setWindowTitle(title)
         self.commands: dict[str, QPushButton] = {}
-        self._model = _Rows(["Name", "Folder", *filter(None, [note_title])], self)
+        self._model = _PathRows(["Name", "Folder", *filter(None, [note_title])], self)
         self.table = self._build_table(title)
         if note_title:  # A reason is a sentence or two, and its middle matters.
             self.table.setWordWrap(True)

@@ -18,7 +18,7 @@ from imagehash_app.imaging.inventory.bookkeeping import is_bookkeeping
 from imagehash_app.imaging.inventory.inventory import DITHERED_INDICES, Item, exactly
 from imagehash_app.imaging.metadata.boxed import heif_properties
 from imagehash_app.imaging.readers import netpbm, png
-from imagehash_app.imaging.readers.base import Request, lift_pillow_limit
+from imagehash_app.imaging.readers.base import DecodeRequest, lift_pillow_limit
 from imagehash_app.imaging.readers.tiff import open_tiff
 
 LAYERS, FRAMES = "layers", "more frames"
@@ -196,7 +196,9 @@ def _avif(file: BinaryIO) -> Layout:
 
 
 def _decoded(file: BinaryIO, *unseen: str) -> Layout:
-    layout = read_frame(file, Request(1, allow_large=True), lambda frame: _of_image(frame.image))
+    layout = read_frame(
+        file, DecodeRequest(1, allow_large=True), lambda frame: _of_image(frame.image)
+    )
     layout.unseen += unseen
     return layout
 

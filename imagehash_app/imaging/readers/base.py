@@ -27,11 +27,11 @@ class LargeImage(Exception):
 
 
 @dataclass(frozen=True)
-class Request:
+class DecodeRequest:
     least_side: int
     """A reader may skip detail as long as the longest side keeps this many pixels."""
     allow_large: bool
-    is_glance: bool = False
+    may_use_preview: bool = False
     """The pixels are only to be described, so a large preview serves as well as the picture."""
 
     def admit(self, size: tuple[int, int], held: tuple[int, int] | None = None) -> None:
@@ -57,7 +57,7 @@ class Frame:
     """What a RAW file's preview says, for the formats that keep it nowhere else."""
 
 
-Reader = Callable[[BinaryIO, Request], Frame]
+Reader = Callable[[BinaryIO, DecodeRequest], Frame]
 
 
 def lift_pillow_limit() -> None:
@@ -66,7 +66,7 @@ def lift_pillow_limit() -> None:
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
-def load(image: Image.Image, request: Request) -> Frame:
+def load(image: Image.Image, request: DecodeRequest) -> Frame:
     """Decode an opened image, at a reduced scale where its format has one."""
     size = image.size
     least = request.least_side
@@ -97,7 +97,7 @@ def exactly(file: BinaryIO, length: int) -> bytes:
 def plugin_reader(plugin: str, kind: str = "") -> Reader:
     """A reader for a format that one of Pillow's own plugins gets right unaided."""
 
-    def read(file: BinaryIO, request: Request) -> Frame:
+    def read(file: BinaryIO, request: DecodeRequest) -> Frame:
         module = import_module(f"PIL.{plugin}ImagePlugin")
         return load(getattr(module, f"{kind or plugin}ImageFile")(file), request)
 

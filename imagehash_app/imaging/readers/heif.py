@@ -7,7 +7,7 @@ from io import BytesIO
 from typing import BinaryIO
 
 from imagehash_app.imaging.file_bytes import FileBytes
-from imagehash_app.imaging.readers.base import MAX_PIXELS, Frame, Request, load
+from imagehash_app.imaging.readers.base import MAX_PIXELS, DecodeRequest, Frame, load
 
 LEAST_PREVIEW_SIDE = 1024
 """Shrinking from here hides a preview's own compression. A phone's 320 pixels do not serve."""
@@ -15,16 +15,16 @@ LEAST_PREVIEW_SIDE = 1024
 _VERSION_AND_FLAGS = 4
 
 
-def read_heic(file: BinaryIO, request: Request) -> Frame:
+def read_heic(file: BinaryIO, request: DecodeRequest) -> Frame:
     from pillow_heif import HeifImageFile
 
     # HEVC has no reduced scale: the plugin's draft is another picture, the embedded preview.
-    least_side = LEAST_PREVIEW_SIDE if request.is_glance else MAX_PIXELS
+    least_side = LEAST_PREVIEW_SIDE if request.may_use_preview else MAX_PIXELS
     # Read here, because the plugin would report a failing disk as damaged content.
     return load(HeifImageFile(BytesIO(file.read())), replace(request, least_side=least_side))
 
 
-def read_avif(file: BinaryIO, request: Request) -> Frame:
+def read_avif(file: BinaryIO, request: DecodeRequest) -> Frame:
     """With the two properties of the picture that Pillow leaves out: colour codes and crop."""
     from PIL.AvifImagePlugin import AvifImageFile
 

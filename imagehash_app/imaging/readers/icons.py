@@ -8,7 +8,7 @@ from typing import BinaryIO
 from PIL import Image
 
 from imagehash_app.imaging.readers import png
-from imagehash_app.imaging.readers.base import Frame, Request, bare_frame, exactly, load
+from imagehash_app.imaging.readers.base import DecodeRequest, Frame, bare_frame, exactly, load
 
 _DIRECTORY = struct.Struct("<2xHH")
 _ENTRY = struct.Struct("<6xHII")
@@ -16,7 +16,7 @@ _CURSOR = 2
 _PNG = b"\x89PNG"
 
 
-def read_ico(file: BinaryIO, request: Request) -> Frame:
+def read_ico(file: BinaryIO, request: DecodeRequest) -> Frame:
     """Each picture's own header is asked. The directory cannot tell sizes over 256, and a
     cursor's has no depths. Pillow would also take the poorest of those with one size."""
     kind, count = _DIRECTORY.unpack(exactly(file, _DIRECTORY.size))
@@ -54,7 +54,7 @@ def _as_only_entry(data: bytes, bits: int) -> Image.Image:
     return IcoFile(BytesIO(directory + data)).frame(0)
 
 
-def read_icns(file: BinaryIO, request: Request) -> Frame:
+def read_icns(file: BinaryIO, request: DecodeRequest) -> Frame:
     from PIL.IcnsImagePlugin import IcnsFile
 
     return replace(load(IcnsFile(file).getimage(), request), format="ICNS")

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from PIL.JpegImagePlugin import JpegImageFile
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request, load
+from imagehash_app.imaging.readers.base import CUT_SHORT, DecodeRequest, Frame, load
 
 _END = b"\xff\xd9"
 _PROGRESSIVE_FRAME = b"\xff\xc2"
@@ -22,7 +22,7 @@ _PADDING = bytes(64)
 _READ_BYTES = 1 << 18  # libjpeg leaves its fast path near the end of each block that it is fed.
 
 
-def read(file: BinaryIO, request: Request) -> Frame:
+def read(file: BinaryIO, request: DecodeRequest) -> Frame:
     image = _open(file)
     scan_start = file.tell()
     image.decodermaxblock = _READ_BYTES

@@ -8,14 +8,14 @@ import numpy as np
 from PIL import Image
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
-from imagehash_app.imaging.readers.base import Frame, Request, load
+from imagehash_app.imaging.readers.base import DecodeRequest, Frame, load
 
 _CODESTREAM = b"\xff\x4f\xff\x51"
 _COMPONENTS_OFFSET = 42
 _8_BITS = 7
 
 
-def read(file: BinaryIO, request: Request) -> Frame:
+def read(file: BinaryIO, request: DecodeRequest) -> Frame:
     data = file.read()
     frame = load(Jpeg2KImageFile(BytesIO(data)), request)
     components = len(frame.image.getbands())

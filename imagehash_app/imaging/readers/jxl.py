@@ -7,13 +7,13 @@ import numpy as np
 
 from imagehash_app.imaging.colour import to_8_bits
 from imagehash_app.imaging.file_bytes import FileBytes
-from imagehash_app.imaging.readers.base import Frame, Request, load
+from imagehash_app.imaging.readers.base import DecodeRequest, Frame, load
 
 _SIGNATURE = b"\xff\x0a"
 _ASPECT_RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
 
 
-def read(file: BinaryIO, request: Request) -> Frame:
+def read(file: BinaryIO, request: DecodeRequest) -> Frame:
     data = file.read()
     start = _codestream_offset(data) + len(_SIGNATURE)
     request.admit(_size(data[start : start + 9]))

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app.imaging.colour import to_8_bits
-from imagehash_app.imaging.readers.base import Frame, Request, bare_frame, exactly
+from imagehash_app.imaging.readers.base import DecodeRequest, Frame, bare_frame, exactly
 
 _LONGEST_HEADER = 1 << 20
 _COMMENT = re.compile(rb"#[^\r\n]*+")
@@ -33,7 +33,7 @@ _MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
 
 
 @dataclass(frozen=True)
-class Header:
+class NetpbmHeader:
     text: bytes
     format: str
     size: tuple[int, int]
@@ -64,7 +64,7 @@ class Header:
         return width * height * self.channels * self.sample_type.itemsize
 
 
-def read(file: BinaryIO, request: Request) -> Frame:
+def read(file: BinaryIO, request: DecodeRequest) -> Frame:
     header = read_header(file)
     request.admit(header.size)
     samples = _plain_samples(file, header) if header.is_plain else _binary_samples(file, header)
@@ -72,7 +72,7 @@ def read(file: BinaryIO, request: Request) -> Frame:
     return bare_frame(_image(samples.reshape(height, width, -1), header), header.format)
 
 
-def read_header(file: BinaryIO) -> Header:
+def read_header(file: BinaryIO) -> NetpbmHeader:
     """Leaves the file at its first sample."""
     file.seek(0)
     start = file.read(_LONGEST_HEADER)
@@ -84,7 +84,7 @@ def read_header(file: BinaryIO) -> Header:
     return header
 
 
-def _pnm_header(start: bytes) -> Header:
+def _pnm_header(start: bytes) -> NetpbmHeader:
     name, channels = _KINDS[start[:2]]
     found = re.match(b".." + _FIELD * (2 if name == "PBM" else 3) + _HEADER_END, start)
     if not found:
@@ -93,17 +93,17 @@ def _pnm_header(start: bytes) -> Header:
     if text.endswith(b"\r") and start.startswith(b"\r\n", 2) and start.startswith(b"\n", len(text)):
         text += b"\n"  # Written on Windows, where every line ends so.
     width, height, white, *_ = (*found.groups(), b"1")
-    return Header(text, name, (int(width), int(height)), channels, float(white))
+    return NetpbmHeader(text, name, (int(width), int(height)), channels, float(white))
 
 
-def _pam_header(start: bytes) -> Header:
+def _pam_header(start: bytes) -> NetpbmHeader:
     text = start[: start.index(b"\n", start.index(b"\nENDHDR") + 1) + 1]
     fields = dict(re.findall(rb"^[ \t]*+(\w++)[ \t]++(\d++)", text, re.MULTILINE))
     size = int(fields[b"WIDTH"]), int(fields[b"HEIGHT"])
-    return Header(text, "PAM", size, int(fields[b"DEPTH"]), int(fields[b"MAXVAL"]))
+    return NetpbmHeader(text, "PAM", size, int(fields[b"DEPTH"]), int(fields[b"MAXVAL"]))
 
 
-def _plain_samples(file: BinaryIO, header: Header) -> np.ndarray:
+def _plain_samples(file: BinaryIO, header: NetpbmHeader) -> np.ndarray:
     text = _COMMENT.sub(b"", file.read()).partition(b"P")[0]  # Another picture may follow.
     if header.format == "PBM":  # Its digits need no space between them.
         samples = np.frombuffer(text.translate(None, b" \t\r\n\v\f"), np.uint8) == ord("0")
@@ -115,14 +115,14 @@ def _plain_samples(file: BinaryIO, header: Header) -> np.ndarray:
     return samples[:count]
 
 
-def _binary_samples(file: BinaryIO, header: Header) -> np.ndarray:
+def _binary_samples(file: BinaryIO, header: NetpbmHeader) -> np.ndarray:
     samples = np.frombuffer(exactly(file, header.raster_bytes), header.sample_type)
     if header.format == "PBM":  # A set bit is black.
         return np.unpackbits(~samples.reshape(header.size[1], -1), axis=1, count=header.size[0])
     return samples
 
 
-def _image(samples: np.ndarray, header: Header) -> Image.Image:
+def _image(samples: np.ndarray, header: NetpbmHeader) -> Image.Image:
     if header.format == "PFM":
         levels = to_8_bits(samples[::-1])  # Its rows run upwards.
     elif header.white == 255:

@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.readers import png
-from imagehash_app.imaging.readers.base import NOT_AN_IMAGE, Frame, Request
+from imagehash_app.imaging.readers.base import NOT_AN_IMAGE, DecodeRequest, Frame
 
 _FORMATS = {b"application/x-kr": "KRA", b"image/openraster": "ORA"}
 # Krita's archival files, and old ones of both kinds, have only a small preview.
@@ -16,7 +16,7 @@ _MOST_UNPACKED = 256 << 20
 _USUAL_GROWTH = 4
 
 
-def read(file: BinaryIO, request: Request) -> Frame:
+def read(file: BinaryIO, request: DecodeRequest) -> Frame:
     with ZipFile(file) as archive:
         names = set(archive.namelist())
         kind = "mimetype" in names and _FORMATS.get(_unpacked(archive, "mimetype")[:16])

@@ -10,7 +10,7 @@ from PIL import Image, PngImagePlugin
 
 from imagehash_app.imaging.file_bytes import FileBytes
 from imagehash_app.imaging.metadata.containers import png_chunks, png_text
-from imagehash_app.imaging.readers.base import Frame, Request, load
+from imagehash_app.imaging.readers.base import DecodeRequest, Frame, load
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ _TEXTS = (b"tEXt", b"zTXt", b"iTXt")
 _TEXTS_WITH_ORIENTATION = (b"XML:com.adobe.xmp", b"Raw profile type exif")
 
 
-def read(file: BinaryIO, request: Request) -> Frame:
+def read(file: BinaryIO, request: DecodeRequest) -> Frame:
     return using(file, lambda image: load(image, request))
 
 

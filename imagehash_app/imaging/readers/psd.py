@@ -12,7 +12,7 @@ from PIL import Image, ImageChops
 
 from imagehash_app.imaging.colour import to_8_bits
 from imagehash_app.imaging.file_bytes import photoshop_resources
-from imagehash_app.imaging.readers.base import Frame, Request, exactly
+from imagehash_app.imaging.readers.base import DecodeRequest, Frame, exactly
 
 _HEADER = struct.Struct(">4xH6xHIIHH")
 _MODES = {0: "L", 1: "L", 2: "P", 3: "RGB", 4: "CMYK", 7: "L", 8: "L", 9: "LAB"}
@@ -22,7 +22,7 @@ _LARGE_DOCUMENT = 2
 _ICC_PROFILE = 1039
 
 
-def read(file: BinaryIO, request: Request) -> Frame:
+def read(file: BinaryIO, request: DecodeRequest) -> Frame:
     version, channels, height, width, depth, colour_mode = _HEADER.unpack(file.read(_HEADER.size))
     size = width, height
     request.admit(size)

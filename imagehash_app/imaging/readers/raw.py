@@ -15,7 +15,7 @@ from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.metadata.containers import read_record
 from imagehash_app.imaging.metadata.exif import SIDEWAYS, Capture, capture_in, orientation_in
 from imagehash_app.imaging.readers import jpeg
-from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request
+from imagehash_app.imaging.readers.base import CUT_SHORT, DecodeRequest, Frame
 
 if TYPE_CHECKING:
     from rawpy import RawPy
@@ -31,7 +31,7 @@ class UnknownRaw(UnreadableImage):
     """LibRaw does not recognise the file."""
 
 
-def read(file: BinaryIO, request: Request) -> Frame:
+def read(file: BinaryIO, request: DecodeRequest) -> Frame:
     """Cameras and compressions that are newer than LibRaw still embed an ordinary JPEG."""
     try:
         return read_known(file, request)
@@ -44,7 +44,7 @@ def read(file: BinaryIO, request: Request) -> Frame:
     return _with_preview(preview, preview.size, orientation_in(read_record(file)))
 
 
-def read_known(file: BinaryIO, request: Request) -> Frame:
+def read_known(file: BinaryIO, request: DecodeRequest) -> Frame:
     import rawpy
 
     file.seek(0)
@@ -57,7 +57,7 @@ def read_known(file: BinaryIO, request: Request) -> Frame:
         raise UnknownRaw("The RAW file is damaged, or its camera is not supported.") from error
 
 
-def _read_opened(raw: RawPy, request: Request) -> Frame:
+def _read_opened(raw: RawPy, request: DecodeRequest) -> Frame:
     size = raw.sizes.width, raw.sizes.height
     orientation = _ORIENTATION_OF_FLIP[raw.sizes.flip]
     request.admit(size, held=(0, 0))
@@ -70,7 +70,7 @@ def _read_opened(raw: RawPy, request: Request) -> Frame:
     return Frame(Image.fromarray(pixels.squeeze()), size, orientation, "RAW", capture=capture)
 
 
-def _preview(raw: RawPy, request: Request) -> Frame | None:
+def _preview(raw: RawPy, request: DecodeRequest) -> Frame | None:
     """None if it is missing or damaged."""
     import rawpy
 
@@ -83,7 +83,7 @@ def _preview(raw: RawPy, request: Request) -> Frame | None:
     return None
 
 
-def _whole_jpeg(data: bytes, request: Request) -> Frame:
+def _whole_jpeg(data: bytes, request: DecodeRequest) -> Frame:
     """Part of a preview is no stand-in: the sensor data, or another preview, may be whole."""
     frame = jpeg.read(BytesIO(data), request)
     if frame.damaged:
@@ -105,7 +105,7 @@ def _with_preview(preview: Frame, size: tuple[int, int], orientation: int) -> Fr
     return replace(preview, size=size, orientation=orientation, format="RAW")
 
 
-def _largest_jpeg(data: bytes, request: Request) -> Frame | None:
+def _largest_jpeg(data: bytes, request: DecodeRequest) -> Frame | None:
     file = BytesIO(data)
     sides = {}
     for start in re.finditer(rb"\xff\xd8\xff[\xc0-\xc4\xdb\xdd\xe0-\xef\xfe]", data):

@@ -17,7 +17,7 @@ from xml.etree.ElementTree import Element
 from PIL.PngImagePlugin import PngImageFile
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.readers.base import NOT_AN_IMAGE, Frame, Request
+from imagehash_app.imaging.readers.base import NOT_AN_IMAGE, DecodeRequest, Frame
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _MOST_BYTES = 64 << 20
@@ -32,7 +32,7 @@ _PIXELS = {"": 1, "px": 1, "pt": 4 / 3, "pc": 16, "in": _DPI, "cm": _DPI / 2.54,
 Size = tuple[float, float]
 
 
-def read(file: BinaryIO, request: Request) -> Frame:
+def read(file: BinaryIO, request: DecodeRequest) -> Frame:
     from resvg_py import svg_to_bytes
 
     root = _parsed(file)

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app.imaging.colour import to_8_bits
-from imagehash_app.imaging.readers.base import Frame, Request, bare_frame, exactly, load
+from imagehash_app.imaging.readers.base import DecodeRequest, Frame, bare_frame, exactly, load
 
 TGA_HEADER = (
     rb"(.\0[\x02\x03\x0a\x0b].{5}|.\x01[\x01\x02\x09\x0a].{4}[\x0f\x10\x18\x20])"
@@ -44,7 +44,7 @@ _PREMULTIPLIED_BLOCKS = {b"DXT2": b"DXT3", b"DXT4": b"DXT5"}
 _QOI_END = bytes(7) + b"\1"
 
 
-def read_tga(file: BinaryIO, request: Request) -> Frame:
+def read_tga(file: BinaryIO, request: DecodeRequest) -> Frame:
     from PIL.TgaImagePlugin import TgaImageFile
 
     data = bytearray(file.read())
@@ -57,7 +57,7 @@ def read_tga(file: BinaryIO, request: Request) -> Frame:
     return bare_frame(_without_unused_alpha(image), "TGA")
 
 
-def read_dds(file: BinaryIO, request: Request) -> Frame:
+def read_dds(file: BinaryIO, request: DecodeRequest) -> Frame:
     """The first surface. Pillow would unpack uncompressed ones a pixel at a time."""
     header = exactly(file, _DDS_HEADER.size)
     height, width, flags, code, bits, *masks = _DDS_HEADER.unpack(header)
@@ -121,7 +121,7 @@ def _by_pillow(file: BinaryIO, code: bytes, dxgi: int) -> Image.Image:
     return image
 
 
-def read_qoi(file: BinaryIO, request: Request) -> Frame:
+def read_qoi(file: BinaryIO, request: DecodeRequest) -> Frame:
     """Pillow's decoder is written in Python, and takes seconds for a megapixel."""
     from imagecodecs import qoi_decode
 

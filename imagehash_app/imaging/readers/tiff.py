@@ -20,7 +20,7 @@ from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.colour import to_8_bits, with_alpha
 from imagehash_app.imaging.readers import raw
-from imagehash_app.imaging.readers.base import CUT_SHORT, Frame, Request, load
+from imagehash_app.imaging.readers.base import CUT_SHORT, DecodeRequest, Frame, load
 
 if TYPE_CHECKING:
     from tifffile import TiffFile
@@ -40,7 +40,7 @@ for _library in ("tifffile", "PIL.TiffImagePlugin"):
     logging.getLogger(_library).disabled = True  # Odd tags are nothing that a user can act on.
 
 
-def read(file: BinaryIO, request: Request) -> Frame:
+def read(file: BinaryIO, request: DecodeRequest) -> Frame:
     tags = _first_page_tags(file)
     if _may_be_raw(tags):
         if not _is_full_picture(tags):
@@ -102,7 +102,7 @@ def _is_misread_by_pillow(tags: ImageFileDirectory_v2) -> bool:
     )
 
 
-def _read_deep(file: BinaryIO, tags: ImageFileDirectory_v2, request: Request) -> Frame:
+def _read_deep(file: BinaryIO, tags: ImageFileDirectory_v2, request: DecodeRequest) -> Frame:
     size = tags[Base.ImageWidth], tags[Base.ImageLength]
     request.admit(size)
     interpretation = tags.get(Base.PhotometricInterpretation, 1)

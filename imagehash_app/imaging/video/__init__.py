@@ -2,7 +2,7 @@
 
 from imagehash_app.imaging.video.clip import Clip, probe
 from imagehash_app.imaging.video.film import is_video
-from imagehash_app.imaging.video.key_frames import MAX_FRAMES, stretches, telling_frames
+from imagehash_app.imaging.video.frame_choice import MAX_FRAMES, representative_frames, segments
 from imagehash_app.imaging.video.stills import Still, frame_at, poster
 
 __all__ = [
@@ -13,6 +13,6 @@ __all__ = [
     "is_video",
     "poster",
     "probe",
-    "stretches",
-    "telling_frames",
+    "representative_frames",
+    "segments",
 ]

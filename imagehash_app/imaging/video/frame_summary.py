@@ -1,4 +1,4 @@
-"""A frame at a glance, and how far the picture has moved on between two."""
+"""A small summary of a frame, and how far the picture has moved on between two."""
 
 from __future__ import annotations
 
@@ -24,23 +24,23 @@ _MOVES = np.hypot(*np.meshgrid(_SHIFTS, _SHIFTS)) / SIDE
 _PLAIN, _BLACK, _OTHER_COLOUR = 3.0, 20.0, 25.0
 
 
-class Glances:
-    """Takes glances with one scaler, which is slower to set up than to run."""
+class Summariser:
+    """Summarises frames with one scaler, which is slower to set up than to run."""
 
     def __init__(self) -> None:
         from av.video.reformatter import VideoReformatter
 
         self._scaler = VideoReformatter()
 
-    def __call__(self, timed: Timed) -> Glance:
+    def __call__(self, timed: Timed) -> FrameSummary:
         settle_matrix(timed.frame)
         small = self._scaler.reformat(
             timed.frame, SIDE, SIDE, "rgb24", interpolation="AREA", threads=1
         )
-        return Glance(timed, small.to_ndarray().astype(np.float32))
+        return FrameSummary(timed, small.to_ndarray().astype(np.float32))
 
 
-class Glance:
+class FrameSummary:
     def __init__(self, timed: Timed, levels: np.ndarray) -> None:
         self.time, self.frame = timed
         self.colour = levels.reshape(-1, 3).mean(axis=0)
@@ -49,7 +49,7 @@ class Glance:
         self.is_plain = self.contrast < _PLAIN
         self.is_black = self.is_plain and self.colour.max() < _BLACK
 
-    def distance(self, other: Glance) -> float:
+    def distance(self, other: FrameSummary) -> float:
         """Up to 1, either frame stands for the other, and unrelated ones are infinitely far.
         A fade makes no difference."""
         if self.is_plain and other.is_plain:

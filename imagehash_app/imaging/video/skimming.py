@@ -1,4 +1,4 @@
-"""Glances through a stretch of film, decoding no more of it than may hold something new.
+"""Summarises the frames of a segment of film, decoding no more of it than may hold something new.
 
 A frame needs all those before it back to a keyframe, and to decode them all in high definition
 takes a third of the time that they play. So a costly group of frames is left as soon as the next
@@ -15,18 +15,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from imagehash_app.imaging.video.film import Film, Timed
-from imagehash_app.imaging.video.frame_summary import Glance, Glances
+from imagehash_app.imaging.video.frame_summary import FrameSummary, Summariser
 
 if TYPE_CHECKING:
     from av import Packet
 
 # In seconds.
 MAX_GAP = 5.0
-"""Between two glances, and between two stored frames."""
+"""Between two summaries, and between two stored frames."""
 SEAM = 1.5
-"""A stretch's first stored frame comes this soon, so that gaps hold across stretches too."""
+"""A segment's first stored frame comes this soon, so that gaps hold across segments too."""
 STEP = 0.095
-"""Between the closest glances."""
+"""Between the closest summaries."""
 UNSEEN = 1.05
 """A picture may move as it likes for this long before a keyframe."""
 
@@ -36,7 +36,7 @@ _AFFORDABLE = 0.04
 """A group that takes no more than this share of its playing time is decoded whole."""
 _MOST_PACKETS, _MOST_BYTES = 1200, 48 << 20
 _FORESEEN = 1.3
-"""The distance from a glance to which an unseen frame may be expected to move."""
+"""The distance from a summary to which an unseen frame may be expected to move."""
 _JUMP = 1.7
 _NEIGHBOURS = 8
 _SMOOTHED_PIXELS = 900_000
@@ -52,27 +52,27 @@ class _Group:
     is_last: bool = False
 
 
-def skim(film: Film, scout: Film, start: float, end: float) -> Iterator[Glance]:
+def skim(film: Film, scout: Film, start: float, end: float) -> Iterator[FrameSummary]:
     """In order of time. ``scout`` is the same file, whose decoder looks at keyframes ahead."""
     if film.stream.width * film.stream.height > _SMOOTHED_PIXELS and film.codec.name == "h264":
         film.codec.options["skip_loop_filter"] = "all"
     latest = -np.inf
-    for glance in _Skimmer(film, scout, start, end).glances():
-        if glance.time >= end:
+    for summary in _Skimmer(film, scout, start, end).summaries():
+        if summary.time >= end:
             return
-        if glance.time >= start and glance.time > latest:
-            latest = glance.time
-            yield glance
+        if summary.time >= start and summary.time > latest:
+            latest = summary.time
+            yield summary
 
 
 class _Skimmer:
     def __init__(self, film: Film, scout: Film, start: float, end: float) -> None:
         self._film, self._scout, self._start, self._end = film, scout, start, end
-        self._glance_at = Glances()
+        self._summarise = Summariser()
         self._latest = -np.inf
-        self._scouted: tuple[Packet, Glance | None] | None = None
+        self._scouted: tuple[Packet, FrameSummary | None] | None = None
 
-    def glances(self) -> Iterator[Glance]:
+    def summaries(self) -> Iterator[FrameSummary]:
         for group in _groups(self._film.packets(self._start)):
             if self._film.time_of(group.packets[0]) >= self._end + UNSEEN:
                 break
@@ -95,7 +95,7 @@ class _Skimmer:
         last = [group.ahead] if group.ahead else group.packets[-_NEIGHBOURS:]
         return max(map(self._film.time_of, last))
 
-    def _part_of(self, group: _Group) -> Iterator[Glance]:
+    def _part_of(self, group: _Group) -> Iterator[FrameSummary]:
         film, packets = self._film, group.packets
         film.skip_unreferenced(True)
         if group.ahead and film.time_of(group.ahead) - self._latest <= UNSEEN / 2:
@@ -110,17 +110,17 @@ class _Skimmer:
             return
         seen_to = film.time_of(packets[cuts[-1]]) if cuts else -np.inf
         opening = key
-        for glance in (each for packet in packets for each in self._spaced(film.decode(packet))):
-            yield glance
-            if opening is None or glance.time < max(opening.time, seen_to):
+        for summary in (each for packet in packets for each in self._spaced(film.decode(packet))):
+            yield summary
+            if opening is None or summary.time < max(opening.time, seen_to):
                 continue
             if opening.time < max(seen_to, self._start):
-                opening = glance
-            if self._is_enough(opening, glance, group):
+                opening = summary
+            if self._is_enough(opening, summary, group):
                 yield from self._leave()
                 return
 
-    def _is_enough(self, opening: Glance, latest: Glance, group: _Group) -> bool:
+    def _is_enough(self, opening: FrameSummary, latest: FrameSummary, group: _Group) -> bool:
         """Whether the rest of a group can go unseen. Its last shot began at ``opening``."""
         if not (group.ahead or group.is_last):
             return False
@@ -140,23 +140,23 @@ class _Skimmer:
             return False
         return opening.distance(latest) * left / watched <= _FORESEEN
 
-    def _leave(self) -> Iterator[Glance]:
+    def _leave(self) -> Iterator[FrameSummary]:
         yield from self._spaced(self._film.decode(None))
         self._film.forget()
 
-    def _keyframe(self, packet: Packet) -> Glance | None:
+    def _keyframe(self, packet: Packet) -> FrameSummary | None:
         """None if it cannot be decoded alone."""
         if self._scouted is None or self._scouted[0] is not packet:
             self._scout.forget()
             timed = next(self._scout.frames([packet]), None)
-            self._scouted = packet, timed and self._glance_at(timed)
+            self._scouted = packet, timed and self._summarise(timed)
         return self._scouted[1]
 
-    def _spaced(self, frames: list[Timed]) -> Iterator[Glance]:
+    def _spaced(self, frames: list[Timed]) -> Iterator[FrameSummary]:
         for timed in frames:
             if timed.time >= max(self._start, self._latest + STEP):
                 self._latest = timed.time
-                yield self._glance_at(timed)
+                yield self._summarise(timed)
 
 
 def _groups(packets: Iterable[Packet]) -> Iterator[_Group]:

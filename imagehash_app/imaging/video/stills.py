@@ -8,7 +8,7 @@ from PIL import Image
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.decode import WORKING_SIZE
 from imagehash_app.imaging.video.film import DAMAGED, opened, whole_milliseconds
-from imagehash_app.imaging.video.frame_summary import Glance, Glances
+from imagehash_app.imaging.video.frame_summary import FrameSummary, Summariser
 from imagehash_app.imaging.video.pixels import picture_of
 from imagehash_app.imaging.video.skimming import STEP
 
@@ -26,15 +26,15 @@ class Still:
 def poster(file: BinaryIO) -> Still:
     """The first frame, unless the film opens on black or fades in."""
     with opened(file) as film:
-        glance_at = Glances()
-        best: Glance | None = None
+        summarise = Summariser()
+        best: FrameSummary | None = None
         due = 0.0
         for timed in film.frames(film.packets(0)):
             if timed.time < due:
                 continue
-            glance, due = glance_at(timed), timed.time + STEP
-            if best is None or _is_clearer(glance, best):
-                best = glance
+            summary, due = summarise(timed), timed.time + STEP
+            if best is None or _is_clearer(summary, best):
+                best = summary
             elif not best.is_black:
                 break
             if timed.time >= _POSTER_WITHIN:
@@ -44,8 +44,8 @@ def poster(file: BinaryIO) -> Still:
         return Still(best.time, picture_of(best.frame, film.stream, WORKING_SIZE))
 
 
-def _is_clearer(glance: Glance, other: Glance) -> bool:
-    return not glance.is_black and (other.is_black or glance.contrast > 1.02 * other.contrast)
+def _is_clearer(summary: FrameSummary, other: FrameSummary) -> bool:
+    return not summary.is_black and (other.is_black or summary.contrast > 1.02 * other.contrast)
 
 
 def frame_at(file: BinaryIO, time: float, longest_side: int = WORKING_SIZE) -> Still:

@@ -9,7 +9,7 @@ from imagehash_app.library.labels.names import Spelling, folded
 from imagehash_app.library.labels.sources import relabel_all_folders
 from imagehash_app.store import collections, folders, renames, saved_searches, settings, work
 from imagehash_app.store.connections import Connection
-from imagehash_app.store.saved_searches import Stored
+from imagehash_app.store.saved_searches import StoredSearch
 from imagehash_app.store.work import KINDS, Row
 
 
@@ -21,7 +21,9 @@ def merge(db: Connection, backup: dict[str, list[Row]]) -> dict[str, int]:
     added["root"] = _add_roots(db, backup["root"])
     added["collection"] = sum(_add_collection(db, name) for (name,) in backup["collection"])
     added["collected"] = _add_collected(db, backup["collected"])
-    added["saved_search"] = sum(_add_search(db, Stored(*row)) for row in backup["saved_search"])
+    added["saved_search"] = sum(
+        _add_search(db, StoredSearch(*row)) for row in backup["saved_search"]
+    )
     for root in folders.roots(db):
         choices.wake(db, root)
     if added["renamed_label"]:
@@ -51,19 +53,19 @@ def _add_collected(db: Connection, entries: list[Row]) -> int:
         new = []
         for digest in digests:
             held[digest] -= 1
-            new += [collections.Source(digest, 0, b"")] if held[digest] < 0 else []
+            new += [collections.EntryFile(digest, 0, b"")] if held[digest] < 0 else []
         added += len(collections.append(db, collection_id, new))
     collections.settle(db)
     return added
 
 
-def _add_search(db: Connection, search: Stored) -> bool:
+def _add_search(db: Connection, search: StoredSearch) -> bool:
     """Another search of its name stays, and this one gets a number."""
     known = {folded(each.name or ""): each for each in saved_searches.named(db).values()}
     for number in count(1):
         name = f"{search.name} ({number})" if number > 1 else search.name or ""
         if folded(name) not in known:
-            saved_searches.put(db, None, Stored(name, search.question, search.pictures))
+            saved_searches.put(db, None, StoredSearch(name, search.question, search.pictures))
             return True
         if known[folded(name)].question == search.question:
             break

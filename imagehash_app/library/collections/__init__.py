@@ -1,7 +1,7 @@
 """Named, ordered sets of images. Filters are handed ``names.require_collection``."""
 
-from imagehash_app.library.collections.changes import Change
+from imagehash_app.library.collections.changes import CollectionChange
 from imagehash_app.library.collections.collections import Collections
 from imagehash_app.library.collections.names import TRAY
 
-__all__ = ["TRAY", "Change", "Collections"]
+__all__ = ["TRAY", "CollectionChange", "Collections"]

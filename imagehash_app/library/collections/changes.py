@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.collections.names import put_name
 from imagehash_app.store import collections
-from imagehash_app.store.collections import Entry
+from imagehash_app.store.collections import CollectionEntry
 from imagehash_app.store.connections import Connection
 
 
 @dataclass(frozen=True, eq=False)
-class Change:
+class CollectionChange:
     """``name`` is the collection's name now, and None if it has been deleted. ``former_name`` is
     None if it is new. ``added`` and ``removed`` count images."""
 
@@ -22,7 +22,7 @@ class Change:
     added: int = 0
     removed: int = 0
     new_entries: Sequence[int] = field(default=(), repr=False)
-    former_entries: Sequence[Entry] = field(default=(), repr=False)
+    former_entries: Sequence[CollectionEntry] = field(default=(), repr=False)
     former_positions: Mapping[int, int] = field(default_factory=dict, repr=False)
 
     def __bool__(self) -> bool:
@@ -30,15 +30,15 @@ class Change:
         return bool(touched) or self.name != self.former_name
 
 
-def delete(db: Connection, collection_id: int) -> Change:
+def delete(db: Connection, collection_id: int) -> CollectionChange:
     name = collections.name_of(db, collection_id)
     held = [entry for entry, _ in collections.entries(db, collection_id)]
     shown = len(collections.image_ids(db, collection_id))
     collections.delete(db, collection_id)
-    return Change(collection_id, name, None, removed=shown, former_entries=held)
+    return CollectionChange(collection_id, name, None, removed=shown, former_entries=held)
 
 
-def revert(db: Connection, change: Change) -> Change:
+def revert(db: Connection, change: CollectionChange) -> CollectionChange:
     if change.former_name is None:
         return delete(db, change.collection_id)
     name = restored_name = collections.name_of(db, change.collection_id)
@@ -48,7 +48,7 @@ def revert(db: Connection, change: Change) -> Change:
         put_name(db, change.collection_id, restored_name := change.former_name)
     removed = collections.remove(db, change.new_entries)  # Where they stand now, for a redo.
     collections.restore(db, change.former_entries)
-    return Change(
+    return CollectionChange(
         change.collection_id,
         name,
         restored_name,

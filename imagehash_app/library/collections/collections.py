@@ -10,7 +10,7 @@ from pathlib import Path
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.collections import changes
-from imagehash_app.library.collections.changes import Change
+from imagehash_app.library.collections.changes import CollectionChange
 from imagehash_app.library.collections.names import (
     TRAY,
     find_collection,
@@ -22,7 +22,7 @@ from imagehash_app.library.paths import as_path, require_image
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import CollectionInfo
 from imagehash_app.store import collections, images, settings
-from imagehash_app.store.collections import Source
+from imagehash_app.store.collections import EntryFile
 from imagehash_app.store.connections import Connection
 
 _Images = PathLike | Iterable[PathLike]
@@ -46,17 +46,17 @@ class Collections:
             ids = collections.image_ids(db, require_collection(db, name))
             return [as_path(each.path) for each in collections.sources(db, ids)]
 
-    def add(self, name: str, images: _Images = ()) -> Change:
+    def add(self, name: str, images: _Images = ()) -> CollectionChange:
         """Append indexed files, making the collection if need be. Those in it keep their place."""
         return self._write(lambda db: _edit(db, name, _ids_at(db, images), ()))
 
-    def remove(self, name: str, images: _Images) -> Change:
+    def remove(self, name: str, images: _Images) -> CollectionChange:
         return self._write(lambda db: _edit(db, name, None, _ids_at(db, images)))
 
-    def move(self, name: str, images: _Images, before: PathLike | None = None) -> Change:
+    def move(self, name: str, images: _Images, before: PathLike | None = None) -> CollectionChange:
         """Put members, in the order given, in front of another or at the end."""
 
-        def work(db: Connection) -> Change:
+        def work(db: Connection) -> CollectionChange:
             held = set(collections.image_ids(db, require_collection(db, name)).tolist())
             for image in (*moving, *([] if before is None else [before])):
                 if require_image(db, image) not in held:
@@ -67,20 +67,20 @@ class Collections:
         moving = _listed(images)
         return self._write(work)
 
-    def rename(self, name: str, new_name: str) -> Change:
-        def work(db: Connection) -> Change:
+    def rename(self, name: str, new_name: str) -> CollectionChange:
+        def work(db: Connection) -> CollectionChange:
             collection_id = require_collection(db, name)
             former = collections.name_of(db, collection_id)
             put_name(db, collection_id, new_name)
-            return Change(collection_id, former, collections.name_of(db, collection_id))
+            return CollectionChange(collection_id, former, collections.name_of(db, collection_id))
 
         return self._write(work)
 
-    def delete(self, name: str) -> Change:
+    def delete(self, name: str) -> CollectionChange:
         """No file is touched."""
         return self._write(lambda db: changes.delete(db, require_collection(db, name)))
 
-    def undo(self, change: Change) -> Change:
+    def undo(self, change: CollectionChange) -> CollectionChange:
         """Undoing the result makes the change again."""
         return self._write(lambda db: changes.revert(db, change))
 
@@ -105,27 +105,29 @@ class Collections:
 
     def edit(
         self, name: str, add: Iterable[int] | None = None, remove: Iterable[int] = ()
-    ) -> Change:
+    ) -> CollectionChange:
         """Remove, then append. With anything but None to ``add``, it makes the collection."""
         return self._write(lambda db: _edit(db, name, add, remove))
 
-    def edit_paths(self, name: str, add: _Images, remove: _Images) -> Change:
+    def edit_paths(self, name: str, add: _Images, remove: _Images) -> CollectionChange:
         return self._write(
             lambda db: _edit(db, name, _ids_at(db, add) or None, _ids_at(db, remove))
         )
 
-    def clear(self, name: str) -> Change:
+    def clear(self, name: str) -> CollectionChange:
         """Entries whose files are missing go too."""
         return self._write(lambda db: _remove_where(db, name, lambda image_id: True))
 
-    def forget_missing(self, name: str) -> Change:
+    def forget_missing(self, name: str) -> CollectionChange:
         return self._write(lambda db: _remove_where(db, name, lambda image_id: image_id is None))
 
-    def place(self, name: str, ids: Iterable[int], before: int | None) -> Change:
+    def place(self, name: str, ids: Iterable[int], before: int | None) -> CollectionChange:
         """As ``move``, but images that are not in the collection are added."""
         return self._write(lambda db: _place(db, name, list(ids), before))
 
-    def shift(self, name: str, ids: Iterable[int], step: int, among: Iterable[int]) -> Change:
+    def shift(
+        self, name: str, ids: Iterable[int], step: int, among: Iterable[int]
+    ) -> CollectionChange:
         """Move members one place earlier (-1) or later (1), counting only those ``among``."""
         return self._write(lambda db: _shift(db, name, set(ids), step, set(among)))
 
@@ -143,7 +145,7 @@ class Collections:
             settings.put(db, _HAS_ADOPTED_TRAY, True)
             settings.note_change(db, to_index=False)
 
-    def _write(self, work: Callable[[Connection], Change]) -> Change:
+    def _write(self, work: Callable[[Connection], CollectionChange]) -> CollectionChange:
         with self._store.write() as db:
             if change := work(db):
                 settings.note_change(db, to_index=False)
@@ -163,15 +165,17 @@ def _ids_at(db: Connection, given: _Images) -> list[int]:
     return [require_image(db, path) for path in _listed(given)]
 
 
-def _source_of(db: Connection, image_id: int, digest: bytes) -> Source:
+def _source_of(db: Connection, image_id: int, digest: bytes) -> EntryFile:
     """A file with other bytes has been edited, unless the former ones are elsewhere now."""
     for source in collections.sources(db, [image_id]):
         if source.digest == digest or not images.holding(db, digest):
             return source
-    return Source(digest, image_id, b"")
+    return EntryFile(digest, image_id, b"")
 
 
-def _edit(db: Connection, name: str, add: Iterable[int] | None, remove: Iterable[int]) -> Change:
+def _edit(
+    db: Connection, name: str, add: Iterable[int] | None, remove: Iterable[int]
+) -> CollectionChange:
     known = require_collection(db, name) if add is None else find_collection(db, name)
     collection_id, leaving = known or put_name(db, None, name), set(remove)
     entries = collections.entries(db, collection_id)
@@ -182,7 +186,7 @@ def _edit(db: Connection, name: str, add: Iterable[int] | None, remove: Iterable
         db, [each for each in dict.fromkeys(add or ()) if each not in staying]
     )
     spelled = collections.name_of(db, collection_id)
-    return Change(
+    return CollectionChange(
         collection_id,
         spelled if known else None,
         spelled,
@@ -193,14 +197,16 @@ def _edit(db: Connection, name: str, add: Iterable[int] | None, remove: Iterable
     )
 
 
-def _remove_where(db: Connection, name: str, goes: Callable[[int | None], bool]) -> Change:
+def _remove_where(
+    db: Connection, name: str, goes: Callable[[int | None], bool]
+) -> CollectionChange:
     collection_id = require_collection(db, name)
     entries = collections.entries(db, collection_id)
     gone = collections.remove(db, [entry.id for entry, image_id in entries if goes(image_id)])
     return replace(_unchanged(db, collection_id), removed=len(gone), former_entries=gone)
 
 
-def _place(db: Connection, name: str, ids: list[int], before: int | None) -> Change:
+def _place(db: Connection, name: str, ids: list[int], before: int | None) -> CollectionChange:
     collection_id = require_collection(db, name)
     additions = _edit(db, name, ids, ())
     order = collections.image_ids(db, collection_id).tolist()
@@ -214,7 +220,9 @@ def _place(db: Connection, name: str, ids: list[int], before: int | None) -> Cha
     return replace(additions, former_positions=arranged.former_positions)
 
 
-def _shift(db: Connection, name: str, moving: Set[int], step: int, among: Set[int]) -> Change:
+def _shift(
+    db: Connection, name: str, moving: Set[int], step: int, among: Set[int]
+) -> CollectionChange:
     collection_id = require_collection(db, name)
     order = collections.image_ids(db, collection_id).tolist()
     places = [place for place, each in enumerate(order) if each in among][::-step]
@@ -224,7 +232,7 @@ def _shift(db: Connection, name: str, moving: Set[int], step: int, among: Set[in
     return _arrange(db, collection_id, order)
 
 
-def _arrange(db: Connection, collection_id: int, order: list[int]) -> Change:
+def _arrange(db: Connection, collection_id: int, order: list[int]) -> CollectionChange:
     """The shown entries swap positions among themselves, so a missing one keeps its own."""
     if order == collections.image_ids(db, collection_id).tolist():
         return _unchanged(db, collection_id)
@@ -237,6 +245,6 @@ def _arrange(db: Connection, collection_id: int, order: list[int]) -> Change:
     return replace(_unchanged(db, collection_id), former_positions=former)
 
 
-def _unchanged(db: Connection, collection_id: int) -> Change:
+def _unchanged(db: Connection, collection_id: int) -> CollectionChange:
     name = collections.name_of(db, collection_id)
-    return Change(collection_id, name, name)
+    return CollectionChange(collection_id, name, name)

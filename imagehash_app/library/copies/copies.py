@@ -15,7 +15,7 @@ from imagehash_app.library.copies.films import FilmSearch
 from imagehash_app.library.copies.fingerprints import fingerprint_missing, stored_blocks
 from imagehash_app.library.copies.judge import PATIENCE, Judge
 from imagehash_app.library.copies.look_alikes import Found, LookAlikes
-from imagehash_app.library.copies.query import Verdict
+from imagehash_app.library.copies.query import CopyCheck
 from imagehash_app.library.images.examples import Examples, Origin, Query, part_of
 from imagehash_app.library.images.filters import allowed_ids
 from imagehash_app.library.images.images import Images
@@ -186,7 +186,7 @@ class _PictureSearch:
         return found is not None and (found.agreement >= FIRM_AGREEMENT or len(self.alike) < CROWD)
 
     def _note(
-        self, candidate: Candidate, info: ImageInfo, holders: list[int], verdict: Verdict
+        self, candidate: Candidate, info: ImageInfo, holders: list[int], verdict: CopyCheck
     ) -> None:
         self.alike.add(candidate.id)
         former = self.found.get(candidate.id)

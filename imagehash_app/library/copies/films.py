@@ -9,7 +9,7 @@ from imagehash_app.descriptors import fingerprint
 from imagehash_app.library.copies.fingerprints import frame_blocks, of_video
 from imagehash_app.library.copies.judge import PATIENCE, Judge
 from imagehash_app.library.copies.look_alikes import Found
-from imagehash_app.library.copies.query import Placement, Verdict
+from imagehash_app.library.copies.query import CopyCheck, Placement
 from imagehash_app.library.images.images import Images
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.matching.copies.frames import as_frame, code_gaps, pixel_gaps
@@ -32,7 +32,7 @@ COMPARED_FRAMES = 16
 class _Sighting:
     candidate: Candidate
     info: ImageInfo
-    verdict: Verdict
+    verdict: CopyCheck
 
     @property
     def closeness(self) -> tuple[bool, float]:
@@ -99,7 +99,7 @@ class FilmSearch:
         for candidate in list(nearest.values())[:STILL_VIDEOS]:
             if info := self._info(candidate.id, self._holders(candidate.id)[0]):
                 tried = [
-                    self._closest(_Sighting(candidate, info, Verdict(placement, 0.0)))
+                    self._closest(_Sighting(candidate, info, CopyCheck(placement, 0.0)))
                     for placement in self._judge.query.whole_frames()
                 ]
                 found.append(max(tried, key=lambda each: each.closeness))

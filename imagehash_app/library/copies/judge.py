@@ -8,7 +8,7 @@ from PIL import Image
 
 from imagehash_app.errors import InvalidRequest, UnreadableImage
 from imagehash_app.imaging.decode import decode
-from imagehash_app.library.copies.query import IN_PLACE, CopyQuery, Placement, Verdict
+from imagehash_app.library.copies.query import IN_PLACE, CopyCheck, CopyQuery, Placement
 from imagehash_app.library.images.images import Images
 from imagehash_app.library.workers.pictures import from_thumbnail, open_local
 from imagehash_app.library.workspace import Workspace
@@ -37,11 +37,11 @@ class Judge:
 
     def verdict(
         self, candidate: Candidate, info: ImageInfo, if_still: Placement | None = None
-    ) -> Verdict | None:
+    ) -> CopyCheck | None:
         """``if_still`` is where the query lies on a frame if the camera has not moved."""
         if info.picture_digest == self.example.digest:
             own = self.example.pixels
-            return Verdict(IN_PLACE, 1.0, lambda: _at_full_size(unchanged(own), _zoom(info, own)))
+            return CopyCheck(IN_PLACE, 1.0, lambda: _at_full_size(unchanged(own), _zoom(info, own)))
         if not (pixels := self.thumbnail(info)):
             return None
         verdict, zoom = self.query.verify(candidate, pixels), _zoom(info, pixels)

@@ -84,7 +84,7 @@ IN_PLACE = Placement(np.eye(3))
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CopyCheck:
     """An image that aligns with the query. Without ``describe`` it only has the same layout.
     Describing takes as long as aligning, and most look-alikes are never shown."""
 
@@ -112,7 +112,7 @@ class CopyQuery:
             posed = pixels if turn is None else pixels.transpose(turn)
             self._add_pose(posed, turn, is_thorough=may_be_part and turn is None)
 
-    def verify(self, candidate: Candidate, image: Image.Image) -> Verdict | None:
+    def verify(self, candidate: Candidate, image: Image.Image) -> CopyCheck | None:
         view, grey = self._views[candidate.probe], image.convert("L")
         boxes = view.grey, view.box, grey, fingerprint.window(grey, candidate.window)
         warps = [alignment.box_warp(*boxes, stretch=False)]
@@ -127,7 +127,7 @@ class CopyQuery:
                 if aligned[1] >= LEAST_AGREEMENT:
                     fits.append((guessed, aligned[0]))
                     return _matched(guessed, image, *aligned)
-                verdict = Verdict(_placement(guessed, image, aligned[0]), aligned[1])
+                verdict = CopyCheck(_placement(guessed, image, aligned[0]), aligned[1])
         if view.box == WHOLE and _is_plainly_the_same(view.pixels, image):
             warp = alignment.box_warp(view.pixels, WHOLE, image, WHOLE, stretch=True)
             return _matched(view, image, warp, 1.0)
@@ -142,7 +142,7 @@ class CopyQuery:
         )
         return [_placement(view, view.grey, warp) for warp in warps]
 
-    def verify_still(self, placement: Placement, frame: Image.Image) -> Verdict | None:
+    def verify_still(self, placement: Placement, frame: Image.Image) -> CopyCheck | None:
         """Things that move on a plain ground hold most of the detail, and so mislead ``verify``."""
         view = self._views[0]
         if (placement.fractions.diagonal() < 0.5).any():  # Posed, or a small part.
@@ -176,12 +176,12 @@ def _if_bordered(inner: Box) -> list[Box]:
     return [inner] if area(inner) < 0.97 else []
 
 
-def _matched(view: View, image: Image.Image, warp: np.ndarray, agreement: float) -> Verdict:
+def _matched(view: View, image: Image.Image, warp: np.ndarray, agreement: float) -> CopyCheck:
     def describe() -> Match:
         match = compare(view.pixels, image, warp, agreement)
         return replace(match, changes=POSES[view.turn] + match.changes)
 
-    return Verdict(_placement(view, image, warp), agreement, describe)
+    return CopyCheck(_placement(view, image, warp), agreement, describe)
 
 
 def _placement(view: View, image: Image.Image, warp: np.ndarray) -> Placement:

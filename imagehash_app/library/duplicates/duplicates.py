@@ -11,7 +11,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import locations
 from imagehash_app.library.drafts import draft_in
 from imagehash_app.library.duplicates.groups import Groups
-from imagehash_app.library.duplicates.outside_files import Visitors
+from imagehash_app.library.duplicates.outside_files import OutsideFiles
 from imagehash_app.library.duplicates.search import DuplicateSearch
 from imagehash_app.library.duplicates.shortlist import DESCRIPTOR_KEY
 from imagehash_app.library.locations import PathLike
@@ -46,15 +46,15 @@ class Duplicates:
         folder = None if against is None else locations.absolute(against)
         with (
             draft_in(locations.cache_folder()) as scratch,
-            closing(Visitors(self._workspace, scratch)) as visitors,
+            closing(OutsideFiles(self._workspace, scratch)) as outside,
         ):
             if folder:
                 self._require_a_rest(folder)
-                visitors.read(folder, progress)
+                outside.read(folder, progress)
             self._describe_missing(progress)
-            groups = DuplicateSearch(self._workspace, visitors, folder, progress).run(similar)
+            groups = DuplicateSearch(self._workspace, outside, folder, progress).run(similar)
         groups.sort(key=lambda group: (group.kind == "similar", -group.savings, group.keep))
-        return Groups(groups, visitors.unread)
+        return Groups(groups, outside.unread)
 
     def mark_distinct(self, images: Sequence[ImageInfo]) -> None:
         """No two of these will share a group again, whatever their names become."""

@@ -10,7 +10,7 @@ from imagehash_app.imaging.inventory import DITHERED_INDICES, FULL_COLOUR, OF_EV
 from imagehash_app.library.duplicates.appraiser import NAME_DATE
 from imagehash_app.library.duplicates.keepers import File, reason_to_keep
 from imagehash_app.library.duplicates.picture_sets import SEQUENCE
-from imagehash_app.matching.duplicates.verdict import Difference, Source, Verdict
+from imagehash_app.matching.duplicates.verdict import Ancestor, Difference, Verdict
 from imagehash_app.records import ImageInfo
 
 _UNCHECKED = "What it holds could not be read."
@@ -116,10 +116,10 @@ class Group:
         if self.kind == "similar":
             names = [name for name in names if name not in _USUAL_BETWEEN_SHOTS]
         elif (
-            verdict and verdict.source == Source.FIRST
+            verdict and verdict.source == Ancestor.FIRST
         ):  # Copying makes up new colours and palettes.
             names = [name for name in names if name not in (FULL_COLOUR, DITHERED_INDICES)]
-        elif verdict and verdict.source == Source.SECOND:
+        elif verdict and verdict.source == Ancestor.SECOND:
             names.insert(0, "more pixels" if image.width > keeper.width else "the original quality")
         if keeper.format == "SVG" and image.format != "SVG":
             names.append("a finished rendering")  # Each program draws an SVG in its own way.

@@ -35,7 +35,7 @@ def take_back(db: Connection, handed: Handed, image_id: int | None) -> None:
         labels.set_own(db, keeper_id, Own(own.added - set(given), own.removed | hidden))
     former_folders.remove(db, keeper, handed["folders"])
     for entry_id, file_id, path in handed["collected"]:
-        source = collections.Source(digest, image_id or file_id, os.fsencode(path))
+        source = collections.EntryFile(digest, image_id or file_id, os.fsencode(path))
         collections.point(db, [entry_id], source)
     if image_id:
         labels.set_keywords(db, image_id, handed["keywords"])

@@ -13,7 +13,7 @@ from imagehash_app.imaging.metadata.typed_names import is_named_as_a_copy
 from imagehash_app.imaging.readers.jpeg import has_end_marker
 from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.workers.pictures import open_local
-from imagehash_app.matching.duplicates.verdict import Difference, Source, Verdict
+from imagehash_app.matching.duplicates.verdict import Ancestor, Difference, Verdict
 from imagehash_app.records import ImageInfo
 
 
@@ -95,7 +95,7 @@ def _standing(file: File, rival: File) -> tuple[bool, bool]:
     if file.verdicts.get(rival.info.digest) == Verdict(Difference.NONE):
         return True, True
     sources = {each.source for each in file.verdicts.values() if each.difference is Difference.NONE}
-    return Source.SECOND not in sources, Source.FIRST in sources
+    return Ancestor.SECOND not in sources, Ancestor.FIRST in sources
 
 
 def _beyond(own: Inventory | None, other: Inventory | None) -> int:
@@ -112,7 +112,7 @@ def _holds_more(file: File, rival: File) -> int:
 
 def _has_more_detail(file: File, rival: File) -> bool:
     verdict = file.verdicts.get(rival.info.digest)
-    return verdict is not None and verdict.source == Source.FIRST
+    return verdict is not None and verdict.source == Ancestor.FIRST
 
 
 def _is_larger_source(file: File, rival: File) -> bool:

@@ -11,7 +11,7 @@ from imagehash_app.library.duplicates.companions import are_companions, shot_of
 from imagehash_app.library.duplicates.keepers import File
 from imagehash_app.library.duplicates.verifier import Unverified, Verifier
 from imagehash_app.matching.duplicates.groups import gather
-from imagehash_app.matching.duplicates.verdict import Difference, Source, Verdict
+from imagehash_app.matching.duplicates.verdict import Ancestor, Difference, Verdict
 
 Links = Mapping[int, Set[int]]
 Distinct = Mapping[bytes, Set[bytes]]
@@ -111,7 +111,7 @@ class _Search:
             return False
         for other in sorted(self._links[content] & self.free - {centre}):
             self._compare(content, other)
-            if self._verdicts[content].get(other) == Verdict(Difference.NONE, Source.SECOND):
+            if self._verdicts[content].get(other) == Verdict(Difference.NONE, Ancestor.SECOND):
                 return not self._compare(centre, other)[0]
         return False
 

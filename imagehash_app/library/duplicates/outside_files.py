@@ -34,7 +34,7 @@ _NOT_INDEXED = "It has not been indexed yet."
 _EXCLUDED = "The folder is excluded from the library."
 
 
-class Visitors:
+class OutsideFiles:
     """Images have negative ids, and so have the contents that the library does not hold."""
 
     def __init__(self, workspace: Workspace, scratch: Path) -> None:

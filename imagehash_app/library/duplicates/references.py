@@ -64,7 +64,7 @@ class References:
                 yield exactly(f"a mention in {text.path.name}", mention, text.digest)
 
 
-class _Text:
+class _NearbyText:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._paths: dict[str, set[str]] = defaultdict(set)
@@ -119,7 +119,7 @@ def _lists_in(folder: Path) -> list[Path]:
     return found + [each / "Main" for each in found if each.name == "ImageSets"]
 
 
-def _texts_in(folder: Path) -> list[_Text]:
+def _texts_in(folder: Path) -> list[_NearbyText]:
     """A picture's own sidecars are compared as such."""
     try:
         with os.scandir(native(folder)) as entries:
@@ -127,7 +127,7 @@ def _texts_in(folder: Path) -> list[_Text]:
     except (FileNotFoundError, NotADirectoryError):
         return []
     owners = Owners(key_of(name) for name in names if is_picture_name(name))
-    return [_Text(folder / name) for name in names if _may_refer(name, owners)]
+    return [_NearbyText(folder / name) for name in names if _may_refer(name, owners)]
 
 
 def _may_refer(name: str, owners: Owners) -> bool:

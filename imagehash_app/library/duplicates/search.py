@@ -17,7 +17,7 @@ from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.duplicates.groups import Group, as_group, as_similar_group
 from imagehash_app.library.duplicates.keepers import File
 from imagehash_app.library.duplicates.members import Links, duplicates_among, similar_among
-from imagehash_app.library.duplicates.outside_files import Visitors
+from imagehash_app.library.duplicates.outside_files import OutsideFiles
 from imagehash_app.library.duplicates.picture_sets import Neighbour, PictureSets
 from imagehash_app.library.duplicates.shortlist import Shortlist
 from imagehash_app.library.duplicates.verifier import BURST, TOPICS, Verifier
@@ -37,24 +37,24 @@ class DuplicateSearch:
     def __init__(
         self,
         workspace: Workspace,
-        visitors: Visitors,
+        outside: OutsideFiles,
         against: Path | None,
         progress: ProgressCallback,
     ) -> None:
         self._store = workspace.store
-        self._visitors = visitors
+        self._outside = outside
         self._against = [os.fsencode(against)] if against else []
         self._progress = progress
         self._lane_count = min(MOST_LANES, workspace.workers)
         self._lanes = ThreadPoolExecutor(self._lane_count, "duplicates")
-        self._verifier = Verifier(workspace, visitors)
+        self._verifier = Verifier(workspace, outside)
         self._kept_as: dict[int, int] = {}
         """For each content in a group of duplicates, its keeper's."""
         with self._store.read() as db:
             self._distinct = duplicates.distinct_from(db)
             self._protected = protections.paths(db)
             self._roots = folders.roots(db)
-            self._shortlist = Shortlist(db, visitors, progress)
+            self._shortlist = Shortlist(db, outside, progress)
         self._appraiser = Appraiser(
             workspace, PictureSets(self._members, self._shortlist.look_alike)
         )
@@ -66,7 +66,7 @@ class DuplicateSearch:
             with self._store.read() as db:
                 repeated = duplicates.repeated(db).tolist()
             links = links_of(self._shortlist.possible_duplicates().tolist())
-            for content_id in (*repeated, *self._visitors.files):
+            for content_id in (*repeated, *self._outside.files):
                 links.setdefault(content_id, set())
             groups = self._in_lanes("Comparing images", links, self._duplicates)
             if similar:
@@ -133,11 +133,14 @@ class DuplicateSearch:
         return not self._against or any(file.is_inside for file in files)
 
     def _files(self, content_ids: list[int]) -> dict[int, list[File]]:
-        visiting = self._visitors.files
+        outside_files = self._outside.files
         files = {
-            id_: [File(info, taken, True, False, self._appraiser) for info, taken in visiting[id_]]
+            id_: [
+                File(info, taken, True, False, self._appraiser)
+                for info, taken in outside_files[id_]
+            ]
             for id_ in content_ids
-            if id_ in visiting
+            if id_ in outside_files
         }
         for content_id, file in self._indexed_files(content_ids):
             files.setdefault(content_id, []).append(file)
@@ -153,7 +156,7 @@ class DuplicateSearch:
             yield content_id, File(info, taken, inside, protected, self._appraiser)
 
     def _members(self, folder: Path) -> dict[str, Neighbour]:
-        members = dict(self._visitors.members.get(folder, {}))
+        members = dict(self._outside.members.get(folder, {}))
         with self._store.read() as db:
             place = place_of(db, folder)
             rows = duplicates.members_of(db, place[0].id, place[1]) if place else []

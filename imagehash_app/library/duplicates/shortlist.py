@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
-from imagehash_app.library.duplicates.outside_files import Visitors
+from imagehash_app.library.duplicates.outside_files import OutsideFiles
 from imagehash_app.matching.duplicates.bands import Allowed, close_pairs
 from imagehash_app.matching.duplicates.likeness import same_shape
 from imagehash_app.progress import Progress, ProgressCallback
@@ -30,17 +30,17 @@ class Shortlist:
     """It keeps the parts of each vector that resizing and compression hardly move: GIST's coarsest
     scale, and the mean colours of a grid. Its answers are pairs (n, 2) of content ids."""
 
-    def __init__(self, db: Connection, visitors: Visitors, progress: ProgressCallback) -> None:
+    def __init__(self, db: Connection, outside: OutsideFiles, progress: ProgressCallback) -> None:
         stored = duplicates.dimensions(db, DESCRIPTOR_KEY)
-        strangers = sorted(visitors.vectors.keys() - set(stored[:, 0].tolist()))
-        shown = {id_: visitors.files[id_][0][0] for id_ in strangers}
+        strangers = sorted(outside.vectors.keys() - set(stored[:, 0].tolist()))
+        shown = {id_: outside.files[id_][0][0] for id_ in strangers}
         visiting = [(id_, info.width, info.height) for id_, info in shown.items()]
         table = np.r_[stored, np.array(visiting, np.int64).reshape(-1, 3)]
         self._ids, self._sizes = table[:, 0], table[:, 1:]
         self._progress = progress
         batches = chain(
             _stored_vectors(db, stored[:, 0], progress),
-            (visitors.vectors[id_][None] for id_ in strangers),
+            (outside.vectors[id_][None] for id_ in strangers),
         )
         sketches = [vectors[:, SKETCH].astype(np.float32) for vectors in batches]
         self._sketches = np.concatenate([np.empty((0, len(SKETCH)), np.float32), *sketches])

@@ -119,7 +119,7 @@ class Trash:
 
 def _move(
     db: Connection,
-    row: trashed.Row,
+    row: trashed.TrashRecord,
     image: ImageInfo,
     keeper: ImageInfo,
     mover: Mover,
@@ -144,7 +144,7 @@ def _move(
     return _as_trashed(row)
 
 
-def _bring_back(db: Connection, row: trashed.Row) -> int | None:
+def _bring_back(db: Connection, row: trashed.TrashRecord) -> int | None:
     """Sidecars come first: if one is refused, the picture is still there for another try."""
     if (place := place_of(db, as_path(row.path).parent)) and not os.path.isdir(
         native(place[0].path)
@@ -161,18 +161,18 @@ def _bring_back(db: Connection, row: trashed.Row) -> int | None:
     return image_id
 
 
-def _files_of(row: trashed.Row) -> list[TrashFile]:
+def _files_of(row: trashed.TrashRecord) -> list[TrashFile]:
     """The picture first."""
     return [TrashFile(*each) for each in row.details["files"]]
 
 
-def _as_trashed(row: trashed.Row) -> Trashed:
+def _as_trashed(row: trashed.TrashRecord) -> Trashed:
     keeper, in_trash = row.keeper and as_path(row.keeper), Path(_files_of(row)[0].in_trash or "")
     when = datetime.fromtimestamp(row.time)
     return Trashed(row.id, as_path(row.path), row.digest, when, keeper or None, in_trash)
 
 
-def _due_back(row: trashed.Row) -> list[tuple[Path, Path]]:
+def _due_back(row: trashed.TrashRecord) -> list[tuple[Path, Path]]:
     """Where each file is, and where it belongs. One that has left the trash, or whose twin is in
     its place, does not hold up the others."""
     due = []

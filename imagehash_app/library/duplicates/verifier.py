@@ -15,7 +15,7 @@ from imagehash_app.errors import LibraryError, UnreadableImage
 from imagehash_app.imaging.decode import WORKING_SIZE, LargeImage
 from imagehash_app.library.duplicates.comparing import Original, compare, measure_sharpness
 from imagehash_app.library.duplicates.keepers import File
-from imagehash_app.library.duplicates.outside_files import Visitors
+from imagehash_app.library.duplicates.outside_files import OutsideFiles
 from imagehash_app.library.workers.pictures import as_thumbnail, from_thumbnail, read_picture
 from imagehash_app.library.workers.pool import WorkerCrashed
 from imagehash_app.library.workspace import Workspace
@@ -41,9 +41,9 @@ class Unverified(Exception):
 class Verifier:
     """Any thread may ask. Each gets a worker of its own, which so has its last files at hand."""
 
-    def __init__(self, workspace: Workspace, visitors: Visitors) -> None:
+    def __init__(self, workspace: Workspace, outside: OutsideFiles) -> None:
         self._workspace = workspace
-        self._visitors = visitors
+        self._outside = outside
         self._thumbnail = lru_cache(maxsize=128)(self._read_thumbnail)
         self._lock = threading.Lock()
         self._one_large_pair = threading.Lock()
@@ -147,7 +147,7 @@ class Verifier:
         return future.result()
 
     def _read_thumbnail(self, file: File) -> Image.Image | None:
-        cache = self._visitors.thumbnails if file.info.id < 0 else self._workspace.thumbnails
+        cache = self._outside.thumbnails if file.info.id < 0 else self._workspace.thumbnails
         with suppress(UnreadableImage):
             if jpeg := cache.get(file.info.digest):
                 return from_thumbnail(jpeg)

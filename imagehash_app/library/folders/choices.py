@@ -4,11 +4,11 @@ import os
 
 from imagehash_app.imaging.file_system import native
 from imagehash_app.imaging.walk import relative_folder
-from imagehash_app.library.indexing.folder_signature import Landmarks
+from imagehash_app.library.indexing.folder_signature import FolderSignature
 from imagehash_app.library.indexing.picked import holds_anything
 from imagehash_app.store import folders
 from imagehash_app.store.connections import Connection
-from imagehash_app.store.folders import Choice, Root, exclusions, full_path, protections
+from imagehash_app.store.folders import DormantChoice, Root, exclusions, full_path, protections
 
 
 def put_to_sleep(db: Connection, root: Root) -> None:
@@ -25,19 +25,19 @@ def wake(db: Connection, root: Root) -> None:
         relative = _place_in(root, choice)
         if relative or (relative == b"" and choice.kind is protections):
             if relative not in choice.kind.of(db, root):
-                choice.kind.add(db, root, relative, choice.landmarks)
+                choice.kind.add(db, root, relative, choice.signature)
             folders.remove_dormant(db, choice)
 
 
-def _choices_in(db: Connection, root: Root) -> list[Choice]:
+def _choices_in(db: Connection, root: Root) -> list[DormantChoice]:
     return [
-        Choice(kind, root.path, relative, landmarks)
+        DormantChoice(kind, root.path, relative, signature)
         for kind in (exclusions, protections)
-        for relative, landmarks in kind.landmarks(db, root).items()
+        for relative, signature in kind.signatures(db, root).items()
     ]
 
 
-def _place_in(root: Root, choice: Choice) -> bytes | None:
+def _place_in(root: Root, choice: DormantChoice) -> bytes | None:
     """By its very path or, at the same place below the root, by its images."""
     path = full_path(choice.root, choice.relative)
     if (relative := relative_folder(path, root.path)) is not None:
@@ -45,6 +45,10 @@ def _place_in(root: Root, choice: Choice) -> bytes | None:
     if relative_folder(root.path, path) is not None:
         return b""
     here = full_path(root.path, choice.relative)
-    if choice.landmarks and os.path.isdir(native(here)):
-        return choice.relative if Landmarks.parse(choice.landmarks).has_same_images(here) else None
+    if choice.signature and os.path.isdir(native(here)):
+        return (
+            choice.relative
+            if FolderSignature.parse(choice.signature).has_same_images(here)
+            else None
+        )
     return None

@@ -140,10 +140,10 @@ def _take_over(db: Connection, outer: Place, root: Root) -> None:
     old, start = outer
     folders.remove(db, [each.id for each in folders.under(db, old, start)])
     for picked in (exclusions, protections):
-        for relative, landmarks in picked.landmarks(db, old).items():
+        for relative, signature in picked.signatures(db, old).items():
             if relative.startswith(start):
                 picked.remove(db, old, relative)
-                picked.add(db, root, relative.removeprefix(start), landmarks)
+                picked.add(db, root, relative.removeprefix(start), signature)
 
 
 def _take_in_inner_roots(db: Connection, root: Root) -> Root:

@@ -10,7 +10,7 @@ from imagehash_app.errors import InvalidRequest, LibraryError
 from imagehash_app.imaging.file_system import native, real_path
 from imagehash_app.library.folders import choices, drives, erasing, places
 from imagehash_app.library.folders.places import Place
-from imagehash_app.library.indexing.folder_signature import landmarks_text
+from imagehash_app.library.indexing.folder_signature import signature_text
 from imagehash_app.library.indexing.following import EditTest
 from imagehash_app.library.indexing.sync import Sync, retrain_if_mostly_new
 from imagehash_app.library.locations import as_spelled
@@ -93,7 +93,7 @@ class Roots:
                     )
                 removed = folders.remove(db, ids)
                 if relative:
-                    exclusions.add(db, root, relative, landmarks_text(bytes(path)))
+                    exclusions.add(db, root, relative, signature_text(bytes(path)))
                 else:
                     if not forget_work:
                         choices.put_to_sleep(db, root)
@@ -215,12 +215,12 @@ class Protections:
             return [as_path(path) for path in protections.paths(db)]
 
     def add(self, path: Path) -> None:
-        landmarks = landmarks_text(bytes(path))
+        signature = signature_text(bytes(path))
         with self._store.write() as db:
             root, relative = places.require_place(db, path)
             if not folders.under(db, root, relative):
                 places.require_readable_folder(path)
-            protections.add(db, root, relative, landmarks)
+            protections.add(db, root, relative, signature)
             settings.note_change(db, to_index=False)
 
     def remove(self, path: Path) -> None:

@@ -21,16 +21,16 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Pace:
+class RescanPace:
     """How long to wait between sweeps: at least ``seconds``, and ``factor`` times their cost."""
 
     seconds: float
     factor: float
 
 
-UNWATCHED = Pace(5, 20)
+UNWATCHED = RescanPace(5, 20)
 # A network drive accepts watches and then tells of no other machine's changes.
-WATCHED = Pace(60, 200)
+WATCHED = RescanPace(60, 200)
 
 
 @dataclass

@@ -25,7 +25,7 @@ _Image = tuple[str, int, int]
 
 
 @dataclass(frozen=True)
-class Landmarks:
+class FolderSignature:
     """``since`` is when the user picked the folder."""
 
     since: float
@@ -78,9 +78,9 @@ class Landmarks:
                 yield status.st_size == size and (sizes_tell or abs(status.st_mtime - mtime) <= 2)
 
 
-def landmarks_text(path: bytes) -> str | None:
-    landmarks = Landmarks.of(path)
-    return landmarks.text() if landmarks else None
+def signature_text(path: bytes) -> str | None:
+    signature = FolderSignature.of(path)
+    return signature.text() if signature else None
 
 
 def _names_by_hash(folder: bytes) -> dict[str, bytes]:

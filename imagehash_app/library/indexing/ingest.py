@@ -16,7 +16,7 @@ from imagehash_app.store import contents, files, models, palettes, settings, vac
 from imagehash_app.store.connections import Connection
 
 # Smaller files often share a size by chance, so one run's own files are no hint of a copy.
-TELLING_SIZE = 100_000
+DISTINCTIVE_SIZE = 100_000
 
 
 class Ingest:
@@ -50,7 +50,7 @@ class Ingest:
     def _task(self, file: files.Unread) -> Task:
         """A file that may be stored already is digested first, to spare its decoding."""
         digest_only = file.same_size_id is not None and (
-            file.same_size_id <= self._last_old_content or file.size >= TELLING_SIZE
+            file.same_size_id <= self._last_old_content or file.size >= DISTINCTIVE_SIZE
         )
         return Task(file.file_id, file.path, file.size, digest_only, sidecars=file.sidecars)
 
@@ -144,4 +144,4 @@ def _store_video(db: Connection, content_id: int, duration: float, poster_time: 
     if is_new:
         videos.add(db, content_id, duration, poster_time)
     if is_new or contents.is_unused(db, content_id):
-        videos.queue(db, content_id, video.stretches(duration))
+        videos.queue(db, content_id, video.segments(duration))

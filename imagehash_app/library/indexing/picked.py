@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from imagehash_app.imaging.file_system import native
-from imagehash_app.library.indexing.folder_signature import Landmarks
+from imagehash_app.library.indexing.folder_signature import FolderSignature
 from imagehash_app.store import folders, settings
 from imagehash_app.store.connections import Connection, Connections
 from imagehash_app.store.folders import FolderList, Root, exclusions, full_path, protections
@@ -21,7 +21,7 @@ class _Stray:
     kind: FolderList
     root: Root
     relative: bytes
-    landmarks: Landmarks
+    signature: FolderSignature
     is_offline: bool
 
     @property
@@ -29,16 +29,16 @@ class _Stray:
         return full_path(self.root.path, self.relative)
 
     def is_at(self, path: bytes, status: os.stat_result, is_known: bool) -> bool:
-        if self.landmarks.is_same_folder(path, status):
+        if self.signature.is_same_folder(path, status):
             return True
         # The backup of an unplugged or deleted folder holds the same images too.
         if self.is_offline or (is_known and not self._may_have_been_arriving(path, status)):
             return False
-        return self.landmarks.has_same_images(path)
+        return self.signature.has_same_images(path)
 
     def _may_have_been_arriving(self, path: bytes, status: os.stat_result) -> bool:
         """A move to another drive copies first, and a scan may see both folders."""
-        is_recent = status.st_ctime > max(self.landmarks.since, time.time() - LONGEST_MOVE_SECONDS)
+        is_recent = status.st_ctime > max(self.signature.since, time.time() - LONGEST_MOVE_SECONDS)
         return is_recent and os.path.basename(path) == os.path.basename(self.path)
 
 
@@ -53,12 +53,12 @@ class PickedFolders:
                 (kind, root, relative, text, _drives_over(db, root, relative))
                 for kind in (exclusions, protections)
                 for root in folders.roots(db)
-                for relative, text in kind.landmarks(db, root).items()
+                for relative, text in kind.signatures(db, root).items()
             ]
         for kind, root, relative, text, drives in picked:
-            known = Landmarks.parse(text) if text else None
+            known = FolderSignature.parse(text) if text else None
             if known is None or _is_in_place(known, full_path(root.path, relative)):
-                self._note_landmarks(kind, root, relative, known)
+                self._note_signature(kind, root, relative, known)
             else:
                 is_offline = not all(map(holds_anything, drives))
                 self._strays.append(_Stray(kind, root, relative, known, is_offline))
@@ -83,7 +83,7 @@ class PickedFolders:
         """Where a picked folder was replaced and has not turned up, the choice is the new one's."""
         for stray in self._strays:
             if stray.root in scanned_whole and not stray.is_offline:
-                self._note_landmarks(stray.kind, stray.root, stray.relative, stray.landmarks)
+                self._note_signature(stray.kind, stray.root, stray.relative, stray.signature)
 
     def _follow(self, stray: _Stray, root: Root, relative: bytes) -> None:
         """Another folder that has taken the old name keeps the choice too."""
@@ -93,23 +93,23 @@ class PickedFolders:
             if stray.relative in stray.kind.of(db, stray.root):  # Unless it has just been lifted.
                 if is_vacant:
                     stray.kind.remove(db, stray.root, stray.relative)
-                stray.kind.add(db, root, relative, stray.landmarks.text())
+                stray.kind.add(db, root, relative, stray.signature.text())
                 settings.note_change(db, to_index=False)
         for place in ((stray.root, stray.relative), (root, relative)):
-            self._note_landmarks(stray.kind, *place, stray.landmarks)
+            self._note_signature(stray.kind, *place, stray.signature)
 
-    def _note_landmarks(
-        self, kind: FolderList, root: Root, relative: bytes, former: Landmarks | None
+    def _note_signature(
+        self, kind: FolderList, root: Root, relative: bytes, former: FolderSignature | None
     ) -> None:
-        now = Landmarks.of(full_path(root.path, relative), former.since if former else None)
+        now = FolderSignature.of(full_path(root.path, relative), former.since if former else None)
         if now and now != former:
             with self._store.write() as db:
-                kind.set_landmarks(db, root, relative, now.text())
+                kind.set_signature(db, root, relative, now.text())
 
 
-def _is_in_place(landmarks: Landmarks, path: bytes) -> bool:
+def _is_in_place(signature: FolderSignature, path: bytes) -> bool:
     try:
-        return landmarks.is_same_folder(path, os.stat(native(path))) or landmarks.has_same_images(
+        return signature.is_same_folder(path, os.stat(native(path))) or signature.has_same_images(
             path
         )
     except OSError:

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from imagehash_app.imaging.file_system import native
 from imagehash_app.imaging.metadata import live_photos
-from imagehash_app.imaging.walk import UNKNOWN_STAMP, Listing, Walk
+from imagehash_app.imaging.walk import UNKNOWN_STAMP, FolderListing, Walk
 from imagehash_app.library import locations
 from imagehash_app.library.indexing.picked import PickedFolders, holds_anything
 from imagehash_app.library.labels.sources import Derived
@@ -80,7 +80,7 @@ class Scan:
         return sorted(vanished)
 
     def _note_reach(
-        self, root: Root, listing: Listing, problem: str | None, was_in_parent: bool
+        self, root: Root, listing: FolderListing, problem: str | None, was_in_parent: bool
     ) -> None:
         path = folders.full_path(root.path, listing.relative)
         if problem is None:
@@ -106,7 +106,7 @@ class Scan:
             self._recognised.add(path)
         return path in self._recognised
 
-    def _problem(self, root: Root, listing: Listing, known: Folder | None) -> str | None:
+    def _problem(self, root: Root, listing: FolderListing, known: Folder | None) -> str | None:
         if listing.error:
             is_missing = listing.error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
             return MISSING if is_missing else reason_for(listing.error)
@@ -133,7 +133,9 @@ class Scan:
             label = Derived(db).of_folder(relative)
             return folders.put(db, root, relative, label, is_mount, problem)
 
-    def _count_passed_over(self, folder_id: int, known: Folder | None, listing: Listing) -> None:
+    def _count_passed_over(
+        self, folder_id: int, known: Folder | None, listing: FolderListing
+    ) -> None:
         tally = folders.tally(listing.passed_over)
         former = (known.passed_over, known.videos_waiting) if known else (None, 0)
         if (tally, listing.videos_waiting) != former:
@@ -157,7 +159,7 @@ class Scan:
                 videos.note_brief(db, self._measured)
             self._measured.clear()
 
-    def _compare(self, folder_id: int, listing: Listing) -> Iterator[None]:
+    def _compare(self, folder_id: int, listing: FolderListing) -> Iterator[None]:
         found = listing.files
         with self._store.read() as db:
             stored = files.stamps(db, folder_id)

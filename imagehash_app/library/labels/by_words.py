@@ -31,7 +31,7 @@ class Nearest(NamedTuple):
     """The cosine between the picture and the name."""
 
 
-class Match(NamedTuple):
+class NameMatch(NamedTuple):
     content_id: int
     label: str
     confidence: float
@@ -65,7 +65,7 @@ class Words:
                 row = cosines[content_of[info.id]]
                 yield Nearest(info.path, self._names[row.argmax()], float(row.max()))
 
-    def best(self, db: Connection, limit: int) -> list[Match]:
+    def best(self, db: Connection, limit: int) -> list[NameMatch]:
         """Each name's surest match, then each name's second, and so on; long shots come last."""
         settled = _settled(db, self._names)
         kept = [(np.empty(0, np.int64), np.empty(0))] * len(self._names)
@@ -77,7 +77,7 @@ class Words:
                 rows = rows[~_is_among(ids[rows], settled[column])]
                 kept[column] = _surest(kept[column], ids[rows], sureness[rows, column], limit)
         places = {
-            Match(int(id_), name, float(confidence)): (confidence < 0.5, turn, -confidence)
+            NameMatch(int(id_), name, float(confidence)): (confidence < 0.5, turn, -confidence)
             for name, best in zip(self._names, kept, strict=True)
             for turn, (id_, confidence) in enumerate(zip(*best, strict=True))
         }

@@ -28,7 +28,7 @@ class Finding(NamedTuple):
     confidence: float
 
 
-class Review:
+class LabelReview:
     """Lives within one read transaction."""
 
     def __init__(self, db: Connection, progress: ProgressCallback) -> None:

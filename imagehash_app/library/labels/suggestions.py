@@ -13,7 +13,7 @@ from imagehash_app.store import files, labels
 from imagehash_app.store.connections import Connection
 
 if TYPE_CHECKING:
-    from imagehash_app.library.labels.review import Finding, Review
+    from imagehash_app.library.labels.review import Finding, LabelReview
 
 
 @dataclass(frozen=True)
@@ -86,11 +86,11 @@ class Suggestions:
                 labels.unreject(db, content_id, suggestion.replaces or suggestion.label)
 
 
-def _review(db: Connection, limit: int, progress: ProgressCallback) -> "Review":
-    from imagehash_app.library.labels.review import Review  # Slow to import.
+def _review(db: Connection, limit: int, progress: ProgressCallback) -> "LabelReview":
+    from imagehash_app.library.labels.review import LabelReview  # Slow to import.
 
     _check_limit(limit)
-    return Review(db, progress)
+    return LabelReview(db, progress)
 
 
 def _check_limit(limit: int) -> None:

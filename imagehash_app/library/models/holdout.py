@@ -39,7 +39,7 @@ def draw_holdout(db: Connection, descriptor_key: str, seed: int) -> Holdout:
             f"and this library has {len(ids)}."
         )
     every_label = LabelMatrix(db).rows(ids)
-    labels = _telling_labels(every_label, rng)
+    labels = _informative_labels(every_label, rng)
     if labels is None:
         rows = rng.permutation(len(ids))[:SAMPLE_SIZE]
         queries, rest = np.split(np.arange(len(rows)), [len(rows) // 5])
@@ -51,7 +51,7 @@ def draw_holdout(db: Connection, descriptor_key: str, seed: int) -> Holdout:
     return _split(vectors, labels[rows], is_labelled.mean() >= 0.5, rng)
 
 
-def _telling_labels(every: Any, rng: np.random.Generator) -> Any:
+def _informative_labels(every: Any, rng: np.random.Generator) -> Any:
     """The columns to judge by, or None if they are too few."""
     counts = np.bincount(every.indices, minlength=every.shape[1])
     labelled = np.count_nonzero(np.diff(every.indptr))

@@ -18,7 +18,7 @@ from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import Filters
 from imagehash_app.store import frames, images, labels, saved_searches, settings
 from imagehash_app.store.connections import Connection
-from imagehash_app.store.saved_searches import LEFT_OFF, Stored
+from imagehash_app.store.saved_searches import LEFT_OFF, StoredSearch
 
 MAX_NAME_LENGTH = 200
 
@@ -63,7 +63,7 @@ class Version:
     """A saved search as it was, for ``revert``. ``stored`` is None if there was no such search."""
 
     id: int
-    stored: Stored | None
+    stored: StoredSearch | None
 
 
 class Searches:
@@ -137,13 +137,13 @@ def _id_of(db: Connection, name: str) -> int | None:
     return known.get(folded(name))
 
 
-def _require(db: Connection, search_id: int) -> Stored:
+def _require(db: Connection, search_id: int) -> StoredSearch:
     if (stored := saved_searches.get(db, search_id)) is None:
         raise InvalidRequest("That saved search has been deleted.")
     return stored
 
 
-def _put(db: Connection, search_id: int | None, new: Stored) -> Version:
+def _put(db: Connection, search_id: int | None, new: StoredSearch) -> Version:
     if _id_of(db, new.name or "") not in (None, search_id):
         raise InvalidRequest(f"There is a saved search called “{new.name}” already.")
     former = None if search_id is None else saved_searches.get(db, search_id)
@@ -151,7 +151,7 @@ def _put(db: Connection, search_id: int | None, new: Stored) -> Version:
     return Version(saved_searches.put(db, search_id, new), former)
 
 
-def _summary(db: Connection, search_id: int, stored: Stored) -> SavedSearch:
+def _summary(db: Connection, search_id: int, stored: StoredSearch) -> SavedSearch:
     question, filters = stored.question, filters_in(stored)
     picture = question["part"] or question["picture"]
     asked = question["words"], picture and picture["name"], len(question["marks"])
@@ -169,7 +169,7 @@ def _gone(db: Connection, filters: Filters) -> Gone:
     return gone
 
 
-def _opened(db: Connection, stored: Stored) -> Opened:
+def _opened(db: Connection, stored: StoredSearch) -> Opened:
     search = unpacked(stored)
     gone = _gone(db, search.filters)
     lifted: Gone = dict.fromkeys(gone)

@@ -12,7 +12,7 @@ from PIL import Image
 from imagehash_app.imaging.decode import decode, normalise
 from imagehash_app.library.images.examples import DETAIL_SIZE, Origin
 from imagehash_app.records import LOOK, NO_FILTERS, Example, Filters, Order
-from imagehash_app.store.saved_searches import Stored
+from imagehash_app.store.saved_searches import StoredSearch
 
 _PLAIN_FIELDS = ("words", "by", "wants_copies", "by_date", "order", "box")
 _FILTER_TYPES = {name: get_args(hint) for name, hint in get_type_hints(Filters).items()}
@@ -43,7 +43,7 @@ class Search:
     order: Order = "date"
 
 
-def packed(name: str | None, search: Search) -> Stored:
+def packed(name: str | None, search: Search) -> StoredSearch:
     files: list[bytes] = []
 
     def place_of(file: bytes) -> int:
@@ -67,10 +67,10 @@ def packed(name: str | None, search: Search) -> Stored:
         "part": search.part and entry(search.part),
         "marks": [entry(picture) | {"good": good} for picture, good in search.marks],
     }
-    return Stored(name, question, tuple(files))
+    return StoredSearch(name, question, tuple(files))
 
 
-def unpacked(stored: Stored) -> Search:
+def unpacked(stored: StoredSearch) -> Search:
     question, files = stored.question, stored.pictures
 
     def picture(entry: dict[str, Any]) -> SearchPicture:
@@ -93,7 +93,7 @@ def unpacked(stored: Stored) -> Search:
     )
 
 
-def filters_in(stored: Stored) -> Filters:
+def filters_in(stored: StoredSearch) -> Filters:
     given = stored.question["filters"]
     return Filters(**{name: _filter_value(name, value) for name, value in given.items()})
 

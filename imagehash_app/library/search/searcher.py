@@ -15,7 +15,7 @@ from imagehash_app.library import indexes
 from imagehash_app.library.images.filters import allowed_ids
 from imagehash_app.library.indexes import WORDS
 from imagehash_app.library.search.by_marks import MAX_MARKS, MarkedSearch, ruled_out
-from imagehash_app.library.search.by_picture import Search
+from imagehash_app.library.search.by_picture import PictureQuery
 from imagehash_app.library.search.by_words import NAMED_SCORE, Guides, WordsSearch
 from imagehash_app.library.search.candidates import Candidates
 from imagehash_app.library.search.names import Names
@@ -100,7 +100,7 @@ class Similar:
             search = MarkedSearch(db, snapshot, good, question.unliked)
             found = search.rank(top, snapshot.mask(allowed))
         else:
-            found = Search(db, snapshot, good[0]).rank(top, snapshot.mask(allowed))
+            found = PictureQuery(db, snapshot, good[0]).rank(top, snapshot.mask(allowed))
         return found.amended(coverage=snapshot.coverage(db))
 
     def _by_words(

@@ -1,4 +1,4 @@
-"""Reads the telling frames of videos, once their posters and the pictures are searchable."""
+"""Reads the representative frames of videos, once their posters and the pictures are searchable."""
 
 from collections import Counter
 

@@ -53,7 +53,7 @@ class Task:
     time: float | None = None
     """Asks for one frame of a video."""
     stretch: tuple[float, float, float] | None = None
-    """Asks for the telling frames from a start to an end, of a video of some duration."""
+    """Asks for the representative frames from a start to an end, of a video of some duration."""
     stamp: Stamp = (0, None)
     """Either of those is read only if the file still has this size and mtime."""
 
@@ -67,7 +67,7 @@ class Poster(Picture):
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class DescribedFrame:
     time: float
     vector: np.ndarray
     thumbnail: bytes
@@ -101,7 +101,7 @@ class Read:
     stamp: tuple[int, int]
     described: Described | None
     metadata: Metadata
-    frames: tuple[Frame, ...] = ()
+    frames: tuple[DescribedFrame, ...] = ()
     """Of a stretch. There is a ``problem`` if it could not be read to its end."""
     problem: str | None = None
 
@@ -187,7 +187,9 @@ def _read_in_video(file: BinaryIO, task: Task, descriptor: str) -> tuple[Outcome
         return Failed(None, try_again=True), None
     read, picture = Read(b"", (0, 0), None, Metadata()), None
     if task.stretch:
-        read = _with_frames(read, video.telling_frames(kept_alive(file), *task.stretch), descriptor)
+        read = _with_frames(
+            read, video.representative_frames(kept_alive(file), *task.stretch), descriptor
+        )
     elif task.time is not None:
         pixels = video.frame_at(kept_alive(file), task.time, WORKING_SIZE).pixels
         picture = Picture(pixels, *pixels.size, "", None, "")
@@ -199,7 +201,7 @@ def _with_frames(read: Read, stills: Iterator[video.Still], descriptor: str) -> 
     try:
         for still in stills:
             vector = DESCRIPTORS[descriptor].describe(still.pixels).astype(np.float16)
-            frames.append(Frame(still.time, vector, as_thumbnail(still.pixels)))
+            frames.append(DescribedFrame(still.time, vector, as_thumbnail(still.pixels)))
             keep_alive()
     except UnreadableImage as error:  # What came before the damage still counts.
         problem = str(error)

@@ -43,7 +43,7 @@ class Overlay:
     inside: np.ndarray
 
 
-class Grid:
+class SampleGrid:
     """Samples over the part of the query that the image covers."""
 
     def __init__(self, query: Image.Image, image: Image.Image, warp: np.ndarray, side: int) -> None:
@@ -104,7 +104,7 @@ def align(
     """For grey pictures: the refined warp and the agreement under it, or None if they part."""
     first_scale = scale_of(warp)
     for level in LEVELS:
-        grid = Grid(query, image, warp, level.side)
+        grid = SampleGrid(query, image, warp, level.side)
         for _ in range(level.steps):
             overlay = grid.overlay(warp)
             if overlay.inside.mean() < SMALLEST_OVERLAP:
@@ -120,7 +120,9 @@ def align(
             return None
     share, detailed = _agreement(grid.overlay(warp))
     if detailed < LITTLE_DETAIL:  # A soft picture shows its detail only from further away.
-        share = max(share, _agreement(Grid(query, image, warp, LEVELS[1].side).overlay(warp))[0])
+        share = max(
+            share, _agreement(SampleGrid(query, image, warp, LEVELS[1].side).overlay(warp))[0]
+        )
     return warp, share
 
 
@@ -136,7 +138,7 @@ def still_agreement(
 ) -> tuple[float, float]:
     """For grey pictures from a camera that stands still: the share of the area in which nothing
     has moved, and the agreement there. Black bars count for nothing."""
-    overlay = Grid(query, frame, warp, STILL_SIDE).overlay(warp)
+    overlay = SampleGrid(query, frame, warp, STILL_SIDE).overlay(warp)
     shown = overlay.inside & (_blurred((overlay.pair.max(axis=0) < BLACK) * 1.0) < 0.05)
     if shown.mean() < SMALLEST_OVERLAP:
         return 0.0, 0.0

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app.imaging.borders import WHOLE, Box, area, inside_border
-from imagehash_app.matching.copies.alignment import Grid, corners_of, foreign_share, scale_of
+from imagehash_app.matching.copies.alignment import SampleGrid, corners_of, foreign_share, scale_of
 
 COLOUR_SIDE = 32
 GREY_CHROMA = 2.5
@@ -33,7 +33,7 @@ class Match:
 
 def compare(query: Image.Image, image: Image.Image, warp: np.ndarray, agreement: float) -> Match:
     query, warp, had_border = _without_covering_border(query, image, warp)
-    overlay = Grid(query.convert("L"), image.convert("L"), warp, DETAIL_SIDE).overlay(warp)
+    overlay = SampleGrid(query.convert("L"), image.convert("L"), warp, DETAIL_SIDE).overlay(warp)
     explained = _covered(query, inside_border(query), image, warp)
     is_tilted = abs(np.degrees(np.arctan2(warp[1, 0], warp[0, 0]))) > LEAST_TILT
     whole = WHOLE_SHARE - 0.1 * is_tilted  # Tilting alone loses the corners.
@@ -67,7 +67,7 @@ def _without_covering_border(
     left, top, right, bottom = np.rint(np.multiply(inside_border(query), query.size * 2)).tolist()
     if not ((left and right < query.width) or (top and bottom < query.height)):
         return query, warp, False
-    grid = Grid(query.convert("L"), image.convert("L"), warp, DETAIL_SIDE)
+    grid = SampleGrid(query.convert("L"), image.convert("L"), warp, DETAIL_SIDE)
     overlay, (x, y, _) = grid.overlay(warp), grid.to_query @ grid.points
     in_border = ((x < left) | (x > right) | (y < top) | (y > bottom)) & overlay.inside.ravel()
     border, beneath = overlay.pair.reshape(2, -1)[:, in_border]
@@ -89,7 +89,7 @@ def _covered(picture: Image.Image, box: Box, other: Image.Image, warp: np.ndarra
 
 def _colour_changes(query: Image.Image, image: Image.Image, warp: np.ndarray) -> dict[str, bool]:
     bands = zip(query.convert("YCbCr").split(), image.convert("YCbCr").split(), strict=True)
-    overlays = [Grid(*pair, warp, COLOUR_SIDE).overlay(warp) for pair in bands]
+    overlays = [SampleGrid(*pair, warp, COLOUR_SIDE).overlay(warp) for pair in bands]
     samples = np.array([each.pair[:, each.inside] for each in overlays])  # Band, picture, sample.
     gaps = np.median(np.abs(samples[:, 0] - samples[:, 1]), axis=1)
     query_chroma, image_chroma = np.percentile(np.hypot(*(samples[1:] - 128)), 75, axis=1)

@@ -164,8 +164,8 @@ def _differs_only_at_edges(way: Copying) -> bool:
     gaps = sample.steps / 2 - np.abs(sample.predicted - sample.rounded(sample.predicted))
     order = np.argsort(np.square(sample.predicted).sum(axis=1))
     smooth = order[np.cumsum((gaps[order] < ON_THE_BRINK).sum(axis=1)) <= 2 * LEAST_ON_THE_BRINK]
-    is_telling = (gaps[smooth] < ON_THE_BRINK).sum() >= LEAST_ON_THE_BRINK
-    return bool(is_telling and not is_tipped[smooth].any() and is_tipped.sum() >= LEAST_TIPPED)
+    is_conclusive = (gaps[smooth] < ON_THE_BRINK).sum() >= LEAST_ON_THE_BRINK
+    return bool(is_conclusive and not is_tipped[smooth].any() and is_tipped.sum() >= LEAST_TIPPED)
 
 
 def _grain(sample: Sample, pair: Pair) -> float:

@@ -11,7 +11,7 @@ VERSION = 1
 """Raise it when an answer could change, so that the remembered ones are made again."""
 OUTLINE_SIDE, CONTRAST_FLOOR = 32, 8.0
 MOST_GAP_OF_A_COPY, MOST_GAP_IN_A_BURST = 0.3, 0.7
-GLANCE_SIDE, MOST_GLANCE_ERROR = 48, 12
+COARSE_SIDE, MOST_COARSE_ERROR = 48, 12
 LEAST_AGREEMENT, LEAST_AGREEMENT_IN_A_BURST = 0.45, 0.2
 SHARPNESS_SIDE, SHARPNESS_TILES, SHARPEST_SHARE = 1280, 40, 0.1
 _WHOLE = (0.0, 0.0, 1.0, 1.0)
@@ -31,14 +31,14 @@ def may_be_one_picture(first: Image.Image, second: Image.Image) -> bool:
 def look_the_same(first: Image.Image, second: Image.Image) -> bool:
     """All that can be said of a file that is offline."""
     size = (
-        min(GLANCE_SIDE, first.width, second.width),
-        min(GLANCE_SIDE, first.height, second.height),
+        min(COARSE_SIDE, first.width, second.width),
+        min(COARSE_SIDE, first.height, second.height),
     )
     one, other = (
         np.asarray(each.resize(size, Image.Resampling.BILINEAR).filter(ImageFilter.BoxBlur(1)), int)
         for each in (first, second)
     )
-    return bool(np.abs(one - other).max() <= MOST_GLANCE_ERROR)
+    return bool(np.abs(one - other).max() <= MOST_COARSE_ERROR)
 
 
 def are_similar(first: Image.Image, second: Image.Image, is_burst: bool) -> bool:

@@ -50,8 +50,8 @@ def carries_the_grid(pair: Pair) -> bool:
         waves = (np.abs(coefficients(part)) / steps)[:, 1:]
         counts.append([((waves > low) & (waves < high)).sum() for low, high in (GAP, PEAK)])
     (gap, peak), (gap_between, peak_between) = counts
-    is_telling = min(peak, gap_between) >= LEAST_COUNT
-    return bool(is_telling and gap * peak_between < MOST_GAP_SHARE * peak * gap_between)
+    is_conclusive = min(peak, gap_between) >= LEAST_COUNT
+    return bool(is_conclusive and gap * peak_between < MOST_GAP_SHARE * peak * gap_between)
 
 
 def lost_share(sample: Sample, own_steps: np.ndarray) -> float | None:

@@ -11,13 +11,13 @@ from imagehash_app.matching.duplicates.copying import Copying
 from imagehash_app.matching.duplicates.direction import Difference
 from imagehash_app.matching.duplicates.sameness import are_one_picture, worth
 
-__all__ = ["TWO_PICTURES", "VERSION", "Difference", "Source", "Verdict", "judge"]
+__all__ = ["TWO_PICTURES", "VERSION", "Ancestor", "Difference", "Verdict", "judge"]
 
 VERSION = 4
 """Raise it when a verdict could change, so that the remembered ones are made again."""
 
 
-class Source(IntEnum):
+class Ancestor(IntEnum):
     """Which of two files is shown to carry what the other has."""
 
     FIRST = 1
@@ -27,21 +27,21 @@ class Source(IntEnum):
 
 class Verdict(NamedTuple):
     difference: Difference
-    source: Source = Source.NEITHER
+    source: Ancestor = Ancestor.NEITHER
 
     @property
     def is_one_picture(self) -> bool:
         return self.difference is not Difference.PICTURE
 
     def swapped(self) -> "Verdict":
-        return Verdict(self.difference, Source(-self.source))
+        return Verdict(self.difference, Ancestor(-self.source))
 
     def as_number(self) -> int:
         return 3 * self.difference + self.source + 1
 
     @classmethod
     def from_number(cls, number: int) -> "Verdict":
-        return cls(Difference(number // 3), Source(number % 3 - 1))
+        return cls(Difference(number // 3), Ancestor(number % 3 - 1))
 
 
 TWO_PICTURES = Verdict(Difference.PICTURE)
@@ -55,7 +55,7 @@ def judge(first: Stored, second: Stored) -> Verdict:
         return TWO_PICTURES
     if forward.is_equal:  # A lossless file of a lossy one's very pixels was made from it.
         lossless = first.compression.is_lossless, second.compression.is_lossless
-        return Verdict(Difference.NONE, Source(lossless[1] - lossless[0]))
+        return Verdict(Difference.NONE, Ancestor(lossless[1] - lossless[0]))
     verdicts = [Verdict(_difference(copying), source) for copying, source in _likely(forward)]
     shown = [each for each in verdicts if each.difference is Difference.NONE]
     if len(shown) == 1 or (verdicts and not shown):
@@ -63,22 +63,22 @@ def judge(first: Stored, second: Stored) -> Verdict:
     return Verdict(Difference.UNEXPLAINED)
 
 
-def _likely(forward: Copying) -> Iterator[tuple[Copying, Source]]:
+def _likely(forward: Copying) -> Iterator[tuple[Copying, Ancestor]]:
     """Each way round that the pixels speak for."""
     reverse = forward.reverse
     if not forward.pair.is_resized:
-        ways = (forward, reverse, Source.FIRST), (reverse, forward, Source.SECOND)
+        ways = (forward, reverse, Ancestor.FIRST), (reverse, forward, Ancestor.SECOND)
         yield from ((way, source) for way, back, source in ways if _is_saved_from(way, back))
     elif forward.source.format == "RAW":
-        yield forward, Source.FIRST
+        yield forward, Ancestor.FIRST
     elif forward.pair.copy.getcolors(1):  # A flat colour is the same at any size.
         return
     elif forward.carries_the_grid:
-        yield reverse, Source.SECOND
+        yield reverse, Ancestor.SECOND
     elif _has_lost_to_its_steps(forward):
-        yield forward, Source.FIRST
+        yield forward, Ancestor.FIRST
     elif reverse.is_picked or (reverse.fits_on_a_tile and reverse.is_reproduced):
-        yield reverse, Source.SECOND
+        yield reverse, Ancestor.SECOND
     else:
         detail = lineage.detail_beyond(reverse.pair)
         if forward.pair.is_sampled:  # Only stated steps can vouch for such a filter.
@@ -86,10 +86,10 @@ def _likely(forward: Copying) -> Iterator[tuple[Copying, Source]]:
         else:
             is_shown = detail.is_plain or (forward.is_reproduced and detail.is_past_rounding)
         if is_shown:
-            yield forward, Source.FIRST
+            yield forward, Ancestor.FIRST
         elif not (detail.is_past_rounding or forward.is_reproduced or forward.is_picked):
             is_exact = reverse.copy.compression.is_lossless and reverse.likeliest.shows_rounding
-            yield from [(reverse, Source.SECOND)] if is_exact else []
+            yield from [(reverse, Ancestor.SECOND)] if is_exact else []
 
 
 def _is_saved_from(way: Copying, back: Copying) -> bool:

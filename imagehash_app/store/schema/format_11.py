@@ -120,13 +120,16 @@ CREATE TABLE dormant_choices (
     kind TEXT NOT NULL,  -- The table that it returns to.
     root BLOB NOT NULL,
     path BLOB NOT NULL,
-    landmarks TEXT,
+    signature TEXT,
     PRIMARY KEY (kind, root, path)
 ) WITHOUT ROWID;
 
+ALTER TABLE exclusions RENAME COLUMN landmarks TO signature;
+ALTER TABLE protections RENAME COLUMN landmarks TO signature;
+
 -- A folder was recognised by the names of its files, which an excluded one must not leave here.
-UPDATE exclusions SET landmarks = with_hashed_names(landmarks);
-UPDATE protections SET landmarks = with_hashed_names(landmarks);
+UPDATE exclusions SET signature = with_hashed_names(signature);
+UPDATE protections SET signature = with_hashed_names(signature);
 
 -- The contents up to this one have been compared with those that are missed.
 INSERT OR REPLACE INTO settings SELECT 'followed_up_to', coalesce(max(id), 0) FROM contents;

@@ -2,14 +2,14 @@ import threading
 
 import pytest
 
-from imagehash_app.gui.background.jobs import Job, JobQueue, Reader, explain
+from imagehash_app.gui.background.jobs import Job, JobQueue, ReadLane, explain
 from imagehash_app.gui.shell import status_bar
 from imagehash_app.progress import Progress
 
 
 @pytest.fixture
 def reader(qapp):
-    yield (reader := Reader())
+    yield (reader := ReadLane())
     reader.shutdown()
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from imagehash_app.gui import state as state_module
-from imagehash_app.gui.background.jobs import Job, JobQueue, Reader
+from imagehash_app.gui.background.jobs import Job, JobQueue, ReadLane
 from imagehash_app.gui.models.model_offer import when_available
 from imagehash_app.library.library import Library
 from tests.gui.driver import PER_KIND, settle
@@ -60,7 +60,12 @@ def test_polling_and_checking_weights_stay_off_the_gui_thread(qtbot, window, mon
 
 
 def test_errors_that_nobody_waits_for_are_logged(qtbot, caplog):
-    jobs, reader, running, release = JobQueue(), Reader(), threading.Semaphore(0), threading.Event()
+    jobs, reader, running, release = (
+        JobQueue(),
+        ReadLane(),
+        threading.Semaphore(0),
+        threading.Event(),
+    )
 
     def fail_late(message, gate):
         running.release()

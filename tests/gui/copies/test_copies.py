@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageOps
 from PySide6.QtCore import QRectF, Qt
 
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.search.parts import PartDialog
 from tests.gui.driver import command, hold_the_job_lane, settle, shown_names
 from tests.gui.keys import press
@@ -19,7 +19,7 @@ def texture(seed, size=(400, 300)):
 
 
 def search(qtbot, window, source):
-    window.querying.search_for(Picture(source, "query"))
+    window.querying.search_for(OfferedPicture(source, "query"))
     settle(qtbot, window)
 
 
@@ -72,7 +72,7 @@ def test_a_tag_describes_its_tile_and_no_copy_hints_at_a_box(qtbot, window, tmp_
 
 def test_cancelled_preparation_does_not_claim_that_there_is_no_copy(qtbot, window):
     hold_the_job_lane(window)
-    window.querying.search_for(Picture(texture(1), "query"), copies=True)
+    window.querying.search_for(OfferedPicture(texture(1), "query"), copies=True)
     qtbot.waitUntil(lambda: len(window.state.jobs.pending) == 2)
     assert window.workspace.grid._placeholder[0] == "Preparing to find copies"
     window.state.jobs.cancel(*reversed(window.state.jobs.pending))

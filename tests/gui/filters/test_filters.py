@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog
 
 from imagehash_app.gui.filters.conditions import period
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.records import Filters
 from tests.gui.driver import paint, settle, shown_names
 from tests.gui.keys import press
@@ -108,7 +108,7 @@ def test_a_field_that_cannot_be_used_says_so(qtbot, window):
 
 def test_the_cut_off_applies_to_rankings_alone(qtbot, window):
     bar, state = window.filtering.bar, window.state
-    window.querying.search_for(Picture(paint("bars", 99), "new"))
+    window.querying.search_for(OfferedPicture(paint("bars", 99), "new"))
     settle(qtbot, window)
     distances = state.results.ranking.distances
     limit = int(distances[3])
@@ -130,7 +130,7 @@ def test_the_cut_off_applies_to_rankings_alone(qtbot, window):
 
 def test_filters_apply_to_copies(qtbot, window):
     window.state.set_filters(Filters(name="discs"))
-    window.querying.search_for(Picture(paint("bars", 2), "copy"), copies=True)
+    window.querying.search_for(OfferedPicture(paint("bars", 2), "copy"), copies=True)
     settle(qtbot, window)
     assert (shown_names(window), placeholder(window)) == ([], "No copy matches the filters")
     window.filtering.bar.clear()

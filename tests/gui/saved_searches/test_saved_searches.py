@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QApplication
 
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.widgets.naming import NameDialog
 from imagehash_app.library.subjects import Subjects
 from imagehash_app.records import SUBJECT, Filters
@@ -44,7 +44,7 @@ def test_a_part_of_pasted_pixels_is_saved_with_its_marks_and_filters(qtbot, wind
     press(window, "Ctrl+S")
     assert "and then save" in window.status.message.text()
     state.set_filters(filters := Filters(label="discs", min_side=10))
-    window.querying.search_for(Picture(paint("discs", 40), "Pasted picture"))
+    window.querying.search_for(OfferedPicture(paint("discs", 40), "Pasted picture"))
     settle_edits(qtbot, window)
     window.parts.pick(part := QRectF(0.25, 0, 0.5, 0.75))
     settle_edits(qtbot, window)
@@ -107,7 +107,7 @@ def test_each_library_reopens_where_it_was_left(qtbot, launch, window, indexed_p
     paint("bars", 41).save(query := tmp_path / "query.png")
     state.set_filters(filters := Filters(collection="Most", min_side=10))
     state.set_order("size")
-    window.querying.search_for(Picture(query, query.name))
+    window.querying.search_for(OfferedPicture(query, query.name))
     settle_edits(qtbot, window)
     query.unlink()
     press(window, "Ctrl+S")

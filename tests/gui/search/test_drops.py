@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui.grid.drag import IMAGE_IDS_MIME
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.search.drops import unpack
 from tests.gui.driver import drop, settle, shown_names, urls
 from tests.systems import needs_any_name
@@ -46,7 +46,7 @@ def test_a_temporary_file_is_read_before_the_drop_returns(photos, tmp_path):
     temporary = shutil.copy(photos / "bars" / "bars-0.png", tmp_path / "download.png")
     mime = urls(temporary)
     mime.setHtml("<img>")
-    assert unpack(mime, "").pictures == [Picture(temporary.read_bytes(), "download.png")]
+    assert unpack(mime, "").pictures == [OfferedPicture(temporary.read_bytes(), "download.png")]
 
 
 def test_bad_drops_are_explained_and_keep_the_search(qtbot, window, photos, tmp_path):
@@ -84,8 +84,8 @@ def test_a_pasted_path_names_its_folder(tmp_path):
 def test_tile_ids_count_only_in_their_own_window(tmp_path):
     mime = urls(tmp_path / "a.png")
     mime.setData(IMAGE_IDS_MIME, b"7,9")
-    assert unpack(mime, "", own_tiles=True).pictures == [Picture(7), Picture(9)]
-    assert unpack(mime, "").pictures == [Picture(tmp_path / "a.png", "a.png")]
+    assert unpack(mime, "", own_tiles=True).pictures == [OfferedPicture(7), OfferedPicture(9)]
+    assert unpack(mime, "").pictures == [OfferedPicture(tmp_path / "a.png", "a.png")]
 
 
 def test_a_damaged_data_address_is_explained():

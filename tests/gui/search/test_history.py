@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
-from imagehash_app.gui.marks import Picture, Query
+from imagehash_app.gui.marks import OfferedPicture, Query
 from imagehash_app.gui.search import history as trail
 from imagehash_app.gui.search.history import Trail
 from imagehash_app.gui.state import Request
@@ -39,9 +39,9 @@ def test_back_and_forward_restore_the_whole_search(qtbot, window):
     grid.select_id(tile := int(grid.ids()[7]))
     views = [view()]
     for act in (
-        lambda: window.querying.search_for(Picture(paint("bars", 1), "first")),
+        lambda: window.querying.search_for(OfferedPicture(paint("bars", 1), "first")),
         lambda: window.parts.pick(QRectF(0, 0, 0.6, 0.6)),
-        lambda: window.marking.add([Picture(paint("discs", 50), "good")]),
+        lambda: window.marking.add([OfferedPicture(paint("discs", 50), "good")]),
         lambda: state.set_filters(Filters(name="s-1")),
         lambda: tree.setCurrentItem(tree.items[Filters(label="bars")]),
         lambda: press(window, "Alt+3"),

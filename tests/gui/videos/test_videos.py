@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 import pytest
+from imagehash_app.library.videos.segments import Stretches
 from PIL import Image, ImageQt
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFont
@@ -14,13 +15,12 @@ from imagehash_app.gui.grid.drag import drag_data
 from imagehash_app.gui.grid.layout import PADDING
 from imagehash_app.gui.grid.tile import tooltip
 from imagehash_app.gui.grid.view import MIN_TILE
-from imagehash_app.gui.marks import Picture
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.saved_searches.requests import search_of
 from imagehash_app.gui.search.drops import unpack
 from imagehash_app.gui.widgets.video_badge import VideoBadge
 from imagehash_app.gui.wording import clock
 from imagehash_app.library.library import Library
-from imagehash_app.library.videos.stretches import Stretches
 from imagehash_app.records import ImageInfo
 from tests.gui.driver import command, drop, paint_photos, settle, shown_names, urls
 from tests.gui.keys import press, settle_edits
@@ -67,7 +67,7 @@ def only_videos(filmed, tmp_path):
 
 
 def search(qtbot, window, shot, copies=False):
-    window.querying.search_for(Picture(SCENES[shot], "still.png"), copies=copies)
+    window.querying.search_for(OfferedPicture(SCENES[shot], "still.png"), copies=copies)
     settle(qtbot, window)
     qtbot.waitUntil(lambda: shown_names(window)[:1] == ["film.mp4"], timeout=30_000)
     settle(qtbot, window)
@@ -123,8 +123,8 @@ def test_new_photos_appear_while_videos_are_read(qtbot, launch, only_videos, mon
     library, progress = window.state.library, window.videos.reading.progress
     qtbot.waitUntil(window.videos.offer.isVisible)
 
-    def never_finish(stretches):
-        stretches.total = 4
+    def never_finish(segments):
+        segments.total = 4
         return not time.sleep(0.02)
 
     with monkeypatch.context() as patch:

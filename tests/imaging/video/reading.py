@@ -21,8 +21,10 @@ def frame_at(path, time, *size):
 def stills(path):
     with open(path, "rb") as file:
         duration = video.probe(file).duration
-        parts = video.stretches(duration)
-        return [each for part in parts for each in video.telling_frames(file, *part, duration)]
+        parts = video.segments(duration)
+        return [
+            each for part in parts for each in video.representative_frames(file, *part, duration)
+        ]
 
 
 def gap(first, second):

@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 
 from imagehash_app.imaging import video
 from imagehash_app.imaging.video import film as films
-from imagehash_app.imaging.video import key_frames, skimming
+from imagehash_app.imaging.video import frame_choice, skimming
 from tests.imaging.video.reading import gap, poster, stills
 from tests.videos import SIZE, held, pan, scene, write_clip, write_film
 
@@ -75,7 +75,7 @@ def test_a_pan_is_followed_up_to_a_cut(tmp_path, decoding):
 
 @pytest.mark.parametrize("suffix", ["mp4", "mts"])
 @pytest.mark.parametrize("interval", [1, 5, 22, 42, 1000])
-def test_no_gap_is_long_within_or_between_stretches(tmp_path, decoding, suffix, interval):
+def test_no_gap_is_long_within_or_between_segments(tmp_path, decoding, suffix, interval):
     frames = held(SCENES[0], 500, (64, 36))
     path = write_clip(tmp_path / f"a.{suffix}", frames, 5, options=keyframe_every(interval))
     times = [still.time for still in stills(path)]
@@ -93,7 +93,7 @@ def test_a_quiet_film_is_read_from_its_keyframes(tmp_path, monkeypatch):
 
 
 def test_the_limit_is_spread_over_the_film(tmp_path, monkeypatch):
-    monkeypatch.setattr(key_frames, "MAX_FRAMES", 40)
+    monkeypatch.setattr(frame_choice, "MAX_FRAMES", 40)
     film = write_film(tmp_path / "a.mp4", SCENES * 25, 0.5, (64, 36), rate=2)
     times = [still.time for still in stills(film.path)]
     assert 30 < len(times) < 40
@@ -101,8 +101,8 @@ def test_the_limit_is_spread_over_the_film(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("duration", [0.04, 59, 91, 3600.5])
-def test_stretches_cover_the_film(duration):
-    parts = video.stretches(duration)
+def test_segments_cover_the_film(duration):
+    parts = video.segments(duration)
     assert (parts[0][0], parts[-1][1]) == (0, duration)
     assert all(first[1] == second[0] for first, second in pairwise(parts))
     assert all(0 < end - start <= 90 for start, end in parts)

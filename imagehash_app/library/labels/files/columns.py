@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from imagehash_app.library.labels.files.finder import ImageFinder, has_picture_suffix
-from imagehash_app.library.labels.files.rows import AmbiguousLabelFile, Options, Row, quoted
+from imagehash_app.library.labels.files.rows import AmbiguousLabelFile, LabelRow, Options, quoted
 from imagehash_app.library.output import split_labels
 
 NATIVE = ("path", "label")
@@ -73,15 +73,17 @@ class Columns:
     is_export: bool
     is_plural: bool
 
-    def row(self, line: int, path: str, cell: str) -> Row:
+    def row(self, line: int, path: str, cell: str) -> LabelRow:
         if self.separator:
-            return Row(line, path, cell.split(self.separator))
+            return LabelRow(line, path, cell.split(self.separator))
         if not (self.is_native or self.is_export) and _LIST.fullmatch(cell):  # From pandas.
-            return Row(line, path, ["".join(groups) for groups in _LISTED.findall(cell)])
+            return LabelRow(line, path, ["".join(groups) for groups in _LISTED.findall(cell)])
         if not self.is_plural:
-            return Row(line, path, [cell])
+            return LabelRow(line, path, [cell])
         # The column date_source came with the quoting.
-        return Row(line, path, split_labels(cell), "" if "date_source" in self.header else cell)
+        return LabelRow(
+            line, path, split_labels(cell), "" if "date_source" in self.header else cell
+        )
 
 
 @dataclass(frozen=True)

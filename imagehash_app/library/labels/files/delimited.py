@@ -22,8 +22,8 @@ from imagehash_app.library.labels.files.rows import (
     LONGEST_ENTRY,
     NOT_UTF8,
     Contents,
+    LabelRow,
     Options,
-    Row,
     fault,
     refusal,
 )
@@ -165,7 +165,7 @@ class _Text:
 
     def _flagged_rows(
         self, records: Iterable[_Record], header: list[str], path: int, classes: list[int]
-    ) -> Iterator[Row]:
+    ) -> Iterator[LabelRow]:
         for line, cells in records:
             if not "".join(cells).strip():
                 continue
@@ -173,11 +173,13 @@ class _Text:
             flags = {at: FLAGS.get(cells[at].strip()) for at in classes}
             if None in flags.values():
                 raise fault(self._file, line, "Each class's column must hold 1 or 0.")
-            yield Row(line, unguarded(cells[path]), [header[at] for at in classes if flags[at]])
+            yield LabelRow(
+                line, unguarded(cells[path]), [header[at] for at in classes if flags[at]]
+            )
 
     def _rows(
         self, records: Iterable[_Record], delimiter: str, columns: Columns, first: Sequence[str]
-    ) -> Iterator[Row]:
+    ) -> Iterator[LabelRow]:
         # A spreadsheet pads the header with empty cells to the width of its longest row.
         used = (columns.path, columns.label)
         width = 1 + max(*used, *(at for at, cell in enumerate(first) if cell.strip()))

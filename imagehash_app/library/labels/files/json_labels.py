@@ -9,7 +9,14 @@ from typing import Any, TextIO
 from imagehash_app.library.labels.files.columns import SAMPLE_ROWS, Chooser
 from imagehash_app.library.labels.files.finder import ImageFinder
 from imagehash_app.library.labels.files.json_stream import JsonStream
-from imagehash_app.library.labels.files.rows import Contents, Options, Row, fault, quoted, refusal
+from imagehash_app.library.labels.files.rows import (
+    Contents,
+    LabelRow,
+    Options,
+    fault,
+    quoted,
+    refusal,
+)
 
 _Entry = tuple[int, dict[str, Any]]
 _COCO_LISTS = ("images", "annotations", "categories")
@@ -44,7 +51,7 @@ def _text(value: object) -> str:
 
 def _row(
     line: int, entry: dict[str, Any], path: str, label: str, separator: str | None, file: Path
-) -> Row:
+) -> LabelRow:
     if label not in entry:
         raise fault(file, line, f"An entry has no {quoted(label)}.")
     value = entry[label]
@@ -53,7 +60,7 @@ def _row(
         raise fault(file, line, f"{quoted(label)} holds neither a label nor a list of them.")
     if separator:
         names = [part for name in names for part in name.split(separator)]
-    return Row(line, _text(entry.get(path)), names)
+    return LabelRow(line, _text(entry.get(path)), names)
 
 
 class _Coco:
@@ -66,14 +73,14 @@ class _Coco:
         self._annotated: dict[str, dict[str, int]] = defaultdict(dict)
         """By image id and category id, the line of an annotation."""
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[LabelRow]:
         self._read()
         for image_id, categories in self._annotated.items():
             line, path = self._look_up(self._images, "image", image_id, min(categories.values()))
             names = [
                 self._look_up(self._categories, "category", *each)[1] for each in categories.items()
             ]
-            yield Row(line, path, names)
+            yield LabelRow(line, path, names)
 
     def _read(self) -> None:
         stream, missing = self._stream, list(_COCO_LISTS)

@@ -15,8 +15,8 @@ from imagehash_app.library.labels.files.reading import opened
 from imagehash_app.library.labels.files.rows import (
     NOT_UTF8,
     AmbiguousLabelFile,
+    LabelRow,
     Options,
-    Row,
     fault,
     how_to_settle,
     quoted,
@@ -75,14 +75,14 @@ class _Names:
         self._verbatim |= set(labels.stored_names(db, ["folders"]))
         self._verbatim |= {name for name in labels.stored_names(db) if "\n" in name}
 
-    def for_image(self, image_id: int, row: Row) -> set[str]:
+    def for_image(self, image_id: int, row: LabelRow) -> set[str]:
         if "|" in row.joined or '"' in row.joined:
             present = labels.by_image(self._db, [image_id])[image_id]
             if row.joined == "|".join(sorted(present)):
                 return present
         return self.of(row)
 
-    def of(self, row: Row) -> set[str]:
+    def of(self, row: LabelRow) -> set[str]:
         try:
             return {self._spell(name) for name in row.labels if name.strip()}
         except InvalidRequest as error:

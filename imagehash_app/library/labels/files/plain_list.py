@@ -6,7 +6,13 @@ from itertools import islice
 from pathlib import Path
 
 from imagehash_app.library.labels.files.finder import ImageFinder, has_picture_suffix
-from imagehash_app.library.labels.files.rows import AmbiguousLabelFile, Options, Row, fault, quoted
+from imagehash_app.library.labels.files.rows import (
+    AmbiguousLabelFile,
+    LabelRow,
+    Options,
+    fault,
+    quoted,
+)
 
 _MOST_WORDS_IN_A_PATH = 32
 _GAP = re.compile(r"\s+|\Z")
@@ -20,7 +26,7 @@ def is_entry(line: str, finder: ImageFinder) -> bool:
 
 def rows(
     lines: Iterable[tuple[int, str]], file: Path, options: Options, finder: ImageFinder
-) -> Iterator[Row]:
+) -> Iterator[LabelRow]:
     for number, line in lines:
         if not (line := line.strip()):
             continue
@@ -31,7 +37,7 @@ def rows(
             raise fault(file, number, cause)
         path, label = cuts[0]
         if options.separator:
-            yield Row(number, path, label.split(options.separator))
+            yield LabelRow(number, path, label.split(options.separator))
         elif _NUMBERS.fullmatch(label):
             cause = (
                 f"Line {number} has several numbers, {quoted(label)}. One of them may be the "
@@ -40,7 +46,7 @@ def rows(
             raise AmbiguousLabelFile(file, cause, ["label_column", "separator"], line.split())
         else:
             is_quoted = len(label) > 1 and label[0] == label[-1] == '"' and label.count('"') == 2
-            yield Row(number, path, [label[1:-1] if is_quoted else label])
+            yield LabelRow(number, path, [label[1:-1] if is_quoted else label])
 
 
 def _cuts(line: str, finder: ImageFinder) -> list[tuple[str, str]]:

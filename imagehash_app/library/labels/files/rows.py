@@ -23,7 +23,7 @@ class Options:
     separator: str | None = None
 
 
-class Row(NamedTuple):
+class LabelRow(NamedTuple):
     line: int
     path: str
     labels: Sequence[str]
@@ -32,7 +32,7 @@ class Row(NamedTuple):
 
 
 class Contents(NamedTuple):
-    rows: Iterable[Row]
+    rows: Iterable[LabelRow]
     is_native: bool = False
     """It has the columns path and label. Programs count on a doubtful row being passed over."""
     is_export: bool = False

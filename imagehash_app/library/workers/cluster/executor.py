@@ -80,7 +80,7 @@ class ClusterExecutor(Executor):
 
         files = _files_among(args)
         call = pickle.dumps((fn, args, kwargs))
-        request = remote.Request(
+        request = remote.RemoteCall(
             self._build, call, [file.path for file in files], _models_for(args)
         )
         try:

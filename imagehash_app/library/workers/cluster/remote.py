@@ -29,7 +29,7 @@ class OtherBuild(Exception):
 
 
 @dataclass(frozen=True)
-class Request:
+class RemoteCall:
     """Unpickling a request runs it. Dask is thus given only ``pickle.loads`` and bytes, and its
     scheduler needs no copy of this package."""
 
