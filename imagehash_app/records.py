@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Union
 
 if TYPE_CHECKING:
     import numpy as np
@@ -90,6 +90,20 @@ class IndexInfo:
 
 
 @dataclass(frozen=True)
+class PassStatus:
+    """How far a pass has come, counted in images."""
+
+    on: bool
+    done: int
+    total: int
+    failed: int
+
+    @property
+    def waiting(self) -> int:
+        return self.total - self.done - self.failed if self.on else 0
+
+
+@dataclass(frozen=True)
 class Status:
     """``method``, ``bits`` and ``descriptor`` are None until a model has been trained."""
 
@@ -115,6 +129,8 @@ class Status:
     """Whether videos are indexed. They then count among the ``images``."""
     unread_parts: tuple[Skipped, ...] = ()
     """Videos that are listed, though parts of them could not be read."""
+    passes: dict[str, PassStatus] = field(default_factory=dict, hash=False)
+    paused: bool = False
 
 
 @dataclass(frozen=True)
@@ -197,36 +213,9 @@ class ImageInfo:
         return self.frame_digest or self.digest
 
 
-@dataclass(frozen=True)
-class Filters:
-    """Conditions that an image must all meet. They apply before the top results are cut."""
-
-    folder: Path | None = None
-    label: str | None = None
-    name: str | None = None
-    """Part of the file's name, in any letter case; so is ``camera`` of the camera's."""
-    camera: str | None = None
-    since: date | None = None
-    until: date | None = None
-    min_side: int | None = None
-    """Pixels on the longer side."""
-    max_side: int | None = None
-    orientation: str | None = None
-    colour: str | None = None
-    """A name or "#rrggbb", of which the picture has much."""
-    max_distance: int | None = None
-    """For searches by similarity only."""
-    collection: str | None = None
-    min_rating: int | None = None
-    """Stars. 0 leaves out only what is rejected."""
-
-
-NO_FILTERS = Filters()
-ORIENTATIONS = ("landscape", "portrait", "square")
-
 Order = Literal["date", "name", "folder", "size", "colour"]
-"""How a library is browsed. The newest, the largest, and those with most of the filters'
-colour come first. Without such a filter, "colour" is "date"."""
+"""How a library is browsed. The newest, the largest, and those with most of the wanted
+colour come first. Without such a condition, "colour" is "date"."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -238,6 +227,10 @@ class Listing:
     starts: np.ndarray | None = None
     days: np.ndarray | None = None
     folders: tuple[Path, ...] = ()
+
+
+Origin = Union[Path, bytes, "Image"]
+"""What a picture was read from."""
 
 
 @dataclass(frozen=True, eq=False)

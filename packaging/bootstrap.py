@@ -8,13 +8,17 @@ import hashlib
 import importlib.util
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-OLDEST_PYTHON = (3, 11)
+# The versions for which every dependency has a wheel.
+USUAL_PYTHONS = (3, 11), (3, 14)
+PYTHONS = {("darwin", "x86_64"): ((3, 11), (3, 13)), ("win32", "arm64"): ((3, 12), (3, 14))}
+OLDEST_MACOS_ON_ARM = 14
 WINDOWS = os.name == "nt"
 FONT_FOLDER = Path("/usr/share/fonts")
 WHOLE_SUITE = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
@@ -30,11 +34,11 @@ FONT = ("fonts-dejavu-core", "dejavu-sans-fonts", "ttf-dejavu")
 
 
 def main(arguments: "list[str]") -> None:
-    if sys.version_info < OLDEST_PYTHON:
-        sys.exit(
-            f"imagehash-app needs Python {OLDEST_PYTHON[0]}.{OLDEST_PYTHON[1]} or later, and this "
-            f"is {sys.version.split()[0]}. Run this script with a newer one."
-        )
+    problem = unsupported(
+        sys.version_info[:2], sys.platform, platform.machine(), platform.mac_ver()[0]
+    )
+    if problem:
+        sys.exit(problem)
     options, passed_on = parse(arguments)
     testing = options.command == "test"
     extras = set(options.extras)
@@ -46,6 +50,19 @@ def main(arguments: "list[str]") -> None:
         hand_over([program("python"), "-m", "pytest", *(passed_on or WHOLE_SUITE)])
     else:
         hand_over([program("imagehash-app"), *passed_on])
+
+
+def unsupported(python: "tuple[int, int]", system: str, machine: str, macos: str) -> str:
+    """Why the app cannot be installed from wheels here, if that is known in advance."""
+    oldest, newest = PYTHONS.get((system, machine.lower()), USUAL_PYTHONS)
+    if not oldest <= python <= newest:
+        return (
+            "imagehash-app needs Python {}.{} to {}.{} on this computer, and this is {}.{}. "
+            "Run this script with one of those.".format(*oldest, *newest, *python)
+        )
+    if machine == "arm64" and macos and int(macos.split(".")[0]) < OLDEST_MACOS_ON_ARM:
+        return f"imagehash-app needs macOS {OLDEST_MACOS_ON_ARM} or later on Apple Silicon."
+    return ""
 
 
 def parse(arguments: "list[str]") -> "tuple[argparse.Namespace, list[str]]":
@@ -106,7 +123,7 @@ def install_project(extras: "set[str]", pins: "list[str]") -> None:
     make_environment()
     target = f".[{','.join(wanted)}]" if wanted else "."
     pip = [program("python"), "-m", "pip", "--disable-pip-version-check"]
-    if not succeeds([*pip, "install", "--editable", target, *pins]):
+    if not succeeds([*pip, "install", "--only-binary=:all:", "--editable", target, *pins]):
         sys.exit("The installation failed, for the reason above. Run this again to resume it.")
     stamp.write_text(json.dumps({"state": state, "extras": wanted}))
 

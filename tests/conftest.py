@@ -25,10 +25,9 @@ def private_user_folders(tmp_path_factory, monkeypatch):
 def threads_for_workers(request, monkeypatch):
     """A worker process takes a second to start, so only tests marked ``real_workers`` get one."""
     if not request.node.get_closest_marker("real_workers"):
-        makers = ("WorkerPool", "model_workers", "query_worker")
-        for maker in (*(f"workspace.{name}" for name in makers), "subjects.subjects.model_workers"):
+        for maker in ("WorkerPool", "local_workers", "query_worker"):
             monkeypatch.setattr(
-                f"imagehash_app.library.{maker}", lambda *_, **__: ThreadPoolExecutor(2)
+                f"imagehash_app.library.workspace.{maker}", lambda *_, **__: ThreadPoolExecutor(2)
             )
 
 

@@ -129,9 +129,24 @@ def test_the_table_of_packages_is_read_with_nothing_installed():
 
 
 def test_an_old_python_is_told_so(bootstrap):
-    bootstrap.OLDEST_PYTHON = (3, 99)
-    with pytest.raises(SystemExit, match=r"needs Python 3\.99 or later"):
+    bootstrap.USUAL_PYTHONS, bootstrap.PYTHONS = ((3, 98), (3, 99)), {}
+    with pytest.raises(SystemExit, match=r"needs Python 3\.98 to 3\.99"):
         bootstrap.main(["run"])
+
+
+@pytest.mark.parametrize(
+    ("computer", "words"),
+    [
+        (((3, 14), "linux", "x86_64", ""), ""),
+        (((3, 15), "linux", "x86_64", ""), "3.11 to 3.14"),
+        (((3, 14), "darwin", "x86_64", "13.6"), "3.11 to 3.13"),
+        (((3, 11), "win32", "ARM64", ""), "3.12 to 3.14"),
+        (((3, 13), "darwin", "arm64", "13.6"), "macOS 14"),
+    ],
+)
+def test_a_computer_without_wheels_is_told_what_is_supported(bootstrap, computer, words):
+    problem = bootstrap.unsupported(*computer)
+    assert words in problem and bool(problem) == bool(words)
 
 
 def test_a_missing_venv_module_names_its_package(bootstrap, machine, monkeypatch, capfd):

@@ -70,17 +70,11 @@ def _describe(
 ) -> tuple[np.ndarray, dict[int, Failed]]:
     vectors = np.zeros((len(files), DESCRIPTORS[DEFAULT_DESCRIPTOR].dimensions), np.float16)
     failures = {}
-    submitted = done = 0
-    with Reader(worker_pool(), DEFAULT_DESCRIPTOR) as reader:
-        while done < len(files):
-            progress(Progress("Describing images", done, len(files)))
-            rows = range(submitted, min(submitted + reader.room, len(files)))
-            reader.submit(Task(row, files[row].path, files[row].stamp[0]) for row in rows)
-            submitted = rows.stop
-            for task, outcome in reader.collect():
-                done += 1
-                if isinstance(outcome, Failed):
-                    failures[task.key] = outcome
-                elif outcome.described:
-                    vectors[task.key] = outcome.described.vector
+    tasks = [Task(row, file.path, file.stamp[0]) for row, file in enumerate(files)]
+    with Reader.of_files(worker_pool(), DEFAULT_DESCRIPTOR) as reader:
+        for task, outcome in reader.read_all(tasks, "Describing images", progress):
+            if isinstance(outcome, Failed):
+                failures[task.key] = outcome
+            else:
+                vectors[task.key] = outcome.described.vector
     return vectors, failures

@@ -4,6 +4,7 @@ COMMANDS = (
     "index",
     "train",
     "search",
+    "list",
     "status",
     "folders",
     "label",

@@ -19,7 +19,7 @@ from imagehash_app.errors import LibraryError
 from imagehash_app.progress import ProgressCallback
 
 if TYPE_CHECKING:
-    from imagehash_app.library.library import Library
+    from imagehash_app.library.app_library import AppLibrary
 
 
 def run(
@@ -42,19 +42,19 @@ def run(
         )
 
 
-def _rescan(library: "Library", progress: ProgressCallback) -> None:
+def _rescan(library: "AppLibrary", progress: ProgressCallback) -> None:
     """A busy or read-only library is searched as it stands, unless it is half indexed."""
     try:
         library.roots.index([], progress)
-        library.videos.fill(progress)
+        library.passes.run(progress, only="videos")
     except LibraryError as error:
         if library.copies.awaits_indexing():
             raise
         output.tell(f"The folders were not rescanned. {error}")
 
 
-def _results(library: "Library", query: Path, top: int) -> Results:
-    found = library.copies.find(library.examples.read(query), top)
+def _results(library: "AppLibrary", query: Path, top: int) -> Results:
+    found = library.copies.search(query, top)
     return [
         as_result(path=c.path, distance=c.distance, changes=c.changes, time=c.time) for c in found
     ]

@@ -14,7 +14,7 @@ from imagehash_app.library.locations import absolute
 from imagehash_app.progress import ProgressCallback
 
 if TYPE_CHECKING:
-    from imagehash_app.library.library import Library
+    from imagehash_app.library.app_library import AppLibrary
 
 
 def _folders_option(help: str) -> typer.models.OptionInfo:
@@ -61,7 +61,7 @@ def run(
         _print_folders(library, as_json)
 
 
-def _unprotect(library: "Library", path: Path) -> None:
+def _unprotect(library: "AppLibrary", path: Path) -> None:
     protected = library.protections.paths()
     if path in protected:
         library.protections.remove(path)
@@ -72,7 +72,7 @@ def _unprotect(library: "Library", path: Path) -> None:
 
 
 def _take_out(
-    library: "Library",
+    library: "AppLibrary",
     folders: list[str],
     progress: ProgressCallback,
     forget: bool,
@@ -89,7 +89,7 @@ def _take_out(
         output.tell(f"{count} left the library. The files are still in {path}.")
 
 
-def _print_folders(library: "Library", as_json: bool) -> None:
+def _print_folders(library: "AppLibrary", as_json: bool) -> None:
     status = library.status()
     for root in (each for each in library.folders.tree() if each.path == each.root):
         excluded = [path for path in status.excluded if path.is_relative_to(root.path)]

@@ -1,31 +1,31 @@
 """``imagehash-app index``"""
 
-from collections.abc import Callable
-from concurrent.futures import Executor
-from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import asdict
-from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 from imagehash_app.cli import output
-from imagehash_app.cli.models import Agreed, ModelFolder, provide
-from imagehash_app.cli.options import AsJson, LibraryFile, open_library
+from imagehash_app.cli.models import Agreed, ModelFolder, obtain
+from imagehash_app.cli.options import AsJson, LibraryFile, open_library, with_options
 from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.cli.wildcards import expand_all
-from imagehash_app.descriptors import SIGLIP2
-from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
-from imagehash_app.library import locations
+from imagehash_app.library.passes.base import Switch
+from imagehash_app.library.passes.table import SWITCHES, models_of
 from imagehash_app.library.preferences import MAX_WORKERS
-from imagehash_app.library.workers.pool import WorkerPool
-from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.records import SUBJECT, IndexReport, Status
+from imagehash_app.records import IndexReport, Status
 
-if TYPE_CHECKING:
-    from imagehash_app.library.library import Library
+_PAUSED = "It is paused. Resume it with its option, such as --subjects."
+_LEFT = "The rest are out of reach, or another window or command is working on them."
 
 
+def _switch(switch: Switch) -> Any:
+    flag = switch.option.replace("_", "-")
+    option = typer.Option(f"--{flag}/--no-{flag}", help=f"{switch.purpose}, from now on.")
+    return Annotated[bool | None, option]
+
+
+@with_options({switch.option: _switch(switch) for switch in SWITCHES.values()})
 def run(
     folders: Annotated[
         list[str] | None,
@@ -39,48 +39,32 @@ def run(
         str | None,
         typer.Option(metavar="ADDRESS", help="Read images on the workers of this Dask scheduler."),
     ] = None,
-    subjects: Annotated[
-        bool | None,
-        typer.Option(
-            "--subjects/--no-subjects", help="Search by words and by subject too, from now on."
-        ),
-    ] = None,
-    videos: Annotated[
-        bool | None, typer.Option("--videos/--no-videos", help="Index videos too, from now on.")
-    ] = None,
     yes: Agreed = False,
     model_folder: ModelFolder = None,
     library_file: LibraryFile = None,
     as_json: AsJson = False,
+    **switches: bool | None,
 ) -> None:
     """Add folders to the library, or rescan them.
 
     Only new and changed files are read. LPH is trained if there is no model yet.
-    Then the subject index is filled, if it is on.
+    Then whatever else is turned on is brought up to date.
     """
     if workers and cluster is not None:
         raise typer.BadParameter("--workers and --cluster cannot be used together.")
-    if model_folder is not None and not subjects:
-        raise typer.BadParameter("--model-folder goes with --subjects.")
-    paths = [locations.absolute(folder) for folder in expand_all(folders)]
-    if subjects:
-        provide(SIGLIP2.pretrained, model_folder, yes)
-    with ExitStack() as stack:
+    asked = [name for name, switch in SWITCHES.items() if switches[switch.option]]
+    models = [model for name in asked for model in models_of(name)]
+    if model_folder is not None and not models:
+        raise typer.BadParameter("--model-folder goes with an option such as --subjects.")
+    obtain(models, model_folder, yes)
+    paths = expand_all(folders)
+    with open_library(library_file, create=bool(paths or asked)) as library:
         with progress_bar() as progress:
-            executor = stack.enter_context(_executor(workers, cluster, progress))
-            library = stack.enter_context(
-                open_library(library_file, bool(folders or subjects or videos))
+            report = library.index(
+                *paths, workers=workers, cluster=cluster, progress=progress, **switches
             )
-            if subjects is not None:
-                (library.subjects.turn_on if subjects else library.subjects.turn_off)()
-            if videos is not None:
-                (library.videos.turn_on if videos else library.videos.turn_off)()
-            report = library.roots.index(paths, progress, executor)
-            library.videos.fill(progress, executor)
         _print_report(report, library.status(), as_json)
-        if SUBJECT in library.status().indexes:
-            _fill_subjects(library, executor, was_asked=bool(subjects))
-    if videos is False:
+    if switches["videos"] is False:
         output.tell("Videos are off. Their labels and their places in collections are kept.")
     for folder in report.vanished:
         output.complain(f"{folder} vanished while it was being indexed. Connect it, and try again.")
@@ -102,36 +86,7 @@ def _print_report(report: IndexReport, status: Status, as_json: bool) -> None:
         output.tell("“imagehash-app status” lists the videos that were read only in part.")
     for folder in status.offline:
         output.tell(f"{folder} is offline. Its images stay in the library.")
-
-
-def _fill_subjects(
-    library: "Library", executor: Callable[[], Executor] | None, was_asked: bool
-) -> None:
-    try:
-        with progress_bar() as progress:
-            library.subjects.fill(progress, executor)
-    except ModelUnavailable as error:
-        if was_asked:
-            raise
-        output.tell(str(error))  # The rescan that was asked for has succeeded.
-        return
-    covered = library.subjects.coverage()
-    output.tell(f"The subject index covers {covered.images:,} of {covered.total:,} images.")
-    if library.status().subjects_paused:
-        output.tell("It is paused. Resume it with --subjects.")
-    elif covered.is_partial:
-        output.tell("The rest are out of reach, or another window or command is describing them.")
-
-
-def _executor(
-    workers: int | None, cluster: str | None, progress: ProgressCallback
-) -> AbstractContextManager[Callable[[], Executor] | None]:
-    if cluster is None:
-        return nullcontext(partial(WorkerPool, workers) if workers else None)
-
-    from imagehash_app.library.workers.cluster.executor import (
-        cluster_at,  # Too slow to load for --help.
-    )
-
-    progress(Progress("Waiting for the cluster"))
-    return cluster_at(cluster)
+    if (subjects := status.passes["subjects"]).on:
+        output.tell(f"The subject index covers {subjects.done:,} of {subjects.total:,} images.")
+    if any(status.passes[name].waiting for name in SWITCHES if models_of(name)):
+        output.tell(_PAUSED if status.paused else _LEFT)

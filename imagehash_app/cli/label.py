@@ -15,8 +15,8 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.locations import absolute
 
 if TYPE_CHECKING:
+    from imagehash_app.library.app_library import AppLibrary
     from imagehash_app.library.labels import Labels
-    from imagehash_app.library.library import Library
 
 
 def _import_option(metavar: str, meaning: str) -> Any:
@@ -105,7 +105,7 @@ def run(
             _list(labels, as_json)
 
 
-def _propose(library: "Library", names: list[str], as_json: bool) -> None:
+def _propose(library: "AppLibrary", names: list[str], as_json: bool) -> None:
     covered = 0
     with ExitStack() as waiting:
         progress = waiting.enter_context(progress_bar())

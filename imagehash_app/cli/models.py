@@ -1,6 +1,7 @@
 """What ``index`` and ``train`` share: getting a pretrained model, with the user's consent."""
 
 import sys
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -9,7 +10,7 @@ from imagehash_app.cli import output
 from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable, Pretrained
 from imagehash_app.library import locations
-from imagehash_app.library.models.download import download, take_from_folder
+from imagehash_app.library.models.download import provide
 
 Agreed = Annotated[bool, typer.Option("--yes", help="Agree to download the model, if need be.")]
 ModelFolder = Annotated[
@@ -17,16 +18,13 @@ ModelFolder = Annotated[
 ]
 
 
-def provide(model: Pretrained, folder: str | None, agreed: bool) -> None:
-    if folder is not None:
-        with progress_bar() as progress:
-            take_from_folder(model, locations.absolute(folder), progress)
-    elif not model.find():
+def obtain(models: Sequence[Pretrained], folder: str | None, agreed: bool) -> None:
+    for model in (each for each in models if folder is None and not each.find()):
         output.tell(model.offer)
         if not agreed:
             _ask_to_download(model)
-        with progress_bar() as progress:
-            download(model, progress)
+    with progress_bar() as progress:
+        provide(models, None if folder is None else locations.absolute(folder), progress)
 
 
 def _ask_to_download(model: Pretrained) -> None:

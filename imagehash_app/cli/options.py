@@ -1,8 +1,10 @@
 """The options that commands share, and the library that ``--library`` names."""
 
+from collections.abc import Callable, Mapping
 from enum import StrEnum
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -11,7 +13,9 @@ from imagehash_app.library import locations
 from imagehash_app.records import LOOK, SUBJECT
 
 if TYPE_CHECKING:
-    from imagehash_app.library.library import Library
+    from imagehash_app.library.app_library import AppLibrary
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
 
 LibraryFile = Annotated[
     str | None,
@@ -33,16 +37,32 @@ def library_path(file: str | None) -> Path:
     return locations.default_library() if file is None else locations.absolute(file)
 
 
-def open_library(file: str | None, create: bool = False) -> "Library":
+def open_library(file: str | None, create: bool = False) -> "AppLibrary":
     """Only ``create`` makes a file, so that a mistyped name is not taken for an empty library."""
     path = library_path(file)
     if not create and not path.exists():
         raise NoLibrary(path, named=file is not None)
 
-    from imagehash_app.library.library import Library  # Too slow to load for --help.
+    from imagehash_app.library.app_library import AppLibrary  # Too slow to load for --help.
     from imagehash_app.store.faults import damaged
     from imagehash_app.store.migrations import is_cut_to_nothing
 
     if not create and is_cut_to_nothing(path):
         raise damaged(path)
-    return Library(path)
+    return AppLibrary(path)
+
+
+def with_options(options: Mapping[str, Any]) -> Callable[[_Command], _Command]:
+    """Gives a command further options, by name and annotation, in place of its ``**`` argument."""
+
+    def extend(command: _Command) -> _Command:
+        *own, _ = signature(command).parameters.values()
+        added = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for name, annotation in options.items()
+        ]
+        command.__signature__ = Signature([*own, *added])  # type: ignore[attr-defined]
+        command.__annotations__ |= options
+        return command
+
+    return extend

@@ -29,8 +29,8 @@ def print_json(record: Mapping[str, object]) -> None:
     print_line(json.dumps(record, default=os.fspath))
 
 
-def print_line(text: str = "") -> None:
-    _write(text, sys.stdout)
+def print_line(text: str = "", end: str = "\n") -> None:
+    _write(text, sys.stdout, end)
 
 
 def tell(message: str) -> None:
@@ -54,9 +54,9 @@ def _bytes_or_escapes(error: UnicodeError) -> tuple[str | bytes, int]:
         return codecs.backslashreplace_errors(error)
 
 
-def _write(text: str, stream: TextIO | None) -> None:
+def _write(text: str, stream: TextIO | None, end: str = "\n") -> None:
     if stream is None:  # A windowed build has no streams.
         return
     if stream.isatty():  # A terminal would obey a name's control characters and marks of direction.
         text = _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1], text)
-    print(text, file=stream, flush=True)
+    print(text, end=end, file=stream, flush=True)

@@ -18,7 +18,7 @@ def run(
 
     A damaged library is set aside under another name, and a new one takes its place.
     """
-    from imagehash_app.library.library import restore_into
+    from imagehash_app.library.app_library import restore_into
 
     counts, aside = restore_into(library_path(library_file), path := absolute(file))
     if aside:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from imagehash_app.cli import output
-from imagehash_app.cli.models import Agreed, ModelFolder, provide
+from imagehash_app.cli.models import Agreed, ModelFolder, obtain
 from imagehash_app.cli.options import LOOK_INDEX, AsJson, By, LibraryFile, open_library
 from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS, descriptor_named
@@ -66,7 +66,7 @@ def run(
 
 def _provide_model(descriptor: str, folder: str | None, agreed: bool) -> None:
     if model := descriptor_named(descriptor).pretrained:
-        provide(model, folder, agreed)
+        obtain([model], folder, agreed)
     elif folder is not None:
         raise InvalidRequest(
             f"The descriptor {descriptor} reads no model. "

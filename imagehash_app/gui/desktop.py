@@ -103,7 +103,7 @@ def _survives_qt(path: Path) -> bool:
 
 
 def select_in_file_manager(path: Path) -> bool:
-    """False if no file manager took the request. It waits for one, so call it in the background."""
+    """False if no file manager took the search. It waits for one, so call it in the background."""
     try:
         finished = subprocess.run(_select_command(path), capture_output=True, timeout=5)
     except (OSError, subprocess.TimeoutExpired):

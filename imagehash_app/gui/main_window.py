@@ -30,6 +30,7 @@ from imagehash_app.gui.libraries.watch import FolderWatch
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.models.comparison import ReportCardController
 from imagehash_app.gui.models.controller import MethodController
+from imagehash_app.gui.passes.controller import PassController
 from imagehash_app.gui.saved_searches.controller import SavedSearchController
 from imagehash_app.gui.saved_searches.resume import Resume
 from imagehash_app.gui.search.controller import QueryController
@@ -46,10 +47,8 @@ from imagehash_app.gui.shell.status_bar import Notice, StatusBar, StatusControll
 from imagehash_app.gui.shell.view_menu import ViewMenu
 from imagehash_app.gui.shell.workspace import BrowsePage
 from imagehash_app.gui.state import AppState
-from imagehash_app.gui.subjects.controller import SubjectController
 from imagehash_app.gui.timeline.controller import TimelineController
 from imagehash_app.gui.undo import UndoStack
-from imagehash_app.gui.videos.controller import VideoController
 from imagehash_app.gui.viewer.controller import ViewerController
 from imagehash_app.gui.widgets.basics import column
 from imagehash_app.gui.widgets.pages import Pages
@@ -81,7 +80,7 @@ class MainWindow(QMainWindow):
         self.querying = queries = QueryController(state, menus, card, settings)
         self.libraries = LibraryController(state, menus.file, pages, self.welcome, settings)
         self.backing_up = BackupController(state, menus.file, pages, self.libraries.reopen)
-        self.videos = VideoController(state, menus.file, self.libraries.rescan, settings)
+        self.passes = PassController(state, menus.file, pages, self.libraries.rescan, settings)
         self.dropping = DropController(state, menus, queries, self.libraries.add_folders)
         self.typing = WordsController(state, menus, header.box, grid, self.dropping.paste)
         self.modes = ModeController(state, menus, header, settings)
@@ -101,7 +100,6 @@ class MainWindow(QMainWindow):
         self.label_names = LabelRenaming(state, menus.labels, tree, undo)
         self.label_sources = LabelSourceCommands(state, menus.labels, pages, undo)
         self.comparing = ReportCardController(state, menus.method, pages, self.methods.train)
-        self.subjects = SubjectController(state, menus.method, pages, settings)
         self.copy_finding = CopiesController(state, grid, header)
         self.parts = PartController(state, menus, card)
         self.deduplicating = DuplicatesController(state, menus, pages, undo)
@@ -122,13 +120,12 @@ class MainWindow(QMainWindow):
         workspace, sidebar, viewer = self.workspace, self.workspace.sidebar, self.viewing.page
         sidebar.stack.addWidget(self.deduplicating.button)
         workspace.add_bar(self.filtering.bar)
-        for offer in (self.subjects.offer, self.videos.offer):
-            workspace.centre.insertWidget(workspace.centre.indexOf(workspace.grid), offer)
-        self.status.background.addWidget(self.subjects.progress)
-        self.status.background.addWidget(self.videos.reading.progress)
-        self.suggesting.page.form.turn_on_button.clicked.connect(self.subjects.turn_on)
-        self.videos.reading.finished.connect(self.subjects.take_in_frames)
-        self.subjects.starting.connect(self.notice.hide)
+        workspace.centre.insertWidget(workspace.centre.indexOf(workspace.grid), self.passes.offer)
+        self.status.background.addWidget(self.passes.progress)
+        self.suggesting.page.form.turn_on_button.clicked.connect(
+            lambda: self.passes.turn_on("subjects")
+        )
+        self.passes.starting.connect(self.notice.hide)
         self.methods.labels_needed.connect(self.suggesting.ask_for_names)
         self.comparing.labels_needed.connect(self.suggesting.ask_for_names)
         self.typing.summoned.connect(self.viewing.leave)

@@ -1,16 +1,13 @@
-"""The pictures of a search: its query, and the good and bad examples that refine it."""
+"""The pictures that the user offers to search with, and changes to the marks of a search."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.images.examples import Origin
-from imagehash_app.records import Example
+from imagehash_app.library.search.search import Mark, Marks, Query
 
 MAX_MARKS = 100
 
@@ -23,32 +20,6 @@ class OfferedPicture:
     name: str = ""
     time: float | None = None
     """Of an indexed video, the frame. By default it is the poster."""
-
-
-@dataclass(frozen=True, eq=False)
-class Query:
-    example: Example
-    name: str
-    picture: QImage
-    """The whole picture, even when ``example`` is a part of it."""
-    source: Origin | None = None
-    """What parts are cut from, unless that is the example's own file."""
-    cut_from: "Query | None" = None
-    part: QRectF | None = None
-
-    @property
-    def identity(self) -> object:
-        """The digest, so that a file's copies count as one. Pasted pixels have none."""
-        return self.example.digest or self
-
-
-@dataclass(frozen=True)
-class Mark:
-    query: Query
-    good: bool
-
-
-Marks = tuple[Mark, ...]
 
 
 def check_count(count: int) -> None:

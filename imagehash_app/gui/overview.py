@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui.background.jobs import ReadLane
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.records import CollectionInfo, FolderInfo, ModelInfo, Status
 
 _POLL_MILLISECONDS = 1000
@@ -44,13 +44,13 @@ class Surveyor(QObject):
     def __init__(self, parent: QObject, reader: ReadLane, is_filling: Callable[[], bool]) -> None:
         super().__init__(parent)
         self._reader, self._is_filling = reader, is_filling
-        self._library: Library | None = None
+        self._library: AppLibrary | None = None
         self._revision: int | None = None
         self._rested_at = 0.0
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._ask_for_revision)
 
-    def follow(self, library: Library | None) -> None:
+    def follow(self, library: AppLibrary | None) -> None:
         self._library, self._rested_at = library, 0.0
         if library:
             self._poll.start()
@@ -75,11 +75,11 @@ class Surveyor(QObject):
         if revision != self._revision and not self._reader.is_busy():
             self.refresh()
 
-    def _survey(self, library: Library) -> Overview:
+    def _survey(self, library: AppLibrary) -> Overview:
         self._revision = _revision_of(library)  # First, so that a later change is noticed.
         status, folders = library.status(), library.folders.tree()
         labels, collections = library.labels.counts(), library.collections.summaries()
-        waiting = library.videos.waiting()
+        waiting = library.images.videos_waiting()
         return Overview(status, folders, labels, is_read_only(library), collections, waiting)
 
     def _announce(self, overview: Overview) -> None:
@@ -87,11 +87,11 @@ class Surveyor(QObject):
         self.surveyed.emit(overview)
 
 
-def is_read_only(library: Library) -> bool:
+def is_read_only(library: AppLibrary) -> bool:
     return not all(os.access(path, os.W_OK) for path in (library.path, library.path.parent))
 
 
-def _revision_of(library: Library) -> int | None:
+def _revision_of(library: AppLibrary) -> int | None:
     """None if it cannot be read. The survey then says why: once, and not at every poll."""
     try:
         return library.revision()

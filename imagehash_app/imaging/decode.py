@@ -22,11 +22,13 @@ from imagehash_app.imaging.readers.base import (
     lift_pillow_limit,
 )
 
-__all__ = ["WORKING_SIZE", "LargeImage", "Picture", "decode", "normalise"]
+__all__ = ["DETAIL_SIZE", "WORKING_SIZE", "LargeImage", "Picture", "decode", "normalise", "shrunk"]
 
 T = TypeVar("T")
 
 WORKING_SIZE = 384
+DETAIL_SIZE = 4096
+"""Enough to cut parts from, and to tell look-alikes apart."""
 _LEAST_WORKING_SIZE = 256
 """Enough for every descriptor, and often reached at half the decoding scale."""
 
@@ -75,7 +77,7 @@ def decode_with_alpha(file: BinaryIO, longest_side: int) -> tuple[Image.Image, I
     def finish(frame: Frame) -> tuple[Image.Image, Image.Image | None]:
         pixels = _finish(frame.image, frame.orientation, longest_side)
         alpha = colour.alpha_of(frame.image)
-        return pixels, alpha and _upright(_shrink(alpha, longest_side), frame.orientation)
+        return pixels, alpha and _upright(shrunk(alpha, longest_side), frame.orientation)
 
     return read_frame(file, DecodeRequest(longest_side, allow_large=True), finish)
 
@@ -87,7 +89,7 @@ def decode_cut_out(file: BinaryIO, longest_side: int) -> Image.Image:
         if not (alpha := colour.alpha_of(frame.image)):
             return _finish(frame.image, frame.orientation, longest_side)
         pixels = _finish(colour.without_alpha(frame.image), frame.orientation, longest_side)
-        pixels.putalpha(_upright(_shrink(alpha, longest_side), frame.orientation))
+        pixels.putalpha(_upright(shrunk(alpha, longest_side), frame.orientation))
         return pixels
 
     return read_frame(file, DecodeRequest(longest_side, allow_large=True), finish)
@@ -129,7 +131,7 @@ def normalise(image: Image.Image, longest_side: int = WORKING_SIZE) -> Image.Ima
 
 
 def _finish(image: Image.Image, orientation: int, longest_side: int) -> Image.Image:
-    small = _shrink(colour.flatten(image), longest_side)
+    small = shrunk(colour.flatten(image), longest_side)
     pixels = colour.to_srgb(small, image.info)
     pixels.info = {}  # The profile and the orientation must not be applied twice.
     return _upright(pixels, orientation)
@@ -139,7 +141,7 @@ def _upright(image: Image.Image, orientation: int) -> Image.Image:
     return image.transpose(TURNS[orientation]) if orientation in TURNS else image
 
 
-def _shrink(image: Image.Image, longest_side: int) -> Image.Image:
+def shrunk(image: Image.Image, longest_side: int) -> Image.Image:
     scale = longest_side / max(image.size)
     if scale >= 1:
         return image

@@ -5,7 +5,6 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.records import LOOK, SUBJECT, Coverage, IndexInfo
 from imagehash_app.store import contents, frames, images, models, settings
 from imagehash_app.store.connections import Connection
-from imagehash_app.store.job_lock import MAIN_LOCK
 
 WORDS = "words"
 """The subject index's second set of codes, which words are compared with."""
@@ -14,21 +13,12 @@ DESCRIPTORS_OF = {
     LOOK: tuple(name for name in DESCRIPTORS if name != SUBJECT_DESCRIPTOR),
     SUBJECT: (SUBJECT_DESCRIPTOR,),
 }
-TRAINING_LOCKS = {LOOK: MAIN_LOCK, SUBJECT: "subject-lock"}
-"""The subject index has its own, so that it never holds up a rescan."""
 GOOD_COSINE = 0.11
 """Between words and a picture that surely shows them."""
 
-OFF, ON, PAUSED = "off", "on", "paused"
 
-
-def subjects_state(db: Connection) -> str:
-    return settings.get(db, "subjects", OFF)
-
-
-def set_subjects_state(db: Connection, state: str) -> None:
-    settings.put(db, "subjects", state)
-    settings.note_change(db, to_index=False)
+def has_subjects(db: Connection) -> bool:
+    return settings.is_on(db, "subjects")
 
 
 def check_name(index: str) -> None:
@@ -64,12 +54,12 @@ def active(db: Connection, index: str) -> models.Model:
 
 
 def has_words(db: Connection) -> bool:
-    return subjects_state(db) != OFF and bool(models.published(db, WORDS))
+    return has_subjects(db) and bool(models.published(db, WORDS))
 
 
 def require_subjects(db: Connection) -> str:
     """The key of the subject vectors, if there are any to use."""
-    if subjects_state(db) == OFF:
+    if not has_subjects(db):
         raise InvalidRequest(
             "Search by words and by subject is off in this library. Turn it on at the window's "
             "search box, or with “imagehash-app index --subjects”."
@@ -92,7 +82,7 @@ def subject_coverage(db: Connection) -> Coverage:
 
 
 def summaries(db: Connection) -> dict[str, IndexInfo]:
-    indexes = (LOOK,) if subjects_state(db) == OFF else (LOOK, SUBJECT)
+    indexes = (LOOK, SUBJECT) if has_subjects(db) else (LOOK,)
     return {index: _summary(db, index) for index in indexes}
 
 

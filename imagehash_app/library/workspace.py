@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,13 +17,14 @@ from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import LibraryError, UnreadableImage
 from imagehash_app.imaging.file_system import is_placeholder, native
 from imagehash_app.library import drafts, locations, preferences
-from imagehash_app.library.workers.model_worker import model_workers, query_worker
 from imagehash_app.library.workers.pictures import from_thumbnail
 from imagehash_app.library.workers.pool import (
     WorkerCrashed,
     WorkerPool,
     usable_cores,
 )
+from imagehash_app.library.workers.pools import Workers, local_workers, query_worker
+from imagehash_app.library.workers.steps import Step
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.store import contents, settings
 from imagehash_app.store.connections import Connections
@@ -31,6 +33,7 @@ from imagehash_app.store.thumbnails import ThumbnailCache
 from imagehash_app.user_folders import make_folders_private
 
 T = TypeVar("T")
+_chosen_workers: ContextVar[Workers | None] = ContextVar("workers", default=None)
 
 # Beyond this, the disk and the single writer are the limit, and more workers only cost memory.
 MAX_DEFAULT_WORKERS = 16
@@ -51,7 +54,6 @@ class Workspace:
         self.thumbnails = ThumbnailCache(
             locations.cache_folder() / f"thumbnails-{identity}.db", ThumbnailLimit(self.store)
         )
-        self._chosen_executor: Callable[[], Executor] | None = None
         self._decoders = WorkerPool(2, low_priority=False)
         self._describer = query_worker(usable_cores())
         self._last_words: tuple[str, np.ndarray] | None = None
@@ -60,24 +62,19 @@ class Workspace:
     def workers(self) -> int:
         return preferences.load().workers or min(usable_cores(), MAX_DEFAULT_WORKERS)
 
-    def executor(self) -> Executor:
-        """Workers for one long job."""
-        return self._chosen_executor() if self._chosen_executor else WorkerPool(self.workers)
-
-    def readers(self, descriptor: str) -> Executor:
-        """As ``executor``, for a job that computes this descriptor."""
-        if descriptor_named(descriptor).pretrained and not self._chosen_executor:
-            return model_workers(descriptor, self.workers)
-        return self.executor()
+    def executor(self, *steps: Step) -> Executor:
+        """Workers for one long job, which computes these steps if any."""
+        chosen = _chosen_workers.get()
+        return chosen(steps) if chosen else local_workers(steps, self.workers)
 
     @contextmanager
-    def using(self, executor: Callable[[], Executor] | None) -> Iterator[None]:
-        """Take the workers from this maker, if there is one. Enter it under the job lock."""
-        self._chosen_executor = executor
+    def using(self, workers: Workers | None) -> Iterator[None]:
+        """Within this thread, take the workers from this maker, if there is one."""
+        token = _chosen_workers.set(workers)
         try:
             yield
         finally:
-            self._chosen_executor = None
+            _chosen_workers.reset(token)
 
     def decode(self, task: Callable[..., T], *arguments: Any) -> T:
         """Run a decoding task that someone is waiting for, where a crash cannot reach the app."""

@@ -11,10 +11,11 @@ from imagehash_app.store import frames, images
 from imagehash_app.store.connections import Connection, column, id_list
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS, Stamp
 from imagehash_app.store.folders import full_path
-from imagehash_app.store.selection import MOMENT
 
 VECTOR_TYPE = np.dtype("<f2")
 SKETCH_SIZE = 256
+NEWNESS = "coalesce(dated_at, mtime_ns / 1000000000)"
+"""Orders images by date, to within a time zone."""
 
 _IN_USE = "EXISTS (SELECT 1 FROM images WHERE images.content_id = contents.id)"
 _DESCRIBED = (
@@ -33,6 +34,11 @@ class ContentFile:
     time: float | None = None
     """Of a video's poster or frame. ``digest`` is then the frame's, and ``size`` the file's."""
     mtime_ns: int | None = None
+    format: str = ""
+    duration: float | None = None
+    online: bool = True
+    part: int = 0
+    """As in the ledger."""
 
     @property
     def stamp(self) -> Stamp:
@@ -191,24 +197,25 @@ def undescribed(db: Connection, key: str) -> np.ndarray:
     if coverage(db, key) == images.count(db):
         return np.empty(0, np.int64)
     sql = f"""SELECT contents.id FROM images JOIN contents ON contents.id = content_id
-        WHERE NOT {_DESCRIBED} GROUP BY content_id ORDER BY max({MOMENT}) DESC, content_id"""
+        WHERE NOT {_DESCRIBED} GROUP BY content_id ORDER BY max({NEWNESS}) DESC, content_id"""
     return column(db, sql, (key,))
 
 
 def sources(db: Connection, ids: Sequence[int] | np.ndarray) -> list[ContentFile]:
     """One file for each content, and an online one where there is a choice."""
     rows = db.execute(
-        f"""SELECT contents.id, contents.digest, held.size, time, mtime_ns,
-            max(folders.problem IS NULL), {PATH_PARTS}
+        f"""SELECT contents.id, contents.digest, held.size, {PATH_PARTS}, time, mtime_ns,
+            held.format, duration, max(folders.problem IS NULL)
         FROM contents LEFT JOIN frames ON frames.content_id = contents.id
         CROSS JOIN contents AS held ON held.id = coalesce(video_id, contents.id)
+        LEFT JOIN videos ON videos.content_id = held.id
         CROSS JOIN images ON images.content_id = held.id {WITH_PATHS}
         WHERE contents.id IN (SELECT value FROM json_each(?)) GROUP BY contents.id""",
         (id_list(ids),),
     )
     return [
-        ContentFile(id_, digest, size, full_path(*path), time, mtime_ns)
-        for id_, digest, size, time, mtime_ns, _, *path in rows
+        ContentFile(id_, digest, size, full_path(root, folder, name), *rest)
+        for id_, digest, size, root, folder, name, *rest in rows
     ]
 
 

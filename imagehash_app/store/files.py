@@ -17,13 +17,14 @@ PATH_PARTS = "roots.path, folders.path, name"
 
 @dataclass(frozen=True)
 class Unread:
+    path: bytes
     position: int
     file_id: int
-    path: bytes
     size: int
     same_size_id: int | None
     """The oldest stored content of this size. The file may only have been moved or copied."""
     sidecars: bytes
+    keywords_only: bool
 
 
 def stamps(db: Connection, folder_id: int) -> dict[bytes, Stamp]:
@@ -125,23 +126,26 @@ def sample(db: Connection, root_id: int, limit: int) -> list[tuple[bytes, int]]:
     return [(folder + name, size) for folder, name, size in rows]
 
 
-def unread_count(db: Connection, keywords_only: bool = False) -> int:
-    sql = "SELECT count(*) FROM unread WHERE keywords_only = ?"
-    return db.execute(sql, (keywords_only,)).fetchone()[0]
+def unread_count(db: Connection) -> int:
+    return db.execute("SELECT count(*) FROM unread").fetchone()[0]
 
 
-def unread(db: Connection, after: int, limit: int, keywords_only: bool = False) -> list[Unread]:
+def unread(db: Connection, after: int, limit: int) -> list[Unread]:
     rows = db.execute(
-        f"""SELECT position, file_id, size, sidecars,
-            (SELECT min(id) FROM contents WHERE contents.size = files.size), {PATH_PARTS}
+        f"""SELECT {PATH_PARTS}, position, file_id, size,
+            (SELECT min(id) FROM contents WHERE contents.size = files.size),
+            coalesce(sidecars, x''), keywords_only
         FROM unread CROSS JOIN files ON files.id = file_id {WITH_PATHS}
-        WHERE position > ? AND keywords_only = ? ORDER BY position LIMIT ?""",
-        (after, keywords_only, limit),
+        WHERE position > ? ORDER BY position LIMIT ?""",
+        (after, limit),
     )
-    return [
-        Unread(position, file_id, full_path(*path), size, same_size_id, signature or b"")
-        for position, file_id, size, signature, same_size_id, *path in rows
-    ]
+    return [Unread(full_path(root, folder, name), *rest) for root, folder, name, *rest in rows]
+
+
+def leave_metadata_queue(db: Connection, file_ids: Iterable[int]) -> None:
+    """One that has changed meanwhile stays queued."""
+    sql = "DELETE FROM unread WHERE file_id IN (SELECT value FROM json_each(?)) AND keywords_only"
+    db.execute(sql, (id_list(file_ids),))
 
 
 def content_of(db: Connection, file_id: int) -> int | None:

@@ -30,6 +30,12 @@ def departures(db: Connection) -> int:
     return settings.get(db, "departures")
 
 
+def note_departure(db: Connection) -> None:
+    """Have searches load all codes again, and not only those of new images."""
+    settings.put(db, "departures", departures(db) + 1)
+    settings.note_change(db)
+
+
 def table(db: Connection, source: Searchable = "images") -> np.ndarray:
     """A row (content id, image id) for each image, or for each moment, sorted."""
     return _pairs(db, source, ())

@@ -22,6 +22,7 @@ from imagehash_app.store.flushing import FlushingConnections
 from imagehash_app.store.folders import with_hashed_names
 from imagehash_app.store.job_lock import MAIN_LOCK
 from imagehash_app.store.schema import VERSIONS
+from imagehash_app.store.schema.format_11 import with_condition
 from imagehash_app.store.timeline import name_key
 from imagehash_app.user_folders import backups_of, make_private
 
@@ -123,7 +124,7 @@ def _apply(connections: Connections, versions: Sequence[str]) -> None:
         if found:
             check_structure(db, connections.path)
             _back_up(connections, found)
-        for function in (name_key, with_hashed_names):
+        for function in (name_key, with_hashed_names, with_condition):
             db.create_function(function.__name__, 1, function)
         for script in versions[found:]:
             # executescript would commit, so the statements go one at a time.

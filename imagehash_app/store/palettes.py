@@ -47,8 +47,3 @@ def images_of(db: Connection, content_ids: np.ndarray) -> tuple[np.ndarray, np.n
 def only_named(db: Connection, name: str) -> np.ndarray:
     """The contents without a palette whose main colour has this name."""
     return column(db, "SELECT id FROM contents WHERE colour = ?", (name,))
-
-
-def lacking(db: Connection) -> np.ndarray:
-    """Content ids."""
-    return np.sort(column(db, "SELECT id FROM contents WHERE colour NOT NULL"))

@@ -83,9 +83,16 @@ def _rewrite(db: Connection, scope: str, change: Callable[[int, str], str]) -> d
     replaced = {}
     for search_id, text in db.execute("SELECT id, question FROM saved_searches").fetchall():
         question = json.loads(text)
-        value = question["filters"].get(scope)
-        if value is not None and (changed := change(search_id, value)) != value:
-            replaced[search_id], question["filters"][scope] = value, changed
-            sql = "UPDATE saved_searches SET question = ? WHERE id = ?"
-            db.execute(sql, (json.dumps(question), search_id))
+        for leaf in _leaves(question["condition"]):
+            value = leaf["value"]
+            if leaf["field"] == scope and (changed := change(search_id, value)) != value:
+                replaced[search_id], leaf["value"] = value, changed
+                sql = "UPDATE saved_searches SET question = ? WHERE id = ?"
+                db.execute(sql, (json.dumps(question), search_id))
     return replaced
+
+
+def _leaves(node: dict[str, Any]) -> list[dict[str, Any]]:
+    if "field" in node:
+        return [node]
+    return [leaf for parts in node.values() for part in parts for leaf in _leaves(part)]

@@ -36,3 +36,13 @@ def index_revision(db: Connection) -> int:
 
 def codes_revision(db: Connection, index: str) -> int:
     return get(db, f"codes_revision:{index}", 0)
+
+
+def is_on(db: Connection, switch: str) -> bool:
+    return get(db, switch) == "on"
+
+
+def turn(db: Connection, switch: str, on: bool) -> None:
+    if on != is_on(db, switch):
+        put(db, switch, "on" if on else None)
+        note_change(db, to_index=False)

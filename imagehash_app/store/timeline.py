@@ -4,7 +4,6 @@ One index holds all of it, so a million are read without visiting a row or calli
 """
 
 import re
-import unicodedata
 from bisect import bisect_left
 from typing import NamedTuple
 
@@ -12,12 +11,12 @@ import numpy as np
 
 from imagehash_app.imaging.metadata.dates import local_time
 from imagehash_app.store.connections import Connection, id_list, parsed
+from imagehash_app.text import folded
 
 DAY = 86_400
 _WEEK = 7 * DAY
 _EPOCH = np.datetime64(0, "s").item()
 _NUMBER = re.compile(rb"0*(\d+)")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 # The end of a folder's name or of a stem comes before any text that would continue it.
 _ENDS_FIRST = bytes.maketrans(b"/.", b"\x01\x02")
 # A few images are looked up one by one. From this share up, reading the whole index is quicker.
@@ -35,8 +34,7 @@ def name_key(name: bytes) -> bytes:
     """Sorts "IMG_9" before "img_10", and "é" with "e". Libraries store it, so a change to it
     needs a new format."""
     if not name.isascii():
-        text = unicodedata.normalize("NFKD", name.decode(errors="replace"))
-        name = _ACCENTS.sub("", text).casefold().encode()
+        name = folded(name.decode(errors="replace")).encode()
     return _NUMBER.sub(_by_length, name.lower().translate(_ENDS_FIRST))
 
 

@@ -13,13 +13,13 @@ import timeit
 from functools import partial
 from pathlib import Path
 
-from imagehash_app import Library
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
 from imagehash_app.imaging.palette import palette_of
-from imagehash_app.library.images.filters import allowed_ids
+from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.search.conditions import where
+from imagehash_app.library.search.evaluation import allowed_ids
 from imagehash_app.library.workers.pictures import from_thumbnail
 from imagehash_app.library.workers.tasks import Task, read_files, read_metadata
-from imagehash_app.records import Filters
 from imagehash_app.store import palettes
 from tests.benchmarks.names import FILL
 
@@ -54,9 +54,9 @@ def report_filters(library, found):
             db.execute(statement)
         db.execute("UPDATE files SET rating = id / 10 % 6 WHERE id % 10 = 0")
         palettes.put(db, {id_: found[id_ % len(found)] for id_ in range(1, MILLION + 1)})
-    colours = [Filters(colour=each) for each in ("red", "blue", "#87ceeb")]
+    colours = [where(colour=each) for each in ("red", "blue", "#87ceeb")]
     with library._store.read() as db:
-        for filters in (*colours, Filters(min_rating=4), Filters(orientation="square")):
+        for filters in (*colours, where(min_rating=4), where(orientation="square")):
             allowed = partial(allowed_ids, db, filters)
             title = next(f"{name}={value}" for name, value in vars(filters).items() if value)
             print(f"| {title}: {len(allowed()):,} images | {milliseconds(allowed):,.0f} ms |")
@@ -67,5 +67,8 @@ def report_filters(library, found):
 if __name__ == "__main__":
     paths = sorted(Path(sys.argv[1]).rglob("*.jpg"))
     found = report_reading(paths[:: max(1, len(paths) // 200)])
-    with tempfile.TemporaryDirectory() as folder, Library(Path(folder) / "million.db") as library:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        AppLibrary(Path(folder) / "million.db") as library,
+    ):
         report_filters(library, found)

@@ -15,7 +15,7 @@ import imagehash
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
 from tests.benchmarks.edits import EDITS, as_jpeg
 
 SPLITS = ("tune", "report")
@@ -115,7 +115,7 @@ def main():
     options = parser.parse_args()
     half = SPLITS.index(options.split)
     rng = np.random.default_rng(half)
-    with Library(options.library) as library:
+    with AppLibrary(options.library) as library:
         library.index(options.photos)
         library.copies.prepare()
         infos = library.images.info(library.images.ids())

@@ -15,8 +15,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from imagehash_app import Library
-from imagehash_app.library.labels.names import folded
 from imagehash_app.library.labels.sources import LabelSources
+from imagehash_app.text import identity
 
 DATES = {
     "exif": ("EXIF:DateTimeOriginal",),
@@ -70,7 +70,7 @@ def cameras(row, tags):
 
 def keywords(row, tags):
     names = (name.strip() for tag in KEYWORDS for name in str(tags.get(tag, "")).split(";"))
-    return set(map(folded, row["labels"])), {folded(name) for name in names if name}
+    return set(map(identity, row["labels"])), {identity(name) for name in names if name}
 
 
 def main(folder):

@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.export.file_copies import copy_files
 from imagehash_app.progress import ignore_progress
 from imagehash_app.store.migrations import open_library
@@ -35,10 +35,10 @@ class Scene:
         self._do_the_users_work()
         self._keep("stale")
         self._change_the_disk()
-        with Library(self.path) as library:
+        with AppLibrary(self.path) as library:
             library.index()
         self._keep("settled")
-        with Library(self.path) as library:
+        with AppLibrary(self.path) as library:
             library.backup(folder / "work.backup")
             trash(self, library)
         self._keep("trashed")
@@ -71,7 +71,7 @@ class Scene:
         save_photo(self.photos / "private" / "secret.jpg")
         self.copy.write_bytes(self.keeper.read_bytes() + b"\0")
         self.copy.with_suffix(".xmp").write_text("<sidecar/>")
-        with Library(self.path) as library:
+        with AppLibrary(self.path) as library:
             library.index(self.photos)
             library.roots.remove(self.photos / "private")
             library.protections.add(self.photos / "green")
@@ -116,8 +116,8 @@ def exclude(scene, library):
 
 
 def fill_subjects(scene, library):
-    library.subjects.turn_on()
-    library.subjects.fill(executor=library._workspace.executor)
+    library.passes.turn("subjects", True)
+    library.passes.run()
 
 
 def trash(scene, library):

@@ -18,7 +18,7 @@ from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.backup import backup_file
 from imagehash_app.library.copies import edits, fingerprints
 from imagehash_app.library.indexing import sync
@@ -75,7 +75,7 @@ def make_cheap():
 
 
 def run(scene, job):
-    with Library(scene.path) as library:
+    with AppLibrary(scene.path) as library:
         JOBS[job][1](scene, library)
 
 
@@ -118,7 +118,7 @@ def count_steps(folder, fatal_step):
 
 def outcome(scene):
     """All that must not depend on whether the job was interrupted."""
-    with Library(scene.path) as library:
+    with AppLibrary(scene.path) as library:
         status = library.status()
         found = sorted(hit.path for hit in library.search(scene.photos / "red" / "new.jpg", top=99))
     photos = [*scene.photos.rglob("*.*"), *scene.trash.iterdir(), *scene.out.glob("*.jpg")]
@@ -172,7 +172,7 @@ class Trial:
         path = self.scene.path
         if not faults.is_sound(path):
             return ["soundness"]
-        with Library(path):
+        with AppLibrary(path):
             names = ("copy.jpg", "copy.xmp")
             places = [
                 [(up / name).exists() for up in (self.scene.photos, self.scene.trash)]

@@ -12,12 +12,13 @@ from datetime import datetime
 
 import numpy as np
 
-from imagehash_app import Library
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, descriptor_named
 from imagehash_app.imaging.decode import WORKING_SIZE
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.indexing.scan import MISSING
 from imagehash_app.library.workers.pictures import as_thumbnail, read_picture
 from imagehash_app.store import contents, folders, settings, timeline
+from tests.library.photos import listing_of, rank
 
 PER_FOLDER = 500
 LABELS = 20
@@ -30,17 +31,17 @@ def build(scratch, size, photos):
     pictures = [read_picture(path, WORKING_SIZE)[0] for path in photos.sources]
     descriptor = descriptor_named(DEFAULT_DESCRIPTOR)
     sources = np.array([descriptor.describe(each) for each in pictures], dtype=np.float32)
-    with Library(scratch / "library.db") as library:
+    with AppLibrary(scratch / "library.db") as library:
         with library._store.write() as db:
             db.execute("PRAGMA cache_size = -500000")
             root = folders.add_root(db, os.fsencode(scratch / "Archive"))
             folders.put(db, root, b"", None, False, MISSING)
             made_from = fill_with_blends(db, root, size, sources, descriptor.key)
             settings.note_change(db)
-        shown = [library.images.listing().ids[:BROWSED]]
+        shown = [listing_of(library).ids[:BROWSED]]
         for method, queries in (("lph", photos.queries), ("stph", photos.sources[:1])):
             library.train(method)
-            shown += [library.rank(library.examples.read(each), RANKED).ids for each in queries]
+            shown += [rank(library, library.examples.read(each), RANKED).ids for each in queries]
         jpegs = [as_thumbnail(each) for each in pictures]
         ids = np.concatenate(shown).tolist()
         library._workspace.thumbnails.put({_digest(id_): jpegs[made_from[id_ - 1]] for id_ in ids})

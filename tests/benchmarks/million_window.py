@@ -15,6 +15,7 @@ from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from imagehash_app.gui.app import open_window, start_application
 from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.records import ModelInfo
+from tests.library.photos import rank
 
 PATIENCE_SECONDS = 900
 SCREENFUL, REPEATS = 25, 3
@@ -55,9 +56,9 @@ class Session:
 
     def search(self, source):
         """Seconds until the ranked tiles are painted. Their thumbnails follow."""
-        former, began = self.state.query, time.perf_counter()
+        former, began = self.state.search.query, time.perf_counter()
         self.window.querying.search_for(OfferedPicture(source, "query.jpg"))
-        self.wait(lambda: self.state.query is not former)
+        self.wait(lambda: self.state.search.query is not former)
         before = self.state.results
         self.wait(lambda: self.state.results is not before and self.state.results.ranking)
         self.grid.viewport().repaint()
@@ -193,7 +194,7 @@ def measure_searching(plan):
         session.train(ModelInfo("stph", 64, session.state.model.descriptor))
     session.search(Path(plan["tied"]))
     wanted = session.state.overview.status.images // 5  # Twice as many as were made to tie.
-    tied = session.state.library.rank(session.state.query.example, wanted).distances == 0
+    tied = rank(session.state.library, session.state.search.query.example, wanted).distances == 0
     session.time_searches(f"STPH with {tied.sum():,} at distance 0", [Path(plan["tied"])] * 5)
     session.browse()
     with session.watching("retraining LPH and re-encoding"):

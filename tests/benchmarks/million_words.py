@@ -17,19 +17,20 @@ from statistics import mean, median
 
 import numpy as np
 
-from imagehash_app import Library
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS, SIGLIP2
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.indexing.scan import MISSING
 from imagehash_app.store import contents, folders, settings
 from tests.benchmarks.million_library import fill_with_blends
 from tests.benchmarks.subjects import words_for
+from tests.library.photos import rank
 
 BLOCK, BEST, TIMED = 20_000, 10, 15
 NOISE = 0.7
 
 
 def real_vectors(scratch, key):
-    with Library(scratch / "library.db") as library, library._store.read() as db:
+    with AppLibrary(scratch / "library.db") as library, library._store.read() as db:
         return contents.vectors(db, contents.described(db, key), key).astype(np.float32)
 
 
@@ -60,8 +61,8 @@ def build(library, real, size):
             db.executemany("INSERT INTO vectors VALUES (?, ?, ?)", rows)
         settings.note_change(db)
     library.train("lph")
-    library.subjects.turn_on()
-    library.subjects.fill()
+    library.passes.turn("subjects", True)
+    library.passes.run()
 
 
 def measure_recall(library, size, phrases):
@@ -74,7 +75,7 @@ def measure_recall(library, size, phrases):
             ]
         )
     exact = 1 + np.argpartition(-cosines, BEST, axis=1)[:, :BEST]  # Image and content share an id.
-    found = (library.rank(None, words=each).ids for each in phrases)
+    found = (rank(library, None, words=each).ids for each in phrases)
     kept = mean(np.isin(best, ids).mean() for best, ids in zip(exact, found, strict=True))
     print(f"Of the exact best {BEST} for {len(phrases)} phrases, kept: {100 * kept:.1f}%")
 
@@ -113,7 +114,7 @@ def main(real, scratch, size="1000000", only_window=False):
         phrases = sorted({words_for(row["label"]) for row in csv.DictReader(file)})
     if only_window:
         return measure_window(path, phrases[:TIMED])
-    with Library(path) as library:
+    with AppLibrary(path) as library:
         if not library.status().images:
             build(library, real, size)
         measure_recall(library, size, phrases)

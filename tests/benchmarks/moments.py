@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
 from tests.benchmarks import films
 from tests.benchmarks.subjects import words_for
 
@@ -31,10 +31,10 @@ def kept(path, make):
 
 
 def indexed(scratch, subjects=None):
-    library = Library(scratch / "library.db")
-    library.videos.turn_on()
+    library = AppLibrary(scratch / "library.db")
+    library.passes.turn("videos", True)
     library.index(scratch / "files", subjects=subjects)
-    times = [library.videos.times(image_id) for image_id in library.images.ids().tolist()]
+    times = [library.images.frame_times(image_id) for image_id in library.images.ids().tolist()]
     print(f"{len(times)} files, {sum(map(bool, times))} videos, {sum(map(len, times))} frames")
     return library
 
@@ -92,7 +92,7 @@ def measure_closeness(library, right):
     """Against a plain comparison of the unedited frame with every stored one."""
     stored, closest = {}, 0
     for film, _, frame, copy in right:
-        times = library.videos.times(copy.image_id)
+        times = library.images.frame_times(copy.image_id)
         if film.path not in stored:
             stored[film.path] = [picture for _, picture in films.frames_at(film, times)]
         gaps = [films.difference(frame, each) for each in stored[film.path]]

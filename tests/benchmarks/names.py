@@ -11,8 +11,8 @@ import tracemalloc
 from pathlib import Path
 
 from imagehash_app import Library
+from imagehash_app.library.search.conditions import where
 from imagehash_app.library.search.names import Names
-from imagehash_app.records import Filters
 from imagehash_app.store import selection, settings
 
 QUERIES = ("dog on a beach", "lake", "zurich heron", "IMG_0004242.jpg", "family", "img")
@@ -51,7 +51,7 @@ def main():
             report("Load", names.load, db)
             for words in QUERIES:
                 report(f"`{words}`", names.matching, db, words)
-            report("The name filter", selection.select, db, Filters(name="IMG_0004242.jpg"), ())
+            report("The name filter", selection.select, db, where(name="IMG_0004242.jpg"), ())
             tracemalloc.start()
             names = Names(library._workspace)
             names.load(db)

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
+from tests.library.photos import rank
 from tests.library.quality import split
 
 SEEDS = range(3)
@@ -32,7 +33,7 @@ def some_of_each(classes, count, rng):
 
 def precisions(library, classes, examples):
     """Precision@10 in percent, for each pair of a query and its class."""
-    tops = ((library.rank(example, 10).ids.tolist(), name) for example, name in examples)
+    tops = ((rank(library, example, 10).ids.tolist(), name) for example, name in examples)
     return np.array([10 * sum(classes[id_] == name for id_ in ids) for ids, name in tops])
 
 
@@ -77,7 +78,7 @@ def measure_labels(library, queries, rng):
 def measure(dataset, folder, seed):
     rng = np.random.default_rng([seed, 1])  # Apart from the stream that draws the queries.
     queries = split(dataset, folder / "photos", seed, len([*dataset.glob("*/*.jpg")]) // 5)
-    with Library(folder / "library.db") as library:
+    with AppLibrary(folder / "library.db") as library:
         library.index(folder / "photos")
         figures = measure_labels(library, queries, rng)
         for path in queries:

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from imagehash_app import Library
 from imagehash_app.__main__ import main
+from imagehash_app.library.app_library import AppLibrary
 
 
 @dataclass
@@ -60,7 +60,7 @@ def indexed_once(photos, tmp_path_factory):
     folder = tmp_path_factory.mktemp("indexed")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(tmp_path_factory.mktemp("home")))
-        with Library(folder / "photos.db") as library:
+        with AppLibrary(folder / "photos.db") as library:
             library.index(photos)
     return folder
 

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from imagehash_app.library.passes.table import PASSES, SWITCHES
 from tests.cli.conftest import save_photo
 from tests.imaging.pictures import encoded, noise
 from tests.systems import needs_any_name
@@ -36,6 +37,9 @@ def test_index_names_a_folder_that_cannot_work(run, library, folder, cause):
     assert cause in outcome.stderr
 
 
+OFF = {"on": False, "done": 0, "total": 12, "failed": 0}
+
+
 def test_status_reports_the_model_and_the_skipped_files(run, library, photos):
     assert run("status", "--json", *library).records == [
         {
@@ -57,6 +61,12 @@ def test_status_reports_the_model_and_the_skipped_files(run, library, photos):
             "passed_over": {},
             "videos": False,
             "unread_parts": [],
+            "paused": False,
+            "passes": {
+                **dict.fromkeys(PASSES, OFF | {"on": True, "done": 12}),
+                **dict.fromkeys(["copies", *SWITCHES], OFF),
+                "videos": OFF | {"total": 0},
+            },
         }
     ]
     text = run("status", *library).stdout.decode()

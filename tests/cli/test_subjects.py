@@ -1,4 +1,4 @@
-from imagehash_app.library.subjects import Subjects
+from imagehash_app.library.passes.subjects import Subjects
 
 
 def test_words_before_the_index_is_on(run, library):
@@ -40,7 +40,7 @@ def test_the_subject_index_from_on_to_off(tiny_siglip, run, library, photos):
 
 def test_commands_that_rescan_do_not_wait_for_the_fill(run, library, photos, monkeypatch):
     fills = []
-    monkeypatch.setattr(Subjects, "fill", lambda *arguments: fills.append(arguments))
+    monkeypatch.setattr(Subjects, "missing", lambda *arguments: fills.append(arguments))
     assert run("duplicates", *library).status == 0
     assert run("copies", photos / "cats" / "0.png", *library).status == 0
     assert not fills

@@ -12,7 +12,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.workers import reader
 from imagehash_app.library.workers.cluster import ClusterError, remote
 from imagehash_app.library.workers.cluster.executor import FILES_PER_THREAD, cluster_at
@@ -68,7 +68,7 @@ def photos(tmp_path):
 
 @pytest.fixture
 def library(tmp_path):
-    with Library(tmp_path / "library.db") as library:
+    with AppLibrary(tmp_path / "library.db") as library:
         yield library
 
 
@@ -187,7 +187,7 @@ def test_a_task_that_outlives_its_workers_is_tried_at_home(dask, cluster):
 def test_it_fills_the_subject_index_on_workers_that_lacked_the_model(
     dask, tiny_siglip, photos, run, monkeypatch
 ):
-    monkeypatch.setattr("imagehash_app.library.subjects.subjects.model_workers", None)
+    monkeypatch.setattr("imagehash_app.library.workspace.local_workers", None)
     outcome = run("index", photos, "--subjects", "--cluster", dask.address)
     assert outcome.status == 0, outcome.stderr
     assert run("status", "--json").records[0]["indexes"]["subject"]["images"] == IMAGES

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
 
 from imagehash_app.gui.app import open_window
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from tests.gui.driver import paint_photos, settle
 
 
@@ -17,7 +17,7 @@ def indexed_photos(tmp_path_factory):
     photos = paint_photos(folder / "photos")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(folder / "home"))
-        with Library(folder / "library.db") as library:
+        with AppLibrary(folder / "library.db") as library:
             library.index(photos)
     return photos, folder / "library.db"
 

@@ -69,9 +69,12 @@ def command(menu, text):
 
 
 def settle(qtbot, window):
+    def is_passing():
+        return state.pass_jobs.pending and not window.passes._is_starting()
+
     state = window.state
     qtbot.waitUntil(
-        lambda: not (state.jobs.pending or state.video_jobs.pending or state.reader.is_busy()),
+        lambda: not (state.jobs.pending or is_passing() or state.reader.is_busy()),
         timeout=60_000,
     )
 

@@ -11,7 +11,8 @@ from imagehash_app.gui.background.jobs import Job
 from imagehash_app.library import locations
 from imagehash_app.library.library import Library
 from imagehash_app.library.sample import sample
-from imagehash_app.records import Filters, ModelInfo
+from imagehash_app.library.search.conditions import where
+from imagehash_app.records import ModelInfo
 from tests.gui.driver import (
     PER_KIND,
     command,
@@ -87,7 +88,7 @@ def test_a_label_or_a_folder_narrows_the_search(qtbot, window, photos, monkeypat
     command(window.menus.file, "Open Image").trigger()
     tree = window.workspace.sidebar.tree
     tree.expandAll()
-    choices = {"bars": Filters(label="bars"), "discs": Filters(folder=photos / "discs")}
+    choices = {"bars": where(label="bars"), "discs": where(folder=photos / "discs")}
     for kind, filters in choices.items():
         qtbot.mouseClick(
             tree.viewport(), LEFT, pos=tree.visualItemRect(tree.items[filters]).center()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QMenu, QWidget
 
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.shell.help import ShortcutsDialog, commands
-from imagehash_app.records import Filters
+from imagehash_app.library.search.conditions import where
 from tests.gui.driver import command, settle
 from tests.gui.keys import press, settle_edits
 
@@ -82,7 +82,7 @@ def test_commands_rest_while_their_part_of_the_window_is_out_of_sight(qtbot, win
 
 
 def test_duplicates_can_be_exported_while_the_grid_is_empty(qtbot, window):
-    window.state.set_filters(Filters(name="no such name"))
+    window.state.set_condition(where(name="no such name"))
     settle(qtbot, window)
     export = command(window.menus.file, "Results as CSV")
     assert not export.isEnabled()
@@ -92,7 +92,7 @@ def test_duplicates_can_be_exported_while_the_grid_is_empty(qtbot, window):
 
 def test_a_folder_that_holds_everything_has_no_rest_to_be_compared_with(window, photos):
     compare = command(window.menus.folder, "Compare with the Rest")
-    window.state.set_filters(Filters(folder=photos))
+    window.state.set_condition(where(folder=photos))
     assert not compare.isEnabled()
-    window.state.set_filters(Filters(folder=photos / "bars"))
+    window.state.set_condition(where(folder=photos / "bars"))
     assert compare.isEnabled()

@@ -22,7 +22,9 @@ def test_backspace_deletes_in_the_sidebar_of_a_mac_only(qtbot, window, monkeypat
     monkeypatch.setattr(keys, "ON_MAC", on_mac)
     tree, asked = window.findChild(LibraryTree), []
     tree.label_delete_requested.connect(asked.append)
-    tree.setCurrentItem(next(item for scope, item in tree.items.items() if scope.label == "bars"))
+    tree.setCurrentItem(
+        next(item for scope, item in tree.items.items() if scope.value("label") == "bars")
+    )
     qtbot.keyClick(tree, BACKSPACE)
     assert asked == (["bars"] if on_mac else [])
 

@@ -17,10 +17,10 @@ from imagehash_app.gui.labels.import_question import ImportQuestion
 from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.models import comparison
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.labels import AmbiguousLabelFile
-from imagehash_app.library.library import Library
+from imagehash_app.library.search.conditions import ANYTHING, where
 from imagehash_app.progress import Progress
-from imagehash_app.records import Filters
 from tests.gui.driver import command, drop, hold_the_job_lane, search_words, urls
 from tests.gui.fit import misfits, shown_in
 from tests.gui.keys import press, settle_edits
@@ -99,10 +99,10 @@ def browsing(tour):
     tour.look("browsing, with the filters and the tray")
     window.filtering.bar.more_button.click()
     tour.look("all the filters")
-    window.state.set_filters(Filters(folder=tour.root / EVENT, name="no such name"))
+    window.state.set_condition(where(folder=tour.root / EVENT, name="no such name"))
     tour.settle()
     tour.look("nothing matches")
-    window.state.set_filters(Filters())
+    window.state.set_condition(ANYTHING)
 
 
 def keeping(tour):
@@ -111,12 +111,12 @@ def keeping(tour):
     tour.look_and_close("a new collection")
     window.curating.edits.create(BACKUP, window.workspace.grid.ids()[:5].tolist())
     tour.settle()
-    state.set_filters(Filters(collection=BACKUP))
+    state.set_condition(where(collection=BACKUP))
     tour.settle()
     tour.look("a collection")
     window.curating.commands.delete(max(state.overview.collections, key=lambda each: each.images))
     tour.look_and_close("the question before deleting a collection")
-    state.set_filters(Filters(label=LABEL, colour="#c83c32", min_rating=3))
+    state.set_condition(where(label=LABEL, colour="#c83c32", min_rating=3))
     tour.choose("Save Search")
     QApplication.activeModalWidget().field.setText(EVENT)
     tour.look_and_close("saving a search", accept=True)
@@ -125,9 +125,9 @@ def keeping(tour):
     for text in ("Rename Label", "Merge Label", "Delete Label"):
         tour.choose(text)
         tour.look_and_close(text)
-    state.set_filters(Filters(folder=tour.root / EVENT))
+    state.set_condition(where(folder=tour.root / EVENT))
     for order in ("folder", "size", "date"):
-        state.set_order(order)
+        state.change(order=order)
         tour.settle()
         tour.look(f"a folder, by {order}")
 
@@ -139,7 +139,7 @@ def searching(tour):
     grid.setFocus()
     tour.press("End")
     tour.look("a picture, in a folder")
-    window.state.set_filters(Filters(min_side=10, orientation="landscape"))
+    window.state.set_condition(where(min_side=10, orientation="landscape"))
     window.parts.pick(QRectF(0.1, 0.1, 0.7, 0.7))
     tour.settle()
     tour.look("a part, filtered")
@@ -150,7 +150,7 @@ def searching(tour):
     tour.look("marks")
     tour.press("Alt+2")
     tour.look("the offer of search by subject")
-    tour.choose("Turn On")
+    tour.choose("Search by Subject")
     tour.look_and_close("the offer of a download")
     window.parts.pick(None)
     tour.press("Alt+3")
@@ -161,7 +161,7 @@ def searching(tour):
     window.state.set_query(None)
     tour.settle()
     tour.look("words")
-    window.state.set_filters(Filters())
+    window.state.set_condition(ANYTHING)
     window.state.set_words("")
     tour.settle()
 
@@ -176,11 +176,11 @@ def viewing(tour):
 def videos(tour):
     window, grid = tour.window, tour.window.workspace.grid
     tour.look("the offer to index videos")
-    assert window.videos.offer.isVisible()
-    window.videos.offer.accept_button.click()
+    assert window.passes.offer.isVisible()
+    window.passes.offer.accept_button.click()
     tour.qtbot.waitUntil(lambda: not window.state.overview.videos_waiting, timeout=60_000)
     tour.settle()
-    window.state.set_filters(Filters(name=".mp4"))
+    window.state.set_condition(where(name=".mp4"))
     window.querying.search_for(OfferedPicture(scene(3)), copies=False)
     tour.settle()
     grid.setFocus()
@@ -190,7 +190,7 @@ def videos(tour):
     tour.look("a video in the viewer")
     assert window.viewing.page.frames.isVisible()
     tour.press("Esc")
-    window.state.set_filters(Filters())
+    window.state.set_condition(ANYTHING)
     window.querying.clear()
 
 
@@ -275,8 +275,9 @@ def news(tour):
     window, status = tour.window, tour.window.status
     window.state.warned.emit(f"{tour.root / EVENT / NAME}.png could not be read. " * 2)
     status.show_summary("1,234,567 images", 1234, [tour.root], 56789)
-    window.subjects.progress.show_state("Subjects: 123,456 of 1,234,567 · paused", 1, 9, "Resume")
-    window.videos.reading.progress.show_state("Reading videos · 12% · paused", 1, 9, "Resume")
+    window.passes.progress.show_state(
+        ["Describing subjects: 123,456 of 1,234,567", "paused"], Progress("", 1, 9), "Resume"
+    )
     tour.look("a problem, and a full status bar")
     window.state.informed.emit(f"“{EVENT}” was found in its new place.")
     tour.look("news")
@@ -343,7 +344,7 @@ def screens(window):
 @pytest.mark.usefixtures("decoded", "widest_font")
 def test_nothing_is_clipped_on_any_screen(qtbot, launch, tmp_path):
     paint_library(root := tmp_path / "photos")
-    with Library(tmp_path / "library.db") as library:
+    with AppLibrary(tmp_path / "library.db") as library:
         library.index(root)
     tour = Tour(qtbot, root)
     tour.enter(window := launch())

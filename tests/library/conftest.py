@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.workers import tasks
 from imagehash_app.library.workspace import Workspace
 from tests.library.photos import tinted_folder
@@ -13,14 +13,14 @@ def decoded(monkeypatch):
     """The paths that indexing decodes. Workers become threads, which start at once and can be
     watched; tests without this fixture run the real processes."""
     paths = []
-    decode = tasks._decode
+    decode = tasks.decode_file
 
-    def watched(file, task):
+    def watched(file, task, *side):
         paths.append(task.path)
-        return decode(file, task)
+        return decode(file, task, *side)
 
-    monkeypatch.setattr(tasks, "_decode", watched)
-    monkeypatch.setattr(Workspace, "executor", lambda self: ThreadPoolExecutor(1))
+    monkeypatch.setattr(tasks, "decode_file", watched)
+    monkeypatch.setattr(Workspace, "executor", lambda *_: ThreadPoolExecutor(1))
     monkeypatch.setattr(Workspace, "decode", lambda self, task, *arguments: task(*arguments))
     return paths
 
@@ -32,7 +32,7 @@ def photos(tmp_path):
 
 @pytest.fixture
 def library(tmp_path, decoded):
-    with Library(tmp_path / "library.db") as library:
+    with AppLibrary(tmp_path / "library.db") as library:
         yield library
 
 

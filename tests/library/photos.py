@@ -5,7 +5,10 @@ import zlib
 import numpy as np
 from PIL import Image
 
+from imagehash_app.library.search.conditions import ANYTHING
+from imagehash_app.library.search.search import Mark, Query, Search
 from imagehash_app.progress import Cancelled
+from imagehash_app.records import Coverage
 
 TINTS = {"red": (200, 60, 50), "green": (60, 180, 70), "blue": (50, 80, 210)}
 
@@ -63,3 +66,18 @@ def label(library, path, *names):
 
 def labels_at(library, path):
     return library.images.one(library.examples.read(path).image_id).labels
+
+
+def subject_coverage(library):
+    status = library.status().passes["subjects"]
+    return Coverage(status.done, status.total)
+
+
+def rank(library, example, top=500, condition=ANYTHING, liked=(), unliked=(), words=""):
+    marks = [Mark(Query(each), each in liked) for each in (*liked, *unliked)]
+    search = Search(words, example and Query(example), tuple(marks), condition)
+    return library.searcher.answer(search, top).ranking
+
+
+def listing_of(library, condition=ANYTHING, order="date"):
+    return library.searcher.answer(Search(condition=condition, order=order)).listing

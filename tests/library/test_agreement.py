@@ -8,8 +8,8 @@ import shutil
 
 import pytest
 
-from imagehash_app import Library
-from tests.library.photos import label, save_photo
+from imagehash_app.library.app_library import AppLibrary
+from tests.library.photos import label, rank, save_photo
 
 FOLDERS = [".", "a", "b", "a/deep", "c d"]
 NAMES = ["1.jpg", "2.jpg", "3.jpg", "4.jpg"]
@@ -25,7 +25,7 @@ class World:
     def __init__(self, folder, seed, decoded):
         self.random, self.decoded = random.Random(seed), decoded
         self.root, self.away = folder / "drive", folder / "away"
-        self.library = Library(folder / "library.db")
+        self.library = AppLibrary(folder / "library.db")
         self.clock = itertools.count(1)
         self.expected, self.own_labels, self.ever_seen = {}, {}, set()
         # An emptied root counts as unplugged, so something always stays on the drive.
@@ -80,7 +80,7 @@ class World:
 
     def restart(self):
         self.library.close()
-        self.library = Library(self.library.path)
+        self.library = AppLibrary(self.library.path)
 
     def tag(self):
         if self.drive == self.root:
@@ -103,7 +103,7 @@ class World:
         for info in infos:
             assert info.online == online
             assert info.labels == self.own_labels.get(info.digest, info.labels)
-            ranking = self.library.rank(self.library.examples.of(info.id))
+            ranking = rank(self.library, self.library.examples.of(info.id))
             assert (ranking.ids[0], len(ranking.ids)) == (info.id, len(infos))
 
 

@@ -24,8 +24,8 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from imagehash_app import Library
 from imagehash_app.errors import TrashRefused
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.indexing import sync
 from imagehash_app.library.labels import LabelSources
 from tests.library.photos import photo
@@ -62,7 +62,7 @@ class History(RuleBasedStateMachine):
     def __init__(self, scratch):
         super().__init__()
         self.home, self.numbers = Path(tempfile.mkdtemp(dir=scratch)), count(100)
-        self.library = Library(self.home / "library.db")
+        self.library = AppLibrary(self.home / "library.db")
         self.library.labels.set_sources(LabelSources(folder_depth=0))
         self.folders = {self.home / drive / name for drive in DRIVES for name in "ab"}
         self.files, self.labels, self.left = {}, {}, {}
@@ -211,7 +211,7 @@ class History(RuleBasedStateMachine):
     @rule()
     def restore(self):
         """Into this library, and into a new one that has none of the pictures yet."""
-        with Library(self.home / f"{next(self.numbers)}.db") as other:
+        with AppLibrary(self.home / f"{next(self.numbers)}.db") as other:
             other.restore(self.home / "work.backup")
             other.index()
             for path in self.online(self.files):

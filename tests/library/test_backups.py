@@ -8,12 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from imagehash_app import Library
 from imagehash_app.errors import InvalidRequest, LibraryDamaged, LibraryError
+from imagehash_app.library.app_library import AppLibrary, restore_into
 from imagehash_app.library.backup import backup_file, backups
 from imagehash_app.library.labels import LabelSources
-from imagehash_app.library.library import restore_into
-from imagehash_app.library.search.saved_form import Search, SearchPicture
+from imagehash_app.library.search.search import Query, Search
 from imagehash_app.user_folders import backups_of
 from tests.library.photos import label, labels_at, save_photo
 
@@ -28,8 +27,8 @@ def worked(library, photos):
     library.labels.rename("green", "Grün")
     library.collections.add("Best", [photos / "red" / "red-2.jpg", photos / "blue" / "blue-1.jpg"])
     library.duplicates.mark_distinct(library.images.info(library.images.ids()[:2]))
-    picture = SearchPicture("a", library.examples.read(photos / "red" / "red-1.jpg"))
-    library.searches.save("Reds", Search(picture=picture))
+    picture = Query(library.examples.read(photos / "red" / "red-1.jpg"), "a")
+    library.searches.save("Reds", Search(query=picture))
     library.labels.set_sources(LabelSources(keywords=False))
     return library
 
@@ -50,7 +49,7 @@ def test_work_restores_on_another_computer(worked, photos, tmp_path, is_indexed_
     shutil.copytree(photos, moved)
     shutil.rmtree(photos)
     away = (moved / "red" / "red-0.jpg").rename(tmp_path / "away.jpg")
-    with Library(tmp_path / "new.db") as new:
+    with AppLibrary(tmp_path / "new.db") as new:
         new.index(moved) if is_indexed_first else None
         new.restore(backup)
         new.index(moved)
@@ -89,7 +88,7 @@ def test_with_any_page_damaged_the_work_comes_back(worked, tmp_path):
         path.write_bytes(damaged := whole[:start] + b"\xa5" * 4096 + whole[start + 4096 :])
         _, aside = restore_into(path, backup)
         assert aside is None or aside.read_bytes() == damaged
-        with Library(path) as library:
+        with AppLibrary(path) as library:
             assert all_work(library, tmp_path) == expected, start
 
 
@@ -97,13 +96,13 @@ def test_a_library_that_is_cut_to_nothing_is_left_and_names_its_backup(worked):
     worked.close()
     os.truncate(worked.path, 0)
     with pytest.raises(LibraryDamaged, match=backups_of(worked.path)[0].name):
-        Library(worked.path)
+        AppLibrary(worked.path)
     assert worked.path.stat().st_size == 0
 
 
 def test_a_script_may_hand_over_an_empty_file(tmp_path):
     (tmp_path / "empty.db").touch()
-    with Library(tmp_path / "empty.db") as library:
+    with AppLibrary(tmp_path / "empty.db") as library:
         assert library.status().images == 0
 
 
@@ -160,5 +159,5 @@ def test_one_backup_of_each_recent_day_is_kept(tmp_path):
 
 def test_a_copy_of_the_open_library_holds_every_edit(worked, photos, tmp_path):
     label(worked, photos / "red" / "red-1.jpg", "just now")
-    with Library(shutil.copy(worked.path, tmp_path / "copy.db")) as copy:
+    with AppLibrary(shutil.copy(worked.path, tmp_path / "copy.db")) as copy:
         assert copy.labels.counts() == worked.labels.counts()

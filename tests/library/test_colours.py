@@ -1,13 +1,12 @@
 import shutil
-import time
 
 import pytest
 
-from imagehash_app.library.indexing import recolour
-from imagehash_app.records import Filters
+from imagehash_app.library.passes.colours import Colours
+from imagehash_app.library.search.conditions import where
 from imagehash_app.store import palettes
 from tests.imaging.test_palette import striped
-from tests.library.photos import stages_of
+from tests.library.photos import listing_of, stages_of
 
 
 @pytest.fixture
@@ -25,7 +24,7 @@ def names(library, ids):
 
 
 def having(library, colour):
-    return names(library, library.images.ids(Filters(colour=colour)))
+    return names(library, library.images.ids(where(colour=colour)))
 
 
 def test_a_colour_narrows_a_search_and_can_order_a_listing(streets, monkeypatch):
@@ -35,7 +34,7 @@ def test_a_colour_narrows_a_search_and_can_order_a_listing(streets, monkeypatch)
         assert {hit.path.stem for hit in hits} == {"bus", "lorry", "wall"}
 
     def most_first(**filters):
-        return names(streets, streets.images.listing(Filters(**filters), "colour").ids)
+        return names(streets, listing_of(streets, where(**filters), "colour").ids)
 
     assert most_first(colour="red") == ["wall", "lorry", "bus"]
     assert most_first(colour="#6495ed", name="y") == ["empty", "lorry"]
@@ -45,23 +44,23 @@ def test_a_colour_narrows_a_search_and_can_order_a_listing(streets, monkeypatch)
 def test_an_older_library_answers_by_name_until_its_thumbnails_are_read(
     streets, decoded, tmp_path, monkeypatch
 ):
-    (wall,) = streets.images.info(streets.images.ids(Filters(name="wall")))
+    (wall,) = streets.images.info(streets.images.ids(where(name="wall")))
     thumbnails = streets._workspace.thumbnails
     lost = {wall.digest: thumbnails.get(wall.digest)}
     thumbnails.remove(lost)
     with streets._store.write() as db:
         db.execute("DELETE FROM palettes")
+        db.execute("INSERT INTO ledger SELECT id, 0, 'colours', '1', 'again', NULL FROM contents")
         db.execute("UPDATE contents SET colour = iif(digest = ?, 'red', 'blue')", (wall.digest,))
     assert having(streets, "red") == having(streets, "#ff0000") == ["wall"]
 
     shutil.rmtree(tmp_path / "streets")  # The drive is unplugged.
-    assert recolour.STAGE in stages_of(streets.index)
+    assert Colours.stage in stages_of(streets.index)
     assert having(streets, "red") == ["bus", "lorry", "wall"]
     assert "wall" not in having(streets, "#6495ed")
-    assert recolour.STAGE not in stages_of(streets.index)
 
     thumbnails.put(lost)
-    monkeypatch.setattr(time, "time", lambda now=time.time: now() + recolour.RETRY_SECONDS)
     streets.index()
     assert "wall" in having(streets, "#6495ed")
+    assert Colours.stage not in stages_of(streets.index)
     assert not decoded

@@ -9,12 +9,12 @@ from PIL import Image, ImageDraw, ImageOps
 from imagehash_app.descriptors.fingerprint import fingerprint
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.copies import copies as copying
-from imagehash_app.library.copies import fingerprints as fingerprinting
 from imagehash_app.library.copies import look_alikes
 from imagehash_app.library.copies.query import POSES, CopyQuery
+from imagehash_app.library.search.conditions import where
+from imagehash_app.library.workers import reader
 from imagehash_app.matching.copies.shortlist import shortlist
 from imagehash_app.progress import Cancelled
-from imagehash_app.records import Filters
 from imagehash_app.store import fingerprints
 from tests.benchmarks.edits import EDITS, as_jpeg
 from tests.library.photos import photo
@@ -158,8 +158,8 @@ def test_filters_and_removed_files(library, folder):
     prepare(library, folder, first=scene(0))
     prepare(library, folder / "inner", second=scene(0))
     assert names(library, scene(0)) == ["first", "second"]
-    assert names(library, scene(0), filters=Filters(folder=folder / "inner")) == ["second"]
-    assert names(library, scene(0), filters=Filters(label="none")) == []
+    assert names(library, scene(0), condition=where(folder=folder / "inner")) == ["second"]
+    assert names(library, scene(0), condition=where(label="none")) == []
     (folder / "first.png").unlink()
     library.index()
     assert names(library, scene(0)) == ["second"]
@@ -179,7 +179,7 @@ def test_preparing_resumes_and_needs_no_files(indexed, photos, monkeypatch):
 
     query = (photos / "red" / "red-0.jpg").read_bytes()
     shutil.rmtree(photos)
-    monkeypatch.setattr(fingerprinting, "BATCH_THUMBNAILS", 4)
+    monkeypatch.setattr(reader, "FILES_IN_FLIGHT", 4)
     monkeypatch.setattr(fingerprints, "BLOCK_ROWS", 5)
     with pytest.raises(Cancelled):
         indexed.copies.prepare(stop_part_way)
@@ -198,10 +198,12 @@ def test_without_a_thumbnail_the_file_is_read_once_it_is_back(library, folder, t
     assert not library.copies.is_ready()
     library._workspace.thumbnails.remove([library.examples.read(folder / "late.png").digest])
     folder.rename(tmp_path / "away")
+    library.index()
     library.copies.prepare()
     assert library.copies.is_ready()
     assert names(library, scene(1)) == []
     (tmp_path / "away").rename(folder)
+    library.index()
     library.copies.prepare()
     assert names(library, scene(1)) == ["late"]
 

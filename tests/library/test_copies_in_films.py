@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from imagehash_app.library.copies.query import CopyQuery
-from imagehash_app.records import Filters
+from imagehash_app.library.search.conditions import where
 from imagehash_app.store import fingerprints
 from tests.benchmarks import films
 from tests.benchmarks.edits import as_jpeg
@@ -16,7 +16,7 @@ from tests.videos import held, pan, scene, write_clip, write_film
 
 @pytest.fixture
 def library(threads_for_workers, library):
-    library.videos.turn_on()
+    library.passes.turn("videos", True)
     return library
 
 
@@ -49,7 +49,7 @@ def test_filters_and_identical_files(library, film, photos):
     assert sorted(found_in(film, library.copies.search(frame))) == [(film.path, 1), (again, 1)]
     example = library.examples.read(frame)
     for folder, expected in (("red", [(again, 1)]), ("blue", [])):
-        copies = library.copies.find(example, filters=Filters(folder=photos / folder))
+        copies = library.copies.find(example, condition=where(folder=photos / folder))
         assert found_in(film, copies) == expected
 
 
@@ -66,8 +66,8 @@ def test_a_still_camera_gives_the_closest_frame_and_hides_no_photo(library, phot
     library.copies.prepare()
     checks, verify = [], CopyQuery.verify
     monkeypatch.setattr(CopyQuery, "verify", lambda *a: checks.append(a) or verify(*a))
-    (video,) = library.images.ids(Filters(name="street.mp4")).tolist()
-    times = library.videos.times(video)
+    (video,) = library.images.ids(where(name="street.mp4")).tolist()
+    times = library.images.frame_times(video)
     assert len(times) > 30
     for time in times[5::11]:
         checks.clear()
@@ -90,9 +90,9 @@ def test_a_photo_leads_for_its_copy_and_a_film_for_its_frame(library, film, phot
 
 
 def test_a_stored_frame_finds_itself(library, film):
-    (video,) = library.images.ids(Filters(name="pans")).tolist()
+    (video,) = library.images.ids(where(name="pans")).tolist()
     library.copies.prepare()
-    for time in library.videos.times(video)[:3]:
+    for time in library.images.frame_times(video)[:3]:
         (copy,) = library.copies.find(library.examples.of_frame(video, time))
         assert (copy.time, copy.distance, copy.changes) == (time, 0, ())
 

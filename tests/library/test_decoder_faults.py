@@ -68,7 +68,7 @@ def png_header(width, height):
 
 @pytest.mark.slow
 def test_a_crash_or_a_hang_costs_one_file(tmp_path, notes, monkeypatch):
-    monkeypatch.setattr(Workspace, "executor", lambda self: WorkerPool(2, timeout=1.5))
+    monkeypatch.setattr(Workspace, "executor", lambda *_: WorkerPool(2, timeout=1.5))
     photos = tmp_path / "photos"
     good = {save_photo(photos / f"{name}.jpg") for name in ("a", "d", "z")}
     crash, *_ = (save_photo(photos / f"{name}.jpg") for name in ("crash", "hang", "greedy"))
@@ -92,7 +92,7 @@ def test_a_crash_or_a_hang_costs_one_file(tmp_path, notes, monkeypatch):
 @pytest.mark.slow
 def test_large_images_take_turns_and_larger_ones_are_skipped(tmp_path, notes, monkeypatch):
     monkeypatch.setattr(reader, "BATCH_FILES", 1)
-    monkeypatch.setattr(Workspace, "executor", lambda self: WorkerPool(2))
+    monkeypatch.setattr(Workspace, "executor", lambda *_: WorkerPool(2))
     photos = tmp_path / "photos"
     photos.mkdir()
     for number in range(3):

@@ -8,9 +8,9 @@ from contextlib import closing
 
 import pytest
 
-from imagehash_app import Library
 from imagehash_app.errors import LibraryBusy, LibraryDamaged, LibraryError
 from imagehash_app.library import locations
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.progress import ignore_progress
 from imagehash_app.store import connections, job_lock
 from imagehash_app.store.schema import VERSIONS
@@ -42,7 +42,7 @@ def query(photos):
 @pytest.fixture
 def path(tmp_path, photos, query, decoded):
     """A closed library with a model and one label of the user's."""
-    with Library(tmp_path / "data" / "library.db") as library:
+    with AppLibrary(tmp_path / "data" / "library.db") as library:
         library.index(photos)
         label(library, query, "mine")
     return library.path
@@ -66,13 +66,13 @@ def fill(disk, but_for):
 
 def assert_intact(path, query):
     assert is_sound(path)
-    with Library(path) as library:
+    with AppLibrary(path) as library:
         assert library.search(query)[0].path == query
         assert labels_at(library, query) == ("mine",)
 
 
 def assert_resumes(path, query, more):
-    with Library(path) as library:
+    with AppLibrary(path) as library:
         library.index(more)
         assert (library.status().images, library.status().skipped) == (15, ())
     assert_intact(path, query)
@@ -86,7 +86,7 @@ def test_a_full_disk_is_named_and_the_library_stays_searchable(small_disk, path,
     filler = fill(small_disk, but_for=free)
     assert f"The disk that holds {path} is full" in complaint(path, "index", more)
     assert best_match(path, query) == query
-    with Library(path) as library:
+    with AppLibrary(path) as library:
         with pytest.raises(LibraryError, match="is full"):
             library.train(bits=8)
         assert library.search(query)[0].path == query
@@ -101,7 +101,7 @@ def test_a_full_cache_disk_is_named_and_thumbnails_still_show(
 ):
     monkeypatch.setattr(locations, "cache_folder", lambda: small_disk)
     filler = fill(small_disk, but_for=0)
-    with Library(path) as library:
+    with AppLibrary(path) as library:
         with pytest.raises(LibraryError, match=f"holds {small_disk}/thumbnails.* is full"):
             library.index(more)
         assert library.images.thumbnail(library.images.ids()[0]).startswith(b"\xff\xd8")
@@ -131,7 +131,7 @@ def test_a_read_only_library_is_searched_but_not_changed(path, query, more, prot
 
 def test_a_second_job_is_told_why_not_while_reads_and_labels_go_on(path, query, more, monkeypatch):
     monkeypatch.setattr(job_lock, "PATIENCE_SECONDS", 0)
-    with Library(path) as library, job_lock.job_lock(path, ignore_progress):
+    with AppLibrary(path) as library, job_lock.job_lock(path, ignore_progress):
         for job in (lambda: library.index(more), library.train):
             with pytest.raises(LibraryBusy, match="Another window or command"):
                 job()
@@ -154,7 +154,7 @@ def test_a_second_command_waits_for_the_first(path, query, more):
 
 def test_a_program_that_holds_the_file_is_named(path, query, monkeypatch):
     monkeypatch.setattr(connections, "BUSY_SECONDS", 0.05)
-    with closing(sqlite3.connect(path)) as other, Library(path) as library:
+    with closing(sqlite3.connect(path)) as other, AppLibrary(path) as library:
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(LibraryBusy, match="Another program is writing"):
             label(library, query, "lost")
@@ -203,7 +203,7 @@ def test_a_file_that_is_no_usable_library_is_refused_untouched(path, photos, kin
     spoil, cause = SPOILERS[kind]
     spoil(path)
     before = path.read_bytes()
-    with pytest.raises(LibraryError, match=cause), Library(path) as library:
+    with pytest.raises(LibraryError, match=cause), AppLibrary(path) as library:
         library.index(photos)
     if kind in ("truncated", "newer"):
         assert cause in complaint(path, "index", photos)
@@ -218,7 +218,7 @@ def test_damage_to_any_page_is_harmless_or_named(path, query):
         overwrite(path, page * PAGE, random.Random(page).randbytes(PAGE))
         before = path.read_bytes()
         try:
-            with Library(path) as library:
+            with AppLibrary(path) as library:
                 library.status()
                 assert library.search(query)[0].path == query
         except LibraryDamaged:
@@ -231,6 +231,6 @@ def test_a_damaged_thumbnail_cache_is_made_again(path, query, more):
     [cache] = locations.cache_folder().glob("*.db")
     cache.write_bytes(b"\xaa" * 9000)
     assert_resumes(path, query, more)
-    with Library(path) as library:
+    with AppLibrary(path) as library:
         assert library.images.thumbnail(library.images.ids()[0]).startswith(b"\xff\xd8")
     assert is_sound(cache)

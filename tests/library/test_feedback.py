@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from imagehash_app.library.search.conditions import where
 from imagehash_app.matching import feedback
-from imagehash_app.records import Filters
-from tests.library.photos import TINTS, photo
+from tests.library.photos import TINTS, photo, rank
 
 
 @pytest.mark.parametrize("method", ["lph", "stph"])
@@ -21,9 +21,9 @@ def test_marks_turn_a_search_toward_the_good_and_away_from_the_bad(indexed, phot
 
 def test_marks_may_come_from_outside_and_filters_still_apply(indexed):
     query, liked = (indexed.examples.read(photo(n, TINTS["red"])) for n in range(2))
-    ranking = indexed.rank(query, 3, Filters(label="green"), liked=[liked])
+    ranking = rank(indexed, query, 3, where(label="green"), liked=[liked])
     assert [info.labels for info in indexed.images.info(ranking.ids)] == [("green",)] * 3
-    assert len(indexed.rank(query, 3, Filters(label="none"), liked=[liked]).ids) == 0
+    assert len(rank(indexed, query, 3, where(label="none"), liked=[liked]).ids) == 0
 
 
 def test_one_path_is_one_mark(indexed, photos):

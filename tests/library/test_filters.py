@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 from PIL.ExifTags import Base
 
-from imagehash_app.records import Filters, Shot
+from imagehash_app.library.search.conditions import where
+from imagehash_app.records import Shot
 from tests.imaging.test_shots import packet
 from tests.library.photos import TINTS, photo
 
@@ -58,7 +59,7 @@ def test_the_cut_off_keeps_what_is_at_most_that_far(shoot, photos):
     limit = hits[2].distance
     near = [hit for hit in shoot.search(query, top=99) if hit.distance <= limit]
     assert shoot.search(query, top=99, max_distance=limit) == near
-    assert shoot.images.cameras() == ["Canon EOS R5", "NIKON D70"]
+    assert shoot.searcher.offers()["camera"] == ["Canon EOS R5", "NIKON D70"]
 
 
 def test_the_cut_off_applies_before_the_cut_when_marks_reorder_the_results(indexed, photos):
@@ -79,7 +80,7 @@ def test_the_cut_off_applies_before_the_cut_when_marks_reorder_the_results(index
         ({"lens": "50mm"}, "lens"),
         ({"max_side": "20"}, "max_side.*number"),
         ({"max_distance": -1}, "max_distance.*from 0 up"),
-        ({"label": ["red"]}, "label.*text"),
+        ({"label": [7]}, "label.*text"),
         ({"min_side": 500, "max_side": 10}, "500 to 10"),
     ],
 )
@@ -102,7 +103,7 @@ def test_stars_follow_the_sidecar_without_a_decode(indexed, photos, decoded):
     rate("red-1", -1)
     assert (names(0), names(4), names(5)) == (everything - {"red-1"}, {"red-0"}, set())
     rate("red-0", "5.0")
-    (info,) = indexed.images.info(indexed.images.ids(Filters(min_rating=5)))
+    (info,) = indexed.images.info(indexed.images.ids(where(min_rating=5)))
     assert (info.rating, info.shot) == (5, Shot("L"))
     (photos / "red" / "red-0.xmp").unlink()
     indexed.index()

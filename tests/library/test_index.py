@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from imagehash_app import Library
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.indexing import sync
 from imagehash_app.library.workers import reader
 from imagehash_app.progress import Cancelled
@@ -26,7 +26,7 @@ def test_a_restart_computes_nothing(indexed, photos, decoded):
     query = photos / "red" / "red-0.jpg"
     before = indexed.search(query)
     indexed.close()
-    with Library(indexed.path) as again:
+    with AppLibrary(indexed.path) as again:
         revision = again.revision()
         assert stages_of(again.index) == {"Looking for images"}
         assert (again.search(query), again.revision(), decoded) == (before, revision, [])
@@ -109,7 +109,7 @@ def test_a_long_first_index_is_searchable_before_it_ends(library, photos, tmp_pa
     library.index(photos, progress=search_meanwhile)
     assert len(found) > 2 and min(found) < 9
     monkeypatch.setattr(sync, "FIRST_MODEL_AFTER_SECONDS", 60)
-    with Library(tmp_path / "plain.db") as plain:
+    with AppLibrary(tmp_path / "plain.db") as plain:
         plain.index(photos)
         assert library.search(query) == plain.search(query)
 
@@ -141,7 +141,7 @@ def test_a_script_without_a_main_guard_indexes_and_searches(tmp_path, photos):
     script = tmp_path / "script.py"
     script.write_text(
         "from imagehash_app import Library\n"
-        "with Library('photos.db') as library:\n"
+        "with AppLibrary('photos.db') as library:\n"
         "    library.index('photos')\n"
         "    print(library.search('photos/red/red-2.jpg')[0].path.name)\n"
     )

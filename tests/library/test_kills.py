@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
 from tests.library import faults
 from tests.library.photos import edit_photo, label, labels_at, save_photo, tinted_folder
 from tests.library.test_workers import has_ended, wait_until
@@ -61,7 +61,7 @@ def scene(tmp_path_factory):
     kept, moved, edited, deleted = sorted((photos / "red").iterdir())
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(home))
-        with Library(home / "before.db") as library:
+        with AppLibrary(home / "before.db") as library:
             library.index(photos)
             for path in (kept, moved, edited):
                 label(library, path, path.stem)
@@ -124,7 +124,7 @@ def test_a_kill_loses_nothing(scene, tmp_path, decoded, number):
     said, workers = kill_at(victim, *moment(scene, number))
     wait_until(lambda: not living_in_session(victim.pid))
 
-    with Library(path) as library:
+    with AppLibrary(path) as library:
         assert faults.is_sound(path)
         images = library.status().images
         print(f"\nkilled in {last('stage', said)}; {workers} workers; {images} images")

@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from imagehash_app import Library
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.labels import AmbiguousLabelFile, LabelSources
 from imagehash_app.library.labels.files import delimited, json_stream, reading
 from imagehash_app.library.output import guarded, join_labels, split_labels, unguarded
@@ -78,8 +78,8 @@ ORDINARY = {
 def library_of(folder):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(folder / "home"))
-        patch.setattr(Workspace, "executor", lambda self: ThreadPoolExecutor(1))
-        library = Library(folder / "library.db")
+        patch.setattr(Workspace, "executor", lambda *_: ThreadPoolExecutor(1))
+        library = AppLibrary(folder / "library.db")
         library.index(folder / "photos")
     return library
 

@@ -8,10 +8,9 @@ import pytest
 from imagehash_app.cli import label as label_command
 from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library import indexes
 from imagehash_app.library.labels import by_words
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.store import contents
+from imagehash_app.store import contents, settings
 from tests.library.photos import label, save_photo
 
 NAMES = ["heron", "receipt", "tractor"]
@@ -28,7 +27,7 @@ def plant(library, name, cosines):
     vector[-1] = np.sqrt(1 - vector @ vector)
     (info,) = [each for each in library.images.info(library.images.ids()) if each.path.stem == name]
     with library._store.write() as db:
-        indexes.set_subjects_state(db, indexes.ON)
+        settings.turn(db, "subjects", True)
         contents.add_vector(db, contents.id_of(db, info.digest), SIGLIP2.key, vector)
 
 

@@ -5,11 +5,13 @@ import shutil
 import numpy as np
 import pytest
 
-from imagehash_app import Library
 from imagehash_app.descriptors import SIGLIP2
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.search import by_marks, by_picture, by_words, snapshot
-from imagehash_app.records import NO_FILTERS, Coverage, Filters
+from imagehash_app.library.search.conditions import ANYTHING, where
+from imagehash_app.records import Coverage
 from imagehash_app.store import contents, frames, images
+from tests.library.photos import rank
 from tests.videos import held, scene, write_film
 
 SHOTS = 6
@@ -17,7 +19,7 @@ SHOTS = 6
 
 @pytest.fixture
 def library(tiny_siglip, threads_for_workers, library):
-    library.videos.turn_on()
+    library.passes.turn("videos", True)
     return library
 
 
@@ -60,13 +62,13 @@ def test_distances_are_those_of_each_files_nearest_frame(library, film, photos, 
     write_film(photos / "other.mp4", map(scene, range(10, 15)), seconds=1)
     library.index()
     for top in (1, 3, 8, 21):
-        ranking = library.rank(library.examples.read(frame(3)), top)
+        ranking = rank(library, library.examples.read(frame(3)), top)
 
         def distance(id_, time, code=ranking.query_code):
-            return int(np.bitwise_count(library.code(id_, time=time) ^ code).sum())
+            return int(np.bitwise_count(library.searcher.code(id_, time=time) ^ code).sum())
 
         nearest = [
-            min(distance(id_, time) for time in library.videos.times(id_) or [None])
+            min(distance(id_, time) for time in library.images.frame_times(id_) or [None])
             for id_ in library.images.ids().tolist()
         ]
         ids = ranking.ids.tolist()
@@ -78,7 +80,7 @@ def test_distances_are_those_of_each_files_nearest_frame(library, film, photos, 
 def test_a_film_of_look_alikes_crowds_nothing_out(library, photos, few_rows):
     film = write_film(photos / "still.mp4", [scene(0)], seconds=60, rate=2)
     library.index(photos, subjects=True)
-    assert len(library.videos.times(image_id(library, film))) > 8
+    assert len(library.images.frame_times(image_id(library, film))) > 8
     for asked in (
         {},
         {"like": frame(0)},
@@ -99,12 +101,12 @@ def test_filters_and_the_largest_distance(library, film, photos):
 def test_a_good_frame_leads_and_a_bad_one_rules_out_its_film(library, film, photos):
     library.index(subjects=True)
     video, photo = image_id(library, film), library.examples.read(photos / "red" / "red-0.jpg")
-    for time in library.videos.times(video):
+    for time in library.images.frame_times(video):
         mark = library.examples.of_frame(video, time)
-        liked = library.rank(photo, liked=[mark])
+        liked = rank(library, photo, liked=[mark])
         assert (liked.ids[1], liked.times) == (video, {video: time})
         for text in ("", "a heron"):
-            ranking = library.rank(photo, unliked=[mark], words=text)
+            ranking = rank(library, photo, unliked=[mark], words=text)
             assert len(ranking.ids) == 18
             assert video not in ranking.ids
 
@@ -117,7 +119,7 @@ def test_words_give_the_frame_with_the_highest_cosine(library, film):
         vectors, times = contents.vectors(db, ids, SIGLIP2.key), frames.times_of(db, ids)
     for text in ("a heron", "night", "two red buses"):
         best = ids[(vectors.astype(np.float32) @ SIGLIP2.describe_words(text)).argmax()]
-        ranking = library.rank(None, words=text)
+        ranking = rank(library, None, words=text)
         assert ranking.times == {video: times[best]}
         assert len(ranking.ids) == 19
 
@@ -126,19 +128,19 @@ def test_a_name_finds_a_film_at_its_poster(library, film):
     video = image_id(library, film)
     (hit,) = library.search(text="holiday")
     assert (hit.path, hit.time) == (film.path, library.images.one(video).time)
-    mark = library.examples.of_frame(video, library.videos.times(video)[-1])
-    assert not len(library.rank(None, words="holiday", unliked=[mark]).ids)
+    mark = library.examples.of_frame(video, library.images.frame_times(video)[-1])
+    assert not len(rank(library, None, words="holiday", unliked=[mark]).ids)
     library.index(subjects=True)
-    ranking = library.rank(None, 1, Filters(name="holiday"), words="holiday")
+    ranking = rank(library, None, 1, where(name="holiday"), words="holiday")
     assert (ranking.ids.tolist(), ranking.good) == ([video], 1)
 
 
 def test_searches_follow_films_that_come_and_go(library, film, photos, monkeypatch):
     def check(seed):
-        with Library(library.path) as fresh:
-            expected = fresh.rank(fresh.examples.read(frame(seed)), 100, NO_FILTERS)
+        with AppLibrary(library.path) as fresh:
+            expected = rank(fresh, fresh.examples.read(frame(seed)), 100, ANYTHING)
         whole_tables.clear()
-        ranking = library.rank(library.examples.read(frame(seed)), 100, NO_FILTERS)
+        ranking = rank(library, library.examples.read(frame(seed)), 100, ANYTHING)
         assert (ranking.distances_by_id(), ranking.times, ranking.coverage) == (
             expected.distances_by_id(),
             expected.times,
@@ -159,6 +161,6 @@ def test_searches_follow_films_that_come_and_go(library, film, photos, monkeypat
     film.path.unlink()
     library.index()
     assert len(check(4).times) == 2
-    library.videos.turn_off()
+    library.passes.turn("videos", False)
     library.index()
     assert not check(4).times

@@ -5,12 +5,13 @@ from contextlib import closing
 
 import pytest
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.labels import LabelSources
 from imagehash_app.library.search import lines, names
 from imagehash_app.library.search.names import Names
 from imagehash_app.store.migrations import open_library
 from imagehash_app.store.schema import VERSIONS
+from imagehash_app.text import folded, unaccented
 from tests.imaging.test_captions import captioned
 from tests.imaging.test_keywords import packet
 from tests.library.photos import label, save_photo
@@ -59,13 +60,13 @@ def test_what_a_word_finds(word, may_go_on, expected):
     found = lines.Lines()
     for part in (TEXTS[:1], TEXTS[1:]):
         found.add("".join(text + lines.END for text in part).encode())
-    numbers = set(found.holding(lines.folded(word), may_go_on))
+    numbers = set(found.holding(folded(word), may_go_on))
     assert [TEXTS[number] for number in sorted(numbers)] == expected
 
 
 def test_folding_moves_no_word_edge():
     changing = [c for c in map(chr, range(sys.maxunicode + 1)) if c.casefold() != c]
-    plain = lines._plain(" ".join(changing))
+    plain = unaccented(" ".join(changing))
     assert len(plain.casefold()) == len(plain)
 
 
@@ -151,6 +152,6 @@ def test_a_library_of_format_7_gains_its_captions_without_decoding(library, tmp_
             columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
             db.execute(f"INSERT INTO {table} SELECT {columns} FROM new.{table}")
     decoded.clear()
-    with Library(tmp_path / "old.db") as old:
+    with AppLibrary(tmp_path / "old.db") as old:
         old.index()
         assert (old.images.one(1).caption, decoded) == ("Heron", [])

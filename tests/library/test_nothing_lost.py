@@ -7,12 +7,11 @@ import sys
 import pytest
 from PIL import ExifTags, Image, ImageOps
 
-from imagehash_app import Library
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import drafts, locations
-from imagehash_app.library.copies import fingerprints
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.indexing import scan
-from imagehash_app.library.workers import reader
+from imagehash_app.library.workers import reader, steps
 from imagehash_app.library.workers.pool import WorkerCrashed
 from imagehash_app.store import models
 from tests.library.faults import REPOSITORY
@@ -179,14 +178,14 @@ def test_a_damaged_thumbnail_costs_no_fingerprint(indexed, photos, monkeypatch, 
     digest = indexed.examples.read(photos / "red" / "red-0.jpg").digest
     indexed._workspace.thumbnails.remove([digest])
     indexed._workspace.thumbnails.put({digest: b"damaged"})
-    from_thumbnail = fingerprints.from_thumbnail
+    decode = steps.decode
 
     def crashing(jpeg):
-        if crashes and jpeg == b"damaged":
+        if crashes and jpeg.getvalue() == b"damaged":
             raise WorkerCrashed("It crashed.")
-        return from_thumbnail(jpeg)
+        return decode(jpeg)
 
-    monkeypatch.setattr(fingerprints, "from_thumbnail", crashing)
+    monkeypatch.setattr(steps, "decode", crashing)
     indexed.copies.prepare()
     for path in sorted(indexed_paths(indexed))[::6]:
         example = indexed.examples.read(path.read_bytes() + b"\0")
@@ -220,7 +219,7 @@ with whole_file(pathlib.Path(sys.argv[1]), ()):
         live.touch()
         subprocess.run([sys.executable, "-c", script, tmp_path / "a"], cwd=REPOSITORY, check=True)
         assert len(list(tmp_path.glob("*.part"))) == 2
-        Library(tmp_path / "library.db").close()
+        AppLibrary(tmp_path / "library.db").close()
         assert list(tmp_path.glob("*.part")) == [live]
     assert not [*tmp_path.glob("*.part"), *(locations.cache_folder() / "drafts").iterdir()]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.sample import sample
 from imagehash_app.library.workers.pool import WorkerPool
 from tests.library.photos import TINTS, indexed_paths, label, labels_at, save_photo, tinted_folder
@@ -30,7 +30,7 @@ def library(photos, tmp_path_factory):
     """Shared, since each start of the workers is slow. No test depends on another's changes."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(tmp_path_factory.mktemp("home")))
-        with Library(tmp_path_factory.mktemp("library") / "library.db") as library:
+        with AppLibrary(tmp_path_factory.mktemp("library") / "library.db") as library:
             library.index(photos)
             patch.undo()
             yield library
@@ -118,7 +118,7 @@ def test_preview(library, photos, tasks):
 def test_sample(monkeypatch, tasks):
     monkeypatch.setattr(sample, "PICTURES_PER_LABEL", 1)
     folder = sample.paint_sample()
-    with Library(sample.sample_library()) as library:
+    with AppLibrary(sample.sample_library()) as library:
         library.index(folder)
         assert indexed_paths(library) == set(folder.glob("*/*.jpg")) != set()
     assert tasks

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from imagehash_app import Library
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.models import holdout, report_card
 from imagehash_app.library.models.encoder import joined_codes
 from imagehash_app.progress import Cancelled
@@ -14,7 +14,7 @@ from tests.sixty_photos import sixty_photos
 
 @pytest.fixture
 def library(tmp_path_factory, tmp_path):
-    with Library(sixty_photos(tmp_path_factory, tmp_path)) as library:
+    with AppLibrary(sixty_photos(tmp_path_factory, tmp_path)) as library:
         yield library
 
 
@@ -112,5 +112,5 @@ def test_the_sample_is_bounded_and_sizes_are_for_the_whole_library(library, monk
 def test_it_can_be_cancelled_and_refuses_an_empty_library(library, tmp_path):
     with pytest.raises(Cancelled):
         library.report_card.compare(progress=cancel_at("Trying Automatic (LPH)"))
-    with Library(tmp_path / "empty.db") as empty, pytest.raises(InvalidRequest, match="Index a"):
+    with AppLibrary(tmp_path / "empty.db") as empty, pytest.raises(InvalidRequest, match="Index a"):
         empty.report_card.compare()

@@ -1,36 +1,36 @@
 """Saved searches ask the same again, whatever has moved or been renamed since."""
 
 import shutil
-from dataclasses import fields
 from datetime import date
 from pathlib import Path
-from typing import get_args, get_type_hints
 
 import pytest
 
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.search.conditions import Is, Not, Or, all_of, where
+from imagehash_app.library.search.fields import FIELDS
 from imagehash_app.library.search.saved import Place
-from imagehash_app.library.search.saved_form import Search, SearchPicture, packed, unpacked
-from imagehash_app.records import Filters
+from imagehash_app.library.search.saved_form import packed, unpacked
+from imagehash_app.library.search.search import Mark, Query, Search
 from imagehash_app.store import saved_searches
 from tests.library.photos import photo
 from tests.systems import ODD_CAFE
 
 
 def save(library, name, /, **filters):
-    return library.searches.save(name, Search(filters=Filters(**filters))).id
+    return library.searches.save(name, Search(condition=where(**filters))).id
 
 
 def scopes(library, scope):
-    return [getattr(each.filters, scope) for each in library.searches.all()]
+    return [each.condition.value(scope) for each in library.searches.all()]
 
 
 def test_every_filter_comes_back_from_the_file(library):
     odd = ODD_CAFE + " '\""
-    samples = {Path: Path("/", odd), date: date(999, 2, 3), int: 0, str: odd}
-    hints = get_type_hints(Filters)
-    filters = Filters(**{f.name: samples[get_args(hints[f.name])[0]] for f in fields(Filters)})
-    search = Search(odd, filters=filters, by="subject", by_date=True, order="size")
+    samples = {"DIR": Path("/", odd), "YYYY-MM-DD": date(999, 2, 3), "N": 0, "COLOUR": "#123456"}
+    filters = where(**{name: samples.get(f.kind.metavar, odd) for name, f in FIELDS.items()})
+    filters = all_of(filters, Not((Or((Is("label", "a"), Is("label", odd))),)))
+    search = Search(odd, condition=filters, by="subject", by_date=True, order="size")
     with library._store.write() as db:
         search_id = saved_searches.put(db, None, packed("All of them", search))
         assert unpacked(saved_searches.get(db, search_id)) == search
@@ -38,20 +38,20 @@ def test_every_filter_comes_back_from_the_file(library):
 
 def test_pictures_outlive_their_files(indexed, photos, tmp_path):
     photo(5, size=(900, 600)).save(outside := tmp_path / "outside.jpg")
-    query = SearchPicture("outside.jpg", indexed.examples.read(outside), outside.read_bytes())
-    good = SearchPicture("red-0.jpg", indexed.examples.read(photos / "red" / "red-0.jpg"))
-    before = indexed.hits(indexed.rank(query.example, liked=[good.example]))
-    search_id = indexed.searches.save("Mine", Search(picture=query, marks=[(good, True)])).id
+    query = Query(indexed.examples.read(outside), "outside.jpg", outside.read_bytes())
+    good = Query(indexed.examples.read(photos / "red" / "red-0.jpg"), "red-0.jpg")
+    before = indexed.search(query.example, like=[good.example])
+    search_id = indexed.searches.save("Mine", Search(query=query, marks=(Mark(good, True),))).id
     outside.unlink()
     moved = (photos / "red" / "red-0.jpg").rename(photos / "red" / "moved.jpg")
     indexed.index()
 
     search = indexed.searches.open(search_id).search
-    picture, ((mark, is_good),) = search.picture, search.marks
+    picture, mark, is_good = search.query, search.marks[0].query, search.marks[0].good
     assert (mark.example.path, is_good) == (moved, True)
     assert picture.example.pixels.tobytes() == query.example.pixels.tobytes()
     assert indexed.examples.in_detail(picture.example, picture.source).size == (900, 600)
-    after = indexed.hits(indexed.rank(picture.example, liked=[mark.example]))
+    after = indexed.search(picture.example, like=[mark.example])
     assert [hit.distance for hit in after] == [hit.distance for hit in before]
 
 
@@ -75,7 +75,7 @@ def test_they_follow_labels_and_collections_and_their_undo(indexed):
     assert indexed.searches.open(search_id).gone == {}
     indexed.collections.delete("Best")
     opened = indexed.searches.open(search_id)
-    assert (opened.gone, opened.search.filters) == ({"collection": "Best"}, Filters(name="1"))
+    assert (opened.gone, opened.search.condition) == ({"collection": "Best"}, where(name="1"))
 
 
 def test_they_follow_a_relocated_root_and_say_when_a_folder_has_gone(indexed, photos, tmp_path):

@@ -5,8 +5,8 @@ import pytest
 
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.library.search import by_picture
-from imagehash_app.records import Filters
-from tests.library.photos import TINTS, photo, save_photo
+from imagehash_app.library.search.conditions import where
+from tests.library.photos import TINTS, photo, rank, save_photo
 
 
 @pytest.mark.parametrize(("method", "bits"), [("lph", 256), ("lph", 12), ("stph", 36)])
@@ -20,9 +20,9 @@ def test_every_indexed_image_finds_itself_first(indexed, photos, method, bits):
 @pytest.mark.parametrize("bits", [12, 36, 256])
 def test_results_are_in_order_of_hamming_distance(indexed, bits):
     indexed.train("lph", bits)
-    ranking = indexed.rank(indexed.examples.read(photo(5, TINTS["red"])), top=10)
+    ranking = rank(indexed, indexed.examples.read(photo(5, TINTS["red"])), top=10)
     naive = {
-        image_id: int(np.unpackbits(indexed.code(image_id) ^ ranking.query_code).sum())
+        image_id: int(np.unpackbits(indexed.searcher.code(image_id) ^ ranking.query_code).sum())
         for image_id in indexed.images.ids()
     }
     assert list(ranking.distances) == [naive[each] for each in ranking.ids]
@@ -58,10 +58,10 @@ def test_a_path_its_bytes_and_its_pixels_give_the_same_results(indexed, tmp_path
 
 def test_filters_apply_before_the_cut(indexed, photos):
     red = indexed.examples.read(photos / "red" / "red-0.jpg")
-    for filters in (Filters(label="blue"), Filters(folder=photos / "blue")):
-        found = indexed.images.info(indexed.rank(red, top=4, filters=filters).ids)
+    for filters in (where(label="blue"), where(folder=photos / "blue")):
+        found = indexed.images.info(rank(indexed, red, top=4, condition=filters).ids)
         assert [info.labels for info in found] == [("blue",)] * 4
-    assert len(indexed.rank(red, filters=Filters(label="no such")).ids) == 0
+    assert len(rank(indexed, red, condition=where(label="no such")).ids) == 0
 
 
 def test_a_folder_filter_takes_names_literally(indexed, photos):
@@ -69,7 +69,7 @@ def test_a_folder_filter_takes_names_literally(indexed, photos):
         save_photo(photos / name / f"{name}.jpg")
     indexed.index()
     for name, count in (("r_d", 1), ("r%", 1), ("red", 6)):
-        assert len(indexed.images.ids(Filters(folder=photos / name))) == count
+        assert len(indexed.images.ids(where(folder=photos / name))) == count
 
 
 def test_a_bad_query_names_the_file_and_the_cause(indexed, tmp_path):

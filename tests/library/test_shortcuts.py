@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.store import models
 from tests.library.photos import label, photo, save_photo
 
@@ -34,7 +34,7 @@ def test_counts_and_searches_follow_every_change(indexed, photos, monkeypatch, m
         assert indexed.labels.counts() == Counter(n for each in infos for n in each.labels), name
         hits = indexed.search(photo(1), top=100)
         assert len(hits) == len(infos), name
-        with Library(indexed.path) as fresh:
+        with AppLibrary(indexed.path) as fresh:
             assert hits == fresh.search(photo(1), top=100), name
 
 

@@ -10,14 +10,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from imagehash_app import AppError, Library
+from imagehash_app import AppError
 from imagehash_app.descriptors import SIGLIP2
+from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.passes import runner
 from imagehash_app.library.search import by_words
-from imagehash_app.library.subjects import fill
 from imagehash_app.progress import Cancelled
 from imagehash_app.records import Coverage
-from imagehash_app.store import contents, images
-from tests.library.photos import label, save_photo
+from imagehash_app.store import contents, images, job_lock
+from tests.library.photos import label, rank, save_photo, subject_coverage
 
 
 @pytest.fixture
@@ -35,18 +36,19 @@ def filled(indexed, decoded):
 def fill_partly(library, monkeypatch, then=None):
     """Stop the fill, or do something in its midst, once it has published a few images."""
     monkeypatch.setattr("imagehash_app.library.workers.reader.SLOW_FILES_IN_FLIGHT", 4)
-    monkeypatch.setattr(fill, "PUBLISH_SECONDS", 0)
+    monkeypatch.setattr(runner, "PUBLISH_SECONDS", 0)
     actions = [then]
 
     def watch(progress):
-        if actions and library.status().indexes["subject"].images:
+        is_training = job_lock._held.get()
+        if actions and not is_training and library.status().indexes["subject"].images:
             if not (action := actions.pop()):
                 raise Cancelled
             action()
 
-    library.subjects.turn_on()
+    library.passes.turn("subjects", True)
     try:
-        library.subjects.fill(watch)
+        library.passes.run(watch)
     except Cancelled:
         assert then is None
     assert not actions
@@ -106,7 +108,7 @@ def test_good_matches_are_those_above_the_cut_off(filled, monkeypatch):
     monkeypatch.setattr(by_words, "good_from", lambda _: cosines[3:5].mean())
     assert [hit.good for hit in filled.search(text="a heron", top=6)] == [True] * 4 + [False] * 2
     assert len(filled.search(text="a heron", top=2)) == 2
-    assert len(filled.rank(None, top=2, words="a heron").ids) == 4
+    assert len(rank(filled, None, top=2, words="a heron").ids) == 4
 
 
 @pytest.mark.parametrize(
@@ -166,18 +168,18 @@ def test_the_newest_are_first_and_a_search_says_how_far_it_got(indexed, photos, 
     assert {hit.path for hit in hits} == set(paths[: hits.coverage.images])
     assert len(indexed.search(paths[-1], by="subject")) == len(hits)
     assert len(indexed.search(text="blue", label="blue")) == 6
-    assert indexed.subjects.fill() == 18 - len(hits)
+    assert indexed.passes.run() == 18 - len(hits)
     assert indexed.search(text="a heron").coverage == Coverage(18, 18)
 
 
 def test_a_pause_stops_it_and_is_remembered(indexed, monkeypatch):
-    fill_partly(indexed, monkeypatch, then=indexed.subjects.pause)
-    covered = indexed.subjects.coverage()
+    fill_partly(indexed, monkeypatch, then=indexed.passes.pause)
+    covered = subject_coverage(indexed)
     indexed.index()
     assert indexed.status().subjects_paused
-    assert indexed.subjects.coverage() == covered != Coverage(18, 18)
-    indexed.subjects.resume()
-    indexed.subjects.fill()
+    assert subject_coverage(indexed) == covered != Coverage(18, 18)
+    indexed.passes.pause(False)
+    indexed.passes.run()
     assert len(indexed.search(text="a heron")) == 18
 
 
@@ -208,10 +210,10 @@ def test_an_offline_image_is_described_from_its_thumbnail(indexed, photos, tmp_p
     photos.rename(tmp_path / "away")
     indexed._workspace.thumbnails.remove([lost])
     indexed.index(subjects=True)
-    assert indexed.subjects.coverage() == Coverage(17, 18)
+    assert subject_coverage(indexed) == Coverage(17, 18)
     (tmp_path / "away").rename(photos)
     indexed.index()
-    assert indexed.subjects.coverage() == Coverage(18, 18)
+    assert subject_coverage(indexed) == Coverage(18, 18)
 
 
 def test_coverage_follows_copies_edits_and_deletions(filled, photos, decoded):
@@ -219,7 +221,7 @@ def test_coverage_follows_copies_edits_and_deletions(filled, photos, decoded):
     save_photo(photos / "red" / "red-1.jpg", seed=99)
     shutil.rmtree(photos / "blue")
     filled.index(subjects=False)
-    assert filled.subjects.coverage() == Coverage(12, 13)
+    assert subject_coverage(filled) == Coverage(12, 13)
     decoded.clear()
     filled.index(subjects=True)
     assert decoded == [bytes(photos / "red" / "red-1.jpg")]
@@ -248,8 +250,8 @@ Library(sys.argv[1]).index(subjects=True, progress=lambda now: (
 def test_it_survives_a_kill_on_real_workers(indexed):
     command = [sys.executable, "-c", KILLED_WHILE_FILLING, indexed.path]
     assert subprocess.run(command, cwd=Path(__file__).parents[2]).returncode == 9
-    with Library(indexed.path) as library:
-        kept = library.subjects.coverage().images
+    with AppLibrary(indexed.path) as library:
+        kept = subject_coverage(library).images
         assert 0 < kept < 18
-        assert library.subjects.fill() == 18 - kept
+        assert library.passes.run() == 18 - kept
         assert len(library.search(text="a heron")) == 18

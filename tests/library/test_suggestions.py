@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from imagehash_app import Library
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.labels import review
 from imagehash_app.progress import Cancelled
 from tests.library.photos import TINTS, cancel_at, label, labels_at, save_photo
@@ -59,7 +59,7 @@ def test_a_rejection_outlasts_a_move_and_a_restart_until_taken_back(loose, photo
     loose.suggestions.reject(first)
     moved = path_of(loose, first).rename(photos / "moved.jpg")
     loose.index()
-    with Library(loose.path) as reopened:
+    with AppLibrary(loose.path) as reopened:
         offered = {(path_of(loose, each), each.label) for each in reopened.suggestions.proposals()}
     assert len(offered) >= 11
     assert (moved, first.label) not in offered

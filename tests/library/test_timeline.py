@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from imagehash_app import Library
-from imagehash_app.records import Filters
+from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.search.conditions import where
 from imagehash_app.store import timeline
+from tests.library.photos import listing_of
 
 NAMES = ["2.jpg", "10.jpg", "a.jpg", "a 2.jpg", "Été.jpg", "IMG_9.jpg", "img_010.jpg", "z.jpg"]
 FOLDERS = ["Day 2", "Day 2/raw", "Day 2 again", "day 10"]
@@ -39,7 +40,7 @@ def indexed(tmp_path_factory):
         save(path, seed, taken, CHANGE_OF_CLOCKS + (seed - 16) * 5000)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(home))
-        with Library(home / "library.db") as library:
+        with AppLibrary(home / "library.db") as library:
             library.index(home / "photos")
             yield library, home / "photos"
 
@@ -56,7 +57,7 @@ def in_new_york():
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs to change the zone")
 def test_by_date_agrees_with_the_inspector_in_the_zone_of_the_day(indexed, in_new_york):
     library, _ = indexed
-    listing = library.images.listing()
+    listing = listing_of(library)
     infos = library.images.info(listing.ids)
     keys = [(info.date, NAMES.index(info.path.name)) for info in infos]
     assert keys == sorted(keys, reverse=True)
@@ -68,14 +69,14 @@ def test_by_date_agrees_with_the_inspector_in_the_zone_of_the_day(indexed, in_ne
 
 def test_names_and_folders_sort_naturally_and_sizes_from_the_largest(indexed):
     library, photos = indexed
-    named = library.images.info(library.images.listing(order="name").ids)
+    named = library.images.info(listing_of(library, order="name").ids)
     assert [info.path.name for info in named] == [name for name in NAMES for _ in FOLDERS]
-    listing = library.images.listing(order="folder")
+    listing = listing_of(library, order="folder")
     paths = [info.path for info in library.images.info(listing.ids)]
     assert paths == [photos / folder / name for folder in FOLDERS for name in NAMES]
     assert listing.folders == tuple(photos / folder for folder in FOLDERS)
     assert listing.starts.tolist() == [0, 8, 16, 24]
-    sizes = [info.size for info in library.images.info(library.images.listing(order="size").ids)]
+    sizes = [info.size for info in library.images.info(listing_of(library, order="size").ids)]
     assert sizes == sorted((info.size for info in named), reverse=True)
 
 
@@ -84,10 +85,10 @@ def test_names_and_folders_sort_naturally_and_sizes_from_the_largest(indexed):
 def test_filters_keep_the_order(indexed, monkeypatch, order, looked_up_share):
     library, photos = indexed
     monkeypatch.setattr(timeline, "_LOOKED_UP_SHARE", looked_up_share)
-    whole = library.images.listing(order=order).ids.tolist()
-    for filters in (Filters(folder=photos / "Day 2"), Filters(name="img"), Filters(name="none")):
+    whole = listing_of(library, order=order).ids.tolist()
+    for filters in (where(folder=photos / "Day 2"), where(name="img"), where(name="none")):
         wanted = set(library.images.ids(filters).tolist())
-        listed = library.images.listing(filters, order).ids.tolist()
+        listed = listing_of(library, filters, order).ids.tolist()
         assert listed == [each for each in whole if each in wanted]
 
 
@@ -95,7 +96,7 @@ def test_a_day_follows_a_new_sidecar_a_move_and_an_upgrade(tmp_path):
     photos = tmp_path / "photos"
     save(photos / "scan.jpg", 0, mtime=CHANGE_OF_CLOCKS)
     save(photos / "dated.jpg", 1, "2019:07:14 15:20:05")
-    with Library(tmp_path / "library.db") as library:
+    with AppLibrary(tmp_path / "library.db") as library:
         library.index(photos)
         (photos / "dated.jpg").rename(photos / "moved.jpg")
         (photos / "scan.xmp").write_text(
@@ -103,12 +104,12 @@ def test_a_day_follows_a_new_sidecar_a_move_and_an_upgrade(tmp_path):
             'xmlns:e="http://ns.adobe.com/exif/1.0/" e:DateTimeOriginal="1962-05-01"/></rdf:RDF>'
         )
         library.index()
-        assert library.images.listing().days.astype(str).tolist() == ["2019-07-14", "1962-05-01"]
+        assert listing_of(library).days.astype(str).tolist() == ["2019-07-14", "1962-05-01"]
 
     released = Path(__file__).parents[1] / "released" / "format-7.db"
-    with Library(shutil.copy(released, tmp_path / "old.db")) as library:
-        dates = [info.date for info in library.images.info(library.images.listing().ids)]
-        named = library.images.info(library.images.listing(order="name").ids)
+    with AppLibrary(shutil.copy(released, tmp_path / "old.db")) as library:
+        dates = [info.date for info in library.images.info(listing_of(library).ids)]
+        named = library.images.info(listing_of(library, order="name").ids)
     assert dates == sorted(dates, reverse=True)
     keys = [timeline.name_key(os.fsencode(info.path.name)) for info in named]
     assert len(set(keys)) > 1

@@ -14,12 +14,13 @@ from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging import video
 from imagehash_app.imaging.metadata import live_photos
 from imagehash_app.library.indexing import sync
-from imagehash_app.library.videos import segments
+from imagehash_app.library.search.conditions import where
+from imagehash_app.library.workers import reader
 from imagehash_app.library.workers.pictures import from_thumbnail
 from imagehash_app.library.workers.pool import WorkerCrashed, WorkerTimedOut
-from imagehash_app.records import Coverage, Filters
+from imagehash_app.records import Coverage
 from imagehash_app.store import contents, frames, job_lock, models
-from tests.library.photos import label, save_photo
+from tests.library.photos import label, save_photo, subject_coverage
 from tests.videos import SIZE, scene, write_film, write_sound
 
 
@@ -49,11 +50,14 @@ def seed_shown(pixels, seeds=range(4)):
 
 
 def shots_of(library, film):
-    return {film.shot_at(time) for time in library.videos.times(listed(library)[film.path.name].id)}
+    return {
+        film.shot_at(time)
+        for time in library.images.frame_times(listed(library)[film.path.name].id)
+    }
 
 
 def frame_digests(library, image_id):
-    times = library.videos.times(image_id)
+    times = library.images.frame_times(image_id)
     return [library.images.one(image_id, time).picture_digest for time in times]
 
 
@@ -95,10 +99,14 @@ def read(monkeypatch):
 def test_videos_wait_until_they_are_turned_on(library, folder, film):
     assert library.index(folder).added == 1
     status = library.status()
-    assert (status.videos, status.passed_over, library.videos.waiting()) == (False, {".mp4": 1}, 1)
+    assert (status.videos, status.passed_over, library.images.videos_waiting()) == (
+        False,
+        {".mp4": 1},
+        1,
+    )
     assert library.index(videos=True).added == 1
     status = library.status()
-    assert (status.videos, status.passed_over, library.videos.waiting()) == (True, {}, 0)
+    assert (status.videos, status.passed_over, library.images.videos_waiting()) == (True, {}, 0)
     film_at(folder / "later.mkv", [7])
     assert library.index().added == 1
 
@@ -106,7 +114,7 @@ def test_videos_wait_until_they_are_turned_on(library, folder, film):
 def test_each_shot_has_a_frame_with_its_own_pixels(library, film, film_id):
     assert library.images.one(film_id).duration == pytest.approx(8, abs=0.2)
     assert shots_of(library, film) == {0, 1, 2, 3}
-    for time in library.videos.times(film_id):
+    for time in library.images.frame_times(film_id):
         example = library.examples.of_frame(film_id, time)
         assert example.digest == library.images.one(film_id, time).picture_digest
         pictures = (
@@ -117,7 +125,9 @@ def test_each_shot_has_a_frame_with_its_own_pixels(library, film, film_id):
             library.images.preview_with_alpha(film_id, 800, time)[0],
         )
         assert {seed_shown(each) for each in pictures} == {film.shot_at(time)}
-    assert ask(library, "SELECT count(*) FROM vectors") == 1 + len(library.videos.times(film_id))
+    assert ask(library, "SELECT count(*) FROM vectors") == 1 + len(
+        library.images.frame_times(film_id)
+    )
 
 
 def test_turning_off_loses_no_label_or_place(library, folder, film, film_id, read):
@@ -125,26 +135,26 @@ def test_turning_off_loses_no_label_or_place(library, folder, film, film_id, rea
     library.collections.add("Best", [film.path, folder / "photo.jpg"])
     (folder / "broken.mp4").write_bytes(b"no video")
     library.index()
-    library.videos.turn_off()
+    library.passes.turn("videos", False)
     assert set(listed(library)) == {"photo.jpg"}
     library.index()
-    assert (library.status().skipped, library.videos.waiting()) == ((), 2)
+    assert (library.status().skipped, library.images.videos_waiting()) == ((), 2)
     library.index(videos=True)
     assert listed(library)["film.mp4"].labels == ("holiday",)
-    first = library.images.ids(Filters(collection="Best"))[0]
+    first = library.images.ids(where(collection="Best"))[0]
     assert library.images.one(first).path == film.path
     assert shots_of(library, film) == {0, 1, 2, 3} and not read
 
 
 def test_moving_or_copying_decodes_nothing(library, folder, film, film_id, decoded, read):
-    times = library.videos.times(film_id)
+    times = library.images.frame_times(film_id)
     decoded.clear()
     shutil.copy(film.path, folder / "copy.mp4")
     film.path.rename(folder / "moved.mov")
     library.index()
     assert not decoded and not read
     for name in ("copy.mp4", "moved.mov"):
-        assert library.videos.times(listed(library)[name].id) == times
+        assert library.images.frame_times(listed(library)[name].id) == times
 
 
 def test_a_changed_video_is_read_again_and_a_stranger_gets_no_labels(library, film, film_id):
@@ -175,7 +185,7 @@ def test_an_offline_video_keeps_its_frames_through_a_new_descriptor(library, fol
     folder.rename(folder.with_name("away"))
     library.index()
     library.train(descriptor="gist-512")
-    times = library.videos.times(film_id)
+    times = library.images.frame_times(film_id)
     assert seed_shown(library.images.preview(film_id, 800, times[-1])) == 3
     assert ask(library, "SELECT count(*) FROM vectors") == 2 * (1 + len(times))
     assert library.status().indexes["look"].images == 2
@@ -186,7 +196,7 @@ def test_evicted_thumbnails_come_back(library, film, film_id):
     cache.remove(digests)
     library.train(descriptor="gist-512")  # By seeking.
     assert library.status().indexes["look"].images == 2
-    for time in library.videos.times(film_id):
+    for time in library.images.frame_times(film_id):
         jpeg = library.images.thumbnail(film_id, time)
         assert seed_shown(from_thumbnail(jpeg)) == film.shot_at(time)
     assert all(map(cache.get, digests))
@@ -227,7 +237,7 @@ def test_a_folder_that_is_added_again_gets_its_thumbnails_again(library, folder,
 
 
 def test_a_cancelled_run_resumes(library, folder, long_film, read, monkeypatch):
-    monkeypatch.setattr(segments.Reader, "segments_in_flight", 1)
+    monkeypatch.setattr(reader, "FILES_IN_FLIGHT", 32)
 
     def stop(progress):
         if progress.stage == "Reading videos" and progress.done:
@@ -246,7 +256,7 @@ def test_a_cancelled_run_resumes(library, folder, long_film, read, monkeypatch):
 @pytest.fixture
 def index_around(library, folder, long_film, monkeypatch):
     """Indexes, and runs a job in the midst of reading the long film."""
-    monkeypatch.setattr(segments.Reader, "segments_in_flight", 1)
+    monkeypatch.setattr(reader, "FILES_IN_FLIGHT", 32)
     monkeypatch.setattr(job_lock, "PATIENCE_SECONDS", 0)
 
     def index(job):
@@ -283,7 +293,10 @@ def test_frames_follow_a_model_that_is_trained_meanwhile(library, long_film, ind
     index_around(lambda: library.train(**recipe))
     film_id = listed(library)["long.mp4"].id
     assert shots_of(library, long_film) == set(range(10))
-    assert all(library.code(film_id, time=t) is not None for t in library.videos.times(film_id))
+    assert all(
+        library.searcher.code(film_id, time=t) is not None
+        for t in library.images.frame_times(film_id)
+    )
     look = library.status().indexes["look"]
     assert look.images == 2 and recipe.items() <= vars(look).items()
 
@@ -333,7 +346,7 @@ def test_a_video_that_keeps_hanging_is_given_up(library, folder, long_film, monk
         starts.add(start)
         raise WorkerTimedOut
 
-    monkeypatch.setattr(segments.Reader, "segments_in_flight", 1)
+    monkeypatch.setattr(reader, "FILES_IN_FLIGHT", 32)
     monkeypatch.setattr(video, "representative_frames", hang)
     library.index(folder, videos=True)
     assert len(starts) == 2 < len(video.segments(long_film.duration))
@@ -383,17 +396,17 @@ def test_a_long_film_gives_training_no_more_frames_than_there_are_images(
 def test_the_subject_index_is_partial_until_every_frame_is_in(
     library, folder, film_id, tiny_siglip, threads_for_workers
 ):
-    library.subjects.turn_on()
+    library.passes.turn("subjects", True)
     cache, digests = library._workspace.thumbnails, frame_digests(library, film_id)
     poster = library.images.one(film_id).digest
     jpegs = {digest: cache.get(digest) for digest in digests if digest != poster}
     cache.remove(jpegs)
     folder.rename(folder.with_name("away"))
-    assert library.subjects.fill() == 2
-    assert library.subjects.coverage() == Coverage(1, 2)
+    assert library.passes.run() == 2
+    assert subject_coverage(library) == Coverage(1, 2)
     cache.put(jpegs)
-    assert library.subjects.fill() == len(jpegs)
-    assert library.subjects.coverage() == Coverage(2, 2)
+    assert library.passes.run() == len(jpegs)
+    assert subject_coverage(library) == Coverage(2, 2)
 
 
 @pytest.mark.parametrize(
@@ -404,7 +417,7 @@ def test_a_live_photos_video_is_listed_only_without_its_picture(library, folder,
     film_at(folder / "live.mov", [1], 3).path.rename(folder / clip)
     save_photo(folder / picture, 5)
     library.index(folder)
-    assert library.videos.waiting() == 0
+    assert library.images.videos_waiting() == 0
     library.index(videos=True)
     assert set(listed(library)) == {"photo.jpg", picture}
     (folder / picture).unlink()

@@ -9,7 +9,7 @@ import pytest
 from imagehash_app.errors import TrashRefused
 from imagehash_app.library.export.file_copies import copy_files
 from imagehash_app.progress import ignore_progress
-from tests.library.photos import save_photo
+from tests.library.photos import listing_of, save_photo
 from tests.library.test_videos import film_at, listed
 
 
@@ -54,7 +54,7 @@ def test_a_card_is_checked_for_its_videos(library, film, tmp_path):
     assert groups_with("film", groups) == [("exact", {"film.mp4", "film-copy.mp4"})]
     assert not groups.unread
     assert not library.duplicates.find(film.parent).unread
-    library.videos.turn_off()
+    library.passes.turn("videos", False)
     groups = library.duplicates.find(card, similar=True)
     assert not groups_with("film", groups)
     assert {path.name for path in groups.unread} == {"film-copy.mp4", "film-again.mp4"}
@@ -72,7 +72,9 @@ def test_the_trash_takes_a_video_only_for_the_same_bytes(library, photos, film, 
     trashed = library.trash.move(by_name["copy.mp4"], by_name["film.mp4"], to_bin)
     assert not (photos / "copy.mp4").exists()
     back = library.trash.restore(trashed)
-    assert library.images.cut_out(back.id, 100, library.videos.times(back.id)[-1]).width == 100
+    assert (
+        library.images.cut_out(back.id, 100, library.images.frame_times(back.id)[-1]).width == 100
+    )
 
 
 def test_a_video_with_its_own_sidecar_is_not_proposed(library, photos, film):
@@ -113,11 +115,11 @@ def test_exports_have_one_row_for_a_video(library, film, tmp_path):
     with np.load(tmp_path / "codes.npz") as saved:
         assert saved["paths"].tolist() == paths
         code = saved["codes"][paths.index(str(film))]
-    assert np.array_equal(code, library.code(listed(library)["film.mp4"].id))
+    assert np.array_equal(code, library.searcher.code(listed(library)["film.mp4"].id))
     library.exports.write(tmp_path / "list.csv")
     with (tmp_path / "list.csv").open(encoding="utf-8-sig") as file:
         assert [row["path"] for row in csv.DictReader(file)] == paths
-    assert len(library.images.listing().ids) == len(paths)
+    assert len(listing_of(library).ids) == len(paths)
 
 
 @pytest.mark.parametrize("text", ["path,label\nfilm.mp4,holiday\n", "red/film.mp4,holiday\n"])

@@ -8,11 +8,11 @@ import stat
 import pytest
 from PIL import Image
 
-from imagehash_app import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.duplicates import trash
 from imagehash_app.user_folders import user_folder
 from tests.imaging.test_keywords import packet
-from tests.library.photos import label, labels_at, photo, save_photo
+from tests.library.photos import label, labels_at, photo, rank, save_photo
 from tests.library.test_keepers import exif
 from tests.systems import needs_permission_bits
 
@@ -72,7 +72,7 @@ def test_what_the_user_added_and_removed_lies_on_top_of_what_is_derived(indexed,
     indexed.index()
     assert labels_at(indexed, path) == ("birthday", "mine", "red")
     assert indexed.labels.counts() == {"birthday": 1, "blue": 6, "green": 6, "mine": 1, "red": 6}
-    assert [len(indexed.rank(None, words=each).ids) for each in ("birthday", "wrong")] == [1, 0]
+    assert [len(rank(indexed, None, words=each).ids) for each in ("birthday", "wrong")] == [1, 0]
 
 
 def test_choices_return_with_their_root(indexed, photos):
@@ -107,7 +107,7 @@ def pair(indexed, photos, private_user_folders):
 def test_the_trash_can_be_undone_after_the_app_has_closed(indexed, pair, photos):
     indexed.trash.move(*pair)
     indexed.close()
-    with Library(indexed.path) as library:
+    with AppLibrary(indexed.path) as library:
         (record,) = library.trash.records()
         assert (record.path, record.keeper) == (pair[0].path, pair[1].path)
         library.trash.restore(record)
@@ -124,7 +124,7 @@ def test_a_kill_between_a_picture_and_its_sidecar_leaves_them_together(indexed, 
         patch.setattr(trash.Trash, "recover", lambda _: None)
         indexed.trash.move(*pair[:2], killed)
     assert not pair[0].path.exists()
-    Library(indexed.path).close()
+    AppLibrary(indexed.path).close()
     assert pair[0].path.exists() and pair[0].path.with_suffix(".xmp").exists()
 
 
@@ -189,5 +189,5 @@ def test_our_files_are_for_their_owner_alone_even_older_ones(indexed, photos):
     older = indexed.path, *user_folder("cache").glob("*.db"), user_folder("data")
     for path in older:
         os.chmod(path, 0o755)
-    Library(indexed.path).close()
+    AppLibrary(indexed.path).close()
     assert not any(stat.S_IMODE(path.stat().st_mode) & 0o077 for path in older)

@@ -22,7 +22,9 @@ class Hub(BaseHTTPRequestHandler):
 
     def do_GET(self):
         server, name = self.server, self.path.rpartition("/")[2]
-        if "/resolve/" in self.path:
+        if server.refusals:
+            self.send_error(server.refusals.pop())
+        elif "/resolve/" in self.path:
             self.send_response(302)
             self.send_header("Location", f"/store/{name}")
             self.end_headers()
@@ -52,6 +54,7 @@ def hub(monkeypatch, tmp_path):
     """A local stand-in for the Hub, to which the workers are pointed."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.folder, server.requests = published_folder(), []
+        server.refusals = []
         server.limit, server.stalls, server.ranges = None, False, True
         server.content_type, server.ended = "application/octet-stream", threading.Event()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")

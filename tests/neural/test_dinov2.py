@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from imagehash_app import Library
 from imagehash_app.descriptors import DESCRIPTORS
 from imagehash_app.descriptors.neural.checkpoint import WEIGHTS
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.gui.models import model_offer
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.store import contents
 from imagehash_app.user_folders import user_folder
 from tests.cli.conftest import save_photo
@@ -43,7 +43,7 @@ def test_from_the_download_to_the_loss_of_the_model(run, library, photos, hub, m
     assert outcome.status == 0, outcome.stderr
     assert "Downloading DINOv2-small" in outcome.stderr
     hub.requests.clear()
-    with Library(library[1]) as opened:
+    with AppLibrary(library[1]) as opened:
         example = opened.examples.read(photos / "cats" / "4.png")
         assert opened.search(example.pixels, top=1)[0].path == example.path
         with opened._store.read() as db:
@@ -54,7 +54,7 @@ def test_from_the_download_to_the_loss_of_the_model(run, library, photos, hub, m
 
     shutil.rmtree(model.folder)
     new = save_photo(tmp_path / "more" / "new.png", 99)
-    with Library(library[1]) as opened:
+    with AppLibrary(library[1]) as opened:
         skipped = opened.status().skipped
         with pytest.raises(ModelUnavailable, match="choose another descriptor"):
             opened.index(new.parent)
@@ -75,20 +75,19 @@ def test_what_the_release_downloaded_or_was_shown_still_serves(model, published,
         note = user_folder("config") / "model-folders" / "facebook--dinov2-small"
         note.parent.mkdir(parents=True)
         note.write_bytes(bytes(folder))
-    assert model.find() == folder
+    assert model.find() == model.folder and folder.exists() == named
     assert DESCRIPTORS["dinov2"].describe(blobs(0)) @ REFERENCE["dinov2"][0] > 0.9999
 
 
-def test_a_named_folder_that_was_damaged_is_forgotten_and_left_alone(model, tmp_path):
+def test_a_named_folder_that_was_damaged_is_left_alone(model, tmp_path):
     with (tmp_path / WEIGHTS).open("wb") as file:
         file.truncate(model.size)
     note = user_folder("config") / "model-folders" / "facebook--dinov2-small"
     note.parent.mkdir(parents=True)
     note.write_bytes(bytes(tmp_path))
-    with pytest.raises(ModelUnavailable, match="is damaged"):
+    with pytest.raises(ModelUnavailable, match="not on this computer"):
         DESCRIPTORS["dinov2"].describe(blobs(0))
     assert model.find() is None
-    model.give_up_on(tmp_path)  # As a second process would, which had found it too.
     assert (tmp_path / WEIGHTS).stat().st_size == model.size
 
 

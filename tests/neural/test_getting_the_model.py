@@ -11,11 +11,11 @@ from types import SimpleNamespace
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from imagehash_app import Library
 from imagehash_app.descriptors.neural.checkpoint import WEIGHTS
 from imagehash_app.descriptors.neural.pretrained import MANIFEST, ModelUnavailable, sha256_of
 from imagehash_app.descriptors.neural.vocabulary import TOKENIZER
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.models import download as getting
 from imagehash_app.library.models.download import download, take_from_folder
 from imagehash_app.progress import Cancelled, ignore_progress
@@ -65,7 +65,7 @@ def test_nothing_is_downloaded_unasked(run, library, hub):
     outcome = run(*TRAIN, *library)
     assert outcome.status == 1
     assert all(words in outcome.stderr for words in ("88 MB", "43 MB", "Hugging Face", "--yes"))
-    with Library(library[1]) as opened:
+    with AppLibrary(library[1]) as opened:
         with pytest.raises(ModelUnavailable, match="not on this computer"):
             opened.train(descriptor="dinov2")
         assert opened.status().descriptor == "gist-colour"
@@ -104,6 +104,13 @@ def test_a_stalled_download_is_cancelled_and_then_finished_by_one_of_two(model, 
     assert {stage.split()[0] for stage in stages} == {"Downloading", "Preparing", "Waiting"}
     assert model.fault_in(model.folder, thorough=True) is None
     assert folders_beside(model) == [model.folder.name]
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_busy_server_is_asked_again(model, quick_hub, status):
+    quick_hub.refusals = [status]
+    download(model, ignore_progress)
+    assert model.find() == model.folder and not quick_hub.refusals
 
 
 @pytest.mark.parametrize("ranges", [True, False])

@@ -10,9 +10,9 @@ from contextlib import closing
 from datetime import date
 from pathlib import Path
 
-from imagehash_app import Library
-from imagehash_app.library.search.saved_form import Search, SearchPicture
-from imagehash_app.records import Filters
+from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.search.conditions import where
+from imagehash_app.library.search.search import Mark, Query, Search
 from imagehash_app.store.schema import VERSIONS
 from tests.library.photos import label, save_photo, tinted_folder
 from tests.videos import scene, write_film
@@ -23,10 +23,12 @@ COLLECTION, COLLECTED = "Été 2024", ("red/red-2.jpg", "blue/blue-3.jpg", "gree
 
 def save_search(library, photos):
     pixels = library.examples.read(photos / "green" / "green-2.jpg").pixels
-    pasted = SearchPicture("Pasted picture", library.examples.read(pixels), pixels)
-    bad = SearchPicture("green-0.jpg", library.examples.read(photos / "green" / "green-0.jpg"))
-    filters = Filters(folder=ROOT / "green", since=date(1999, 1, 1))
-    library.searches.save("Greens", Search(picture=pasted, marks=[(bad, False)], filters=filters))
+    pasted = Query(library.examples.read(pixels), "Pasted picture", pixels)
+    bad = Query(library.examples.read(photos / "green" / "green-0.jpg"), "green-0.jpg")
+    filters = where(folder=ROOT / "green", since=date(1999, 1, 1))
+    library.searches.save(
+        "Greens", Search(query=pasted, marks=(Mark(bad, False),), condition=filters)
+    )
 
 
 def make(scratch):
@@ -34,7 +36,7 @@ def make(scratch):
     save_photo(photos / "private" / "secret.jpg")
     write_film(photos / "red" / "film.mp4", map(scene, range(3)))
     (photos / "empty.jpg").touch()
-    with Library(scratch / "library.db") as library:
+    with AppLibrary(scratch / "library.db") as library:
         library.index(photos, videos=True)
         library.roots.remove(photos / "private")
         library.train("stph", bits=24)

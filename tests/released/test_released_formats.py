@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from imagehash_app import Library
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
+from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.search.conditions import where
 from imagehash_app.library.workers.tasks import Task, read_files
-from imagehash_app.records import Filters
 from imagehash_app.store.schema import VERSIONS
 from tests.library.photos import labels_at, tinted_folder
 from tests.released.make_library import COLLECTED, COLLECTION, ROOT
@@ -28,7 +28,7 @@ def test_it_opens_whole_and_searches(file, tmp_path):
     photos = tinted_folder(tmp_path / "photos", each=4)
     version = int(file.stem.removeprefix("format-"))
     films = int(version >= 10)
-    with Library(shutil.copy(file, tmp_path)) as library:
+    with AppLibrary(shutil.copy(file, tmp_path)) as library:
         status = library.status()
         assert (status.images, status.method, status.bits) == (12 + films, "stph", 24)
         assert (status.excluded, library.protections.paths()) == (
@@ -42,8 +42,8 @@ def test_it_opens_whole_and_searches(file, tmp_path):
         assert (hits[0].path, hits[0].distance) == (ROOT / "green" / "green-2.jpg", 0)
         assert {hit.path.parent.name for hit in hits} == {"green"}
         if films:
-            (film,) = library.images.ids(Filters(name="film.mp4"))
-            assert {time // 2 for time in library.videos.times(int(film))} == {0, 1, 2}
+            (film,) = library.images.ids(where(name="film.mp4"))
+            assert {time // 2 for time in library.images.frame_times(int(film))} == {0, 1, 2}
         library.roots.relocate(ROOT, photos)
         if version >= 9:
             check_saved_search(library)
@@ -69,8 +69,7 @@ def test_new_vectors_agree_with_its_own(file, tmp_path):
 def check_saved_search(library):
     (saved,) = library.searches.all()
     search = library.searches.open(saved.id).search
-    assert (saved.name, saved.gone, search.filters.since.year) == ("Greens", {}, 1999)
-    unliked = [picture.example for picture, good in search.marks if not good]
-    hits = library.hits(library.rank(search.picture.example, 9, search.filters, unliked=unliked))
+    assert (saved.name, saved.gone, search.condition.value("since").year) == ("Greens", {}, 1999)
+    hits = library.searcher.hits(search, 9)
     assert hits[0].path.name == "green-2.jpg"
     assert {hit.path.stem for hit in hits} == {"green-1", "green-2", "green-3"}

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from imagehash_app import Library
 from imagehash_app.errors import LibraryDamaged, LibraryError
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.store.migrations import open_library
 from imagehash_app.store.schema import VERSIONS
 from tests.library import faults
@@ -29,7 +29,7 @@ def first_format(tmp_path_factory, photos):
     home = tmp_path_factory.mktemp("formats")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(home))
-        with Library(home / "today.db") as library:
+        with AppLibrary(home / "today.db") as library:
             library.index(photos)
     open_library(home / "first.db", VERSIONS[:1]).close()
     with closing(sqlite3.connect(home / "first.db", isolation_level=None)) as db:
@@ -60,7 +60,7 @@ def backup_of(path):
 
 def assert_usable(path, photos):
     query = photos / "red" / "red-0.jpg"
-    with Library(path) as library:
+    with AppLibrary(path) as library:
         assert library.labels.counts() == {"blue": 2, "green": 2, "red": 2}
         assert library.search(query)[0].path == query
         assert library.index().added == 0

@@ -50,7 +50,6 @@ _MODEL = Pretrained(
         "choose it under Method > What to Compare, or run “imagehash-app train” with --yes "
         "or --model-folder. To search without it, choose another descriptor."
     ),
-    runs_unconverted=True,
 )
 
 
@@ -106,29 +105,15 @@ def _shrink_grid(positions: np.ndarray) -> np.ndarray:
 
 
 def _graph(folder: Path, precision: Precision) -> tuple[bytes, Weights]:
-    converted = folder == _MODEL.folder
-    weights = load_weights(folder / _PICTURES) if converted else _weights(Checkpoint(folder))
-    graph = Graph(weights, precision, (_ACROSS**2, 3 * _PATCH**2))
+    graph = Graph(load_weights(folder / _PICTURES), precision, (_ACROSS**2, 3 * _PATCH**2))
     patches = graph.add(graph.linear(graph.input, "patch"), graph.weight("positions"))
     tokens = graph.encoder(graph.prepend(graph.weight("class"), patches), "Gelu")
     return graph.finish(graph.token(tokens, 0))
 
 
 def _load(folder: Path) -> Tower:
-    if folder == _MODEL.folder:
-        _MODEL.check(_PICTURES)
-    elif not _is_as_published(folder):
-        raise _MODEL.give_up_on(folder)
+    _MODEL.check(_PICTURES)
     return Tower(partial(_graph, folder))
-
-
-def _is_as_published(folder: Path) -> bool:
-    from safetensors import SafetensorError
-
-    try:
-        return Checkpoint(folder).fingerprint() == _MODEL.fingerprint
-    except SafetensorError:
-        return False
 
 
 _tower = Lazy(_MODEL, _load)

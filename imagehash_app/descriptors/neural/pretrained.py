@@ -3,12 +3,13 @@
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from imagehash_app.descriptors.neural.checkpoint import WEIGHTS
 from imagehash_app.errors import AppError
 from imagehash_app.user_folders import user_folder
 
@@ -43,7 +44,6 @@ class Pretrained:
     parts: tuple[str, ...]
     kept_size: int
     how_to_get: str
-    runs_unconverted: bool = False  # Version 0.1 kept the publisher's files, and they still serve.
 
     @property
     def size(self) -> int:
@@ -72,18 +72,17 @@ class Pretrained:
 
     def find(self) -> Path | None:
         """The model's folder, if it looks whole. Contents are checked as they are loaded."""
-        if self.fault_in(self.folder) is None:
-            return self.folder
-        return next(filter(self._holds_weights, self._unconverted_folders()), None)
+        if not self.folder.exists():
+            self._convert_former()
+        return None if self.fault_in(self.folder) else self.folder
 
     def require(self) -> Path:
         if folder := self.find():
             return folder
-        if self.folder.exists():
-            raise self._unavailable(f"in {self.folder} is damaged")
-        if named := self._named_folder():
-            raise self._unavailable(f"can no longer be read from {named}")
-        raise self._unavailable("is not on this computer")
+        is_damaged = self.folder.exists()
+        raise self._unavailable(
+            f"in {self.folder} is damaged" if is_damaged else "is not on this computer"
+        )
 
     def fault_in(self, folder: Path, thorough: bool = False) -> str | None:
         """Why this is not a whole converted form, by its sizes or also by its digests."""
@@ -120,14 +119,9 @@ class Pretrained:
         """Read these parts of the converted form, before they are trusted."""
         recorded = json.loads((self.folder / MANIFEST).read_bytes())["parts"]
         if any(sha256_of(self.folder / name) != recorded[name][1] for name in parts):
-            raise self.give_up_on(self.folder)
-
-    def give_up_on(self, folder: Path) -> ModelUnavailable:
-        """Make ``find`` pass over a damaged folder, so that the model is offered again."""
-        ours = {self.folder: folder / MANIFEST, self._old_download: folder / WEIGHTS}
-        with suppress(OSError):
-            ours.get(folder, self._note).unlink()  # A user's own folder is only forgotten.
-        return self._unavailable(f"in {folder} is damaged")
+            with suppress(OSError):  # So that the model is offered again.
+                (self.folder / MANIFEST).unlink()
+            raise self._unavailable(f"in {self.folder} is damaged")
 
     def _unavailable(self, cause: str) -> ModelUnavailable:
         return ModelUnavailable(
@@ -135,29 +129,22 @@ class Pretrained:
             f"folder, {self.how_to_get}"
         )
 
-    def _unconverted_folders(self) -> list[Path]:
-        if not self.runs_unconverted:
-            return []
-        return list(filter(None, (self._named_folder(), self._old_download)))
-
-    def _holds_weights(self, folder: Path) -> bool:
-        """A copy that was saved again differs only in the length of its header."""
-        with suppress(OSError):
-            return abs((folder / WEIGHTS).stat().st_size - self.size) < 2**16
-        return False
-
-    @property
-    def _old_download(self) -> Path:
-        return self.folder.with_name(self.hub_name)
-
-    @property
-    def _note(self) -> Path:
-        return user_folder("config") / "model-folders" / self.hub_name
-
-    def _named_folder(self) -> Path | None:
-        with suppress(OSError):
-            return Path(os.fsdecode(self._note.read_bytes()))
-        return None
+    def _convert_former(self) -> None:
+        """Version 0.1 kept a download as it came, or a note of the user's own folder."""
+        note = user_folder("config") / "model-folders" / self.hub_name
+        ours = self.folder.with_name(self.hub_name)
+        with suppress(Exception):  # The model is then offered like any that is missing.
+            source = (
+                Path(os.fsdecode(note.read_bytes())) if note.exists() else ours.resolve(strict=True)
+            )
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            with TemporaryDirectory(dir=self.folder.parent) as scratch:
+                (draft := Path(scratch, "model")).mkdir()
+                if self.convert(source, draft) == self.fingerprint:
+                    self.seal(draft)
+                    draft.rename(self.folder)
+                    note.unlink(missing_ok=True)
+                    shutil.rmtree(ours)
 
 
 def sha256_of(path: Path) -> str:

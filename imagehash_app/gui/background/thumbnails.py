@@ -14,7 +14,7 @@ from PySide6.QtGui import QImage
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui.background.jobs import Lane
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.records import ImageInfo
 
 CACHE_BYTES = 100_000_000
@@ -64,7 +64,7 @@ class TileLoader(Lane):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._library: Library | None = None
+        self._library: AppLibrary | None = None
         self._wanted: Sequence[int] = ()
         self._box = QSize()
         self._times: Mapping[int, float] = {}
@@ -78,7 +78,7 @@ class TileLoader(Lane):
         self._info_job: Future | None = None
         self._thumbnail_jobs: dict[bytes, Future] = {}
 
-    def set_library(self, library: Library | None) -> None:
+    def set_library(self, library: AppLibrary | None) -> None:
         """On return, no thread uses the previous library, and it can be closed."""
         jobs = [job for job in (self._info_job, *self._thumbnail_jobs.values()) if job]
         wait([job for job in jobs if not job.cancel()])
@@ -136,7 +136,7 @@ class TileLoader(Lane):
             self._schedule_infos(self._library)
             self._schedule_thumbnails(self._library)
 
-    def _schedule_infos(self, library: Library) -> None:
+    def _schedule_infos(self, library: AppLibrary) -> None:
         wanted = [(image_id, self.time_of(image_id)) for image_id in self._wanted]
         for known in filter(self._infos.__contains__, wanted):
             self._infos.move_to_end(known)
@@ -145,7 +145,7 @@ class TileLoader(Lane):
             self._info_job = self._info_lane.submit(_load_infos, library, missing)
             self._when_done(self._info_job, self._deliver, self._store_infos, self._outdated)
 
-    def _schedule_thumbnails(self, library: Library) -> None:
+    def _schedule_thumbnails(self, library: AppLibrary) -> None:
         wanted = self._wanted_by_digest()
         for digest, job in list(self._thumbnail_jobs.items()):
             if digest not in wanted and job.cancel():
@@ -158,7 +158,7 @@ class TileLoader(Lane):
     def _wanted_by_digest(self) -> dict[bytes, ImageInfo]:
         return {info.picture_digest: info for info in map(self.info, self._wanted) if info}
 
-    def _start_thumbnail(self, library: Library, digest: bytes, info: ImageInfo) -> None:
+    def _start_thumbnail(self, library: AppLibrary, digest: bytes, info: ImageInfo) -> None:
         held = self._thumbnails.get(digest)
         if digest in self._thumbnail_jobs or (held and held.box == self._box):
             return
@@ -212,7 +212,7 @@ class TileLoader(Lane):
             self._cached_bytes -= held.cost
 
 
-def _load_infos(library: Library, moments: list[Moment]) -> dict[Moment, ImageInfo | None]:
+def _load_infos(library: AppLibrary, moments: list[Moment]) -> dict[Moment, ImageInfo | None]:
     infos: dict[int, ImageInfo] = {}
     try:
         infos = {info.id: info for info in infos_at(library, moments)}
@@ -221,12 +221,12 @@ def _load_infos(library: Library, moments: list[Moment]) -> dict[Moment, ImageIn
     return {moment: infos.get(moment[0]) for moment in moments}
 
 
-def infos_at(library: Library, moments: Sequence[Moment]) -> list[ImageInfo]:
+def infos_at(library: AppLibrary, moments: Sequence[Moment]) -> list[ImageInfo]:
     times = {image_id: time for image_id, time in moments if time is not None}
     return library.images.info([image_id for image_id, _ in moments], times)
 
 
-def _load_thumbnail(library: Library, info: ImageInfo, box: QSize) -> Thumbnail:
+def _load_thumbnail(library: AppLibrary, info: ImageInfo, box: QSize) -> Thumbnail:
     try:
         jpeg = library.images.thumbnail(info.id, info.time)
         picture = Image.open(BytesIO(jpeg), formats=["JPEG"])

@@ -1,4 +1,4 @@
-"""Makes backups now and then and on request, and restores them."""
+"""Makes backups now and then and on search, and restores them."""
 
 from collections.abc import Callable
 from datetime import date, datetime
@@ -13,7 +13,7 @@ from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import READ_ONLY, ask_for_new_file, confirm
 from imagehash_app.gui.wording import as_text, counted, file_name
-from imagehash_app.library.library import restore_into
+from imagehash_app.library.app_library import restore_into
 from imagehash_app.user_folders import BACKUP_SUFFIX, backup_folder, backups_of
 
 MINUTES_BETWEEN_BACKUPS = 30

@@ -15,15 +15,15 @@ from imagehash_app.gui.widgets.dialogs import confirm
 from imagehash_app.gui.widgets.naming import NameDialog, Outlook
 from imagehash_app.gui.wording import counted
 from imagehash_app.library.collections.names import MAX_NAME_LENGTH
-from imagehash_app.library.labels.names import folded
 from imagehash_app.records import CollectionInfo
+from imagehash_app.text import identity
 
 _Command = Callable[[CollectionInfo], None]
 
 
 def named(state: AppState, name: str | None) -> CollectionInfo | None:
     known = state.overview.collections if state.overview and name else []
-    return next((each for each in known if name and folded(each.name) == folded(name)), None)
+    return next((each for each in known if name and identity(each.name) == identity(name)), None)
 
 
 class CollectionCommands(QObject):

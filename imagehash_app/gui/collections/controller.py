@@ -1,7 +1,6 @@
 """Collections in the sidebar, and the commands that put the selection in one or move it there."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -23,7 +22,8 @@ from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.widgets.keys import delete_shortcuts
 from imagehash_app.gui.wording import counted
 from imagehash_app.library.collections import TRAY
-from imagehash_app.records import CollectionInfo, Filters
+from imagehash_app.library.search.conditions import where
+from imagehash_app.records import CollectionInfo
 
 
 class CollectionController(QObject):
@@ -50,7 +50,7 @@ class CollectionController(QObject):
         self.grid_drops.dropped.connect(self._place)
         state.library_changed.connect(self._switch_library)
         state.overview_changed.connect(self._follow_overview)
-        state.request_changed.connect(self._follow_request)
+        state.search_changed.connect(self._follow_request)
         images.current_changed.connect(self._enable)
         self._enable()
 
@@ -93,15 +93,21 @@ class CollectionController(QObject):
         menus.of_grid.add(self._move_menu.menuAction(), *self._moves)
 
     def _shown(self) -> CollectionInfo | None:
-        return named(self._state, self._state.filters.collection)
+        return named(self._state, self._state.search.condition.value("collection"))
 
     def _is_shown_in_order(self) -> bool:
         state = self._state
-        return state.filters.collection is not None and not (state.query or state.words)
+        return state.search.condition.value("collection") is not None and not (
+            state.search.query or state.search.words
+        )
 
     def _in_hand(self) -> str | None:
         """The collection that the selection lies in."""
-        return self._state.filters.collection if self._list.widget is self._grid else TRAY
+        return (
+            self._state.search.condition.value("collection")
+            if self._list.widget is self._grid
+            else TRAY
+        )
 
     def _create(self) -> None:
         self.commands.create(self._list.selected_ids())
@@ -131,7 +137,7 @@ class CollectionController(QObject):
             self.edits.place(name, self._list.chosen_ids(), before)
 
     def _place(self, ids: list[int], before: int | None) -> None:
-        if name := self._state.filters.collection:
+        if name := self._state.search.condition.value("collection"):
             is_own = set(ids) <= set(self._grid.ids().tolist())
             (self.edits.place if is_own else self.edits.insert)(name, ids, before)
 
@@ -165,10 +171,12 @@ class CollectionController(QObject):
 
     def _follow_request(self) -> None:
         """The grid stays with a collection that is renamed, and leaves one that is deleted."""
-        state, name = self._state, self._state.filters.collection
+        state, name = self._state, self._state.search.condition.value("collection")
         if name is not None and state.overview:
             shown = self._shown() or self._known.get(self._former_names.get(name, 0))
-            state.set_filters(replace(state.filters, collection=shown.name if shown else None))
+            state.set_condition(
+                state.search.condition.with_values(collection=shown.name if shown else None)
+            )
             if not shown and name not in self._former_names:
                 state.warned.emit(f"There is no collection {quoted(name)} any more.")
         self._enable()
@@ -204,6 +212,6 @@ def _row(collection: CollectionInfo) -> NamedRow:
         collection.name,
         collection.images,
         tip=f"{missing}, not in the library now" if collection.missing else "",
-        scope=Filters(collection=collection.name),
+        scope=where(collection=collection.name),
         symbol="tray" if is_tray(collection.name) else "",
     )

@@ -9,13 +9,13 @@ from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import Step, UndoStack
 from imagehash_app.gui.wording import counted
 from imagehash_app.library.collections import TRAY, CollectionChange, Collections
-from imagehash_app.library.labels.names import folded
+from imagehash_app.text import identity
 
 _LONGEST_QUOTED = 40
 
 
 def is_tray(name: str) -> bool:
-    return folded(name) == folded(TRAY)
+    return identity(name) == identity(TRAY)
 
 
 def quoted(name: str) -> str:

@@ -18,8 +18,8 @@ from imagehash_app.gui.grid.lists import ActiveList
 from imagehash_app.gui.menus import Menus, add_command, add_menu
 from imagehash_app.gui.overview import is_read_only
 from imagehash_app.gui.state import AppState
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.collections import TRAY
-from imagehash_app.library.library import Library
 from imagehash_app.records import CollectionInfo, ImageInfo
 
 MOST_SHOWN = 2000
@@ -56,7 +56,7 @@ class TrayController(QObject):
         edits.foreseen.connect(self._foresee)
         state.library_changed.connect(self._switch_library)
         state.overview_changed.connect(self._look_up)
-        state.request_changed.connect(self._badge_tiles)
+        state.search_changed.connect(self._badge_tiles)
         images.current_changed.connect(self._enable)
         images.selection_changed.connect(self._enable)
         self._enable()
@@ -148,7 +148,7 @@ class TrayController(QObject):
         self._enable()
 
     def _fills_grid(self) -> bool:
-        return is_tray(self._state.filters.collection or "")
+        return is_tray(self._state.search.condition.value("collection") or "")
 
     def _badge_tiles(self) -> None:
         self._grid.show_collected(set() if self._fills_grid() else self._held)
@@ -173,13 +173,13 @@ class TrayController(QObject):
         self._enable_menu()
 
 
-def _read(library: Library, await_edits: Callable[[], None]) -> _Contents:
+def _read(library: AppLibrary, await_edits: Callable[[], None]) -> _Contents:
     await_edits()
     ids = library.collections.ids(TRAY)
     return ids, library.images.info(ids[-MOST_SHOWN:])
 
 
-def _former_tray(settings: QSettings, library: Library) -> dict[int, bytes]:
+def _former_tray(settings: QSettings, library: AppLibrary) -> dict[int, bytes]:
     """Digests by image id, in order, as releases before format 9 kept them. The setting is left
     in place, for whoever goes back to such a release and the library's backup."""
     key = f"trays/{hashlib.sha256(os.fsencode(library.path)).hexdigest()[:16]}"

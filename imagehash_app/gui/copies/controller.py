@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from imagehash_app.gui.background.jobs import Job
-from imagehash_app.gui.filters.conditions import count_conditions, scope_name
+from imagehash_app.gui.filters.scope import count_conditions, scope_name
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.header import Header
-from imagehash_app.gui.marks import Query
-from imagehash_app.gui.state import AppState, Results
+from imagehash_app.gui.state import AppState
 from imagehash_app.gui.wording import shortened
-from imagehash_app.library.library import Library
-from imagehash_app.records import Filters
+from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.search.conditions import Condition
+from imagehash_app.library.search.search import Query, Results
 
 MOST_COPIES = 50
 _SEEN_FROM_THE_TILE = {
@@ -52,17 +52,17 @@ class CopiesController(QObject):
         self._may_prepare = True
         """False once fingerprinting starts, so that it is not restarted if cancelled or failed."""
         self._has_just_prepared = False
-        state.request_changed.connect(self._follow)
+        state.search_changed.connect(self._follow)
         state.overview_changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
         state = self._state
-        if not (state.wants_copies and state.library and state.query):
+        if not (state.search.wants_copies and state.library and state.search.query):
             state.reader.drop("copies")
             self._question = None
             return
-        question = (state.library, state.query, state.filters_in_effect)
+        question = (state.library, state.search.query, state.condition_in_effect)
         if question != self._question:
             self._question, self._answer, self._may_prepare = question, None, True
             self._fill_grid(_Answer())
@@ -72,7 +72,7 @@ class CopiesController(QObject):
         self._describe()
 
     def _is_preparing(self) -> bool:
-        return self._job in self._state.jobs.pending
+        return self._job in self._state.pass_jobs.pending
 
     def _receive(self, answer: _Answer | None) -> None:
         state = self._state
@@ -86,7 +86,8 @@ class CopiesController(QObject):
         elif state.library:
             self._may_prepare = False
             self._job = Job("Preparing to find copies", state.library.copies.prepare, self._done)
-            state.jobs.start(self._job)
+            state.pass_jobs.cancel_all()  # The other passes go on afterwards.
+            state.pass_jobs.start(self._job)
         self._describe()
 
     def _done(self, _: None) -> None:
@@ -104,7 +105,11 @@ class CopiesController(QObject):
         self._state.set_results(Results(ids, changes=changes))
 
     def _describe(self) -> None:
-        query, filters, answer = self._state.query, self._state.filters_in_effect, self._answer
+        query, filters, answer = (
+            self._state.search.query,
+            self._state.condition_in_effect,
+            self._answer,
+        )
         if query is None:
             return
         if answer is not None:
@@ -122,9 +127,9 @@ class CopiesController(QObject):
         self._grid.set_placeholder(*placeholder)
 
 
-def _find(library: Library, query: Query, filters: Filters, prepares: bool) -> _Answer | None:
+def _find(library: AppLibrary, query: Query, filters: Condition, prepares: bool) -> _Answer | None:
     """None if the library must be prepared first."""
-    whole = (query.cut_from or query).example
+    whole = query.whole.example
     source = None if query.cut_from else query.source
     try:
         is_ready = library.copies.is_ready()
@@ -150,7 +155,7 @@ def _tag(changes: str) -> str:
     return ", ".join(_SEEN_FROM_THE_TILE.get(word, word) for word in changes.split(", "))
 
 
-def _summary(answer: _Answer, filters: Filters) -> str:
+def _summary(answer: _Answer, filters: Condition) -> str:
     if answer.problem:
         return "Not checked"
     count = len(answer.changes)
@@ -163,7 +168,7 @@ def _summary(answer: _Answer, filters: Filters) -> str:
     return f"{found}, the likeliest original first" if count else found
 
 
-def _verdict(answer: _Answer, query: Query, filters: Filters) -> tuple[str, str]:
+def _verdict(answer: _Answer, query: Query, filters: Condition) -> tuple[str, str]:
     if answer.problem:
         return "The search for copies failed", "Help > Show Log has the details."
     if not answer.is_complete:
@@ -171,7 +176,7 @@ def _verdict(answer: _Answer, query: Query, filters: Filters) -> tuple[str, str]
     if count_conditions(filters):
         return "No copy matches the filters", "Loosen or clear the filters (Ctrl+L)."
     scope = scope_name(filters)
-    is_indexed = (query.cut_from or query).example.image_id is not None
+    is_indexed = query.whole.example.image_id is not None
     title = f"No {'other ' if is_indexed else ''}copy in {scope or 'this library'}"
     if scope:
         return title, "Choose All images to search the whole library."

@@ -19,7 +19,7 @@ from imagehash_app.gui.widgets.basics import button
 from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import file_name
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.progress import ProgressCallback
 
 MOST_FOR_BOTH_TIERS = 1000
@@ -46,7 +46,7 @@ class DuplicatesController(QObject):
         self.page.unread_button.clicked.connect(self._list_unread)
         undo.attach(self.page, self.page.undo_button)
         self._state.overview_changed.connect(self._enable)
-        self._state.request_changed.connect(self._enable)
+        self._state.search_changed.connect(self._enable)
         self._state.query_changed.connect(self.leave)
         self._state.library_changed.connect(self._switch_library)
         self._state.jobs.stopped.connect(lambda job: self.leave() if job is self._job else None)
@@ -60,7 +60,9 @@ class DuplicatesController(QObject):
         )
         menus.folder.addSeparator()
         self._in_folder = add_command(
-            menus.folder, "&Compare with the Rest", lambda: self.find(self._state.filters.folder)
+            menus.folder,
+            "&Compare with the Rest",
+            lambda: self.find(self._state.search.condition.value("folder")),
         )
         self._in_folder.setToolTip("Find this folder's pictures that are also elsewhere")
         self.button = button("Find duplicates", "duplicates")
@@ -152,7 +154,7 @@ class DuplicatesController(QObject):
 
     def _has_a_rest(self) -> bool:
         """False if the chosen folder holds every image: “no duplicates” would then mislead."""
-        overview, chosen = self._state.overview, self._state.filters.folder
+        overview, chosen = self._state.overview, self._state.search.condition.value("folder")
         return overview is not None and any(
             folder.path == chosen and folder.images < overview.status.images
             for folder in overview.folders
@@ -160,7 +162,7 @@ class DuplicatesController(QObject):
 
 
 def _find(
-    library: Library,
+    library: AppLibrary,
     against: Path | None,
     tier: Tier,
     await_edits: Callable[[], None],

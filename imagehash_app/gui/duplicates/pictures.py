@@ -14,7 +14,7 @@ from imagehash_app.gui.background.thumbnails import to_qimage
 from imagehash_app.gui.duplicates.comparison import Comparison
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.zoom_picture import Preview, failed_preview, full_side
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.records import ImageInfo
 
 _PREVIEW_SIDE = 1600
@@ -119,7 +119,7 @@ def _bands(
     return [band.resize(size, Image.Resampling.LANCZOS) for band in bands]
 
 
-def _load(library: Library, image: ImageInfo, keeper: ImageInfo | None, side: int) -> Preview:
+def _load(library: AppLibrary, image: ImageInfo, keeper: ImageInfo | None, side: int) -> Preview:
     preview = library.images.preview_with_alpha
     try:
         if keeper is None:

@@ -23,7 +23,7 @@ class ProtectionController(QObject):
         self._command = add_command(menu, "&Protect from Trash", self._on_selected)
         self._command.setCheckable(True)
         self._state.overview_changed.connect(self._read)
-        self._state.request_changed.connect(self._enable)
+        self._state.search_changed.connect(self._enable)
         self._enable()
 
     def toggle(self, folder: Path) -> None:
@@ -48,7 +48,7 @@ class ProtectionController(QObject):
             self._undo.perform_pair(name, do, undo, news)
 
     def _on_selected(self) -> None:
-        if folder := self._state.filters.folder:
+        if folder := self._state.search.condition.value("folder"):
             self.toggle(folder)
         self._enable()
 
@@ -63,6 +63,6 @@ class ProtectionController(QObject):
             self.changed.emit()
 
     def _enable(self) -> None:
-        folder = self._state.filters.folder
+        folder = self._state.search.condition.value("folder")
         self._command.setEnabled(folder is not None)
         self._command.setChecked(folder is not None and self._guard_of(folder) is not None)

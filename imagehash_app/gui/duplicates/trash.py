@@ -17,8 +17,8 @@ from imagehash_app.gui.duplicates.review import Case
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import Step, UndoStack
 from imagehash_app.gui.wording import as_text, counted, size_text
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.duplicates.trash import Trashed
-from imagehash_app.library.library import Library
 from imagehash_app.records import ImageInfo
 
 _FILES_BETWEEN_REPORTS = 20
@@ -72,7 +72,7 @@ class TrashController(QObject):
         """After the file in hand. What has gone by then can be undone."""
         self._stop.set()
 
-    def _move(self, library: Library, moves: list[_Move]) -> list[_Move]:
+    def _move(self, library: AppLibrary, moves: list[_Move]) -> list[_Move]:
         outcome = _Outcome()
         self._stop.clear()
         for done, move in enumerate(moves):
@@ -89,10 +89,10 @@ class TrashController(QObject):
         self._ended.emit(outcome)
         return outcome.gone
 
-    def _move_again(self, library: Library, moves: list[_Move]) -> Step:
+    def _move_again(self, library: AppLibrary, moves: list[_Move]) -> Step:
         return partial(self._restore, library, self._move(library, moves))
 
-    def _restore(self, library: Library, moves: list[_Move]) -> Step:
+    def _restore(self, library: AppLibrary, moves: list[_Move]) -> Step:
         outcome, problems = _Outcome(), []
         for move in reversed(moves):  # Last first, since each gave its labels to the keeper.
             try:

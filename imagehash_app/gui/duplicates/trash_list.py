@@ -11,8 +11,8 @@ from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.duplicates.trash import Trashed
-from imagehash_app.library.library import Library
 
 
 class TrashList(QObject):
@@ -51,7 +51,7 @@ class TrashList(QObject):
             )
 
 
-def _still_in_the_trash(library: Library) -> list[Trashed]:
+def _still_in_the_trash(library: AppLibrary) -> list[Trashed]:
     return [each for each in library.trash.records() if os.path.lexists(each.in_trash)]
 
 

@@ -13,7 +13,7 @@ from imagehash_app.errors import AppError, InvalidRequest
 from imagehash_app.gui.background.thumbnails import fitted, to_qimage
 from imagehash_app.gui.widgets.basics import LEFT, RIGHT
 from imagehash_app.gui.wording import counted, file_name, noun_for
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.output import whole_file
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import ImageInfo
@@ -34,7 +34,7 @@ _Pictures = Callable[[int, ImageInfo], QImage]
 
 
 def write_sheet(
-    path: Path, library: Library, ids: Sequence[int], progress: ProgressCallback
+    path: Path, library: AppLibrary, ids: Sequence[int], progress: ProgressCallback
 ) -> int:
     """The name's suffix picks the format, and the rest of it is the title."""
     suffix = path.suffix.lower()
@@ -57,7 +57,7 @@ def write_sheet(
 
 
 def _picture(
-    library: Library, total: int, progress: ProgressCallback, place: int, image: ImageInfo
+    library: AppLibrary, total: int, progress: ProgressCallback, place: int, image: ImageInfo
 ) -> QImage:
     progress(Progress("Drawing the contact sheet", place, total))
     with suppress(AppError):

@@ -17,17 +17,18 @@ from imagehash_app.gui.export.contact_sheet import write_sheet
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.lists import ActiveList
 from imagehash_app.gui.menus import Menus, add_command, add_menu
-from imagehash_app.gui.state import AppState, Results
+from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.basics import Text, button, column, progress_bar, row
 from imagehash_app.gui.widgets.dialogs import ask_for_destination, ask_for_new_file
 from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import counted, file_name
 from imagehash_app.imaging.file_system import portable_name
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.export.exports import Ids
 from imagehash_app.library.export.file_copies import CopyReport, copy_files
 from imagehash_app.library.export.tables import Row, write_table
-from imagehash_app.library.library import Library
+from imagehash_app.library.search.search import Results
 from imagehash_app.progress import Progress, ProgressCallback
 
 _LISTS = {".csv": "CSV", ".json": "JSON"}
@@ -35,7 +36,7 @@ _SHEETS = {".pdf": "PDF, A4 pages", ".png": "PNG, one picture"}
 
 _NOT_IN_A_FILE_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
 
-_Writer = Callable[[Path, Library, ProgressCallback], int]
+_Writer = Callable[[Path, AppLibrary, ProgressCallback], int]
 """Writes a file, and returns the number of images in it."""
 _MILLISECONDS_UNSEEN = 400
 
@@ -166,7 +167,11 @@ class ExportController(QObject):
 
 
 def _copy(
-    library: Library, ids: Sequence[int], folder: Path, numbered: bool, progress: ProgressCallback
+    library: AppLibrary,
+    ids: Sequence[int],
+    folder: Path,
+    numbered: bool,
+    progress: ProgressCallback,
 ) -> CopyReport:
     paths = [image.path for image in library.images.info(ids)]
     return copy_files(paths, folder, progress, numbered)

@@ -1,1 +1,1 @@
-"""The filter bar. Other features may use ``conditions``, which takes ``Filters`` apart."""
+"""The filter bar. Other features may use ``scope``, which takes a condition apart."""

@@ -1,59 +1,47 @@
 """The conditions that narrow the grid, in a bar under the header."""
 
-import re
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from imagehash_app.gui.filters.colours import Colours
-from imagehash_app.gui.filters.conditions import count_conditions, period
-from imagehash_app.gui.filters.fields import ChoiceBox, EntryBox
+from imagehash_app.gui.filters.controls import ChoiceBox, EntryBox
+from imagehash_app.gui.filters.scope import count_conditions
 from imagehash_app.gui.widgets.basics import Text, button, column, restyle, row
 from imagehash_app.gui.widgets.keys import KeyedFrame
-from imagehash_app.records import NO_FILTERS, ORIENTATIONS, Filters
+from imagehash_app.library.search.conditions import ANYTHING, Condition, where
+from imagehash_app.library.search.fields import FIELDS, backward_ranges
 
-_DATE_ADVICE = "Write a year, a month or a day: 2024, 2024-06 or 2024-06-30."
-_SIZE_ADVICE = "Write a whole number of pixels, from 1 to 999999."
-_DISTANCE_ADVICE = "Write a whole number of bits, as shown under each result."
 _SIDE, _GAP = 16, 6
-_RATINGS = {5: "5 stars", **{stars: f"{stars}+ stars" for stars in (4, 3, 2, 1)}, 0: "Not rejected"}
-_FURTHER = ("since", "until", "orientation", "min_side", "max_side", "max_distance")
+_PAIRS_IN_A_ROW = 2
+_FURTHER = [name for name, field in FIELDS.items() if field.place == "more"]
 """They are behind More, which leaves their room to the grid."""
-_RANGES = {
-    ("since", "until"): "The last date is before the first.",
-    ("min_side", "max_side"): "The largest size is below the smallest.",
-}
 
 
 class FilterBar(KeyedFrame):
+    """It has a control for each field of the table that is not set in the sidebar."""
+
     chosen = Signal(object)
-    """The conditions, as ``Filters`` with no folder or label."""
+    """The condition that its controls give together."""
     dismissed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._conditions = NO_FILTERS
-        self._add_fields()
-        self.fields: dict[str, EntryBox | ChoiceBox] = {
-            "name": self.name,
-            "camera": self.camera,
-            "since": self.since,
-            "until": self.until,
-            "orientation": self.orientation,
-            "min_side": self.min_side,
-            "max_side": self.max_side,
-            "colour": self.colour.entry,
-            "min_rating": self.rating,
-            "max_distance": self.distance,
+        self._conditions = ANYTHING
+        self.fields: dict[str, Any] = {
+            name: (ChoiceBox if field.kind.choices or field.offers else EntryBox)(field)
+            for name, field in FIELDS.items()
+            if field.place != "sidebar"
         }
+        self.colour = Colours(self.fields["colour"])
         self._add_buttons()
         self.problem = Text(wrap=True)
         self.problem.setObjectName("filterProblem")
         self._arrange()
-        self.setFocusProxy(self.name)
+        self.setFocusProxy(self.fields["name"])
         for field in self.fields.values():
             field.chosen.connect(self._announce)
         self._rest.hide()
@@ -69,96 +57,54 @@ class FilterBar(KeyedFrame):
         self.clear_button.clicked.connect(self.clear)
         self.more_button.clicked.connect(lambda: self.show_more(self._rest.isHidden()))
 
-    def _add_fields(self) -> None:
-        self.name = EntryBox("Part of the file name", "File name")
-        self.camera = ChoiceBox("Camera", "Any camera")
-        self.camera.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.camera.setMinimumContentsLength(6)
-        self.name.setMinimumWidth(56)
-        self.since = EntryBox("First date", "From", lambda text: period(text)[0], _DATE_ADVICE)
-        self.until = EntryBox("Last date", "To", lambda text: period(text)[1], _DATE_ADVICE)
-        self.orientation = ChoiceBox("Orientation", "Any shape")
-        self.orientation.offer({name: name.capitalize() for name in ORIENTATIONS})
-        self.min_side = EntryBox("Smallest longer side", "Min", _pixels, _SIZE_ADVICE)
-        self.max_side = EntryBox("Largest longer side", "Max", _pixels, _SIZE_ADVICE)
-        self.colour = Colours()
-        self.rating = ChoiceBox("Rating", "Any rating")
-        self.rating.offer(_RATINGS)
-        self.distance = EntryBox("Greatest distance", "Any", _whole_number, _DISTANCE_ADVICE)
-        for entry in (self.since, self.until):
-            entry.fit("2024-06-30")
-        for entry in (self.min_side, self.max_side, self.distance):
-            entry.fit("0000")
-
     def _arrange(self) -> None:
-        first = row(self.name, self.camera, self.rating, self.clear_button, spacing=_GAP)
-        first.setStretchFactor(self.name, 1)
-        first.setStretchFactor(self.camera, 1)
+        common = [each for name, each in self.fields.items() if name not in (*_FURTHER, "colour")]
+        first = row(*common, self.clear_button, spacing=_GAP)
         second = row(self.colour, None, self.more_button, spacing=_GAP)
-        dates, sizes, within = Text("Date", "muted"), Text("Size", "muted"), Text("Within", "muted")
-        dates.setMinimumWidth(max(each.sizeHint().width() for each in (dates, sizes)))
-        sizes.setMinimumWidth(dates.minimumWidth())
-        self._cut_off, self._rest = QWidget(), QWidget()
-        row(_phrase(within, self.distance, "bits"), on=self._cut_off)
-        self._halves = (
-            row(_phrase(dates, self.since, "–", self.until), None, self.orientation),
-            row(_phrase(sizes, self.min_side, "–", self.max_side, "px"), None, self._cut_off),
-        )
-        self._folding = column(*self._halves, on=self._rest, spacing=_GAP)
-        self._lines = (first, second, *self._halves)
+        self._rest = QWidget()
+        further = QGridLayout(self._rest)
+        further.setContentsMargins(0, 0, 0, 0)
+        further.setVerticalSpacing(_GAP)
+        further.setColumnStretch(2 * _PAIRS_IN_A_ROW, 1)
+        for place, name in enumerate(_FURTHER):
+            line, pair = divmod(place, _PAIRS_IN_A_ROW)
+            further.addWidget(Text(FIELDS[name].title, "muted"), line, 2 * pair)
+            further.addWidget(self.fields[name], line, 2 * pair + 1)
+        self._tab_order = [*common, self.clear_button, *self.colour.parts(), self.more_button]
         margins = (_SIDE, 8, _SIDE, 8)
         column(first, second, self._rest, self.problem, on=self, margins=margins, spacing=_GAP)
 
-    def minimumSizeHint(self) -> QSize:
-        widest = max(line.minimumSize().width() for line in self._lines)
-        return QSize(widest + 2 * _SIDE, super().minimumSizeHint().height())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fold()
-
-    def _fold(self) -> None:
-        """In a narrow window the further filters take two lines."""
-        needed = sum(half.minimumSize().width() for half in self._halves) + _SIDE
-        fits, direction = needed <= self.width() - 2 * _SIDE, QBoxLayout.Direction
-        self._folding.setDirection(direction.LeftToRight if fits else direction.TopToBottom)
-        self._folding.setSpacing(_SIDE if fits else _GAP)
-
     def follow_in_tab_order(self, previous: QWidget) -> None:
-        first = (self.name, self.camera, self.rating, self.clear_button)
-        second = (*self.colour.parts(), self.more_button)
         further = (self.fields[name] for name in _FURTHER)
-        for before, after in pairwise((previous, *first, *second, *further)):
+        for before, after in pairwise((previous, *self._tab_order, *further)):
             self.setTabOrder(before, after)
 
     def show_more(self, is_shown: bool) -> None:
         self._rest.setVisible(is_shown)
-        self._fold()
         self._title_more()
 
     def _title_more(self) -> None:
         """A filter that is folded away is still counted."""
-        further = Filters(**{name: getattr(self._conditions, name) for name in _FURTHER})
+        further = where(**{name: self._conditions.value(name) for name in _FURTHER})
         unseen = count_conditions(further) if self._rest.isHidden() else 0
         closed = f"{unseen} more" if unseen else "More"
         self.more_button.setText(closed if self._rest.isHidden() else "Less")
         restyle(self.more_button, "status", "on" if unseen else "off")
 
-    def show_conditions(self, conditions: Filters, has_distances: bool) -> None:
+    def show_conditions(self, conditions: Condition, has_distances: bool) -> None:
         """What is being typed stays, unless the conditions were changed from elsewhere."""
-        self._cut_off.setEnabled(has_distances)
+        self.fields["max_distance"].setEnabled(has_distances)
         if conditions != self._conditions:
             self._fill(conditions)
 
     def reset(self) -> None:
-        self._fill(NO_FILTERS)
+        self._fill(ANYTHING)
 
     def clear(self) -> None:
         if self.clear_button.hasFocus():
-            self.name.setFocus()
+            self.setFocus()
         self.reset()
-        self.chosen.emit(NO_FILTERS)
+        self.chosen.emit(ANYTHING)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -166,9 +112,9 @@ class FilterBar(KeyedFrame):
         else:
             super().keyPressEvent(event)
 
-    def _fill(self, conditions: Filters) -> None:
+    def _fill(self, conditions: Condition) -> None:
         for name, field in self.fields.items():
-            field.show_value(getattr(conditions, name))
+            field.show_value(conditions.value(name))
         self._read()
 
     def _announce(self) -> None:
@@ -177,38 +123,21 @@ class FilterBar(KeyedFrame):
 
     def _read(self) -> None:
         """A field that cannot be used is left out, and says why."""
-        values: dict[str, Any] = dict.fromkeys(self.fields)
-        problems: dict[str, str] = {}
+        values, problems = {}, {}
         for name, field in self.fields.items():
             try:
-                values[name] = field.value()
+                if (value := field.value()) is not None:
+                    values[name] = value
             except ValueError:
-                problems[name] = field.toolTip()
-        for (low, high), problem in _RANGES.items():
-            if values[low] and values[high] and values[low] > values[high]:
-                values[high], problems[high] = None, problem
-        self._conditions = Filters(**values)
-        self.clear_button.setEnabled(bool(problems) or self._conditions != NO_FILTERS)
+                problems[name] = f"{FIELDS[name].title}. {FIELDS[name].kind.advice}"
+        for end in backward_ranges(values):
+            del values[end.name]
+            problems[end.name] = f"“{end.title}” is before “{FIELDS[end.ends].title}”."
+        self._conditions = where(**values)
+        self.clear_button.setEnabled(bool(problems) or self._conditions != ANYTHING)
         self.problem.setText(f"Not applied: {next(iter(problems.values()))}" if problems else "")
         self.problem.setVisible(bool(problems))
         self._title_more()
         for name, field in self.fields.items():
-            status = "off" if values[name] is None else "on"
+            status = "on" if name in values else "off"
             restyle(field, "status", "wrong" if name in problems else status)
-
-
-def _phrase(*parts: str | QWidget) -> QBoxLayout:
-    widgets = (Text(part, "muted") if isinstance(part, str) else part for part in parts)
-    return row(*widgets, spacing=4)
-
-
-def _whole_number(text: str) -> int:
-    if not re.fullmatch(r"\d{1,6}", text):
-        raise ValueError(text)
-    return int(text)
-
-
-def _pixels(text: str) -> int:
-    if not (pixels := _whole_number(text)):
-        raise ValueError(text)
-    return pixels

@@ -4,11 +4,10 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QConicalGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QColorDialog, QWidget
 
-from imagehash_app.gui.filters.fields import EntryBox
+from imagehash_app.gui.filters.controls import EntryBox
 from imagehash_app.gui.widgets.basics import row
-from imagehash_app.imaging.palette import COLOURS, colour_from
+from imagehash_app.imaging.palette import COLOURS
 
-_ADVICE = "Write a colour’s code, such as #d93636, or the name of a swatch."
 _FIRST_PICK = "#87ceeb"
 """From white or black, the picker's field of hues would seem to do nothing."""
 
@@ -16,10 +15,9 @@ _FIRST_PICK = "#87ceeb"
 class Colours(QWidget):
     """``entry`` holds the value. The swatches write into it, and show what it says."""
 
-    def __init__(self) -> None:
+    def __init__(self, entry: EntryBox) -> None:
         super().__init__()
-        self.entry = EntryBox("Colour", "#rrggbb", colour_from, _ADVICE)
-        self.entry.fit("#dddddd")
+        self.entry = entry
         self.buttons = {name: _Swatch(name.capitalize(), code) for name, code in COLOURS.items()}
         self.picker = _Swatch("Pick any colour")
         for name, swatch in self.buttons.items():

@@ -4,19 +4,19 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from imagehash_app.gui.filters.bar import FilterBar
-from imagehash_app.gui.filters.conditions import combined, conditions_of, count_conditions
+from imagehash_app.gui.filters.scope import combined, count_conditions, filters_of
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
-from imagehash_app.records import NO_FILTERS, Filters
+from imagehash_app.library.search.conditions import ANYTHING, Condition
 
 
 class FilterController(QObject):
     def __init__(self, state: AppState, menus: Menus, grid: Grid, header: Header) -> None:
         super().__init__(state)
         self._state, self._grid, self._header = state, grid, header
-        self._cameras: list[str] = []
+        self._offered: dict[str, list[str]] = {}
         self.bar = FilterBar()
         self.bar.hide()
         menu = menus.view
@@ -28,8 +28,8 @@ class FilterController(QObject):
         self.bar.chosen.connect(self._apply)
         self.bar.dismissed.connect(lambda: self.set_open(False))
         state.library_changed.connect(self._switch_library)
-        state.overview_changed.connect(self._fetch_cameras)
-        state.request_changed.connect(self._follow)
+        state.overview_changed.connect(self._fetch_offers)
+        state.search_changed.connect(self._follow)
         self._follow()
 
     def set_open(self, is_open: bool) -> None:
@@ -37,7 +37,7 @@ class FilterController(QObject):
         (self.bar if is_open else self._grid).setFocus()
         self.bar.setVisible(is_open)
         self._header.filter_button.setChecked(is_open)
-        self._fetch_cameras()
+        self._fetch_offers()
         for part in (self.bar, *self.bar.findChildren(QWidget)):
             part.installEventFilter(self)
 
@@ -53,25 +53,26 @@ class FilterController(QObject):
         focused = self.bar.window().focusWidget()
         self.set_open(not (self.bar.isVisible() and focused and self.bar.isAncestorOf(focused)))
 
-    def _apply(self, conditions: Filters) -> None:
-        self._state.set_filters(combined(self._state.filters, conditions))
+    def _apply(self, conditions: Condition) -> None:
+        self._state.set_condition(combined(self._state.search.condition, conditions))
 
     def _follow(self) -> None:
         state = self._state
-        conditions = conditions_of(state.filters)
+        conditions = filters_of(state.search.condition)
         self.bar.show_conditions(conditions, state.has_distances)
-        self._header.show_filter_count(count_conditions(state.filters_in_effect))
-        self._clear.setEnabled(conditions != NO_FILTERS)
+        self._header.show_filter_count(count_conditions(state.condition_in_effect))
+        self._clear.setEnabled(conditions != ANYTHING)
 
     def _switch_library(self) -> None:
         self.bar.reset()
-        self._offer_cameras([])
+        self._offer({name: [] for name in self._offered})
 
-    def _fetch_cameras(self) -> None:
+    def _fetch_offers(self) -> None:
         if (library := self._state.library) and not self.bar.isHidden():
-            self._state.reader.ask("cameras", library.images.cameras, self._offer_cameras)
+            self._state.reader.ask("offers", library.searcher.offers, self._offer)
 
-    def _offer_cameras(self, cameras: list[str]) -> None:
-        if cameras != self._cameras:
-            self._cameras = cameras
-            self.bar.camera.offer({camera: camera for camera in cameras})
+    def _offer(self, offers: dict[str, list[str]]) -> None:
+        if offers != self._offered:
+            self._offered = offers
+            for name, values in offers.items():
+                self.bar.fields[name].offer({value: value for value in values})

@@ -18,7 +18,7 @@ from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.zoom_picture import full_side
 from imagehash_app.gui.wording import IS_GONE
 from imagehash_app.imaging.file_system import native
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 
 _Key = QKeySequence.StandardKey
 
@@ -101,7 +101,7 @@ class TileCommands(QObject):
             command.setEnabled(self._list.current_id() is not None)
 
 
-def _picture(library: Library, moment: Moment) -> QImage:
+def _picture(library: AppLibrary, moment: Moment) -> QImage:
     image_id, time = moment
     pixels = library.images.cut_out(image_id, full_side(library.images.one(image_id)), time)
     if pixels.mode == "RGB":
@@ -110,11 +110,11 @@ def _picture(library: Library, moment: Moment) -> QImage:
     return QImage(data, *pixels.size, 4 * pixels.width, QImage.Format.Format_RGBA8888).copy()
 
 
-def _paths(library: Library, ids: list[int]) -> list[Path]:
+def _paths(library: AppLibrary, ids: list[int]) -> list[Path]:
     return [info.path for info in library.images.info(ids)]
 
 
-def _existing_file(library: Library, image_id: int) -> Path:
+def _existing_file(library: AppLibrary, image_id: int) -> Path:
     paths = _paths(library, [image_id])
     if not paths or not os.path.exists(native(paths[0])):
         raise InvalidRequest(f"That file {IS_GONE}.")

@@ -27,7 +27,7 @@ from imagehash_app.gui.widgets.basics import (
 )
 from imagehash_app.gui.widgets.picture import RoundedPicture
 from imagehash_app.gui.wording import file_name, folder_name, plain_tooltip, video_note
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.records import ImageInfo
 
 _WRAPPED = ("Video", "Labels", "Camera", "Lens", "Exposure")
@@ -188,7 +188,7 @@ class InspectorController(QObject):
             self._inspector.show_nothing()
             return
         info, code, thumbnail = details
-        ranking = None if state.words else state.results.ranking
+        ranking = None if state.search.words else state.results.ranking
         bits = ranking.bits if ranking else state.model.bits if state.model else 0
         is_found = self._list.widget.time_of(info.id) is not None
         self._inspector.show_image(info, _offline_root(state, info), is_found)
@@ -216,7 +216,7 @@ def _offline_root(state: AppState, info: ImageInfo) -> Path | None:
     return max(set(status.offline) & set(status.folders) & set(info.path.parents), default=None)
 
 
-def _details(library: Library, moment: Moment, index: str) -> _Details | None:
+def _details(library: AppLibrary, moment: Moment, index: str) -> _Details | None:
     found = infos_at(library, [moment])
     if not found:
         return None
@@ -225,10 +225,10 @@ def _details(library: Library, moment: Moment, index: str) -> _Details | None:
         thumbnail.loadFromData(library.images.thumbnail(*moment))
     info = found[0]
     # A video's code is its poster's, which says nothing of another frame.
-    return info, None if info.frame_digest else library.code(info.id, index), thumbnail
+    return info, None if info.frame_digest else library.searcher.code(info.id, index), thumbnail
 
 
-def _preview(library: Library, info: ImageInfo) -> QImage | None:
+def _preview(library: AppLibrary, info: ImageInfo) -> QImage | None:
     try:
         return to_qimage(library.images.preview(info.id, _PREVIEW_PIXELS, info.time))
     except UnreadableImage:

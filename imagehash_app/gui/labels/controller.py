@@ -13,8 +13,8 @@ from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import Step, UndoStack
 from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.wording import counted
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.labels import Undo
-from imagehash_app.library.library import Library
 
 _LONGEST_NAME = 32
 
@@ -89,7 +89,7 @@ class LabelController(QObject):
         if label in self._last_added:
             self._remember(self.popup.labels_added() or self._last_added)
 
-    def _perform(self, name: str, news: str, work: Callable[[Library], Undo]) -> None:
+    def _perform(self, name: str, news: str, work: Callable[[AppLibrary], Undo]) -> None:
         def announce(token: Undo) -> None:
             self._state.informed.emit(f"{news} {counted(token.images, self._state.noun)}.")
 
@@ -109,16 +109,16 @@ class LabelController(QObject):
         self._repeat.setText(f"Add {menu_text(quoted(self._last_added)) or 'Last Label'} A&gain")
 
 
-def _tally(library: Library, ids: list[int], await_edits: Callable[[], None]) -> Counter[str]:
+def _tally(library: AppLibrary, ids: list[int], await_edits: Callable[[], None]) -> Counter[str]:
     await_edits()
     return Counter(label for info in library.images.info(ids) for label in info.labels)
 
 
-def reversal(library: Library, token: Undo) -> Step | None:
+def reversal(library: AppLibrary, token: Undo) -> Step | None:
     return _step(library, token) if token.images else None
 
 
-def _step(library: Library, token: Undo) -> Step:
+def _step(library: AppLibrary, token: Undo) -> Step:
     return lambda: _step(library, library.labels.undo(token))
 
 

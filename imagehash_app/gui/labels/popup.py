@@ -1,6 +1,5 @@
 """The pop-up that tags the selection: type, complete, Enter."""
 
-import unicodedata
 from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
@@ -13,6 +12,7 @@ from imagehash_app.gui.widgets.basics import Text, column, key_hint, row
 from imagehash_app.gui.widgets.keys import DELETE_CAP, is_delete
 from imagehash_app.gui.wording import counted
 from imagehash_app.library.labels import MAX_LABEL_LENGTH
+from imagehash_app.text import folded, identity, tidied
 
 _MOST_COMPLETIONS = 7
 _MOST_LISTED = 200
@@ -110,16 +110,16 @@ class LabelPopup(QFrame):
             self._list(keep_current=True)
 
     def _list(self, keep_current: bool = False) -> None:
-        typed = unicodedata.normalize("NFC", " ".join(self.field.text().split()))
+        typed = tidied(self.field.text())
         held = self._held | self._edited
         # A label that was just removed keeps its place, so that no row moves under the pointer.
         labels = sorted(
             {*held, *self._known},
-            key=lambda label: (label not in held, -self._known.get(label, 0), label.casefold()),
+            key=lambda label: (label not in held, -self._known.get(label, 0), folded(label)),
         )
         shown = _completions(typed, labels) if typed else labels[:_MOST_LISTED]
         choices = [LabelChoice(label, held.get(label, 0), self._selected) for label in shown]
-        if typed and typed.casefold() not in map(str.casefold, shown):
+        if typed and identity(typed) not in map(identity, shown):
             choices.append(LabelChoice(typed, 0, self._selected, is_new=True))
         former = self.choices.current() if keep_current else None
         first = choices[0].label if typed else None
@@ -129,10 +129,10 @@ class LabelPopup(QFrame):
 
 def _completions(typed: str, labels: list[str]) -> list[str]:
     """The label itself, then those that start with it, then those that hold it."""
-    sought = typed.casefold()
+    sought = folded(typed)
 
     def closeness(label: str) -> tuple[bool, ...]:
-        return label != typed, label.casefold() != sought, not label.casefold().startswith(sought)
+        return label != typed, folded(label) != sought, not folded(label).startswith(sought)
 
-    matches = [label for label in labels if sought in label.casefold()]
+    matches = [label for label in labels if sought in folded(label)]
     return sorted(matches, key=closeness)[:_MOST_COMPLETIONS]

@@ -1,7 +1,6 @@
 """Renaming, merging and deleting a label of the sidebar."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt
@@ -18,7 +17,8 @@ from imagehash_app.gui.widgets.dialogs import confirm
 from imagehash_app.gui.widgets.naming import NameDialog, Outlook
 from imagehash_app.gui.wording import counted
 from imagehash_app.library.labels import Undo
-from imagehash_app.library.labels.names import MAX_LABEL_LENGTH, folded
+from imagehash_app.library.labels.names import MAX_LABEL_LENGTH
+from imagehash_app.text import identity
 
 _UNTOUCHED = "Your folders and files are not changed."
 
@@ -30,13 +30,15 @@ class LabelRenaming(QObject):
         self._awaited: tuple[str, str] | None = None
         """The label on show and its next name, until the sidebar has heard of that."""
         menu.addSeparator()
-        self._commands = self._add_commands(menu, lambda: state.filters.label or "")
+        self._commands = self._add_commands(
+            menu, lambda: state.search.condition.value("label") or ""
+        )
         add_command(menu, "Restore &Folder and Keyword Names…", self._ask_to_restore)
         tree.label_menu_requested.connect(self._show_menu)
         tree.label_rename_requested.connect(self.ask_to_rename)
         tree.label_delete_requested.connect(self.ask_to_delete)
         state.overview_changed.connect(self._show_awaited)
-        state.request_changed.connect(self._enable)
+        state.search_changed.connect(self._enable)
         self._enable()
 
     def ask_to_rename(self, label: str) -> None:
@@ -85,7 +87,9 @@ class LabelRenaming(QObject):
 
     def _other(self, label: str, name: str) -> str | None:
         """The label, other than this one, that a name means."""
-        alike = [each for each in self._counts() if each != label and folded(each) == folded(name)]
+        alike = [
+            each for each in self._counts() if each != label and identity(each) == identity(name)
+        ]
         return name if name in alike else next(iter(alike), None)
 
     def _rename(self, label: str, name: str) -> None:
@@ -99,7 +103,7 @@ class LabelRenaming(QObject):
 
         def follow(applied: bool) -> None:
             old, new = (label, name) if applied else (name, label)
-            is_shown = self._state.filters.label == old and (applied or not other)
+            is_shown = self._state.search.condition.value("label") == old and (applied or not other)
             self._awaited = (old, new) if is_shown else None
 
         if library := self._state.library:
@@ -110,7 +114,7 @@ class LabelRenaming(QObject):
         if self._awaited and self._awaited[0] not in self._counts():
             (_, label), self._awaited = self._awaited, None
             if label in self._counts():
-                self._state.set_filters(replace(self._state.filters, label=label))
+                self._state.set_condition(self._state.search.condition.with_values(label=label))
 
     def _delete(self, label: str) -> None:
         def finish(token: Undo) -> None:
@@ -144,4 +148,4 @@ class LabelRenaming(QObject):
 
     def _enable(self) -> None:
         for command in self._commands:
-            command.setEnabled(self._state.filters.label is not None)
+            command.setEnabled(self._state.search.condition.value("label") is not None)

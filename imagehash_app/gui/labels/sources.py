@@ -16,8 +16,8 @@ from imagehash_app.gui.widgets.basics import Text, column, dialog_buttons, resty
 from imagehash_app.gui.widgets.dialogs import READ_ONLY
 from imagehash_app.gui.widgets.path_list import PathList
 from imagehash_app.gui.wording import as_text, counted, file_name
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.labels import AmbiguousLabelFile, ImportReport, LabelSources
-from imagehash_app.library.library import Library
 
 _CSV_FILES = "CSV files (*.csv *.CSV *.tsv *.txt);;All files (*)"
 _LABEL_FILES = "Label files (*.csv *.CSV *.tsv *.txt *.json *.jsonl);;All files (*)"
@@ -59,7 +59,7 @@ class LabelSourceCommands(QObject):
             self._folder = Path(chosen).parent
             self._import(library, Path(chosen), {})
 
-    def _import(self, library: Library, file: Path, answers: Answers) -> None:
+    def _import(self, library: AppLibrary, file: Path, answers: Answers) -> None:
         def attempt() -> ImportReport | AmbiguousLabelFile:
             try:
                 return library.labels.import_csv(file, **answers)
@@ -97,12 +97,12 @@ class LabelSourceCommands(QObject):
         if library := self._state.library:
             self._state.edits.submit(library.labels.sources, partial(self._ask, library))
 
-    def _ask(self, library: Library, current: LabelSources) -> None:
+    def _ask(self, library: AppLibrary, current: LabelSources) -> None:
         dialog = SourcesDialog(self._parent, current)
         dialog.accepted.connect(lambda: self._set_sources(library, current, dialog.sources()))
         dialog.open()
 
-    def _set_sources(self, library: Library, former: LabelSources, chosen: LabelSources) -> None:
+    def _set_sources(self, library: AppLibrary, former: LabelSources, chosen: LabelSources) -> None:
         if chosen != former and library is self._state.library:
             apply, revert = (partial(library.labels.set_sources, each) for each in (chosen, former))
             news = "The derived labels are up to date."

@@ -10,10 +10,11 @@ from PySide6.QtGui import QImage
 from imagehash_app.errors import AppError, UnreadableImage
 from imagehash_app.gui.background.thumbnails import to_qimage
 from imagehash_app.gui.labels.suggestion_card import EXAMPLES
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.labels.suggestions import Suggestion, Suggestions
-from imagehash_app.library.library import Library
+from imagehash_app.library.search.conditions import where
+from imagehash_app.library.search.search import Query, Search
 from imagehash_app.progress import ProgressCallback
-from imagehash_app.records import Filters
 
 BATCH = 100
 """Suggestions in one sitting. The next batch gains from the answers to this one."""
@@ -103,7 +104,7 @@ class Pictures:
     examples: list[QImage]
 
 
-def read_pictures(library: Library, suggestion: Suggestion) -> Pictures | None:
+def read_pictures(library: AppLibrary, suggestion: Suggestion) -> Pictures | None:
     """None if the image has left the library, or cannot be shown."""
     try:
         path = library.images.one(suggestion.image_id).path
@@ -113,11 +114,12 @@ def read_pictures(library: Library, suggestion: Suggestion) -> Pictures | None:
     return Pictures(path, picture, _examples(library, suggestion))
 
 
-def _examples(library: Library, suggestion: Suggestion) -> list[QImage]:
+def _examples(library: AppLibrary, suggestion: Suggestion) -> list[QImage]:
     """The images with the label that are most like this one, since they are the reason for it."""
-    with_label = Filters(label=suggestion.label)
+    with_label = where(label=suggestion.label)
     try:
-        ids = library.rank(library.examples.of(suggestion.image_id), EXAMPLES + 1, with_label).ids
+        query = Query(library.examples.of(suggestion.image_id))
+        ids = library.searcher.answer(Search(query=query, condition=with_label), EXAMPLES + 1).ids
     except AppError:  # There may be no model yet.
         ids = library.images.ids(with_label)
     examples = []

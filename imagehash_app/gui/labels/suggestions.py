@@ -24,8 +24,8 @@ from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.gui.wording import counted
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.labels.suggestions import Suggestion
-from imagehash_app.library.library import Library
 from imagehash_app.progress import Cancelled, Progress, ProgressCallback
 from imagehash_app.records import SUBJECT, ModelInfo
 
@@ -63,7 +63,7 @@ class SuggestionController(QObject):
         ]
         self._connect_page()
         self._state.overview_changed.connect(self._enable)
-        self._state.subject_jobs.changed.connect(self._enable)
+        self._state.pass_jobs.changed.connect(self._enable)
         self._state.library_changed.connect(self.leave)
         self._state.query_changed.connect(self.leave)
         self._enable()
@@ -163,12 +163,12 @@ class SuggestionController(QObject):
     def _accepted(self) -> int:
         return sum(len(queue.accepted) for queue in self._visited)
 
-    def _answer(self, answer: Callable[[Library, Queue, Suggestion], None]) -> None:
+    def _answer(self, answer: Callable[[AppLibrary, Queue, Suggestion], None]) -> None:
         library, queue = self._state.library, self._queues.get(self._kind)
         if library and queue and self._on_show:
             answer(library, queue, self._on_show)
 
-    def _accept(self, library: Library, queue: Queue, suggestion: Suggestion) -> None:
+    def _accept(self, library: AppLibrary, queue: Queue, suggestion: Suggestion) -> None:
         self._undo.perform(
             f"Accept {quoted([suggestion.label])}",
             partial(library.suggestions.accept, suggestion),
@@ -176,7 +176,7 @@ class SuggestionController(QObject):
             follow=partial(self._follow, self._kind, queue, queue.accepted, suggestion),
         )
 
-    def _reject(self, library: Library, queue: Queue, suggestion: Suggestion) -> None:
+    def _reject(self, library: AppLibrary, queue: Queue, suggestion: Suggestion) -> None:
         self._undo.perform_pair(
             f"Reject {quoted([suggestion.label])}",
             partial(library.suggestions.reject, suggestion),
@@ -184,7 +184,7 @@ class SuggestionController(QObject):
             follow=partial(self._follow, self._kind, queue, queue.rejected, suggestion),
         )
 
-    def _skip(self, library: Library, queue: Queue, suggestion: Suggestion) -> None:
+    def _skip(self, library: AppLibrary, queue: Queue, suggestion: Suggestion) -> None:
         follow = partial(self._follow, self._kind, queue, queue.skipped, suggestion)
         self._undo.note(f"Skip {quoted([suggestion.label])}", follow)
         follow(True)
@@ -268,7 +268,7 @@ class SuggestionController(QObject):
 
 def _readiness(state: AppState) -> tuple[str, bool, bool]:
     """A note on the subject index, whether it is off, and whether it can propose images."""
-    if state.subjects is None and not state.subject_jobs.pending:
+    if state.subjects is None and not state.pass_jobs.pending:
         return "Names are matched to pictures by search by subject, which is off.", True, False
     if not (state.overview and state.subjects and state.model_of(SUBJECT)):
         return "Images can be proposed as soon as the first are described.", False, False

@@ -23,7 +23,7 @@ from imagehash_app.gui.widgets.basics import Text, button, column, row
 from imagehash_app.gui.widgets.dialogs import ask_for_folder
 from imagehash_app.gui.widgets.pages import Pages
 from imagehash_app.library import locations
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.sample.sample import paint_sample, sample_library
 from imagehash_app.progress import ProgressCallback
 from imagehash_app.records import IndexReport
@@ -137,14 +137,16 @@ class LibraryController(QObject):
         else:
             self._own = path
 
-    def _index(self, title: str, work: Callable[[Library, ProgressCallback], IndexReport]) -> None:
+    def _index(
+        self, title: str, work: Callable[[AppLibrary, ProgressCallback], IndexReport]
+    ) -> None:
         if library := self._state.library:
             self._state.jobs.start(Job(title, partial(work, library), self._announce, indexes=True))
 
     def _announce(self, report: IndexReport) -> None:
         self._state.announce(report, "No changes found.")
 
-    def _catch_up(self, library: Library) -> None:
+    def _catch_up(self, library: AppLibrary) -> None:
         """The rescan on opening. Nobody asked for it, so it is no error if it cannot be done."""
 
         def work(progress: ProgressCallback) -> IndexReport:
@@ -189,7 +191,7 @@ def _pictures_folder() -> Path:
     return standard_folder(QStandardPaths.StandardLocation.PicturesLocation)
 
 
-def _index_sample(library: Library, progress: ProgressCallback) -> IndexReport:
+def _index_sample(library: AppLibrary, progress: ProgressCallback) -> IndexReport:
     return library.roots.index([locations.absolute(paint_sample(progress))], progress)
 
 

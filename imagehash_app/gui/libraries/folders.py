@@ -37,7 +37,7 @@ class FolderCommands(QObject):
         self._exclude = add_command(menu, "E&xclude…", self._on_selected(self.exclude))
         tree.folder_menu_requested.connect(lambda point: menu.popup(point))
         self._inspector.locate_button.clicked.connect(self._locate_inspected)
-        state.request_changed.connect(self._enable)
+        state.search_changed.connect(self._enable)
         state.overview_changed.connect(self._enable)
         self._enable()
 
@@ -99,7 +99,7 @@ class FolderCommands(QObject):
         return self._state.overview.status.folders if self._state.overview else ()
 
     def _selected(self) -> FolderInfo | None:
-        overview, path = self._state.overview, self._state.filters.folder
+        overview, path = self._state.overview, self._state.search.condition.value("folder")
         folders = overview.folders if overview and path else []
         return next((folder for folder in folders if folder.path == path), None)
 

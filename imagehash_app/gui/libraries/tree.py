@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from imagehash_app.gui.filters.conditions import combined, scope_of
+from imagehash_app.gui.filters.scope import combined, scope_of
 from imagehash_app.gui.libraries.tree_entries import LABELS, TreeEntry, TreeRow, entries_of
 from imagehash_app.gui.libraries.tree_rows import COUNT, IS_FOLDED, RowDelegate
 from imagehash_app.gui.libraries.tree_sections import TreeSection
@@ -24,7 +24,8 @@ from imagehash_app.gui.widgets.badges import IS_OFFLINE
 from imagehash_app.gui.widgets.basics import Index, button, faded, fill_rounded, icon_button, row
 from imagehash_app.gui.widgets.keys import is_delete
 from imagehash_app.gui.wording import counted, display_name, plain_tooltip
-from imagehash_app.records import Filters, FolderInfo
+from imagehash_app.library.search.conditions import ANYTHING, Condition
+from imagehash_app.records import FolderInfo
 
 _ROW = Qt.ItemDataRole.UserRole
 _ROWS_PER_TURN = 100
@@ -41,12 +42,12 @@ class LibraryTree(QTreeWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.items: dict[Filters, QTreeWidgetItem] = {}
+        self.items: dict[Condition, QTreeWidgetItem] = {}
         self._contents: tuple[int, list[FolderInfo], dict[str, int]] | None = None
         self._sections: list[TreeSection] = []
         self._rows: dict[TreeRow, QTreeWidgetItem] = {}
         self._folded: set[TreeRow] = set()
-        self._chosen = Filters()
+        self._chosen = ANYTHING
         self._steps: Iterator[None] = iter(())
         self._next_turn = QTimer(self, singleShot=True)
         self._next_turn.timeout.connect(self._take_steps)
@@ -78,7 +79,7 @@ class LibraryTree(QTreeWidget):
         return (found.section, found.key) if found else (None, None)
 
     def show_library(
-        self, images: int, folders: list[FolderInfo], labels: dict[str, int], chosen: Filters
+        self, images: int, folders: list[FolderInfo], labels: dict[str, int], chosen: Condition
     ) -> None:
         """If ``chosen`` has gone, all images are chosen."""
         self._chosen = chosen
@@ -87,7 +88,7 @@ class LibraryTree(QTreeWidget):
             self._steps = self._update(entries_of(*self._contents, self._sections))
         self._take_steps()
 
-    def show_chosen(self, chosen: Filters) -> None:
+    def show_chosen(self, chosen: Condition) -> None:
         if chosen != self._chosen:
             self._chosen = chosen
             self._take_steps()
@@ -109,18 +110,18 @@ class LibraryTree(QTreeWidget):
             if (item := self._item_to_highlight()) is not self.currentItem():
                 self.setCurrentItem(item)
         # A collection may only have been renamed, which its controller knows.
-        if self._chosen not in self.items and self._chosen.collection is None:
-            self._announce(self.items[Filters()])
+        if self._chosen not in self.items and self._chosen.value("collection") is None:
+            self._announce(self.items[ANYTHING])
 
     def _item_to_highlight(self) -> QTreeWidgetItem:
         for section in self._sections:
             if section.current is not None and (item := self.item_of(section, section.current)):
                 return item
-        return self.items.get(self._chosen, self.items[Filters()])
+        return self.items.get(self._chosen, self.items[ANYTHING])
 
     def _update(self, entries: Iterator[TreeEntry]) -> Iterator[None]:
         gone = dict(self._rows)
-        last_under: dict[Filters | None, QTreeWidgetItem] = {}
+        last_under: dict[Condition | None, QTreeWidgetItem] = {}
         is_folded = False
         for entry in entries:
             wanted = entry.row
@@ -203,7 +204,7 @@ class LibraryTree(QTreeWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         current = _row_of(self.currentItem())
-        label = current and current.filters and current.filters.label
+        label = current and current.filters and current.filters.value("label")
         if current and current.section and event.key() == Qt.Key.Key_F2:
             current.section.rename_requested.emit(current.key)
         elif current and current.section and is_delete(event):
@@ -224,9 +225,9 @@ class LibraryTree(QTreeWidget):
         point = event.globalPos() if by_mouse else below
         if asked.section:
             asked.section.menu_requested.emit(asked.key, point)
-        elif asked.filters and asked.filters.label:
-            self.label_menu_requested.emit(asked.filters.label, point)
-        elif asked.filters and asked.filters.folder:
+        elif asked.filters and asked.filters.value("label"):
+            self.label_menu_requested.emit(asked.filters.value("label"), point)
+        elif asked.filters and asked.filters.value("folder"):
             self.setCurrentItem(item)
             self.folder_menu_requested.emit(point)
 
@@ -248,7 +249,7 @@ def _row_of(item: QTreeWidgetItem | None) -> TreeRow | None:
 
 
 def _show_facts(item: QTreeWidgetItem, entry: TreeEntry) -> None:
-    name, folder = entry.row.name, entry.row.filters and entry.row.filters.folder
+    name, folder = entry.row.name, entry.row.filters and entry.row.filters.value("folder")
     lines = [name, display_name(folder) if folder else "", entry.tip]
     tip = plain_tooltip("\n".join(filter(None, lines)))
     count = "" if entry.count is None else f"{entry.count:,}"
@@ -269,9 +270,11 @@ def connect_tree(state: AppState, tree: LibraryTree) -> None:
     def fill() -> None:
         known = state.overview
         contents = (known.status.images, known.folders, known.labels) if known else (0, [], {})
-        tree.show_library(*contents, scope_of(state.filters))
+        tree.show_library(*contents, scope_of(state.search.condition))
 
-    tree.filters_chosen.connect(lambda scope: state.set_filters(combined(scope, state.filters)))
+    tree.filters_chosen.connect(
+        lambda scope: state.set_condition(combined(scope, state.search.condition))
+    )
     state.library_changed.connect(fill)
     state.overview_changed.connect(fill)
-    state.request_changed.connect(lambda: tree.show_chosen(scope_of(state.filters)))
+    state.search_changed.connect(lambda: tree.show_chosen(scope_of(state.search.condition)))

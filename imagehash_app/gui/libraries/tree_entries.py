@@ -6,7 +6,9 @@ from pathlib import Path
 
 from imagehash_app.gui.libraries.tree_sections import TreeSection
 from imagehash_app.gui.wording import as_text, file_name
-from imagehash_app.records import Filters, FolderInfo
+from imagehash_app.library.search.conditions import ANYTHING, Condition, where
+from imagehash_app.records import FolderInfo
+from imagehash_app.text import folded
 
 LABELS = "LABELS"
 _OFFLINE = "Offline: it cannot be reached, but can still be searched."
@@ -15,10 +17,10 @@ _OFFLINE = "Offline: it cannot be reached, but can still be searched."
 @dataclass(frozen=True)
 class TreeRow:
     name: str
-    filters: Filters | None = None
+    filters: Condition | None = None
     symbol: str = ""
     root: Path | None = None
-    above: Filters | None = None
+    above: Condition | None = None
     section: TreeSection | None = None
     key: Hashable | None = None
 
@@ -45,7 +47,7 @@ class TreeEntry:
 def entries_of(
     images: int, folders: list[FolderInfo], labels: dict[str, int], sections: list[TreeSection]
 ) -> Iterator[TreeEntry]:
-    yield TreeEntry(TreeRow("All images", Filters(), "grid"), images)
+    yield TreeEntry(TreeRow("All images", ANYTHING, "grid"), images)
     for section in sections:
         if section.rows or section.add_tip:
             yield TreeEntry(TreeRow(section.title, section=section))
@@ -58,13 +60,13 @@ def entries_of(
     yield from map(_folder_entry, folders)
     if labels:
         yield TreeEntry(TreeRow(LABELS))
-    for label in sorted(labels, key=str.casefold):
-        yield TreeEntry(TreeRow(as_text(label), Filters(label=label), "tag"), labels[label])
+    for label in sorted(labels, key=folded):
+        yield TreeEntry(TreeRow(as_text(label), where(label=label), "tag"), labels[label])
 
 
 def _folder_entry(folder: FolderInfo) -> TreeEntry:
     """Only a root has an icon. Below it, the room is better spent on the name."""
     is_root = folder.path == folder.root
-    above, symbol = (None, "folder") if is_root else (Filters(folder=folder.path.parent), "")
-    shown = TreeRow(file_name(folder.path), Filters(folder=folder.path), symbol, folder.root, above)
+    above, symbol = (None, "folder") if is_root else (where(folder=folder.path.parent), "")
+    shown = TreeRow(file_name(folder.path), where(folder=folder.path), symbol, folder.root, above)
     return TreeEntry(shown, folder.images, folder.online, "" if folder.online else _OFFLINE)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
-from imagehash_app.records import Filters
+from imagehash_app.library.search.conditions import Condition
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class NamedRow:
     name: str
     count: int | None = None
     tip: str = ""
-    scope: Filters | None = None
+    scope: Condition | None = None
     symbol: str = ""
 
 

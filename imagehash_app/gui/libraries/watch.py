@@ -10,8 +10,8 @@ from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.overview import is_read_only
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.wording import changes
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.folders.watcher import Rescan, Schedule, Watcher
-from imagehash_app.library.library import Library
 from imagehash_app.library.sample.sample import sample_library
 from imagehash_app.progress import Cancelled, ProgressCallback
 from imagehash_app.records import IndexReport
@@ -93,7 +93,7 @@ class FolderWatch(QObject):
 
 
 def _follow(
-    library: Library, rescan: Rescan, progress: ProgressCallback
+    library: AppLibrary, rescan: Rescan, progress: ProgressCallback
 ) -> tuple[IndexReport, float]:
     if is_read_only(library):
         raise LibraryBusy("The library is read-only.")  # So it is tried again, with no message.

@@ -54,7 +54,7 @@ class MethodController(QObject):
         state.library_changed.connect(self._last_bits.clear)
         state.library_changed.connect(self._follow_library)
         state.overview_changed.connect(self._follow_library)
-        state.request_changed.connect(self._follow_library)
+        state.search_changed.connect(self._follow_library)
         self._follow_library()
 
     def _add_methods(self) -> dict[str, QAction]:
@@ -106,7 +106,7 @@ class MethodController(QObject):
         def go_on(has_labels: bool) -> None:
             if has_labels:
                 start = partial(self._start, model, index, retrain)
-                when_available(self._button.window(), state, needed, start)
+                when_available(self._button.window(), state, [needed] if needed else [], start)
             else:
                 self.labels_needed.emit(model, index)
 

@@ -9,10 +9,9 @@ from PySide6.QtCore import QObject
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui.grid.grid import Grid
-from imagehash_app.gui.saved_searches import requests
-from imagehash_app.gui.saved_searches.controller import SavedSearchController
+from imagehash_app.gui.saved_searches.controller import SavedSearchController, loss
 from imagehash_app.gui.state import AppState
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.search.saved import Opened, Place
 
 
@@ -23,14 +22,14 @@ class Resume(QObject):
     def __init__(self, state: AppState, grid: Grid, saved: SavedSearchController) -> None:
         super().__init__(state)
         self._state, self._grid, self._saved = state, grid, saved
-        self._start = state.request
+        self._start = state.search
         self._is_due = self._is_filled = False
         self._left: Opened | None = None
         self._awaited: Place | None = None
         """Where to go once the images of the search that was asked again arrive."""
         state.library_changed.connect(self._read)
         state.library_leaving.connect(self._write)
-        state.request_changed.connect(self._follow_request)
+        state.search_changed.connect(self._follow_request)
         state.results_changed.connect(self._follow_results)
 
     def give_way(self) -> None:
@@ -38,7 +37,7 @@ class Resume(QObject):
 
     def _read(self) -> None:
         self.give_way()
-        self._is_due, self._is_filled, self._start = True, False, self._state.request
+        self._is_due, self._is_filled, self._start = True, False, self._state.search
         if library := self._state.library:
             work = partial(_left_off, library, self._state.edits.barrier())
             self._state.reader.ask("left off", work, self._receive)
@@ -50,16 +49,16 @@ class Resume(QObject):
     def _ask_again(self) -> None:
         if self._is_due and self._is_filled and (left := self._left):
             self.give_way()
-            self._state.restore(requests.request_for(left.search))
+            self._state.restore(left.search)
             self._awaited = left.place
             if left.place.saved_id is not None:
-                self._saved.note(left.place.saved_id, self._state.request)
+                self._saved.note(left.place.saved_id, self._state.search)
             if left.gone:
-                self._state.informed.emit(f"{requests.loss(left.gone)}.")
+                self._state.informed.emit(f"{loss(left.gone)}.")
 
     def _follow_request(self) -> None:
         self._awaited = None
-        if replace(self._state.request, by=self._start.by) != self._start:
+        if replace(self._state.search, by=self._start.by) != self._start:
             self.give_way()
 
     def _follow_results(self) -> None:
@@ -76,7 +75,7 @@ class Resume(QObject):
         library, grid = self._state.library, self._grid
         if library is None or self._is_due:
             return
-        search = requests.search_of(self._state.request)
+        search = self._state.search
         place = Place(grid.first_visible_id(), grid.current_id(), self._saved.on_show())
         place = self._awaited or place
 
@@ -87,7 +86,7 @@ class Resume(QObject):
         self._state.edits.submit(write, lambda _: None)
 
 
-def _left_off(library: Library, await_edits: Callable[[], None]) -> Opened | None:
+def _left_off(library: AppLibrary, await_edits: Callable[[], None]) -> Opened | None:
     await_edits()
     with suppress(AppError):
         return library.searches.left_off()

@@ -4,48 +4,52 @@ from collections import Counter
 
 import numpy as np
 
-from imagehash_app.gui.filters.conditions import count_conditions, scope_name
+from imagehash_app.gui.filters.scope import count_conditions, scope_name
 from imagehash_app.gui.grid.sections import Heading, Sections
-from imagehash_app.gui.marks import Marks
-from imagehash_app.gui.state import AppState, Results
+from imagehash_app.gui.state import AppState
 from imagehash_app.gui.wording import counted, shortened
+from imagehash_app.library.search.search import Marks, Results
 from imagehash_app.records import SUBJECT, Ranking
 
 _LONGEST_TITLE = 120
 
 
 def title(state: AppState) -> str:
-    words = state.words
+    words = state.search.words
     words = f"“{words[:_LONGEST_TITLE]}…”" if len(words) > _LONGEST_TITLE else f"“{words}”"
-    if state.query is None:
-        return words if state.words else scope_name(state.filters) or "All images"
-    if state.words:
+    if state.search.query is None:
+        return words if state.search.words else scope_name(state.search.condition) or "All images"
+    if state.search.words:
         return f"Picture + {words}"
-    return f"Similar to {state.query.name}"
+    return f"Similar to {state.search.query.name}"
 
 
 def subtitle(state: AppState, results: Results) -> str:
-    filters, ranking = state.filters_in_effect, results.ranking
+    filters, ranking = state.condition_in_effect, results.ranking
     noun = f"matching {state.noun}" if count_conditions(filters) else state.noun
     found = counted(len(results.ids), noun)
     if not state.is_ranking:
-        return f"{found}, in your order" if filters.collection and len(results.ids) > 1 else found
+        return (
+            f"{found}, in your order"
+            if filters.value("collection") and len(results.ids) > 1
+            else found
+        )
     if ranking is None:
         return ""
-    if state.words:
+    if state.search.words:
         found = _matches(ranking.good, "good " if state.model_of(SUBJECT) else "")
     found += f" in {shortened(scope)}" if (scope := scope_name(filters)) else ""
-    order = "" if state.words else "most alike first"
-    return ", ".join(filter(None, [found, _refinement(state.marks) or order]))
+    order = "" if state.search.words else "most alike first"
+    return ", ".join(filter(None, [found, _refinement(state.search.marks) or order]))
 
 
 def coverage_note(state: AppState, ranking: Ranking | None) -> str:
     """With search by subject off, words mean names, and those are searched in every image."""
-    if ranking is None or (state.words and state.subjects is None):
+    if ranking is None or (state.search.words and state.subjects is None):
         return ""
     coverage = ranking.coverage
     searched = f"Searched {coverage.images:,} of {counted(coverage.total, state.noun)}"
-    by_name = state.words and not (state.query or state.marks)
+    by_name = state.search.words and not (state.search.query or state.search.marks)
     rest = ", and the rest only by name" if by_name else "; the rest are not described yet"
     return searched + rest if coverage.is_partial else ""
 
@@ -70,27 +74,27 @@ def placeholder(state: AppState) -> tuple[str, str]:
         return "", ""
     if state.awaits_subjects:
         return _before_subjects(state, state.overview.status.subjects_paused)
-    if state.query and state.overview.status.images and not state.model:
+    if state.search.query and state.overview.status.images and not state.model:
         if state.jobs.pending:
             return "Almost ready", "Results appear as soon as the first images are indexed."
         return "Indexing is not finished", "Choose File > Rescan Folders to finish it."
-    filters = state.filters_in_effect
-    if count_conditions(filters) == 1 and filters.max_distance is not None:
-        within = f"Nothing is that alike (within {counted(filters.max_distance, 'bit')})"
+    filters = state.condition_in_effect
+    if count_conditions(filters) == 1 and filters.value("max_distance") is not None:
+        within = f"Nothing is that alike (within {counted(filters.value('max_distance'), 'bit')})"
         return within, "Allow more difference in the filters (Ctrl+L), or clear them."
     if count_conditions(filters):
         wider = ", or choose All images" if scope_name(filters) else ""
-        what = "the words and the filters" if state.words else "the filters"
+        what = "the words and the filters" if state.search.words else "the filters"
         return f"No images match {what}", f"Loosen or clear the filters (Ctrl+L){wider}."
-    if state.words:
+    if state.search.words:
         wider = " Choose All images to search the whole library." if scope_name(filters) else ""
         return "No good match", f"No name, folder, label or caption has these words.{wider}"
     return _with_nothing_asked(state)
 
 
 def _with_nothing_asked(state: AppState) -> tuple[str, str]:
-    filters = state.filters
-    if filters.collection:
+    filters = state.search.condition
+    if filters.value("collection"):
         return "This collection is empty", "Choose All images, and drag some onto its name."
     if scope_name(filters):
         return "No images here", "Choose All images to see the whole library."
@@ -103,7 +107,7 @@ def _with_nothing_asked(state: AppState) -> tuple[str, str]:
 
 
 def _before_subjects(state: AppState, is_paused: bool) -> tuple[str, str]:
-    if state.subject_jobs.pending or (state.subjects and not is_paused):
+    if state.pass_jobs.pending or (state.subjects and not is_paused):
         return "Almost ready", "Results appear as soon as the first images are described."
     if state.subjects:
         return "No image is described yet", "Describing is paused. Resume it in the status bar."

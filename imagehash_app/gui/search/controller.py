@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, QSettings
 from PySide6.QtGui import QKeySequence
@@ -11,9 +12,8 @@ from PySide6.QtWidgets import QFileDialog
 
 from imagehash_app.errors import AppError, InvalidRequest
 from imagehash_app.gui import marks
-from imagehash_app.gui.background.thumbnails import to_qimage
-from imagehash_app.gui.filters.conditions import scope_of
-from imagehash_app.gui.marks import OfferedPicture, Query
+from imagehash_app.gui.filters.scope import scope_of
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.search.drops import held_in_memory
 from imagehash_app.gui.search.query_card import QueryCard
@@ -21,7 +21,9 @@ from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import READ_ONLY
 from imagehash_app.gui.wording import clock, file_name
 from imagehash_app.imaging.formats import DOWNLOADED_PATTERNS, EXTENSIONS, is_video_name
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.search.conditions import Condition
+from imagehash_app.library.search.search import Query
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class QueryController(QObject):
         menus.of_picture.add(self._clear)
         card.well.clicked.connect(self.choose_image)
         card.clear_button.clicked.connect(self.clear_picture)
-        state.request_changed.connect(self._show_query)
+        state.search_changed.connect(self._show_query)
 
     def choose_image(self) -> None:
         if pictures := self.ask_for_pictures("Search with Images"):
@@ -87,36 +89,37 @@ class QueryController(QObject):
 
     def _adopt(self, copies: bool | None, is_tile: bool, readings: Readings) -> None:
         if readings.pictures:
-            if copies is not None:
-                self._state.wants_copies = copies  # Announced together with the query.
+            changes: dict[str, Any] = (
+                {} if copies is None else {"wants_copies": copies, "words": ""}
+            )
             if is_tile:
-                self._drop_conditions()
-            self._start(None if copies is None else "", *readings.pictures)
+                changes["condition"] = self._without_filters()
+            self._start(*readings.pictures, **changes)
         if readings.problem:
             self._state.report(readings.problem)
 
-    def _drop_conditions(self) -> None:
-        """They served to find the tile, and would now find little else. It is announced together
-        with the query, so that one step back restores them."""
-        state = self._state
-        kept = replace(scope_of(state.filters), max_distance=state.filters.max_distance)
-        if kept != state.filters:
-            state.filters = kept
-            state.informed.emit("The filters were cleared for this search. Back restores them.")
+    def _without_filters(self) -> Condition:
+        """They served to find the tile, and would now find little else."""
+        condition = self._state.search.condition
+        kept = scope_of(condition).with_values(max_distance=condition.value("max_distance"))
+        if kept != condition:
+            news = "The filters were cleared for this search. Back restores them."
+            self._state.informed.emit(news)
+        return kept
 
-    def _start(self, words: str | None, query: Query, *others: Query) -> None:
-        state = self._state
-        state.set_query(query, marks.without(marks.added((), others, good=True), [query]), words)
+    def _start(self, query: Query, *others: Query, **changes: Any) -> None:
+        state, liked = self._state, marks.added((), others, good=True)
+        state.set_query(query, marks.without(liked, [query]), **changes)
         if state.overview and not state.overview.status.folders and not state.jobs.pending:
             state.warned.emit("There is nothing to search yet. Choose a folder of photos first.")
 
     def _show_query(self) -> None:
-        query = self._state.query
-        self._clear.setEnabled(bool(query or self._state.words))
+        query = self._state.search.query
+        self._clear.setEnabled(bool(query or self._state.search.words))
         self.card.show_query(query)
 
 
-def _read_search(library: Library, pictures: Sequence[OfferedPicture]) -> Readings:
+def _read_search(library: AppLibrary, pictures: Sequence[OfferedPicture]) -> Readings:
     """Keeps the query's bytes, since its file may be gone when a part of it is wanted."""
     readings = read_pictures(library, pictures)
     for query in readings.pictures[:1]:
@@ -125,7 +128,7 @@ def _read_search(library: Library, pictures: Sequence[OfferedPicture]) -> Readin
     return readings
 
 
-def read_pictures(library: Library, pictures: Sequence[OfferedPicture]) -> Readings:
+def read_pictures(library: AppLibrary, pictures: Sequence[OfferedPicture]) -> Readings:
     """One bad file among several does not spoil the search."""
     read: list[Query] = []
     problems: list[AppError] = []
@@ -144,19 +147,19 @@ def read_pictures(library: Library, pictures: Sequence[OfferedPicture]) -> Readi
     return Readings(read, problems[0] if problems else None)
 
 
-def _read(library: Library, picture: OfferedPicture) -> Query:
+def _read(library: AppLibrary, picture: OfferedPicture) -> Query:
     if isinstance(picture.source, int):
         return _read_indexed(library, picture.source, picture.time)
     name = file_name(Path(picture.name))
-    if is_video_name(name) and not library.videos.is_on():
+    if is_video_name(name) and not library.status().videos:
         raise InvalidRequest(
             f"“{name}” is a video. Choose File > Index Videos first, or search with a screenshot."
         )
     example = library.examples.read(picture.source, f"“{name}”")
-    return Query(example, name, to_qimage(example.pixels), picture.source)
+    return Query(example, name, picture.source)
 
 
-def _read_indexed(library: Library, image_id: int, time: float | None) -> Query:
+def _read_indexed(library: AppLibrary, image_id: int, time: float | None) -> Query:
     info, example = library.images.one(image_id, time), library.examples.of_frame(image_id, time)
     name = file_name(info.path) + ("" if info.time is None else f" at {clock(info.time)}")
-    return Query(example, name, to_qimage(example.pixels))
+    return Query(example, name)

@@ -1,6 +1,6 @@
 """Back and Forward, and the trail of searches that they walk through."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import partial
 
 from PIL import Image
@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QWidget
 
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.header import Header
-from imagehash_app.gui.marks import Query
 from imagehash_app.gui.menus import Menus, add_command
-from imagehash_app.gui.state import AppState, Request
+from imagehash_app.gui.state import AppState
+from imagehash_app.library.search.fields import FIELDS
+from imagehash_app.library.search.search import Query, Search
 
 BACK, FORWARD = -1, 1
 _MOUSE_BUTTONS = {Qt.MouseButton.BackButton: BACK, Qt.MouseButton.ForwardButton: FORWARD}
@@ -26,7 +27,7 @@ class History(QObject):
     def __init__(self, state: AppState, menus: Menus, grid: Grid, header: Header) -> None:
         super().__init__(state)
         self._state, self._grid = state, grid
-        self._trail = Trail(self._state.request)
+        self._trail = Trail(self._state.search)
         self._is_restoring = False
         self._awaited_tile: int | None = None
         menu = menus.view
@@ -40,7 +41,7 @@ class History(QObject):
             tool.clicked.connect(self._commands[direction].trigger)
             self._commands[direction].enabledChanged.connect(tool.setEnabled)
         self._state.library_changed.connect(self._forget)
-        self._state.request_changed.connect(self._record)
+        self._state.search_changed.connect(self._record)
         self._state.results_changed.connect(self._return_to_tile)
         self._grid.current_changed.connect(self._note_tile)
         grid.window().installEventFilter(self)
@@ -52,9 +53,9 @@ class History(QObject):
         step = self._trail.move(direction)
         self._awaited_tile = step.image_id
         self._is_restoring = True
-        self._state.restore(step.request)
+        self._state.restore(step.search)
         self._is_restoring = False
-        step.request = self._state.request  # Its folder or label may have gone since.
+        step.search = self._state.search  # Its folder or label may have gone since.
         self._enable()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -70,11 +71,11 @@ class History(QObject):
     def _record(self) -> None:
         if not self._is_restoring:
             self._awaited_tile = None
-            self._trail.record(self._state.request)
+            self._trail.record(self._state.search)
             self._enable()
 
     def _forget(self) -> None:
-        self._trail = Trail(self._state.request)
+        self._trail = Trail(self._state.search)
 
     def _note_tile(self) -> None:
         if (image_id := self._grid.current_id()) is not None:
@@ -92,7 +93,7 @@ class History(QObject):
 
 @dataclass
 class Step:
-    request: Request
+    search: Search
     adjusted: set[str] = field(default_factory=set)
     """What the step changed. A further change to the same things replaces the step."""
     image_id: int | None = None
@@ -100,7 +101,7 @@ class Step:
 
 
 class Trail:
-    def __init__(self, start: Request) -> None:
+    def __init__(self, start: Search) -> None:
         self._steps = [Step(start)]
         self._place = 0
 
@@ -116,43 +117,43 @@ class Trail:
         self.current.adjusted = set()
         return self.current
 
-    def record(self, request: Request) -> None:
+    def record(self, search: Search) -> None:
         """A run of adjustments to one thing, such as typing a name, makes one step. Words that
         do not continue the last are another search."""
-        if request == self.current.request:
+        if search == self.current.search:
             return
-        before, after = _aspects(self.current.request), _aspects(request)
+        before, after = _aspects(self.current.search), _aspects(search)
         changed = {name for name in after if after[name] != before[name]}
         is_adjustment = not changed & _JUMPS and all(after[name] is not None for name in changed)
-        types_on = request.words.startswith(self.current.request.words)
+        types_on = search.words.startswith(self.current.search.words)
         amends = is_adjustment and changed == self.current.adjusted and types_on
         del self._steps[self._place + (not amends) :]
-        self._steps.append(Step(request, changed if is_adjustment else set()))
+        self._steps.append(Step(search, changed if is_adjustment else set()))
         del self._steps[:-MOST_STEPS]
         while len(self._steps) > 2 and _bytes_held(self._steps) > MOST_BYTES:
             del self._steps[0]
         self._place = len(self._steps) - 1
 
 
-def _aspects(request: Request) -> dict[str, object]:
-    query = request.query
+def _aspects(search: Search) -> dict[str, object]:
+    query = search.query
     return {
-        "picture": query and (query.cut_from or query),
+        "picture": query and query.whole,
         "part": query if query and query.cut_from else None,
-        "marks": request.marks or None,
-        "words": request.words or None,
-        "by": query and request.by,
-        "order": (request.by_date, request.order),
-        "copies": request.wants_copies,
-        **asdict(request.filters),
+        "marks": search.marks or None,
+        "words": search.words or None,
+        "by": query and search.by,
+        "order": (search.by_date, search.order),
+        "copies": search.wants_copies,
+        **{name: search.condition.value(name) for name in FIELDS},
     }
 
 
 def _bytes_held(steps: list[Step]) -> int:
     """Steps share pictures, and each counts once."""
-    queries = {step.request.query for step in steps if step.request.query}
+    queries = {step.search.query for step in steps if step.search.query}
     queries |= {query.cut_from for query in queries if query.cut_from}
-    queries |= {mark.query for step in steps for mark in step.request.marks}
+    queries |= {mark.query for step in steps for mark in step.search.marks}
     return sum(map(_size, queries))
 
 
@@ -164,7 +165,7 @@ def _size(query: Query) -> int:
         size += _pixel_bytes(query.source)
     elif isinstance(query.source, bytes):
         size += len(query.source)
-    return size + query.picture.sizeInBytes()
+    return size
 
 
 def _pixel_bytes(image: Image.Image) -> int:

@@ -10,12 +10,13 @@ from imagehash_app.errors import AppError
 from imagehash_app.gui import marks
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.lists import ActiveList
-from imagehash_app.gui.marks import Mark, Marks, OfferedPicture, Query
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.menus import Menus, add_command, add_menu
 from imagehash_app.gui.search.controller import QueryController, Readings, read_pictures
-from imagehash_app.gui.state import AppState, Request
+from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import UndoEntry, UndoStack
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.search.search import Mark, Marks, Query, Search
 
 _NAMES = {True: "More Like This", False: "Less Like This"}
 _SEARCHES_WITH_UNDO = 10
@@ -30,7 +31,7 @@ class _Edit:
     apply: Callable[[Marks, Sequence[Query]], Marks]
     held: int | None = None
     is_wanted: bool = True
-    before: Request | None = None
+    before: Search | None = None
     after: Marks = ()
 
 
@@ -68,7 +69,7 @@ class MarksController(QObject):
         self._list.current_changed.connect(self._enable)
         self._state.library_changed.connect(self._made.clear)
         self._state.query_changed.connect(self._forget_waiting)
-        self._state.request_changed.connect(self._show)
+        self._state.search_changed.connect(self._show)
         self._show()
 
     def mark_selection(self, good: bool) -> None:
@@ -95,10 +96,10 @@ class MarksController(QObject):
         self._request(_NAMES[good], _Edit(pictures, partial(marks.toggled, good=good), held))
 
     def _remove(self, mark: Mark) -> None:
-        self._make_now("Remove Mark", marks.without(self._state.marks, [mark.query]))
+        self._make_now("Remove Mark", marks.without(self._state.search.marks, [mark.query]))
 
     def _make_now(self, name: str, changed: Marks) -> None:
-        if changed != self._state.marks:
+        if changed != self._state.search.marks:
             edit = _Edit((), lambda *_: changed)
             self._make(edit, self._undo.note(name, partial(self._follow_undo, edit)), changed)
 
@@ -123,12 +124,12 @@ class MarksController(QObject):
 
     def _use(self, edit: _Edit, change: UndoEntry, pictures: list[Query]) -> None:
         state = self._state
-        own = state.query.identity if state.query else None
+        own = state.search.query.identity if state.search.query else None
         others = [each for each in pictures if each.identity != own]
         if others:
-            changed = edit.apply(state.marks, others)
+            changed = edit.apply(state.search.marks, others)
             marks.check_count(len(changed))
-            name = "Remove Mark" if len(changed) < len(state.marks) else change.name
+            name = "Remove Mark" if len(changed) < len(state.search.marks) else change.name
             what = f"“{others[0].name}”" if len(others) == 1 else f"({len(others)} pictures)"
             self._undo.rename(change, f"{name} {what}")
             self._make(edit, change, changed)
@@ -136,12 +137,12 @@ class MarksController(QObject):
             state.informed.emit("That is the picture you are searching with. Mark another.")
 
     def _make(self, edit: _Edit, change: UndoEntry, changed: Marks) -> None:
-        edit.before, edit.after = self._state.request, changed
+        edit.before, edit.after = self._state.search, changed
         search = _search_of(edit.before)
         self._made[search] = [*self._made.pop(search, []), change]
         for old in list(self._made)[:-_SEARCHES_WITH_UNDO]:
             self._undo.forget(*self._made.pop(old))
-        self._state.set_marks(changed, edit.held)
+        self._state.change(edit.held, marks=changed)
 
     def _follow_undo(self, edit: _Edit, applied: bool) -> None:
         """If the user has gone on to another search, the one that was marked comes back."""
@@ -149,8 +150,8 @@ class MarksController(QObject):
         if edit.before is None:
             return
         wanted = edit.after if applied else edit.before.marks
-        if state.is_ranking and _search_of(state.request) == _search_of(edit.before):
-            state.set_marks(wanted)
+        if state.is_ranking and _search_of(state.search) == _search_of(edit.before):
+            state.change(marks=wanted)
         else:
             state.restore(replace(edit.before, marks=wanted))
 
@@ -161,10 +162,10 @@ class MarksController(QObject):
 
     def _show(self) -> None:
         state = self._state
-        verdicts = {mark.query.identity: mark.good for mark in state.marks}
-        searched = state.query.identity if state.query else state.words
+        verdicts = {mark.query.identity: mark.good for mark in state.search.marks}
+        searched = state.search.query.identity if state.search.query else state.search.words
         self._grid.show_marks(searched if state.is_ranking else None, verdicts)
-        self._panel.show_marks(state.marks)
+        self._panel.show_marks(state.search.marks)
         self._panel.setVisible(state.is_ranking)
         self._enable()
 
@@ -173,12 +174,12 @@ class MarksController(QObject):
         for verdict in self._verdicts:
             verdict.setEnabled(is_searching and self._list.current_id() is not None)
         self._add.setEnabled(is_searching)
-        self._clear.setEnabled(is_searching and bool(self._state.marks))
+        self._clear.setEnabled(is_searching and bool(self._state.search.marks))
 
 
-def _search_of(request: Request) -> object:
-    return request.query, request.words
+def _search_of(search: Search) -> object:
+    return search.query, search.words
 
 
-def _read(library: Library, edits: list[_Edit]) -> list[Readings]:
+def _read(library: AppLibrary, edits: list[_Edit]) -> list[Readings]:
     return [read_pictures(library, edit.pictures) for edit in edits]

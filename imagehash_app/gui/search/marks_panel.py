@@ -4,12 +4,13 @@ from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QScrollArea, QWidget
 
+from imagehash_app.gui.background.thumbnails import to_qimage
 from imagehash_app.gui.grid.tile import draw_picture
-from imagehash_app.gui.marks import Mark, Marks
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.widgets.badges import draw_mark
 from imagehash_app.gui.widgets.basics import SMOOTH, Text, column, icon_button, row
 from imagehash_app.gui.wording import as_text, plain_tooltip
+from imagehash_app.library.search.search import Mark, Marks
 
 _CHIP = 50
 _PITCH = _CHIP + 1
@@ -76,7 +77,7 @@ class MarksPanel(QWidget):
 class _Chip(QAbstractButton):
     def __init__(self, mark: Mark, parent: QWidget) -> None:
         super().__init__(parent)
-        self._good, picture = mark.good, mark.query.picture
+        self._good, picture = mark.good, to_qimage(mark.query.whole.example.pixels)
         side = min(picture.width(), picture.height())
         middle = picture.copy(
             (picture.width() - side) // 2, (picture.height() - side) // 2, side, side

@@ -1,5 +1,6 @@
 """The switch that says what a picture is searched for: its look, its subject or its copies."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QSettings
@@ -35,19 +36,19 @@ class ModeController(QObject):
         header.order_button.clicked.connect(self._toggle_order)
         state.library_changed.connect(self._switch_library)
         state.overview_changed.connect(self._recall)
-        state.request_changed.connect(self._show)
+        state.search_changed.connect(self._show)
         state.results_changed.connect(self._show)
         self._show()
 
     def _choose(self, number: int) -> None:
         if number == _COPIES:
-            self._state.set_mode(self._state.by, wants_copies=True)
+            self._state.set_mode(self._state.search.by, wants_copies=True)
         else:
             self._settings.setValue("search/by", _INDEXES[number])
             self._state.set_mode(_INDEXES[number])
 
     def _toggle_order(self) -> None:
-        self._state.set_by_date(not self._state.by_date)
+        self._state.change(by_date=not self._state.search.by_date)
 
     def _switch_library(self) -> None:
         self._is_new_library = True
@@ -55,16 +56,17 @@ class ModeController(QObject):
     def _recall(self) -> None:
         state, is_new, self._is_new_library = self._state, self._is_new_library, False
         if is_new and state.subjects and self._settings.value("search/by") == SUBJECT:
-            state.by = SUBJECT  # Not announced, since it is no step to go back from.
+            # Not announced, since it is no step to go back from.
+            state.search = replace(state.search, by=SUBJECT)
             self._show()
 
     def _show(self) -> None:
         state = self._state
-        number = _COPIES if state.wants_copies else _INDEXES.index(state.by)
+        number = _COPIES if state.search.wants_copies else _INDEXES.index(state.search.by)
         self._choices[number].setChecked(True)
-        self._header.show_mode(number if state.query else None, state.is_finding_copies)
+        self._header.show_mode(number if state.search.query else None, state.is_finding_copies)
         ranking = state.results.ranking
-        can_sort = bool(state.words and ranking and ranking.good > 1)
-        self._header.show_order(state.by_date if can_sort else None)
-        self._by_date.setChecked(state.by_date)
+        can_sort = bool(state.search.words and ranking and ranking.good > 1)
+        self._header.show_order(state.search.by_date if can_sort else None)
+        self._by_date.setChecked(state.search.by_date)
         self._by_date.setEnabled(can_sort)

@@ -10,13 +10,13 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QDialog, QSizePolicy, QWidget
 
 from imagehash_app.gui.background.thumbnails import to_qimage
-from imagehash_app.gui.marks import Query
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.search.part_picker import KEYS_HINT, PartPicker
 from imagehash_app.gui.search.query_card import QueryCard
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.basics import Text, column, dialog_buttons, row
 from imagehash_app.library.images.examples import part_of
+from imagehash_app.library.search.search import Query
 
 _Detail = Callable[[], Image.Image]
 
@@ -33,7 +33,7 @@ class PartController(QObject):
         card.well.picked.connect(self.pick)
         card.part_button.clicked.connect(self.enlarge)
         card.whole_button.clicked.connect(lambda: self.pick(None))
-        self._state.request_changed.connect(self._follow_query)
+        self._state.search_changed.connect(self._follow_query)
         self._enlarge.setEnabled(False)
 
     def pick(self, part: QRectF | None) -> None:
@@ -51,19 +51,18 @@ class PartController(QObject):
             self._state.reader.ask("enlarged", lambda: to_qimage(detail()), self._open_dialog)
 
     def _open_dialog(self, picture: QImage) -> None:
-        query = self._state.query
-        dialog = PartDialog(self._card.window(), picture, query.part if query else None)
+        dialog = PartDialog(self._card.window(), picture, self._card.well.part)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.accepted.connect(lambda: self.pick(dialog.picker.part))
         dialog.open()
 
     def _adopt(self, query: Query) -> None:
-        self._state.set_query(query, self._state.marks)
+        self._state.set_query(query, self._state.search.marks)
 
     def _follow_query(self) -> None:
         state = self._state
-        whole = state.query and (state.query.cut_from or state.query)
-        if whole is state.query:
+        whole = state.search.query and state.search.query.whole
+        if whole is state.search.query:
             state.reader.drop("part")
         if whole is not self._whole:
             state.reader.drop("enlarged")
@@ -76,7 +75,8 @@ class PartController(QObject):
 
 def _cut(whole: Query, detail: _Detail, part: QRectF) -> Query:
     example = part_of(detail(), (part.left(), part.top(), part.right(), part.bottom()))
-    return replace(whole, example=example, name=f"part of {whole.name}", cut_from=whole, part=part)
+    box = part.left(), part.top(), part.width(), part.height()
+    return replace(whole, example=example, name=f"part of {whole.name}", cut_from=whole, part=box)
 
 
 class PartDialog(QDialog):

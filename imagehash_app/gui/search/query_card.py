@@ -4,12 +4,13 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen
 from PySide6.QtWidgets import QWidget
 
-from imagehash_app.gui.marks import Query
+from imagehash_app.gui.background.thumbnails import to_qimage
 from imagehash_app.gui.resources import icon
 from imagehash_app.gui.search.marks_panel import MarksPanel
 from imagehash_app.gui.search.part_picker import KEYS_HINT, PartPicker
 from imagehash_app.gui.widgets.basics import Text, button, column, icon_button, row
 from imagehash_app.gui.widgets.picture import RADIUS
+from imagehash_app.library.search.search import Query
 
 _CHOOSE = "Choose a picture to search with"
 _PICK = f"Drag to search for a part, or click to choose another picture.\n{KEYS_HINT}"
@@ -31,8 +32,8 @@ class QueryCard(QWidget):
         self.show_query(None)
 
     def show_query(self, query: Query | None) -> None:
-        part = query.part if query else None
-        self.well.show_picture(query.picture if query else None, part)
+        part = QRectF(*query.part) if query and query.part else None
+        self.well.show_picture(to_qimage(query.whole.example.pixels) if query else None, part)
         self.well.setAccessibleDescription(query.name if query else "")
         self.well.setToolTip(_PICK if query else _CHOOSE)
         self.clear_button.setVisible(query is not None)

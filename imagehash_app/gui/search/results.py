@@ -12,14 +12,12 @@ from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.grid.selection import row_of
-from imagehash_app.gui.marks import Marks
 from imagehash_app.gui.search import captions
-from imagehash_app.gui.state import AppState, Request, Results
+from imagehash_app.gui.state import AppState
 from imagehash_app.gui.timeline.headings import sections_of
-from imagehash_app.library.indexing import redraw
-from imagehash_app.library.library import Library
+from imagehash_app.library.passes.redraw import Redraw
+from imagehash_app.library.search.search import Marks, Results
 from imagehash_app.progress import Progress
-from imagehash_app.records import Ranking
 
 _NOTHING = Results(np.empty(0, np.int64))
 
@@ -35,15 +33,15 @@ class ResultsController(QObject):
         """Why the words could not be searched for."""
         state.library_changed.connect(self._switch_library)
         state.overview_changed.connect(self._follow_overview)
-        state.request_changed.connect(self._fetch)
+        state.search_changed.connect(self._fetch)
         state.jobs.changed.connect(self._explain_emptiness)
-        state.subject_jobs.changed.connect(self._explain_emptiness)
-        state.jobs.progressed.connect(self._note_redrawing)
-        state.jobs.ended.connect(self._show_redrawn)
+        state.pass_jobs.changed.connect(self._explain_emptiness)
+        state.pass_jobs.progressed.connect(self._note_redrawing)
+        state.pass_jobs.ended.connect(self._show_redrawn)
         self._is_redrawing = False
 
     def _note_redrawing(self, progress: Progress) -> None:
-        self._is_redrawing |= progress.stage == redraw.STAGE
+        self._is_redrawing |= progress.stage == Redraw.stage
 
     def _show_redrawn(self) -> None:
         """Thumbnails are held by content, and an upgrade has changed some."""
@@ -65,9 +63,9 @@ class ResultsController(QObject):
             state.reader.drop("results")
             self._shown = None
         elif state.library and self._can_answer():
-            request = replace(state.request, filters=state.filters_in_effect, by=state.index)
-            work: Callable[[], Results | str] = partial(_find, state.library, request)
-            if state.words:  # What goes wrong in the middle of typing is said in place.
+            search = replace(state.search, condition=state.condition_in_effect, by=state.index)
+            work: Callable[[], Results | str] = partial(state.library.searcher.answer, search)
+            if state.search.words:  # What goes wrong in the middle of typing is said in place.
                 work = partial(or_reason, work)
                 self._announce_search()
             state.reader.ask("results", work, self._show)
@@ -78,12 +76,17 @@ class ResultsController(QObject):
     def _can_answer(self) -> bool:
         state = self._state
         has_model = state.model is not None and not state.awaits_subjects
-        return state.overview is not None and (has_model or not state.query)
+        return state.overview is not None and (has_model or not state.search.query)
 
     def _question(self) -> object:
         state = self._state
-        search = state.is_ranking and (state.query, state.words, state.by_date, state.model)
-        return state.library, state.filters, search
+        search = state.is_ranking and (
+            state.search.query,
+            state.search.words,
+            state.search.by_date,
+            state.model,
+        )
+        return state.library, state.search.condition, search
 
     def _announce_search(self) -> None:
         """The first words wait a few seconds for the model."""
@@ -96,19 +99,19 @@ class ResultsController(QObject):
         results, self._problem = (_NOTHING, outcome) if isinstance(outcome, str) else (outcome, "")
         # More images for the same question must not move the grid under the user's eyes.
         is_update, self._shown = self._question() == self._shown, self._question()
-        is_reranked, self._shown_marks = state.marks != self._shown_marks, state.marks
+        is_reranked, self._shown_marks = state.search.marks != self._shown_marks, state.search.marks
         coverage = captions.coverage_note(state, results.ranking)
         self._header.show_heading(
             captions.title(state), captions.subtitle(state, results), coverage
         )
         # Words and marks decide the order, which the distances would then seem to contradict.
-        is_by_distance = not (state.words or state.marks)
+        is_by_distance = not (state.search.words or state.search.marks)
         if is_update and state.held is not None and not is_by_distance:
             results = _holding(state.held, state.results, results)
         grid.show_notes({})
         grid.show_times(results.ranking.times if results.ranking else {})
         distances = results.ranking.distances if results.ranking and is_by_distance else None
-        sections = captions.sections(results, state.by_date)
+        sections = captions.sections(results, state.search.by_date)
         if results.listing and state.overview:
             sections = sections_of(results.listing, state.overview.status.folders, state.noun)
         if is_update and is_reranked:
@@ -127,35 +130,6 @@ class ResultsController(QObject):
             self._grid.set_placeholder("These words could not be searched for", self._problem)
         else:
             self._grid.set_placeholder(*captions.placeholder(self._state))
-
-
-def _find(library: Library, request: Request) -> Results:
-    if request.query is None and not request.words:
-        if request.filters.collection is not None:  # It has an order of its own.
-            return Results(library.images.ids(request.filters))
-        listing = library.images.listing(request.filters, request.order)
-        return Results(listing.ids, listing=listing)
-    ranking = library.rank(
-        request.query.example if request.query else None,
-        filters=request.filters,
-        liked=[mark.query.example for mark in request.marks if mark.good],
-        unliked=[mark.query.example for mark in request.marks if not mark.good],
-        words=request.words,
-        by=request.by,
-    )
-    if request.words and request.by_date:
-        ranking = _good_by_date(library, ranking)
-    return Results(ranking.ids, ranking)
-
-
-def _good_by_date(library: Library, ranking: Ranking) -> Ranking:
-    good = ranking.ids[: ranking.good]
-    by_id = np.argsort(good)
-    dated = by_id[np.searchsorted(good, library.images.newest_first(good), sorter=by_id)]
-    rows = np.append(dated, np.arange(len(good), len(ranking.ids)))
-    scores = None if ranking.scores is None else ranking.scores[rows]
-    ids, distances = ranking.ids[rows], ranking.distances[rows]
-    return replace(ranking, ids=ids, distances=distances, scores=scores, good=len(dated))
 
 
 def _holding(image_id: int, before: Results, after: Results) -> Results:

@@ -33,7 +33,7 @@ class WordsController(QObject):
         box.picture_pasted.connect(paste)
         state.library_changed.connect(lambda: box.show_words(""))
         state.query_changed.connect(self._follow_words)
-        state.request_changed.connect(self._prompt)
+        state.search_changed.connect(self._prompt)
         state.overview_changed.connect(self._prompt)
         self._shown = ""
         self._prompt()
@@ -45,20 +45,20 @@ class WordsController(QObject):
 
     def _follow_words(self) -> None:
         """A picture that arrives in the middle of the typing does not undo it."""
-        words = self._state.words
+        words = self._state.search.words
         if words != self._shown or not self.box.is_being_typed_in():
             self.box.show_words(words)
         self._shown = words
 
     def _warm_up(self) -> None:
         if (library := self._state.library) and self._state.model_of(SUBJECT):
-            self._state.reader.prepare(library.similar.load_words)
+            self._state.reader.prepare(library.searcher.load_words)
 
     def _prompt(self) -> None:
         state = self._state
         if state.subjects is None:
             prompt = "Search by words"
-        elif state.query:
+        elif state.search.query:
             prompt = "Add words: “at night”"
         else:
             prompt = "Try “dog on a beach”"

@@ -157,7 +157,7 @@ class StatusController(QObject):
         state.informed.connect(status.show_message)
         state.warned.connect(notice.show_message)
         # A problem is no longer news once the user has moved on.
-        state.request_changed.connect(notice.hide)
+        state.search_changed.connect(notice.hide)
         self._show_jobs()
 
     def _show_jobs(self) -> None:

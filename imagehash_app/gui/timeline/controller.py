@@ -13,7 +13,8 @@ from imagehash_app.gui.menus import Menus, add_choice, add_command, add_menu
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.timeline.headings import months_of
 from imagehash_app.gui.timeline.scrubber import Scrubber
-from imagehash_app.records import NO_FILTERS, Listing, Order
+from imagehash_app.library.search.conditions import ANYTHING
+from imagehash_app.records import Listing, Order
 
 _ORDERS: dict[Order, tuple[str, str]] = {
     # In the menu, and on the header's button.
@@ -47,8 +48,9 @@ class TimelineController(QObject):
         self._is_reordering = False
         self.scrubber = Scrubber(grid)
         self._add_commands(menus)
-        state.order = next((each for each in _ORDERS if each == settings.value(_SETTING)), "date")
-        state.request_changed.connect(self._follow_request)
+        order: Order = next((each for each in _ORDERS if each == settings.value(_SETTING)), "date")
+        state.search = replace(state.search, order=order)
+        state.search_changed.connect(self._follow_request)
         state.results_changed.connect(self._follow_results)
         images.current_changed.connect(self._enable)
         self._show_order()
@@ -73,16 +75,14 @@ class TimelineController(QObject):
         if image_id is None:
             return
         self.summoned.emit()
-        for topic in ("query", "part"):  # A late answer to either would start a search.
-            state.reader.drop(topic)
-        browsing = replace(state.request, query=None, marks=(), words="", filters=NO_FILTERS)
+        browsing = replace(state.search, query=None, marks=(), words="", condition=ANYTHING)
         state.restore(replace(browsing, order="date"))
         self._awaited = image_id
 
     def _choose(self, order: Order) -> None:
-        is_new = order != self._state.order
-        self._state.set_order(order)
-        self._is_reordering = is_new
+        if order != self._state.search.order:
+            self._state.change(order=order)
+            self._is_reordering = True
         if order != "colour":  # It lasts only as long as its filter.
             self._settings.setValue(_SETTING, order)
 
@@ -110,8 +110,8 @@ class TimelineController(QObject):
         self._enable()
 
     def _show_order(self) -> None:
-        order, can_sort = self._state.order, self._state.results.listing is not None
-        has_colour = self._state.filters.colour is not None
+        order, can_sort = self._state.search.order, self._state.results.listing is not None
+        has_colour = self._state.search.condition.value("colour") is not None
         order = "date" if order == "colour" and not has_colour else order
         self._choices["colour"].setVisible(has_colour)
         self._choices[order].setChecked(True)

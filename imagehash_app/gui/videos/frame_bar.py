@@ -13,7 +13,7 @@ from imagehash_app.gui.state import AppState
 from imagehash_app.gui.videos.filmstrip import Filmstrip, ScrubLine, nearest
 from imagehash_app.gui.widgets.basics import RIGHT, Text, button, column, icon_button, key_hint, row
 from imagehash_app.gui.wording import clock
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.records import ImageInfo
 
 
@@ -126,7 +126,7 @@ class FilmstripLoader(QObject):
 
 
 def _thumbnails(
-    library: Library, image_id: int, times: list[float], size: QSize
+    library: AppLibrary, image_id: int, times: list[float], size: QSize
 ) -> dict[float, QImage]:
     """Cropped to fill ``size``. One that cannot be had is null, and is not asked for again."""
     found = dict.fromkeys(times, QImage())

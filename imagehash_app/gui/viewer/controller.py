@@ -32,7 +32,7 @@ class ViewerController(QObject):
         pages.currentChanged.connect(self._follow_page)
         self._list.current_changed.connect(self._follow_list)
         self._state.results_changed.connect(self._follow_list)
-        self._state.request_changed.connect(self._follow_request)
+        self._state.search_changed.connect(self._follow_request)
         self._follow_page()
 
     def _add_command(self, menus: Menus) -> None:
@@ -70,7 +70,7 @@ class ViewerController(QObject):
 
     def _present_question(self) -> object:
         state = self._state
-        return state.library, replace(state.request, marks=())
+        return state.library, replace(state.search, marks=())
 
     def _follow_request(self) -> None:
         if self._present_question() != self._question:

@@ -13,7 +13,7 @@ from imagehash_app.gui.background.thumbnails import Moment, infos_at, to_qimage
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.viewer.page import ViewerPage
 from imagehash_app.gui.widgets.zoom_picture import Preview, failed_preview, full_side
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.records import ImageInfo
 
 # At four bytes a pixel, this holds the two neighbours to 400 MB.
@@ -96,7 +96,7 @@ class ViewerPictures(QObject):
         self._show()
 
 
-def _neighbourhood(library: Library, moments: Sequence[Moment]) -> _Neighbourhood | None:
+def _neighbourhood(library: AppLibrary, moments: Sequence[Moment]) -> _Neighbourhood | None:
     found = infos_at(library, moments)
     if not found or (current := found[0]).id != moments[0][0]:
         return None
@@ -104,13 +104,13 @@ def _neighbourhood(library: Library, moments: Sequence[Moment]) -> _Neighbourhoo
     with suppress(AppError):
         thumbnail.loadFromData(library.images.thumbnail(current.id, current.time))
     neighbours = [each for each in found[1:] if each.width * each.height <= _MOST_NEIGHBOUR_PIXELS]
-    times = [] if current.duration is None else library.videos.times(current.id)
+    times = [] if current.duration is None else library.images.frame_times(current.id)
     later = [time for time in times if time > (current.time or 0)]
     next_frame = infos_at(library, [(current.id, later[0])]) if later else []
     return _Neighbourhood([current, *next_frame, *neighbours], thumbnail, times)
 
 
-def _load(library: Library, image: ImageInfo, side: int) -> Preview:
+def _load(library: AppLibrary, image: ImageInfo, side: int) -> Preview:
     try:
         picture = library.images.preview(image.id, side, image.time)
     except AppError as error:

@@ -5,12 +5,13 @@ from itertools import count
 
 from imagehash_app.library.collections.names import find_collection, put_name
 from imagehash_app.library.folders import choices
-from imagehash_app.library.labels.names import Spelling, folded
+from imagehash_app.library.labels.names import Spelling
 from imagehash_app.library.labels.sources import relabel_all_folders
 from imagehash_app.store import collections, folders, renames, saved_searches, settings, work
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.saved_searches import StoredSearch
 from imagehash_app.store.work import KINDS, Row
+from imagehash_app.text import identity
 
 
 def merge(db: Connection, backup: dict[str, list[Row]]) -> dict[str, int]:
@@ -61,12 +62,12 @@ def _add_collected(db: Connection, entries: list[Row]) -> int:
 
 def _add_search(db: Connection, search: StoredSearch) -> bool:
     """Another search of its name stays, and this one gets a number."""
-    known = {folded(each.name or ""): each for each in saved_searches.named(db).values()}
+    known = {identity(each.name or ""): each for each in saved_searches.named(db).values()}
     for number in count(1):
         name = f"{search.name} ({number})" if number > 1 else search.name or ""
-        if folded(name) not in known:
+        if identity(name) not in known:
             saved_searches.put(db, None, StoredSearch(name, search.question, search.pictures))
             return True
-        if known[folded(name)].question == search.question:
+        if known[identity(name)].question == search.question:
             break
     return False

@@ -1,4 +1,4 @@
-"""Named, ordered sets of images. Filters are handed ``names.require_collection``."""
+"""Named, ordered sets of images."""
 
 from imagehash_app.library.collections.changes import CollectionChange
 from imagehash_app.library.collections.collections import Collections

@@ -4,9 +4,9 @@ import re
 from difflib import get_close_matches
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.labels.names import folded
 from imagehash_app.store import collections, saved_searches
 from imagehash_app.store.connections import Connection
+from imagehash_app.text import identity
 
 TRAY = "Tray"
 """The collection that the window shows as a strip."""
@@ -28,14 +28,14 @@ def checked(name: str) -> str:
 
 
 def find_collection(db: Connection, name: str) -> int | None:
-    return collections.id_of(db, folded(checked(name)))
+    return collections.id_of(db, identity(checked(name)))
 
 
 def require_collection(db: Connection, name: str) -> int:
     if collection_id := find_collection(db, name):
         return collection_id
-    known = {folded(each.name): each.name for each in collections.summaries(db)}
-    near = get_close_matches(folded(name), known, n=1)
+    known = {identity(each.name): each.name for each in collections.summaries(db)}
+    near = get_close_matches(identity(name), known, n=1)
     hint = f" Did you mean “{known[near[0]]}”?" if near else ""
     raise InvalidRequest(f"There is no collection “{name}”.{hint}")
 
@@ -47,4 +47,4 @@ def put_name(db: Connection, collection_id: int | None, name: str) -> int:
         raise InvalidRequest(f"There is a collection “{taken}” already.")
     if collection_id and (former := collections.name_of(db, collection_id)):
         saved_searches.follow_name(db, "collection", former, checked(name))
-    return collections.put(db, collection_id, checked(name), folded(name))
+    return collections.put(db, collection_id, checked(name), identity(name))

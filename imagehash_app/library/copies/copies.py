@@ -12,22 +12,24 @@ from PIL import Image
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.copies.films import FilmSearch
-from imagehash_app.library.copies.fingerprints import fingerprint_missing, stored_blocks
+from imagehash_app.library.copies.fingerprints import stored_blocks
 from imagehash_app.library.copies.judge import PATIENCE, Judge
 from imagehash_app.library.copies.look_alikes import Found, LookAlikes
 from imagehash_app.library.copies.query import CopyCheck
-from imagehash_app.library.images.examples import Examples, Origin, Query, part_of
-from imagehash_app.library.images.filters import allowed_ids
+from imagehash_app.library.images.examples import Examples, PictureSource, part_of
 from imagehash_app.library.images.images import Images
+from imagehash_app.library.passes.fingerprints import Fingerprints
+from imagehash_app.library.passes.runner import Runner
+from imagehash_app.library.search.conditions import ANYTHING, Condition
+from imagehash_app.library.search.evaluation import allowed_ids
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.matching.copies.changes import Match
 from imagehash_app.matching.copies.panels import MOST_AREA, panels
 from imagehash_app.matching.copies.shortlist import GUESSES, Candidate, shortlist
 from imagehash_app.progress import ProgressCallback, ignore_progress
-from imagehash_app.records import NO_FILTERS, Example, Filters, ImageInfo
-from imagehash_app.store import contents, files, fingerprints, frames, images, settings
+from imagehash_app.records import Example, ImageInfo, Origin
+from imagehash_app.store import contents, files, frames, images
 from imagehash_app.store.connections import Connection
-from imagehash_app.store.job_lock import job_lock
 
 CROWD = 15
 """With this many look-alikes on the shortlist, others may have been crowded out of it."""
@@ -61,10 +63,9 @@ class Copies:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._images = Images(workspace)
-        self._ready_at: int | None = None
 
     def search(
-        self, query: Query, top: int = 20, *, progress: ProgressCallback | None = None
+        self, query: PictureSource, top: int = 20, *, progress: ProgressCallback | None = None
     ) -> list[Copy]:
         """The images of which a picture is an edited copy, the likeliest original first."""
         example = Examples(self._workspace).read(query)
@@ -74,11 +75,9 @@ class Copies:
 
     def is_ready(self) -> bool:
         """Whether ``prepare`` has seen every image. ``find`` searches only those that it has."""
+        ledger = Fingerprints(self._workspace).ledger
         with self._workspace.store.read() as db:
-            revision = settings.index_revision(db)
-            if self._ready_at != revision and not fingerprints.has_untried(db):
-                self._ready_at = revision
-            return self._ready_at == revision
+            return not (len(ledger.untried(db)) or len(ledger.items(db, "again", online_only=True)))
 
     def awaits_indexing(self) -> bool:
         """Whether an interrupted run of indexing left files unread."""
@@ -87,17 +86,13 @@ class Copies:
 
     def prepare(self, progress: ProgressCallback = ignore_progress) -> None:
         """With nothing to do it takes no lock, so a busy or read-only library can be searched."""
-        with self._workspace.store.read() as db:
-            if not len(fingerprints.missing(db)):
-                return
-        with job_lock(self._workspace.path, progress):
-            fingerprint_missing(self._workspace, progress)
+        Runner(self._workspace, [Fingerprints(self._workspace)], progress).run()
 
     def find(
         self,
         example: Example,
         top: int = 20,
-        filters: Filters = NO_FILTERS,
+        condition: Condition = ANYTHING,
         *,
         source: Origin | None = None,
     ) -> list[Copy]:
@@ -106,10 +101,10 @@ class Copies:
         if top < 1:
             raise InvalidRequest(f"The number of results must be at least 1, not {top}.")
         in_detail = cache(partial(Examples(self._workspace).in_detail, example, source))
-        ranked = self._ranked(example, top, filters, in_detail)
+        ranked = self._ranked(example, top, condition, in_detail)
         others = [found for found in ranked if found.info.picture_digest != example.digest]
         if all(found.placement.share > 1 / MOST_AREA for found in others):  # None fills it.
-            ranked += self._shown_in(in_detail(), top, filters)
+            ranked += self._shown_in(in_detail(), top, condition)
         copies: dict[int, Copy] = {}
         for found in ranked[:top]:
             for info in self._images.info(found.holders):
@@ -118,11 +113,11 @@ class Copies:
         return list(copies.values())[:top]
 
     def _ranked(
-        self, example: Example, top: int, filters: Filters, in_detail: Callable[[], Image.Image]
+        self, example: Example, top: int, condition: Condition, in_detail: Callable[[], Image.Image]
     ) -> list[Found]:
         judge = Judge(self._workspace, example)
         with self._workspace.store.read() as db:
-            allowed, has_videos = allowed_ids(db, filters), images.has_videos(db)
+            allowed, has_videos = allowed_ids(db, condition), images.has_videos(db)
         search = _PictureSearch(self._workspace, judge, allowed)
         search.check_shortlist(max(top, PATIENCE))
         if len(search.alike) >= CROWD and top < MOST_LOOK_ALIKES:
@@ -134,13 +129,13 @@ class Copies:
         films = FilmSearch(self._workspace, judge, allowed).find(max(top, PATIENCE))
         return _merged(pictures, look_alikes.settle(_by_originality(films)))
 
-    def _shown_in(self, page: Image.Image, top: int, filters: Filters) -> list[Found]:
+    def _shown_in(self, page: Image.Image, top: int, condition: Condition) -> list[Found]:
         """The images that a screenshot shows. The user has not pointed at them, so a loose match,
         or one with a corner of an image, would be a guess upon a guess."""
         shown = []
         for box in panels(page):
             panel = part_of(page, box)
-            ranked = self._ranked(panel, top, filters, panel.pixels.copy)
+            ranked = self._ranked(panel, top, condition, panel.pixels.copy)
             shown += [
                 replace(found, describe=partial(_extended, found))
                 for found in ranked

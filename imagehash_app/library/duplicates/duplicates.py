@@ -13,15 +13,14 @@ from imagehash_app.library.drafts import draft_in
 from imagehash_app.library.duplicates.groups import Groups
 from imagehash_app.library.duplicates.outside_files import OutsideFiles
 from imagehash_app.library.duplicates.search import DuplicateSearch
-from imagehash_app.library.duplicates.shortlist import DESCRIPTOR_KEY
 from imagehash_app.library.locations import PathLike
-from imagehash_app.library.models.backfill import describe_missing
+from imagehash_app.library.passes.runner import Runner
+from imagehash_app.library.passes.vectors import Vectors
 from imagehash_app.library.paths import ids_under
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import ImageInfo
-from imagehash_app.store import contents, duplicates, folders, settings
-from imagehash_app.store.job_lock import job_lock
+from imagehash_app.store import duplicates, folders, settings
 
 
 class Duplicates:
@@ -51,7 +50,8 @@ class Duplicates:
             if folder:
                 self._require_a_rest(folder)
                 outside.read(folder, progress)
-            self._describe_missing(progress)
+            vectors = Vectors(self._workspace, DEFAULT_DESCRIPTOR, with_frames=False)
+            Runner(self._workspace, [vectors], progress).run()
             groups = DuplicateSearch(self._workspace, outside, folder, progress).run(similar)
         groups.sort(key=lambda group: (group.kind == "similar", -group.savings, group.keep))
         return Groups(groups, outside.unread)
@@ -77,13 +77,6 @@ class Duplicates:
                 f"{folder} holds the whole library, so there is nothing to compare it with. "
                 "Choose one of its sub-folders, or a folder elsewhere."
             )
-
-    def _describe_missing(self, progress: ProgressCallback) -> None:
-        with self._store.read() as db:
-            is_behind = len(contents.undescribed(db, DESCRIPTOR_KEY)) > 0
-        if is_behind:
-            with job_lock(self._store.path, progress):
-                describe_missing(self._workspace, DEFAULT_DESCRIPTOR, progress, with_frames=False)
 
 
 def _digest_pairs(images: Sequence[ImageInfo]) -> Iterator[tuple[bytes, bytes]]:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +15,15 @@ from imagehash_app.library import locations
 from imagehash_app.library.duplicates.leftovers import leftovers
 from imagehash_app.library.duplicates.picture_sets import Neighbour
 from imagehash_app.library.folders import places
-from imagehash_app.library.images.filters import matching
 from imagehash_app.library.paths import as_path, ids_under
+from imagehash_app.library.search.conditions import where
+from imagehash_app.library.search.evaluation import matching
 from imagehash_app.library.workers.pictures import reason_for
 from imagehash_app.library.workers.reader import Reader
 from imagehash_app.library.workers.tasks import Described, Failed, Read, Task
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.records import Filters, ImageInfo
+from imagehash_app.records import ImageInfo
 from imagehash_app.store import contents, files, images, videos
 from imagehash_app.store.folders import exclusions
 from imagehash_app.store.thumbnails import ThumbnailCache
@@ -58,7 +58,7 @@ class OutsideFiles:
         with self._workspace.store.read() as db:
             place = places.place_of(db, folder)
             is_known = place and ids_under(db, folder) and not places.exclusion_over(db, place)
-            indexed = {info.path for info in images.info(db, matching(db, Filters(folder=folder)))}
+            indexed = {info.path for info in images.info(db, matching(db, where(folder=folder)))}
             skipped = dict(files.skipped(db))
             excluded = set(exclusions.paths(db)) if is_known else set()
         if not is_known:
@@ -98,17 +98,12 @@ class OutsideFiles:
                 self.unread[path] = _EXCLUDED
 
     def _describe(self, tasks: list[Task], progress: ProgressCallback) -> None:
-        waiting, done = iter(tasks), 0
-        with Reader(self._workspace.executor(), DEFAULT_DESCRIPTOR) as reader:
-            while done < len(tasks):
-                progress(Progress("Reading the folder", done, len(tasks)))
-                reader.submit(islice(waiting, reader.room))
-                for task, outcome in reader.collect():
-                    done += 1
-                    if isinstance(outcome, Failed):
-                        self.unread[as_path(task.path)] = outcome.reason or _VANISHED
-                    elif outcome.described:
-                        self._add(task, outcome, outcome.described)
+        with Reader.of_files(self._workspace.executor(), DEFAULT_DESCRIPTOR) as reader:
+            for task, outcome in reader.read_all(tasks, "Reading the folder", progress):
+                if isinstance(outcome, Failed):
+                    self.unread[as_path(task.path)] = outcome.reason or _VANISHED
+                else:
+                    self._add(task, outcome, outcome.described)
 
     def _add(self, task: Task, read: Read, described: Described) -> None:
         with self._workspace.store.read() as db:

@@ -9,12 +9,13 @@ import numpy as np
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.export.tables import write_table
-from imagehash_app.library.images.filters import matching
 from imagehash_app.library.locations import PathLike, absolute
 from imagehash_app.library.output import whole_file
+from imagehash_app.library.search.conditions import ANYTHING
+from imagehash_app.library.search.evaluation import matching
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
-from imagehash_app.records import NO_FILTERS, ImageInfo
+from imagehash_app.records import ImageInfo
 from imagehash_app.store import images, models
 from imagehash_app.store.connections import Connection
 
@@ -36,7 +37,7 @@ class Exports:
         if path.suffix.lower() not in (".csv", ".json"):
             raise InvalidRequest(f"The name must end in .npz, .csv or .json, unlike {path.name}.")
         with self._store.read() as db:
-            ids = matching(db, NO_FILTERS)
+            ids = matching(db, ANYTHING)
         return self.table(path, ids, progress=progress)
 
     def table(
@@ -83,6 +84,6 @@ def _coded(db: Connection, model: models.Model) -> tuple[np.ndarray, np.ndarray]
     content_ids, image_ids = images.table(db).T
     codes, found = models.codes(db, model, content_ids)
     by_id = np.argsort(image_ids)
-    rows = by_id[np.searchsorted(image_ids, matching(db, NO_FILTERS), sorter=by_id)]
+    rows = by_id[np.searchsorted(image_ids, matching(db, ANYTHING), sorter=by_id)]
     rows = rows[found[rows]]
     return image_ids[rows], codes[rows]

@@ -19,7 +19,7 @@ Row = tuple[ImageInfo, Mapping[str, Any]]
 def write_table(path: Path, rows: Iterable[Row], added: Sequence[str] = ()) -> int:
     """The name's suffix picks the format. Returns the number of rows."""
     columns = ("path", *added, *_DETAILS)
-    records = (_record(*row) for row in rows)
+    records = (record_of(*row) for row in rows)
     if path.suffix.lower() == ".json":
         return _write_json(path, records)
     if path.suffix.lower() == ".csv":
@@ -27,11 +27,11 @@ def write_table(path: Path, rows: Iterable[Row], added: Sequence[str] = ()) -> i
     raise InvalidRequest(f"The name of a list must end in .csv or .json, unlike {path.name}.")
 
 
-def _record(image: ImageInfo, added: Mapping[str, Any]) -> dict[str, Any]:
+def record_of(image: ImageInfo, added: Mapping[str, Any] | None = None) -> dict[str, Any]:
     date = image.date.isoformat(timespec="seconds")
     details = (image.width, image.height, image.size, image.format, date, image.camera)
     named = zip(_DETAILS, (*details, image.labels, image.date_source), strict=True)
-    return {"path": os.fspath(image.path), **added, **dict(named)}
+    return {"path": os.fspath(image.path), **(added or {}), **dict(named)}
 
 
 def _cells(record: dict[str, Any]) -> Iterable[object]:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Executor
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,8 +11,9 @@ from imagehash_app.library.folders import choices, drives, erasing, places
 from imagehash_app.library.folders.places import Place
 from imagehash_app.library.indexing.folder_signature import signature_text
 from imagehash_app.library.indexing.following import EditTest
-from imagehash_app.library.indexing.sync import Sync, retrain_if_mostly_new
+from imagehash_app.library.indexing.sync import Sync
 from imagehash_app.library.locations import as_spelled
+from imagehash_app.library.passes.vectors import Learning
 from imagehash_app.library.paths import as_path
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
@@ -38,15 +38,9 @@ class Roots:
         self._is_edit = is_edit
         self._store = workspace.store
 
-    def index(
-        self,
-        paths: Sequence[Path],
-        progress: ProgressCallback,
-        executor: Callable[[], Executor] | None = None,
-    ) -> IndexReport:
-        """Nothing is added unless all the paths are sound. With none, every root is rescanned.
-        ``executor`` makes the workers, if they are not to be the usual ones."""
-        with job_lock(self._store.path, progress), self._workspace.using(executor):
+    def index(self, paths: Sequence[Path], progress: ProgressCallback) -> IndexReport:
+        """Nothing is added unless all the paths are sound. With none, every root is rescanned."""
+        with job_lock(self._store.path, progress):
             with self._store.read() as db:
                 roots = folders.roots(db)
             drives.catch_up(self._store, roots)
@@ -100,7 +94,7 @@ class Roots:
                     folders.remove_root(db, root)
                 erasing.erase(db, path)
                 settings.note_change(db)
-            retrain_if_mostly_new(self._workspace, progress)
+            Learning(self._workspace).finish(progress, is_complete=True)
             erasing.finish(self._workspace, progress)
         return removed
 

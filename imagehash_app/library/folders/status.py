@@ -1,14 +1,15 @@
 """What a library holds: its tree of folders, and its status."""
 
-import math
 import os
 from collections import Counter
 
 from imagehash_app.library import indexes
+from imagehash_app.library.passes.table import PAUSED, Passes
+from imagehash_app.library.passes.videos import unread_parts
 from imagehash_app.library.paths import as_path
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import FolderInfo, Skipped, Status
-from imagehash_app.store import files, folders, images, models, videos
+from imagehash_app.store import files, folders, images, models, settings, videos
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.folders import Folder, Root, exclusions, protections
 
@@ -24,7 +25,7 @@ class Folders:
             return [info for root in folders.roots(db) for info in _branch(db, root, counts)]
 
 
-def read_status(db: Connection) -> Status:
+def read_status(db: Connection, passes: Passes) -> Status:
     roots = folders.roots(db)
     skipped = files.skipped(db)
     offline = []
@@ -49,17 +50,11 @@ def read_status(db: Connection) -> Status:
         damaged=tuple(map(as_path, images.damaged(db))),
         passed_over=folders.passed_over(db),
         indexes=indexes.summaries(db),
-        subjects_paused=indexes.subjects_state(db) == indexes.PAUSED,
+        subjects_paused=indexes.has_subjects(db) and settings.is_on(db, PAUSED),
         videos=videos.is_on(db),
-        unread_parts=tuple(_unread_part(*part) for part in videos.failed(db)),
-    )
-
-
-def _unread_part(path: bytes, start: float, seconds: float, cause: str) -> Skipped:
-    minute, second = divmod(int(start), 60)
-    return Skipped(
-        as_path(path),
-        f"Up to {math.ceil(seconds):,} s are missing, from {minute}:{second:02} on. {cause}",
+        unread_parts=unread_parts(db),
+        passes=passes.status(db),
+        paused=settings.is_on(db, PAUSED),
     )
 
 

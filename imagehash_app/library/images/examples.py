@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.decode import WORKING_SIZE, normalise
+from imagehash_app.imaging.decode import DETAIL_SIZE, WORKING_SIZE, normalise
 from imagehash_app.imaging.file_system import native
 from imagehash_app.imaging.formats import is_video_name
 from imagehash_app.library import locations
@@ -18,14 +18,12 @@ from imagehash_app.library.images.images import Images
 from imagehash_app.library.paths import image_at
 from imagehash_app.library.workers.pictures import from_thumbnail, read_picture, read_poster
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.records import Example
+from imagehash_app.records import Example, Origin
 from imagehash_app.store import videos
 
-Query = str | os.PathLike[str] | bytes | Image.Image
-"""A file's path, a file's bytes, or a picture in memory."""
-Origin = Path | bytes | Image.Image
+PictureSource = str | os.PathLike[str] | bytes | Image.Image | Example
+"""A file's path, a file's bytes, a picture in memory, or one that has been read already."""
 
-DETAIL_SIZE = 4096
 _VIDEOS_ARE_OFF = (
     "It is a video, and videos are off in this library. Search with a screenshot of it, "
     "or turn them on with “imagehash-app index --videos”."
@@ -37,8 +35,10 @@ class Examples:
         self._workspace = workspace
         self._images = Images(workspace)
 
-    def read(self, query: Query, name: str | None = None) -> Example:
+    def read(self, query: PictureSource, name: str | None = None) -> Example:
         """``name`` is what an error calls the picture; by default, its path."""
+        if isinstance(query, Example):
+            return query
         if isinstance(query, Image.Image):
             return Example(normalise(query))
         if isinstance(query, bytes | bytearray | memoryview):
@@ -71,7 +71,7 @@ class Examples:
         except UnreadableImage as error:
             raise UnreadableImage(f"{name} cannot be read. {error}") from error
 
-    def read_all(self, queries: Query | Iterable[Query]) -> list[Example]:
+    def read_all(self, queries: PictureSource | Iterable[PictureSource]) -> list[Example]:
         if isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
             return [self.read(queries)]
         return [self.read(query) for query in queries]

@@ -1,6 +1,6 @@
 """Browsing a library: which images there are, and what each looks like."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -8,8 +8,8 @@ from PIL import Image
 
 from imagehash_app.errors import InvalidRequest, LibraryError, UnreadableImage
 from imagehash_app.imaging.decode import WORKING_SIZE, decode_cut_out, decode_with_alpha
-from imagehash_app.library.images import timeline
-from imagehash_app.library.images.filters import matching
+from imagehash_app.library.search.conditions import ANYTHING, Condition
+from imagehash_app.library.search.evaluation import matching
 from imagehash_app.library.workers.pictures import (
     as_thumbnail,
     from_thumbnail,
@@ -18,30 +18,35 @@ from imagehash_app.library.workers.pictures import (
     read_source,
 )
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.records import NO_FILTERS, Filters, ImageInfo, Listing, Order
-from imagehash_app.store import contents, images, selection
+from imagehash_app.records import ImageInfo
+from imagehash_app.store import contents, frames, images, videos
+
+_ROWS_PER_READ = 2000
 
 
 class Images:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def ids(self, filters: Filters = NO_FILTERS) -> np.ndarray:
+    def ids(self, condition: Condition = ANYTHING) -> np.ndarray:
         """By folder and name or, within a collection, in its order."""
         with self._workspace.store.read() as db:
-            return matching(db, filters)
+            return matching(db, condition)
 
-    def listing(self, filters: Filters = NO_FILTERS, order: Order = "date") -> Listing:
-        with self._workspace.store.read() as db:
-            return timeline.listing(db, filters, order)
+    def each(self, ids: Sequence[int] | np.ndarray) -> Iterator[ImageInfo]:
+        """As ``info``, for any number of images."""
+        for first in range(0, len(ids), _ROWS_PER_READ):
+            yield from self.info(ids[first : first + _ROWS_PER_READ])
 
-    def newest_first(self, ids: Iterable[int]) -> np.ndarray:
+    def frame_times(self, image_id: int) -> list[float]:
+        """Of a video's stored frames, in order. A picture has none."""
         with self._workspace.store.read() as db:
-            return selection.newest_first(db, ids)
+            return frames.times_in(db, image_id)
 
-    def cameras(self) -> list[str]:
+    def videos_waiting(self) -> int:
+        """How many videos the scans have met and left out, apart from those of Live Photos."""
         with self._workspace.store.read() as db:
-            return selection.cameras(db)
+            return videos.waiting(db)
 
     def info(self, ids: Iterable[int], times: Mapping[int, float] | None = None) -> list[ImageInfo]:
         """In the order asked for, without those that are no longer indexed. A video is at its

@@ -3,16 +3,14 @@
 import os
 from dataclasses import replace
 
-import numpy as np
-
-from imagehash_app.imaging import video
 from imagehash_app.imaging.formats import is_video_name
 from imagehash_app.library.labels.keywords import store_metadata
-from imagehash_app.library.models.encoder import Encoder
+from imagehash_app.library.models.encoder import Encoders
+from imagehash_app.library.passes.videos import queue_segments
 from imagehash_app.library.workers.reader import Reader
-from imagehash_app.library.workers.tasks import Failed, Read, Task
+from imagehash_app.library.workers.tasks import Failed, Metadata, Read, Task
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.store import contents, files, models, palettes, settings, vacated, videos
+from imagehash_app.store import contents, files, palettes, settings, vacated, videos
 from imagehash_app.store.connections import Connection
 
 # Smaller files often share a size by chance, so one run's own files are no hint of a copy.
@@ -30,7 +28,7 @@ class Ingest:
         self._position = 0
         with workspace.store.read() as db:
             self._last_old_content = contents.last_id(db)
-        self.encoders: list[Encoder] = []
+        self._encoders = Encoders(descriptor_key)
         self.done = 0
         self.added = 0
         self.changed = 0
@@ -49,13 +47,20 @@ class Ingest:
 
     def _task(self, file: files.Unread) -> Task:
         """A file that may be stored already is digested first, to spare its decoding."""
+        if file.keywords_only:
+            return Task(
+                file.file_id, file.path, file.size, sidecars=file.sidecars, metadata_only=True
+            )
         digest_only = file.same_size_id is not None and (
             file.same_size_id <= self._last_old_content or file.size >= DISTINCTIVE_SIZE
         )
         return Task(file.file_id, file.path, file.size, digest_only, sidecars=file.sidecars)
 
     def store(self, outcomes: list[tuple[Task, Read | Failed]]) -> None:
-        outcomes = self._resubmit_strangers(outcomes)
+        self._store_metadata([each for each in outcomes if each[0].metadata_only])
+        outcomes = self._resubmit_strangers(
+            [each for each in outcomes if not each[0].metadata_only]
+        )
         if not outcomes:
             return
         described = {
@@ -64,18 +69,27 @@ class Ingest:
             if isinstance(outcome, Read) and outcome.described
         }
         self._workspace.thumbnails.put({key: each.thumbnail for key, each in described.items()})
-        vectors = np.array([each.vector for each in described.values()])
-        codes = [(each.model, each.encode(vectors)) for each in self.encoders if described]
         with self._workspace.store.write() as db:
             for task, outcome in outcomes:
                 self._store_file(db, task.key, outcome)
                 if isinstance(outcome, Failed) and outcome.try_again:
                     self.troubled.add(os.path.dirname(task.path))
             store_metadata(db, {t.key: o.metadata for t, o in outcomes if isinstance(o, Read)})
-            ids = [contents.id_of(db, digest) or 0 for digest in described]
-            for model, packed in codes:
-                models.add_codes(db, model, ids, packed)
+            vectors = {contents.id_of(db, key) or 0: each.vector for key, each in described.items()}
+            self._encoders.store(db, vectors)
             settings.note_change(db)
+        self.done += len(outcomes)
+
+    def _store_metadata(self, outcomes: list[tuple[Task, Read | Failed]]) -> None:
+        """Of the files that were read again for that alone, as when a sidecar has changed."""
+        if not outcomes:
+            return
+        unread = Metadata(is_complete=False)
+        by_file = {t.key: o.metadata if isinstance(o, Read) else unread for t, o in outcomes}
+        with self._workspace.store.write() as db:
+            if store_metadata(db, by_file):
+                settings.note_change(db, to_index=False)
+            files.leave_metadata_queue(db, by_file)
         self.done += len(outcomes)
 
     def _resubmit_strangers(
@@ -134,7 +148,6 @@ class Ingest:
         palettes.put(db, {content_id: new.palette})
         if new.duration is not None:
             _store_video(db, content_id, new.duration, new.time)
-        contents.add_vector(db, content_id, self._key, new.vector)
         return content_id
 
 
@@ -144,4 +157,4 @@ def _store_video(db: Connection, content_id: int, duration: float, poster_time: 
     if is_new:
         videos.add(db, content_id, duration, poster_time)
     if is_new or contents.is_unused(db, content_id):
-        videos.queue(db, content_id, video.segments(duration))
+        queue_segments(db, content_id, duration)

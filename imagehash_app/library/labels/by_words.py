@@ -9,12 +9,12 @@ import numpy as np
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import indexes
-from imagehash_app.library.labels.names import Spelling, folded, tidy_label
+from imagehash_app.library.labels.names import Spelling, tidy_label
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.records import NO_FILTERS
 from imagehash_app.store import contents, images, labels, selection
 from imagehash_app.store.connections import Connection
+from imagehash_app.text import identity
 
 MAX_NAMES = 1000
 PLAUSIBLE_COSINE = 0.8 * indexes.GOOD_COSINE
@@ -56,7 +56,7 @@ class Words:
 
     def nearest(self, db: Connection) -> Iterator[Nearest]:
         """For each covered image, by folder and name."""
-        for image_ids in self._blocks(selection.select(db, NO_FILTERS, ())):
+        for image_ids in self._blocks(selection.by_path(db)):
             content_of = images.contents_of(db, image_ids)
             ids = contents.described_among(db, set(content_of.values()), self._key)
             cosines = dict(zip(ids.tolist(), self._cosines(db, ids), strict=True))
@@ -97,7 +97,7 @@ class Words:
 def _distinct(names: Iterable[str]) -> list[str]:
     by_key: dict[str, str] = {}
     for name in filter(str.strip, names):
-        by_key.setdefault(folded(name), tidy_label(name))
+        by_key.setdefault(identity(name), tidy_label(name))
     if not by_key:
         raise InvalidRequest("Give at least one name, such as “heron” or “receipt”.")
     if len(by_key) > MAX_NAMES:
@@ -109,9 +109,10 @@ def _settled(db: Connection, names: list[str]) -> list[np.ndarray]:
     """For each name, the sorted contents that have it or were turned down for it."""
     rejected = defaultdict(list)
     for content_id, label in labels.rejected(db):
-        rejected[folded(label)].append(content_id)
+        rejected[identity(label)].append(content_id)
     return [
-        np.sort(np.append(labels.contents_with(db, name), rejected[folded(name)])) for name in names
+        np.sort(np.append(labels.contents_with(db, name), rejected[identity(name)]))
+        for name in names
     ]
 
 

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from imagehash_app.library.labels.names import folded
 from imagehash_app.store import folders, labels
 from imagehash_app.store.connections import Connection
+from imagehash_app.text import identity
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch.
 _MONTH_NAMES = """
@@ -40,10 +40,10 @@ def dated(db: Connection, names: Collection[str]) -> dict[str, str]:
     """Those of a library's labels that hold a date, each with what else it says: "Lake" for
     "2023-07-14 Lake", and "" for a label that is only a date."""
     found = dict.fromkeys(_only_dates(db, names), "")
-    spelled = {folded(name): name for name in names}
+    spelled = {identity(name): name for name in names}
     for name in names:
         if name not in found and (rest := _DATES_AT_THE_ENDS.sub("", name)) not in (name, ""):
-            found[name] = spelled.setdefault(folded(rest), rest)
+            found[name] = spelled.setdefault(identity(rest), rest)
     return found
 
 
@@ -54,7 +54,7 @@ def _only_dates(db: Connection, names: Collection[str]) -> set[str]:
     for number in filter(str.isdigit, names):
         votes[len(number)] += 1 if number in dates else -1
     dates = {name for name in dates if not name.isdigit() or votes[len(name)] > 0}
-    months = {name for name in names if folded(name) in _MONTHS}
+    months = {name for name in names if identity(name) in _MONTHS}
     if len(months) >= _FEWEST_MONTHS:
         dates |= months
     dates |= {name for name in months if _lies_in_dates(db, name)}
@@ -68,7 +68,7 @@ def _only_dates(db: Connection, names: Collection[str]) -> set[str]:
 def _is_date(name: str) -> bool:
     if _CAMERA_FOLDER.fullmatch(name) or _SHORT_DATE.fullmatch(name):
         return True
-    words = re.findall(r"\d+|[^\W\d_]+", folded(name))
+    words = re.findall(r"\d+|[^\W\d_]+", identity(name))
     numbers = [word for word in words if word.isdigit()]
     if not numbers or set(words).difference(numbers, _MONTHS, _FILLERS):
         return False
@@ -83,7 +83,7 @@ def _lies_in_dates(db: Connection, label: str) -> bool:
 
 def _follows_date(path: list[str], label: str) -> bool:
     above = path[: max((at for at, name in enumerate(path) if name == label), default=-1)]
-    while above and (_MONTH_OR_DAY.fullmatch(above[-1]) or folded(above[-1]) in _MONTHS):
+    while above and (_MONTH_OR_DAY.fullmatch(above[-1]) or identity(above[-1]) in _MONTHS):
         above.pop()
     return bool(above) and _is_date(above[-1])
 

@@ -6,14 +6,9 @@ from contextlib import suppress
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.labels.names import Spelling, tidy_label
 from imagehash_app.library.labels.sources import Derived
-from imagehash_app.library.workers.pictures import open_local
-from imagehash_app.library.workers.tasks import Metadata, read_metadata
-from imagehash_app.library.workspace import Workspace
-from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.store import files, labels, settings, shots, texts
+from imagehash_app.library.workers.tasks import Metadata
+from imagehash_app.store import files, labels, shots, texts
 from imagehash_app.store.connections import Connection
-
-FILES_PER_TRANSACTION = 200
 
 
 def store_metadata(db: Connection, by_file: dict[int, Metadata]) -> bool:
@@ -55,27 +50,3 @@ def _usable(keywords: Iterable[str]) -> Iterator[str]:
     for keyword in keywords:
         with suppress(InvalidRequest):  # Blank, too long or not text.
             yield tidy_label(keyword)
-
-
-def refresh_keywords(workspace: Workspace, progress: ProgressCallback) -> None:
-    """Read the files that are queued for their metadata alone."""
-    with workspace.store.read() as db:
-        total = files.unread_count(db, keywords_only=True)
-    for done in range(0, total, FILES_PER_TRANSACTION):
-        progress(Progress("Reading dates, keywords and captions", done, total))
-        with workspace.store.read() as db:
-            batch = files.unread(db, 0, FILES_PER_TRANSACTION, keywords_only=True)
-        by_file = {each.file_id: _read_alone(each) for each in batch}
-        with workspace.store.write() as db:
-            if store_metadata(db, by_file):
-                settings.note_change(db, to_index=False)
-            for file_id in by_file:
-                files.leave_queue(db, file_id)
-
-
-def _read_alone(unread: files.Unread) -> Metadata:
-    try:
-        with open_local(unread.path) as file:
-            return read_metadata(file, unread.path, unread.sidecars)
-    except OSError:
-        return Metadata(is_complete=False)

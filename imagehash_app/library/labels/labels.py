@@ -16,7 +16,7 @@ from imagehash_app.library.labels import dates, renaming
 from imagehash_app.library.labels.files.columns import NATIVE
 from imagehash_app.library.labels.files.matching import UnmatchedRow, left_as_they_are, match_file
 from imagehash_app.library.labels.files.rows import Options
-from imagehash_app.library.labels.names import Spelling, folded
+from imagehash_app.library.labels.names import Spelling
 from imagehash_app.library.labels.sources import LabelSources, read_sources, write_sources
 from imagehash_app.library.locations import PathLike
 from imagehash_app.library.output import write_csv
@@ -25,6 +25,7 @@ from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import contents, images, labels, renames, settings
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.labels import NOTHING_OWN, Own
+from imagehash_app.text import folded, identity
 
 _OwnLabels = Mapping[int, Own]
 """By content id."""
@@ -55,7 +56,7 @@ class Labels:
     def counts(self) -> dict[str, int]:
         """Images by label, in alphabetical order."""
         with self._store.read() as db:
-            return dict(sorted(labels.counts(db).items(), key=lambda item: item[0].casefold()))
+            return dict(sorted(labels.counts(db).items(), key=lambda item: folded(item[0])))
 
     def can_teach(self) -> bool:
         """Whether two or more labels have two images each to learn from. Dates do not count."""
@@ -87,7 +88,7 @@ class Labels:
 
     def edit(self, ids: Iterable[int], add: Iterable[str] = (), remove: Iterable[str] = ()) -> Undo:
         """Add and remove labels, and leave the others as they are."""
-        removed = set(map(folded, _listed(remove)))
+        removed = set(map(identity, _listed(remove)))
         with self._store.write() as db:
             added = _spelled(add, Spelling(db))
             content_of = images.contents_of(db, ids)
@@ -198,14 +199,14 @@ def _exactly(db: Connection, wanted: Mapping[int, set[str]]) -> _OwnLabels:
 
 
 def _edited(db: Connection, content_id: int, added: set[str], removed: set[str]) -> Own:
-    """``removed`` is folded. Only a derived label needs a note that it was removed."""
+    """``removed`` is identity. Only a derived label needs a note that it was removed."""
     own = labels.own(db, content_id)
     hidden = (
-        {name for name in labels.derived(db, content_id) if folded(name) in removed}
+        {name for name in labels.derived(db, content_id) if identity(name) in removed}
         if removed
         else set()
     )
-    kept = frozenset(name for name in own.added if folded(name) not in removed)
+    kept = frozenset(name for name in own.added if identity(name) not in removed)
     return Own(kept, own.removed).with_changes(added, hidden)
 
 

@@ -1,12 +1,12 @@
 """How labels are spelled."""
 
 import re
-import unicodedata
 from collections import defaultdict
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.store import labels
 from imagehash_app.store.connections import Connection
+from imagehash_app.text import identity, tidied
 
 MAX_LABEL_LENGTH = 200
 
@@ -14,21 +14,12 @@ _NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 
 
 def tidy_label(name: str) -> str:
-    label = _tidied(name)
+    label = tidied(name)
     if not 0 < len(label) <= MAX_LABEL_LENGTH:
         raise InvalidRequest(f"A label has 1 to {MAX_LABEL_LENGTH} characters, not {len(label):,}.")
     if _NOT_TEXT.search(label):
         raise InvalidRequest(f"The label {label!r} holds bytes that are not text.")
     return label
-
-
-def folded(name: str) -> str:
-    """Equal for names that differ only in letter case, spacing or the encoding of accents."""
-    return _tidied(name).casefold()
-
-
-def _tidied(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
 class Spelling:
@@ -38,11 +29,11 @@ class Spelling:
         self._db = db
         self._stored: dict[str, list[str]] = defaultdict(list)
         for name in labels.stored_names(db):
-            self._stored[folded(name)].append(name)
+            self._stored[identity(name)].append(name)
         self._settled: dict[str, list[str]] = {}
 
     def of(self, name: str) -> str:
-        key = folded(name)
+        key = identity(name)
         if key not in self._settled:
             in_use = [each for each in self._stored[key] if labels.is_in_use(self._db, each)]
             self._settled[key] = in_use or [tidy_label(name)]

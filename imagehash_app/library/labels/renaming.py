@@ -7,10 +7,11 @@ library remembers what that name now stands for, and images that come later foll
 from dataclasses import dataclass
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.labels.names import Spelling, folded, tidy_label
+from imagehash_app.library.labels.names import Spelling, tidy_label
 from imagehash_app.library.labels.sources import relabel_all_folders
 from imagehash_app.store import labels, renames, saved_searches
 from imagehash_app.store.connections import Connection
+from imagehash_app.text import identity
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def forget(db: Connection) -> None:
 
 def _spelled(name: str, old: str, spelling: Spelling) -> str:
     """A name in use takes its spelling, unless only the spelling is being changed."""
-    return tidy_label(name) if folded(name) == folded(old) else spelling.of(name)
+    return tidy_label(name) if identity(name) == identity(old) else spelling.of(name)
 
 
 def _remember(db: Connection, renamed: dict[str, str | None]) -> None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.labels.names import folded
 from imagehash_app.store import folders, renames, settings
 from imagehash_app.store.connections import Connection
+from imagehash_app.text import identity
 
 INNERMOST = -1
 MAX_FOLDER_DEPTH = 100
@@ -56,14 +56,14 @@ class Derived:
     def __init__(self, db: Connection) -> None:
         self._depth = read_sources(db).folder_depth
         self._renamed = renames.read(db)
-        self._in_any_case = {folded(given): label for given, label in self._renamed.items()}
+        self._in_any_case = {identity(given): label for given, label in self._renamed.items()}
 
     def of_folder(self, relative: bytes) -> str | None:
         name = folder_label(relative, self._depth)
         return name and self._renamed.get(name, name)
 
     def of_keywords(self, keywords: Iterable[str]) -> Iterator[str]:
-        return filter(None, (self._in_any_case.get(folded(each), each) for each in keywords))
+        return filter(None, (self._in_any_case.get(identity(each), each) for each in keywords))
 
 
 def relabel_folders(db: Connection, root: folders.Root) -> None:

@@ -1,4 +1,4 @@
 """Learns, stores and compares the models that turn vectors into codes.
 
-Others use ``trainer``, ``encoder``, ``backfill``, ``report_card`` and ``download``.
+Others use ``trainer``, ``encoder``, ``report_card`` and ``download``.
 """

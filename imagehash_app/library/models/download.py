@@ -6,7 +6,7 @@ whole. Workers do it, because they can be stopped even while a connection stalls
 
 import errno
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -26,6 +26,15 @@ _SPARE_BYTES = 50_000_000
 
 class _WrongFiles(ModelUnavailable):
     """Its text says what is wrong with a folder, and leaves the folder to be named."""
+
+
+def provide(models: Sequence[Pretrained], folder: Path | None, progress: ProgressCallback) -> None:
+    """Take models from a folder or, with none, download those that are not on this computer."""
+    for model in models:
+        if folder is not None:
+            take_from_folder(model, folder, progress)
+        elif not model.find():
+            download(model, progress)
 
 
 def download(model: Pretrained, progress: ProgressCallback) -> None:

@@ -9,12 +9,15 @@ import numpy as np
 from imagehash_app.hashing.signs import RotatedSigns
 from imagehash_app.library.indexes import WORDS
 from imagehash_app.library.models.hashers import new_hasher
+from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import LOOK
-from imagehash_app.store import models
-from imagehash_app.store.connections import Connection
+from imagehash_app.store import contents, models, settings
+from imagehash_app.store.connections import Connection, Connections
 
 if TYPE_CHECKING:
     from imagehash_app.hashing.base import Hasher
+
+ROWS_PER_TRANSACTION = 2048
 
 
 class Encoder:
@@ -69,8 +72,46 @@ def storable(hashers: Sequence[tuple[str, "Hasher"]]) -> tuple[Any, dict[str, np
     return parts, arrays
 
 
-def published_encoders(db: Connection, index: str = LOOK) -> list[Encoder]:
-    return [load_encoder(db, model) for model in models.published(db, index)]
+class Encoders:
+    """Stores one descriptor's new vectors, with their codes under the models that are published.
+    It is used under the job lock, so that no model is being trained."""
+
+    def __init__(self, key: str, indexes: Sequence[str] = (LOOK,)) -> None:
+        self._key, self._indexes = key, indexes
+        self._loaded: dict[models.Model, Encoder] = {}
+
+    def store(self, db: Connection, vectors: Mapping[int, np.ndarray]) -> None:
+        """``vectors`` are by content id."""
+        if not vectors:
+            return
+        self._loaded = {
+            model: self._loaded.get(model) or load_encoder(db, model)
+            for index in self._indexes
+            for model in models.published(db, index)
+            if model.recipe.descriptor_key == self._key
+        }
+        rows = np.array(list(vectors.values()), contents.VECTOR_TYPE)
+        for content_id, vector in zip(vectors, rows, strict=True):
+            contents.add_vector(db, content_id, self._key, vector)
+        for model, encoder in self._loaded.items():
+            models.add_codes(db, model, vectors, encoder.encode(rows))
+
+
+def encode_missing(store: Connections, model: models.Model, progress: ProgressCallback) -> None:
+    """Give a model's codes to the contents that have only a vector. Under the job lock."""
+    recipe = model.recipe
+    with store.read() as db:
+        waiting, encoder = models.unencoded(db, model), load_encoder(db, model)
+        is_published = model in models.published(db, recipe.index)
+    for first in range(0, len(waiting), ROWS_PER_TRANSACTION):
+        progress(Progress("Making images searchable", first, len(waiting)))
+        ids = waiting[first : first + ROWS_PER_TRANSACTION]
+        with store.read() as db:
+            codes = encoder.encode(contents.vectors(db, ids, recipe.descriptor_key))
+        with store.write() as db:
+            models.add_codes(db, model, ids, codes)
+            if is_published:
+                settings.note_new_codes(db, recipe.index)
 
 
 def _without_prefix(arrays: Mapping[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:

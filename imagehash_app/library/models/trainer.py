@@ -1,6 +1,7 @@
 """Makes a model active: reuses a stored one where it still fits, and trains one otherwise."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -13,8 +14,7 @@ from imagehash_app.hashing import DEFAULT_METHOD, METHODS, check_bits, method_na
 from imagehash_app.hashing.signs import RotatedSigns
 from imagehash_app.library import indexes
 from imagehash_app.library.labels.matrix import LabelMatrix
-from imagehash_app.library.models.backfill import describe_missing, encode_missing
-from imagehash_app.library.models.encoder import load_encoder, storable
+from imagehash_app.library.models.encoder import encode_missing, storable
 from imagehash_app.library.models.hashers import fit_model, new_hasher, spreads_labels
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
@@ -63,7 +63,7 @@ def is_mostly_new(model: Model, sketch: str) -> bool:
 
 
 class Trainer:
-    """Runs under its index's training lock. Searches keep the former model until the last step."""
+    """Runs under the job lock. Searches keep the former model until the last step."""
 
     def __init__(
         self,
@@ -72,7 +72,6 @@ class Trainer:
         provisional: bool = False,
         index: str = LOOK,
     ) -> None:
-        self._workspace = workspace
         self._store = workspace.store
         self._progress = progress
         self._provisional = provisional
@@ -83,13 +82,15 @@ class Trainer:
             key = None if index == LOOK else indexes.require_subjects(db)
             self._size = contents.training_size(db, key)
 
-    def activate(self, recipe: Recipe, retrain: bool = False) -> Model:
+    def activate(
+        self, recipe: Recipe, retrain: bool = False, describe: Callable[[], object] = lambda: None
+    ) -> Model:
+        """``describe`` makes any vectors that are missing, once the recipe is known to work."""
         if not self._size:
             raise InvalidRequest("The library has no images to learn from. Index a folder first.")
         labelled = self._labels(recipe)
-        if recipe.index == LOOK:
-            describe_missing(self._workspace, recipe.descriptor, self._progress)
-            self._require_vectors(recipe)
+        describe()
+        self._require_vectors(recipe)
         chosen = [self._prepare(recipe, labelled, retrain)]
         tie_breaker = recipe_for(DEFAULT_METHOD, None, recipe.descriptor, index=recipe.index)
         if recipe.method != tie_breaker.method or recipe.bits < tie_breaker.bits:
@@ -142,9 +143,7 @@ class Trainer:
             return models.add(db, draft, parameters, arrays)
 
     def _encoded(self, model: Model) -> Model:
-        with self._store.read() as db:
-            encoder = load_encoder(db, model)
-        encode_missing(self._workspace, encoder, self._progress)
+        encode_missing(self._store, model, self._progress)
         return model
 
     def _reusable(self, recipe: Recipe, labels_digest: str) -> Model | None:

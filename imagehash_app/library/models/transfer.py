@@ -49,14 +49,20 @@ def _complete(model: Pretrained, file: PublishedFile, path: Path) -> None:
 
 def _bytes_from(model: Pretrained, file: PublishedFile, start: int) -> Iterator[bytes]:
     """The Hub's client is used only to connect: its own download drops a part that was cut."""
-    from huggingface_hub import constants, get_session, hf_hub_url
+    from huggingface_hub import constants, hf_hub_url
+    from huggingface_hub.utils import http_stream_backoff
 
     url = hf_hub_url(model.repository, file.name, revision=model.revision)
     headers = {"Range": f"bytes={start}-", "Accept-Encoding": "identity"}
     timeout = max(_STALL_SECONDS, constants.HF_HUB_DOWNLOAD_TIMEOUT)
     try:
-        with get_session().stream(
-            "GET", url, headers=headers, follow_redirects=True, timeout=timeout
+        with http_stream_backoff(  # It waits and asks again after a 429 or a 5xx.
+            "GET",
+            url,
+            retry_on_exceptions=(),
+            headers=headers,
+            follow_redirects=True,
+            timeout=timeout,
         ) as response:
             response.raise_for_status()
             if "html" in response.headers.get("Content-Type", ""):

@@ -1,95 +1,130 @@
-"""Reads the representative frames of videos, once their posters and the pictures are searchable."""
+"""The pass that reads the representative frames of videos, a segment at a time."""
 
+import math
 from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from imagehash_app.library.models.encoder import Encoder
+from imagehash_app.descriptors import descriptor_named
+from imagehash_app.errors import UnreadableImage
+from imagehash_app.imaging import video
+from imagehash_app.library import indexes
+from imagehash_app.library.models.encoder import Encoders
+from imagehash_app.library.passes.base import QueuedPass, Switch
+from imagehash_app.library.paths import as_path
+from imagehash_app.library.workers.child import keep_alive
+from imagehash_app.library.workers.pictures import as_thumbnail
 from imagehash_app.library.workers.pool import WorkerTimedOut
-from imagehash_app.library.workers.reader import Reader
-from imagehash_app.library.workers.tasks import Failed, Read, Task
+from imagehash_app.library.workers.steps import FILE, Step, describing
+from imagehash_app.library.workers.tasks import Failed
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.store import contents, frames, models, settings, videos
-from imagehash_app.store.videos import Stretch
+from imagehash_app.records import LOOK, Skipped
+from imagehash_app.store import frames, settings, videos
+from imagehash_app.store.connections import Connection
+from imagehash_app.store.contents import ContentFile
+from imagehash_app.store.ledger import Ledger, item_of
 
+PICTURES_PER_SEGMENT = 32
 MOST_HANGS = 2
 """Each costs minutes, so after this many the rest of a video is given up."""
 
 
-class Stretches:
-    """A stretch's frames, vectors and codes are stored in one transaction, so a kill at any moment
-    leaves it either searchable or still queued."""
+@dataclass(frozen=True)
+class Segment:
+    """Each frame's time, vector and thumbnail, and why the rest could not be read, if so."""
 
-    def __init__(self, workspace: Workspace, reader: Reader, descriptor_key: str) -> None:
-        self._workspace, self._reader, self._key = workspace, reader, descriptor_key
-        self._running: dict[int, Stretch] = {}
-        self._position = 0
+    frames: list[tuple[float, np.ndarray, bytes]]
+    problem: str | None = None
+
+
+class Videos(QueuedPass):
+    """Frames are contents too, so the other passes take them up afterwards."""
+
+    name = "videos"
+    stage = "Reading videos"
+    switch = Switch("videos", "Index Videos", "Find videos, and the moment in them", True)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        with workspace.store.read() as db:
+            descriptor = indexes.descriptor_for(db, LOOK)
+        look = describing(descriptor)
+        self.step = Step(partial(_read, look), FILE, look.models, False, PICTURES_PER_SEGMENT)
+        self._encoders = Encoders(descriptor_named(descriptor).key)
         self._hangs: Counter[int] = Counter()
-        self._put_off: set[int] = set()
-        """The videos that have changed or gone since the scan."""
-        self.done = self.total = 0
-        self._last_counted = 0
-        self.frames = 0
 
-    def feed(self) -> bool:
-        """Returns whether any stretch is being read."""
-        while (room := self._reader.stretches_in_flight - len(self._running)) > 0:
-            with self._workspace.store.read() as db:
-                unread = videos.unread(db, self._position, room)
-                if not unread:
-                    break
-                if unread[-1].id > self._last_counted:  # A rescan may have queued more.
-                    count, self._last_counted = videos.backlog(db, self._position)
-                    self.total = self.done + len(self._running) + count
-            self._position = unread[-1].id
-            due = [each for each in unread if each.video_id not in self._put_off]
-            self._running |= {each.id: each for each in due}
-            self._reader.submit(map(_task, due))
-        return bool(self._running)
+    @classmethod
+    def turn(cls, db: Connection, is_on: bool) -> None:
+        """The next scan finds the videos. Turned off, they leave every list at once."""
+        if is_on:
+            super().turn(db, is_on)
+        else:
+            videos.turn_off(db)
 
-    def store(self, finished: list[tuple[Task, Read | Failed]], encoders: list[Encoder]) -> None:
-        """Under the job lock."""
-        for task, outcome in finished:
-            stretch = self._running.pop(task.key)
-            self.done += 1
-            with self._workspace.store.read() as db:
-                if not videos.is_unread(db, stretch):  # Its video has left since it was sent.
-                    continue
-            if isinstance(outcome, Read):
-                self._store_frames(stretch, outcome, encoders)
-            elif outcome.reason is None:
-                self._put_off.add(stretch.video_id)
-            else:
-                self._store_failure(stretch, outcome)
+    def total(self, db: Connection) -> int:
+        return videos.count(db)
 
-    def _store_frames(self, stretch: Stretch, read: Read, encoders: list[Encoder]) -> None:
-        with self._workspace.store.read() as db:
-            poster_time = frames.times_of(db, [stretch.video_id])[stretch.video_id]
-        found = {frames.digest_at(stretch.video_digest, each.time): each for each in read.frames}
-        found.pop(frames.digest_at(stretch.video_digest, poster_time), None)
-        self._workspace.thumbnails.put({digest: each.thumbnail for digest, each in found.items()})
-        vectors = np.array([each.vector for each in found.values()])
-        codes = [(each.model, each.encode(vectors)) for each in encoders if found]
-        with self._workspace.store.write() as db:
-            ids = [frames.add(db, stretch.video_id, key, each.time) for key, each in found.items()]
-            for content_id, vector in zip(ids, vectors, strict=True):
-                contents.add_vector(db, content_id, self._key, vector)
-            for model, packed in codes:
-                models.add_codes(db, model, ids, packed)
-            videos.settle(db, stretch, read.problem)
-            settings.note_change(db)
-        self.frames += len(found)
+    def needs(self, source: ContentFile) -> bool:
+        return self._hangs[source.content_id] < MOST_HANGS
 
-    def _store_failure(self, stretch: Stretch, failure: Failed) -> None:
-        self._hangs[stretch.video_id] += failure.reason == WorkerTimedOut.reason
-        problem = f"{failure.reason} {videos.TRY_AGAIN}" if failure.try_again else failure.reason
-        with self._workspace.store.write() as db:
-            videos.settle(db, stretch, problem)
-            if self._hangs[stretch.video_id] >= MOST_HANGS:
-                videos.give_up(db, stretch.video_id, WorkerTimedOut.reason)
-            settings.note_change(db, to_index=False)
+    def keep(self, db: Connection, outcomes: Mapping[ContentFile, Any]) -> None:
+        super().keep(db, outcomes)
+        for source, outcome in outcomes.items():
+            if outcome == Failed(WorkerTimedOut.reason, try_again=False):
+                self._hangs[source.content_id] += 1
+                if not self.needs(source):
+                    self.ledger.give_up(db, source.content_id, WorkerTimedOut.reason)
+
+    def store(self, db: Connection, source: ContentFile, result: Segment) -> None:
+        thumbnails, vectors = {}, {}
+        for time, vector, thumbnail in result.frames:
+            digest = frames.digest_at(source.digest, time)
+            if digest != frames.digest_at(source.digest, source.time or 0):  # That is the poster.
+                thumbnails[digest] = thumbnail
+                vectors[frames.add(db, source.content_id, digest, time)] = vector
+        self.workspace.thumbnails.put(thumbnails)
+        self._encoders.store(db, vectors)
+        if result.problem:
+            self.ledger.put(db, item_of(source.content_id, source.part), "failed", result.problem)
+        settings.note_change(db)
 
 
-def _task(stretch: Stretch) -> Task:
-    span = stretch.start, stretch.end, stretch.duration
-    return Task(stretch.id, stretch.path, stretch.stamp[0], stamp=stretch.stamp, stretch=span)
+def queue_segments(db: Connection, content_id: int, duration: float) -> None:
+    for start in _spans(duration):
+        Ledger(Videos.name).put(db, item_of(content_id, start), "again")
+
+
+def unread_parts(db: Connection) -> tuple[Skipped, ...]:
+    """For each video and cause, how much could not be read."""
+    parts = []
+    problems = Ledger(Videos.name).problems_in_videos(db)
+    for (path, duration, outcome, cause), rows in groupby(problems, lambda row: row[:4]):
+        spans = [_spans(duration)[row[4]] for row in rows]
+        seconds = math.ceil(sum(end - start for start, end in spans))
+        minute, second = divmod(int(spans[0][0]), 60)
+        reason = f"Up to {seconds:,} s are missing, from {minute}:{second:02} on. {cause}"
+        again = " Each rescan tries again." if outcome == "again" else ""
+        parts.append(Skipped(as_path(path), reason + again))
+    return tuple(parts)
+
+
+def _spans(duration: float) -> dict[int, tuple[float, float]]:
+    """The start and end of each segment, by its part in the ledger."""
+    return {int(start): (start, end) for start, end in video.segments(duration)}
+
+
+def _read(look: Step, file: BinaryIO, source: ContentFile) -> Segment:
+    found, duration = [], source.duration or 0
+    try:
+        for still in video.representative_frames(file, *_spans(duration)[source.part], duration):
+            vector = look.compute(still.pixels).astype(np.float16)
+            found.append((still.time, vector, as_thumbnail(still.pixels)))
+            keep_alive()
+    except UnreadableImage as error:  # What came before the damage still counts.
+        return Segment(found, str(error))
+    return Segment(found)

@@ -1,1 +1,4 @@
-"""Ranks a library by a picture, words and marks, in either index. Others use ``similar``."""
+"""What a search asks (``search``, ``conditions``, ``fields``), and its answer (``searcher``).
+
+``saved`` keeps searches in the library.
+"""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from imagehash_app.hashing import METHODS
-from imagehash_app.library.search.by_picture import PictureQuery
+from imagehash_app.library.search.by_picture import ExampleSearch
 from imagehash_app.library.search.candidates import Candidates
 from imagehash_app.library.search.snapshot import Snapshot
 from imagehash_app.matching.feedback import relevance, spread
@@ -41,8 +41,8 @@ class MarkedSearch:
     ) -> None:
         self._db = db
         self._snapshot = snapshot
-        self._good = [PictureQuery(db, snapshot, example) for example in good]
-        self._bad = [PictureQuery(db, snapshot, example) for example in bad]
+        self._good = [ExampleSearch(db, snapshot, example) for example in good]
+        self._bad = [ExampleSearch(db, snapshot, example) for example in bad]
         self._ruled_out = ruled_out(db, bad)
 
     def rank(self, top: int, mask: np.ndarray | None) -> Candidates:

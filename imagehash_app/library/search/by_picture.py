@@ -16,7 +16,7 @@ REFINED_ROWS = 500
 """How many of the best rows have their vectors read, to order their ties."""
 
 
-class PictureQuery:
+class ExampleSearch:
     """One example, within one read transaction. A mask marks the snapshot's rows to consider."""
 
     def __init__(self, db: Connection, snapshot: Snapshot, example: Example) -> None:

@@ -11,7 +11,7 @@ from imagehash_app.hashing.signs import agreement
 from imagehash_app.library.indexes import GOOD_COSINE
 from imagehash_app.library.models.encoder import WordsEncoder
 from imagehash_app.library.search.by_marks import SHORTLISTING_EXAMPLES, background_rows, ruled_out
-from imagehash_app.library.search.by_picture import PictureQuery
+from imagehash_app.library.search.by_picture import ExampleSearch
 from imagehash_app.library.search.candidates import Candidates
 from imagehash_app.library.search.snapshot import Snapshot
 from imagehash_app.matching.feedback import relevance
@@ -145,8 +145,8 @@ class _Likeness:
 
     def __init__(self, db: Connection, guides: Guides) -> None:
         self._db, self._snapshot = db, guides.snapshot
-        self._good = [PictureQuery(db, guides.snapshot, example) for example in guides.good]
-        self._bad = [PictureQuery(db, guides.snapshot, example) for example in guides.bad]
+        self._good = [ExampleSearch(db, guides.snapshot, example) for example in guides.good]
+        self._bad = [ExampleSearch(db, guides.snapshot, example) for example in guides.bad]
 
     def nearest(self, allowed: np.ndarray | None) -> np.ndarray:
         centres = [*self._good[:1], *self._good[1:][-SHORTLISTING_EXAMPLES:]]

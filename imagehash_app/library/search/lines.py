@@ -4,29 +4,19 @@ The texts are kept as folded UTF-8, with a bit for each byte that tells whether 
 end there. Nothing is put between the words, so "tahoe" and "laketahoe" both find "LakeTahoe".
 """
 
-import re
 import unicodedata
 from functools import cache
 
 import numpy as np
 
+from imagehash_app.text import unaccented
+
 END = "\0"
 
-# Latin, Greek and Cyrillic accents, then Hebrew and Arabic vowel points, then emoji styles. The
-# marks of other scripts make different words.
-_ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u065f\ufe0e\ufe0f]")
-# Unicode does not take these apart.
-_PLAIN = dict(zip("øØłŁđĐı\u2018\u2019“”", "oOlLdDi''\"\"", strict=True))
-_PLAIN |= {"ß": "ss", "ẞ": "SS", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
-_NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")
 # Korean has spaces, but joins particles and compounds to its words.
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HANGUL", "THAI", "LAO", "KHMER", "MYAN")
 
 _APART, _DIGIT, _CAPITAL, _LETTER = range(4)
-
-
-def folded(text: str) -> str:
-    return _plain(text).casefold()
 
 
 class Lines:
@@ -53,7 +43,7 @@ class Lines:
 
 class _Block:
     def __init__(self, joined: bytes, first_line: int) -> None:
-        text = _plain(joined.decode(errors="replace"))
+        text = unaccented(joined.decode(errors="replace"))
         self._first_line = first_line
         self._bytes = np.frombuffer(text.casefold().encode(), np.uint8)
         self._counts = np.bincount(self._bytes, minlength=256)
@@ -82,14 +72,6 @@ class _Block:
             return np.searchsorted(self._ends, starts)
         lengths = np.diff(self._ends, prepend=-1)  # For so many, a table is quicker.
         return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths).take(starts)
-
-
-def _plain(text: str) -> str:
-    """Without accents. ``casefold`` keeps the length of the result."""
-    if text.isascii():
-        return text
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", _NOT_PLAIN.sub(lambda match: _PLAIN[match[0]], bare))
 
 
 def _word_edges(text: str) -> np.ndarray:

@@ -5,10 +5,11 @@ import threading
 import numpy as np
 
 from imagehash_app.library.labels.sources import read_sources
-from imagehash_app.library.search.lines import END, Lines, folded
+from imagehash_app.library.search.lines import END, Lines
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import folders, former_folders, settings, texts
 from imagehash_app.store.connections import Connection
+from imagehash_app.text import folded
 
 MAX_WORDS = 32
 MAX_LENGTH = 1000

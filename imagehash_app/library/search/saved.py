@@ -1,29 +1,27 @@
 """Saving searches under names, and remembering the one at which the window was left."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.collections.names import find_collection
-from imagehash_app.library.labels.names import Spelling, folded
+from imagehash_app.library.labels.names import Spelling
 from imagehash_app.library.paths import ids_under
-from imagehash_app.library.search.saved_form import (
-    Search,
-    SearchPicture,
-    filters_in,
-    packed,
-    unpacked,
-)
+from imagehash_app.library.search.conditions import Condition
+from imagehash_app.library.search.saved_form import condition_in, packed, unpacked
+from imagehash_app.library.search.search import Mark, Query, Search
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.records import Filters
 from imagehash_app.store import frames, images, labels, saved_searches, settings
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.saved_searches import LEFT_OFF, StoredSearch
+from imagehash_app.text import identity
 
 MAX_NAME_LENGTH = 200
 
 Gone = dict[str, Any]
-"""The folder, label or collection that is no longer in the library, by its name in ``Filters``."""
+"""The folder, label or collection that is no longer in the library, by its field."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class SavedSearch:
     words: str
     picture: str | None
     marks: int
-    filters: Filters
+    condition: Condition
     gone: Gone
 
 
@@ -51,7 +49,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Opened:
-    """A search that can be asked now: what has ``gone`` is left out of its filters."""
+    """A search that can be asked now: what has ``gone`` is left out of its condition."""
 
     search: Search
     gone: Gone
@@ -75,7 +73,7 @@ class Searches:
     def all(self) -> list[SavedSearch]:
         with self._store.read() as db:
             found = [_summary(db, *each) for each in saved_searches.named(db).items()]
-        return sorted(found, key=lambda each: folded(each.name))
+        return sorted(found, key=lambda each: identity(each.name))
 
     def open(self, search_id: int) -> Opened:
         with self._store.read() as db:
@@ -107,8 +105,8 @@ class Searches:
 
     def leave_off(self, search: Search, place: Place) -> None:
         """Nobody asked for its picture to be kept, so only the small working copy is."""
-        picture = search.picture and replace(search.picture, source=None)
-        stored = packed(None, replace(search, picture=picture))
+        query = _with_whole(search.query, lambda whole: replace(whole, source=None))
+        stored = packed(None, replace(search, query=query))
         stored.question["place"] = asdict(place)
         is_at_start = (search, place) == (Search(), Place())
         with self._store.read() as db:
@@ -133,8 +131,8 @@ def _tidy(name: str) -> str:
 
 
 def _id_of(db: Connection, name: str) -> int | None:
-    known = {folded(each.name or ""): id_ for id_, each in saved_searches.named(db).items()}
-    return known.get(folded(name))
+    known = {identity(each.name or ""): id_ for id_, each in saved_searches.named(db).items()}
+    return known.get(identity(name))
 
 
 def _require(db: Connection, search_id: int) -> StoredSearch:
@@ -152,37 +150,41 @@ def _put(db: Connection, search_id: int | None, new: StoredSearch) -> Version:
 
 
 def _summary(db: Connection, search_id: int, stored: StoredSearch) -> SavedSearch:
-    question, filters = stored.question, filters_in(stored)
+    question, condition = stored.question, condition_in(stored)
     picture = question["part"] or question["picture"]
     asked = question["words"], picture and picture["name"], len(question["marks"])
-    return SavedSearch(search_id, stored.name or "", *asked, filters, _gone(db, filters))
+    return SavedSearch(search_id, stored.name or "", *asked, condition, _gone(db, condition))
 
 
-def _gone(db: Connection, filters: Filters) -> Gone:
-    gone: Gone = {}
-    if filters.folder and not ids_under(db, filters.folder):
-        gone["folder"] = filters.folder
-    if filters.label and not labels.is_in_use(db, Spelling(db).of(filters.label)):
-        gone["label"] = filters.label
-    if filters.collection and not find_collection(db, filters.collection):
-        gone["collection"] = filters.collection
-    return gone
+def _gone(db: Connection, condition: Condition) -> Gone:
+    is_there = {
+        "folder": lambda folder: ids_under(db, folder),
+        "label": lambda label: labels.is_in_use(db, Spelling(db).of(label)),
+        "collection": lambda name: find_collection(db, name),
+    }
+    scopes = condition.values().items()
+    return {name: value for name, value in scopes if name in is_there and not is_there[name](value)}
 
 
 def _opened(db: Connection, stored: StoredSearch) -> Opened:
     search = unpacked(stored)
-    gone = _gone(db, search.filters)
-    lifted: Gone = dict.fromkeys(gone)
+    gone = _gone(db, search.condition)
     search = replace(
         search,
-        picture=search.picture and _found_again(db, search.picture),
-        marks=[(_found_again(db, picture), good) for picture, good in search.marks],
-        filters=replace(search.filters, **lifted),
+        query=_with_whole(search.query, partial(_found_again, db)),
+        marks=tuple(Mark(_found_again(db, mark.query), mark.good) for mark in search.marks),
+        condition=search.condition.with_values(**dict.fromkeys(gone)),
     )
     return Opened(search, gone, Place(**stored.question.get("place", {})))
 
 
-def _found_again(db: Connection, picture: SearchPicture) -> SearchPicture:
+def _with_whole(query: Query | None, change: Callable[[Query], Query]) -> Query | None:
+    if query and query.cut_from:
+        return replace(query, cut_from=change(query.cut_from))
+    return query and change(query)
+
+
+def _found_again(db: Connection, picture: Query) -> Query:
     """A picture that was a library's image is so again, wherever its content is now. One from
     outside stays an outsider, whose copies in the library are all worth finding."""
     example = picture.example

@@ -1,46 +1,20 @@
-"""All that a search asks, and its stored form: JSON, and the bytes of ordinary image files."""
+"""A search as it is stored: JSON, and the bytes of ordinary image files."""
 
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from datetime import date
 from pathlib import Path
-from typing import Any, get_args, get_type_hints
+from typing import Any
 
 from PIL import Image
 
-from imagehash_app.imaging.decode import decode, normalise
-from imagehash_app.library.images.examples import DETAIL_SIZE, Origin
-from imagehash_app.records import LOOK, NO_FILTERS, Example, Filters, Order
+from imagehash_app.imaging.decode import DETAIL_SIZE, decode, normalise
+from imagehash_app.library.search.conditions import And, Condition, Is, Not, Or, all_of
+from imagehash_app.library.search.fields import FIELDS
+from imagehash_app.library.search.search import Mark, Query, Search
+from imagehash_app.records import Example, Origin
 from imagehash_app.store.saved_searches import StoredSearch
 
-_PLAIN_FIELDS = ("words", "by", "wants_copies", "by_date", "order", "box")
-_FILTER_TYPES = {name: get_args(hint) for name, hint in get_type_hints(Filters).items()}
-
-
-@dataclass(frozen=True, eq=False)
-class SearchPicture:
-    name: str
-    example: Example
-    source: Origin | None = None
-    """The picture in detail, for cutting parts and for telling copies from look-alikes."""
-
-
-@dataclass(frozen=True)
-class Search:
-    words: str = ""
-    picture: SearchPicture | None = None
-    part: SearchPicture | None = None
-    """What is searched for in place of the whole ``picture``."""
-    box: Sequence[float] | None = None
-    """The part's left, top, width and height, in fractions of the picture."""
-    marks: Sequence[tuple[SearchPicture, bool]] = ()
-    """Each with whether it is a good example."""
-    filters: Filters = NO_FILTERS
-    by: str = LOOK
-    wants_copies: bool = False
-    by_date: bool = False
-    order: Order = "date"
+_PLAIN_FIELDS = ("words", "by", "wants_copies", "by_date", "order")
+_BRANCHES = {"and": And, "or": Or, "not": Not}
 
 
 def packed(name: str | None, search: Search) -> StoredSearch:
@@ -50,10 +24,10 @@ def packed(name: str | None, search: Search) -> StoredSearch:
         files.append(file)
         return len(files) - 1
 
-    def entry(picture: SearchPicture) -> dict[str, Any]:
-        example, detail = picture.example, _file_of(picture.source)
+    def entry(query: Query, source: Origin | None = None) -> dict[str, Any]:
+        example, detail = query.example, _file_of(source)
         return {
-            "name": picture.name,
+            "name": query.name,
             "digest": example.digest and example.digest.hex(),
             "path": example.path and str(example.path),
             "image_id": example.image_id,
@@ -61,11 +35,13 @@ def packed(name: str | None, search: Search) -> StoredSearch:
             "source": None if detail is None else place_of(detail),
         }
 
+    query = search.query
     question = {field: getattr(search, field) for field in _PLAIN_FIELDS} | {
-        "filters": _filters_as_json(search.filters),
-        "picture": search.picture and entry(search.picture),
-        "part": search.part and entry(search.part),
-        "marks": [entry(picture) | {"good": good} for picture, good in search.marks],
+        "condition": _as_json(search.condition),
+        "picture": query and entry(query.whole, query.whole.source),
+        "part": entry(query) if query and query.cut_from else None,
+        "box": list(query.part) if query and query.part else None,
+        "marks": [entry(mark.query) | {"good": mark.good} for mark in search.marks],
     }
     return StoredSearch(name, question, tuple(files))
 
@@ -73,7 +49,7 @@ def packed(name: str | None, search: Search) -> StoredSearch:
 def unpacked(stored: StoredSearch) -> Search:
     question, files = stored.question, stored.pictures
 
-    def picture(entry: dict[str, Any]) -> SearchPicture:
+    def picture(entry: dict[str, Any]) -> Query:
         digest, path = entry["digest"], entry["path"]
         pixels = _pixels(files[entry["pixels"]])
         source: Origin | None = None
@@ -82,35 +58,37 @@ def unpacked(stored: StoredSearch) -> Search:
         example = Example(
             pixels, digest and bytes.fromhex(digest), path and Path(path), entry["image_id"]
         )
-        return SearchPicture(entry["name"], example, source)
+        return Query(example, entry["name"], source)
 
+    query = question["picture"] and picture(question["picture"])
+    if question["part"]:
+        part = picture(question["part"])
+        query = Query(part.example, part.name, query.source, query, tuple(question["box"]))
     return Search(
-        picture=question["picture"] and picture(question["picture"]),
-        part=question["part"] and picture(question["part"]),
-        marks=tuple((picture(entry), entry["good"]) for entry in question["marks"]),
-        filters=filters_in(stored),
+        query=query,
+        marks=tuple(Mark(picture(entry), entry["good"]) for entry in question["marks"]),
+        condition=condition_in(stored),
         **{field: question[field] for field in _PLAIN_FIELDS if field in question},
     )
 
 
-def filters_in(stored: StoredSearch) -> Filters:
-    given = stored.question["filters"]
-    return Filters(**{name: _filter_value(name, value) for name, value in given.items()})
+def condition_in(stored: StoredSearch) -> Condition:
+    return all_of(_from_json(stored.question["condition"]))
 
 
-def _filters_as_json(filters: Filters) -> dict[str, Any]:
-    values = {field.name: getattr(filters, field.name) for field in fields(filters)}
-    return {
-        name: str(value) if isinstance(value, Path | date) else value
-        for name, value in values.items()
-        if value is not None
-    }
+def _as_json(condition: Any) -> dict[str, Any]:
+    if isinstance(condition, Is):
+        value = condition.wanted
+        return {"field": condition.field, "value": value if isinstance(value, int) else str(value)}
+    return {type(condition).__name__.lower(): [*map(_as_json, condition.parts)]}
 
 
-def _filter_value(name: str, value: Any) -> Any:
-    if Path in _FILTER_TYPES[name]:
-        return Path(value)
-    return date.fromisoformat(value) if date in _FILTER_TYPES[name] else value
+def _from_json(node: dict[str, Any]) -> Condition:
+    if field := FIELDS.get(node.get("field", "")):
+        value = node["value"]
+        return Is(field.name, field.kind.parse(value) if isinstance(value, str) else value)
+    ((branch, parts),) = node.items()
+    return _BRANCHES[branch](tuple(map(_from_json, parts)))
 
 
 def _file_of(source: Origin | None) -> bytes | None:

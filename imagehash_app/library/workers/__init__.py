@@ -1,6 +1,6 @@
 """Worker processes, so that a decoder that crashes or hangs costs one file.
 
-Others use ``pool``, ``reader`` with its ``tasks``, ``pictures``, ``model_worker`` and ``cluster``.
+Others use ``pools``, ``reader`` with its ``tasks`` and ``steps``, ``pictures`` and ``cluster``.
 """
 
 WORKER_FLAG = "--internal-worker"

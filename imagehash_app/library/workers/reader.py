@@ -1,13 +1,16 @@
 """Keeps the workers fed with files, so that a crash or a hang costs only the file at fault."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, wait
 from dataclasses import replace
-from typing import Self
+from functools import partial
+from itertools import islice
+from typing import Any, Self
 
 from imagehash_app.descriptors import descriptor_named
 from imagehash_app.library.workers.pool import WorkerCrashed, WorkerPool
-from imagehash_app.library.workers.tasks import Failed, Outcome, Read, Task, TooLarge, read_files
+from imagehash_app.library.workers.tasks import Failed, Task, TooLarge, read_files
+from imagehash_app.progress import Progress, ProgressCallback
 
 BATCH_FILES = 16
 BATCH_BYTES = 8 << 20
@@ -15,22 +18,26 @@ FILES_IN_FLIGHT = 1024
 # A pretrained model is a hundred times slower, and a kill should lose seconds of its work.
 SLOW_BATCH_FILES = 4
 SLOW_FILES_IN_FLIGHT = 128
-FILES_PER_STRETCH = 32
 LARGE_IMAGE_SECONDS = 600
 COLLECT_SECONDS = 0.1
 
 
 class Reader:
-    """Owns its executor. Leaving the ``with`` block stops whatever is still running."""
+    """Runs ``work`` on batches of tasks. It owns its executor: leaving the ``with`` block stops
+    whatever is still running."""
 
-    def __init__(self, executor: Executor, descriptor: str) -> None:
-        self._executor = executor
-        is_slow = descriptor_named(descriptor).pretrained is not None
+    def __init__(self, executor: Executor, work: Callable[..., list[Any]], is_slow: bool) -> None:
+        self._executor, self._work = executor, work
         self._batch_files = SLOW_BATCH_FILES if is_slow else BATCH_FILES
         self._files_in_flight = SLOW_FILES_IN_FLIGHT if is_slow else FILES_IN_FLIGHT
         self._one_at_a_time = WorkerPool(1, timeout=LARGE_IMAGE_SECONDS)
-        self._descriptor = descriptor
-        self._running: dict[Future[list[Outcome]], list[Task]] = {}
+        self._running: dict[Future[list[Any]], list[Task]] = {}
+
+    @classmethod
+    def of_files(cls, executor: Executor, descriptor: str) -> Self:
+        """Its outcomes are those of ``read_files``."""
+        is_slow = descriptor_named(descriptor).pretrained is not None
+        return cls(executor, partial(read_files, descriptor=descriptor), is_slow)
 
     def __enter__(self) -> Self:
         return self
@@ -46,22 +53,24 @@ class Reader:
     @property
     def room(self) -> int:
         """How many more files to submit now. Bounding them keeps memory flat."""
-        return max(0, self._wanted - sum(map(len, self._running.values())))
+        wanted = max(self._files_in_flight, getattr(self._executor, "files_in_flight", 0))
+        return max(0, wanted - sum(task.load for each in self._running.values() for task in each))
 
-    @property
-    def stretches_in_flight(self) -> int:
-        """How many stretches of video keep the workers busy."""
-        return self._wanted // FILES_PER_STRETCH
-
-    @property
-    def _wanted(self) -> int:
-        return max(self._files_in_flight, getattr(self._executor, "files_in_flight", 0))
+    def read_all(
+        self, tasks: Sequence[Task], stage: str, progress: ProgressCallback
+    ) -> Iterator[tuple[Task, Any]]:
+        waiting, done = iter(tasks), 0
+        while done < len(tasks):
+            progress(Progress(stage, done, len(tasks)))
+            self.submit(islice(waiting, self.room))
+            yield from (finished := self.collect())
+            done += len(finished)
 
     def submit(self, tasks: Iterable[Task]) -> None:
         for batch in _batches(tasks, self._batch_files):
             self._start(batch)
 
-    def collect(self, patience: float = COLLECT_SECONDS) -> list[tuple[Task, Read | Failed]]:
+    def collect(self, patience: float = COLLECT_SECONDS) -> list[tuple[Any, Any]]:
         done = wait(self._running, timeout=patience).done
         finished = []
         for future in [future for future in self._running if future in done]:
@@ -74,9 +83,9 @@ class Reader:
 
     def _start(self, batch: list[Task]) -> None:
         executor = self._one_at_a_time if batch[0].allow_large else self._executor
-        self._running[executor.submit(read_files, batch, self._descriptor)] = batch
+        self._running[executor.submit(self._work, batch)] = batch
 
-    def _outcomes(self, future: Future[list[Outcome]]) -> list[tuple[Task, Outcome]]:
+    def _outcomes(self, future: Future[list[Any]]) -> list[tuple[Task, Any]]:
         batch = self._running.pop(future)
         try:
             return list(zip(batch, future.result(), strict=True))
@@ -93,8 +102,8 @@ def _batches(tasks: Iterable[Task], most_files: int) -> Iterator[list[Task]]:
     batch: list[Task] = []
     for task in tasks:
         batch.append(task)
-        size = sum(each.size for each in batch if each.time is None)
-        if task.stretch or len(batch) == most_files or size >= BATCH_BYTES:
+        load, size = sum(each.load for each in batch), sum(each.bytes_read for each in batch)
+        if load >= most_files or size >= BATCH_BYTES:
             yield batch
             batch = []
     if batch:

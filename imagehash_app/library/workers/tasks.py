@@ -1,17 +1,16 @@
 """The worker task of indexing: files in; digests, vectors and thumbnails out."""
 
-import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
 from imagehash_app.descriptors import DESCRIPTORS
-from imagehash_app.errors import UnreadableImage
+from imagehash_app.errors import AppError, UnreadableImage
 from imagehash_app.imaging import video
 from imagehash_app.imaging.decode import WORKING_SIZE, LargeImage, Picture, decode
 from imagehash_app.imaging.formats import is_video_name
@@ -25,16 +24,15 @@ from imagehash_app.imaging.metadata.annotations import (
 )
 from imagehash_app.imaging.metadata.sidecars import XMP_SUFFIX, sidecar_names
 from imagehash_app.imaging.palette import palette_of
-from imagehash_app.imaging.walk import Stamp, file_stamp
-from imagehash_app.library.workers.child import keep_alive
+from imagehash_app.imaging.walk import file_stamp
 from imagehash_app.library.workers.pictures import (
     as_thumbnail,
     digest_of,
-    has_stamp,
     kept_alive,
     open_local,
     reason_for,
 )
+from imagehash_app.library.workers.process import WorkerCrashed
 
 
 @dataclass(frozen=True)
@@ -48,14 +46,16 @@ class Task:
     allow_large: bool = False
     is_suspect: bool = False
     sidecars: bytes = b""
-    stand_in: bytes = b""
-    """A thumbnail to describe in place of the file."""
-    time: float | None = None
-    """Asks for one frame of a video."""
-    stretch: tuple[float, float, float] | None = None
-    """Asks for the representative frames from a start to an end, of a video of some duration."""
-    stamp: Stamp = (0, None)
-    """Either of those is read only if the file still has this size and mtime."""
+    metadata_only: bool = False
+
+    @property
+    def load(self) -> int:
+        """Its cost, counted in pictures."""
+        return 1
+
+    @property
+    def bytes_read(self) -> int:
+        return 0 if self.metadata_only else self.size
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +64,6 @@ class Poster(Picture):
 
     time: float = 0
     duration: float = 0
-
-
-@dataclass(frozen=True, eq=False)
-class DescribedFrame:
-    time: float
-    vector: np.ndarray
-    thumbnail: bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +94,6 @@ class Read:
     stamp: tuple[int, int]
     described: Described | None
     metadata: Metadata
-    frames: tuple[DescribedFrame, ...] = ()
-    """Of a stretch. There is a ``problem`` if it could not be read to its end."""
-    problem: str | None = None
 
 
 @dataclass(frozen=True)
@@ -122,102 +112,77 @@ class TooLarge:
 
 Outcome = Read | Failed | TooLarge
 
-_OUT_OF_MEMORY = Failed("There is not enough memory to read it.", try_again=True)
+CHANGED = Failed(None, try_again=True)
+"""The file has vanished, or is no longer the one that was asked for."""
+
+_Result = TypeVar("_Result")
+
+
+def guarded(work: Callable[..., _Result], *arguments: Any) -> _Result | Failed | TooLarge:
+    """Do some work on one file. Only what is no fault of the file is raised."""
+    try:
+        return work(*arguments)
+    except LargeImage:
+        return TooLarge()
+    except UnreadableImage as error:
+        return Failed(str(error), try_again=False)
+    except MemoryError:
+        return Failed("There is not enough memory to read it.", try_again=True)
+    except FileNotFoundError:
+        return CHANGED
+    except OSError as error:
+        return Failed(reason_for(error), try_again=True)
+    except (AppError, ImportError, WorkerCrashed):
+        raise
+    except Exception as error:
+        return Failed(f"Reading it failed unexpectedly: {error!r:.200}", try_again=False)
 
 
 def read_files(tasks: list[Task], descriptor: str) -> list[Outcome]:
-    opened = [_open(task, descriptor) for task in tasks]
-    described = iter(_describe([picture for _, picture in opened if picture], descriptor))
-    return [
-        _completed(outcome, next(described)) if picture else outcome for outcome, picture in opened
-    ]
+    """Each step is taken for all the pictures, while the processor's caches hold its code and
+    tables. That saves an eighth of a small photo's time."""
+    opened = [guarded(_open, task) for task in tasks]
+    pictures = [each[1] for each in opened if isinstance(each, tuple) and each[1]]
+    steps = (palette_of, DESCRIPTORS[descriptor].describe, as_thumbnail)
+    results = zip(
+        *([guarded(step, each.pixels) for each in pictures] for step in steps), strict=True
+    )
+    return [_completed(*each, results) if isinstance(each, tuple) else each for each in opened]
 
 
-def _completed(read: Outcome, described: Described | None) -> Outcome:
-    assert isinstance(read, Read)
-    return replace(read, described=described) if described else _OUT_OF_MEMORY
+def _completed(read: Read, picture: Picture | None, results: Iterator[tuple[Any, ...]]) -> Outcome:
+    if picture is None:
+        return read
+    parts = next(results)
+    failures = [each for each in parts if isinstance(each, Failed)]
+    return failures[0] if failures else replace(read, described=_described(picture, *parts))
 
 
-def _open(task: Task, descriptor: str) -> tuple[Outcome, Picture | None]:
-    """All that needs the file. A picture comes only with a ``Read``, which it is to complete."""
-    try:
-        if task.stand_in:
-            return Read(b"", (0, 0), None, Metadata()), _decode(io.BytesIO(task.stand_in), task)
-        with open_local(task.path) as file:
-            stamp = file_stamp(os.fstat(file.fileno()))
-            if task.stretch or task.time is not None:
-                return _read_in_video(file, task, descriptor)
-            picture = None if task.digest_only else _decode(file, task)
-            digest = digest_of(file)
-            metadata = read_metadata(
-                file, task.path, task.sidecars, picture.annotations if picture else None
-            )
-            if file_stamp(os.fstat(file.fileno())) != stamp:
-                return Failed(None, try_again=True), None
-            return Read(digest, stamp, None, metadata), picture
-    except LargeImage:
-        return TooLarge(), None
-    except UnreadableImage as error:
-        return Failed(str(error), try_again=False), None
-    except MemoryError:
-        return _OUT_OF_MEMORY, None
-    except FileNotFoundError:
-        return Failed(None, try_again=True), None
-    except OSError as error:
-        return Failed(reason_for(error), try_again=True), None
+def _open(task: Task) -> tuple[Read, Picture | None] | Failed:
+    """All that needs the file. The picture is to complete the ``Read``."""
+    with open_local(task.path) as file:
+        stamp = file_stamp(os.fstat(file.fileno()))
+        picture = None if task.digest_only or task.metadata_only else decode_file(file, task)
+        digest = b"" if task.metadata_only else digest_of(file)
+        embedded = picture.annotations if picture else None
+        read = Read(digest, stamp, None, read_metadata(file, task.path, task.sidecars, embedded))
+        return (read, picture) if file_stamp(os.fstat(file.fileno())) == stamp else CHANGED
 
 
-def _decode(file: BinaryIO, task: Task) -> Picture:
-    if task.stand_in or not is_video_name(task.path.decode("latin-1")):
-        return decode(file, allow_large=task.allow_large)
+def decode_file(file: BinaryIO, task: Task, longest_side: int = WORKING_SIZE) -> Picture:
+    """A picture, or a video's poster."""
+    if not is_video_name(task.path.decode("latin-1")):
+        return decode(file, longest_side, task.allow_large)
     if not file.seek(0, os.SEEK_END):
         raise UnreadableImage("The file is empty.")
     file.seek(0)
     if not video.is_video(file):
         with suppress(UnreadableImage):  # The web is full of GIFs with a video's suffix.
-            return decode(file, allow_large=task.allow_large)
+            return decode(file, longest_side, task.allow_large)
     file = kept_alive(file)
     clip, still = video.probe(file), video.poster(file)
     facts = clip.width, clip.height, clip.format, clip.taken, clip.camera, clip.damaged
     return Poster(still.pixels, *facts, time=still.time, duration=clip.duration)
-
-
-def _read_in_video(file: BinaryIO, task: Task, descriptor: str) -> tuple[Outcome, Picture | None]:
-    if not has_stamp(file, task.stamp):
-        return Failed(None, try_again=True), None
-    read, picture = Read(b"", (0, 0), None, Metadata()), None
-    if task.stretch:
-        read = _with_frames(
-            read, video.representative_frames(kept_alive(file), *task.stretch), descriptor
-        )
-    elif task.time is not None:
-        pixels = video.frame_at(kept_alive(file), task.time, WORKING_SIZE).pixels
-        picture = Picture(pixels, *pixels.size, "", None, "")
-    return (read, picture) if has_stamp(file, task.stamp) else (Failed(None, try_again=True), None)
-
-
-def _with_frames(read: Read, stills: Iterator[video.Still], descriptor: str) -> Read:
-    frames, problem = [], None
-    try:
-        for still in stills:
-            vector = DESCRIPTORS[descriptor].describe(still.pixels).astype(np.float16)
-            frames.append(DescribedFrame(still.time, vector, as_thumbnail(still.pixels)))
-            keep_alive()
-    except UnreadableImage as error:  # What came before the damage still counts.
-        problem = str(error)
-    return replace(read, frames=tuple(frames), problem=problem)
-
-
-def _describe(pictures: list[Picture], descriptor: str) -> Sequence[Described | None]:
-    """Each step is taken for all the pictures, while the processor's caches hold its code and
-    tables. That saves an eighth of a small photo's time. None is for want of memory."""
-    try:
-        palettes = [palette_of(each.pixels) for each in pictures]
-        vectors = [DESCRIPTORS[descriptor].describe(each.pixels) for each in pictures]
-        thumbnails = [as_thumbnail(each.pixels) for each in pictures]
-    except MemoryError:
-        return [None] * len(pictures)
-    return list(map(_described, pictures, palettes, vectors, thumbnails))
 
 
 def _described(picture: Picture, palette: bytes, vector: np.ndarray, thumbnail: bytes) -> Described:

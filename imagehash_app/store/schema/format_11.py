@@ -1,4 +1,7 @@
-"""Format 11: the user's work as changes on top of what is derived, and a record of the trash."""
+"""Format 11: the user's work as changes on top of what is derived, a record of the trash, and
+the ledger of passes."""
+
+import json
 
 _DUPLICATES = """
 -- What was remembered under the old rules is not trusted.
@@ -137,6 +140,73 @@ INSERT OR REPLACE INTO settings SELECT 'followed_up_to', coalesce(max(id), 0) FR
 INSERT OR REPLACE INTO settings VALUES ('work_revision', 0);
 """
 
+_LEDGER = """
+CREATE TABLE ledger (
+    content_id INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE,
+    part INTEGER NOT NULL,  -- 0, or the second at which a segment of a video starts.
+    pass TEXT NOT NULL,
+    version TEXT NOT NULL,
+    outcome TEXT NOT NULL,  -- 'done', 'again' or 'failed'.
+    reason TEXT,
+    PRIMARY KEY (content_id, part, pass)
+) WITHOUT ROWID;
+CREATE INDEX ledger_unfinished ON ledger (pass) WHERE outcome != 'done';
+
+-- The table coverage also counts the images that each pass has done, under 'pass/version'.
+CREATE TRIGGER pass_covers AFTER INSERT ON ledger WHEN new.outcome = 'done'
+BEGIN INSERT INTO coverage
+    SELECT new.pass || '/' || new.version, count(*) FROM images WHERE content_id = new.content_id
+    ON CONFLICT (descriptor_key) DO UPDATE SET images = images + excluded.images; END;
+CREATE TRIGGER pass_uncovers AFTER DELETE ON ledger WHEN old.outcome = 'done'
+BEGIN UPDATE coverage
+    SET images = images - (SELECT count(*) FROM images WHERE content_id = old.content_id)
+    WHERE descriptor_key = old.pass || '/' || old.version; END;
+
+DROP INDEX unreached_fingerprints;
+DELETE FROM fingerprints WHERE codes = x'';
+INSERT INTO ledger
+    SELECT content_id, 0, 'copies', '1', 'done', NULL FROM fingerprints
+    UNION ALL SELECT content_id, 0, 'redraw', '1', 'again', NULL FROM outdated
+    UNION ALL SELECT id, 0, 'colours', '1', 'again', NULL FROM contents WHERE colour NOT NULL
+    UNION ALL SELECT video_id, CAST(start AS INTEGER), 'videos', '1', 'again', NULL
+    FROM stretches;
+DROP TABLE outdated;
+DROP TABLE stretches;
+INSERT INTO settings SELECT value, 'on' FROM settings WHERE name = 'subjects' AND value = 'paused';
+UPDATE settings SET value = 'on' WHERE name = 'subjects' AND value = 'paused';
+DELETE FROM settings WHERE name = 'palettes_tried';
+
+-- A vector is now stored together with its codes. One that lacks them is made again.
+DELETE FROM vectors WHERE EXISTS (
+    SELECT 1 FROM (SELECT value AS ids FROM settings WHERE name GLOB 'published*')
+    CROSS JOIN json_each(ids) AS published
+    CROSS JOIN models ON models.id = published.value
+    WHERE models.descriptor_key = vectors.descriptor_key
+    AND NOT EXISTS (SELECT 1 FROM codes
+        WHERE model_id = models.id AND view = 0 AND codes.content_id = vectors.content_id)
+);
+""" + "".join(
+    f"""CREATE TRIGGER passed_{name} AFTER {event} ON files
+    WHEN {row}.content_id NOT NULL AND {row}.problem IS NULL
+    BEGIN UPDATE coverage SET images = images {step} WHERE descriptor_key IN (
+        SELECT pass || '/' || version FROM ledger
+        WHERE content_id = {row}.content_id AND outcome = 'done'); END;\n"""
+    for name, event, row, step in (
+        ("inserted", "INSERT", "new", "+ 1"),
+        ("arrived", "UPDATE OF content_id, problem", "new", "+ 1"),
+        ("left", "UPDATE OF content_id, problem", "old", "- 1"),
+        ("deleted", "DELETE", "old", "- 1"),
+    )
+)
+
+_SEARCHES = """
+-- A saved search's flat filters become a tree of conditions.
+UPDATE saved_searches SET question = with_condition(question);
+
+-- Names are sorted by the same folding that searches use.
+UPDATE files SET name_key = name_key(name) WHERE name_key != name_key(name);
+"""
+
 _WORK_TABLES = (
     *("own_labels", "removed_labels", "rejected_suggestions", "label_renames", "collections"),
     *("collected", "saved_searches", "not_duplicates", "former_folders"),
@@ -147,6 +217,8 @@ SCRIPT = (
     _DUPLICATES
     + _LABELS.format(*map(_is_left_alone, ("folders.label", "keywords.label")))
     + _WORK
+    + _LEDGER
+    + _SEARCHES
     + "".join(
         f"""CREATE TRIGGER {table}_{event} AFTER {event} ON {table}
         BEGIN UPDATE settings SET value = value + 1 WHERE name = 'work_revision'; END;\n"""
@@ -154,3 +226,9 @@ SCRIPT = (
         for event in ("insert", "update", "delete")
     )
 )
+
+
+def with_condition(question: str) -> str:
+    parts = json.loads(question)
+    leaves = [{"field": name, "value": value} for name, value in parts.pop("filters").items()]
+    return json.dumps(parts | {"condition": {"and": leaves}})

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from imagehash_app.gui import state as state_module
 from imagehash_app.gui.background.jobs import Job, JobQueue, ReadLane
 from imagehash_app.gui.models.model_offer import when_available
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from tests.gui.driver import PER_KIND, settle
 
 
@@ -18,7 +18,7 @@ def fail(message):
 def test_a_slow_library_opens_in_the_background(qtbot, window, photos, tmp_path, monkeypatch):
     former, release, closed = window.state.library, threading.Event(), []
 
-    class Slow(Library):
+    class Slow(AppLibrary):
         def __init__(self, path):
             started.set()
             assert release.wait(10)
@@ -29,7 +29,7 @@ def test_a_slow_library_opens_in_the_background(qtbot, window, photos, tmp_path,
             super().close()
 
     started = threading.Event()
-    monkeypatch.setattr(state_module, "Library", Slow)
+    monkeypatch.setattr(state_module, "AppLibrary", Slow)
     window.libraries.open(tmp_path / "given-up.db")
     assert started.wait(10)
     window.libraries.open(tmp_path / "wanted.db")
@@ -50,10 +50,10 @@ def test_polling_and_checking_weights_stay_off_the_gui_thread(qtbot, window, mon
         return lambda: threads.append(threading.current_thread()) or read()
 
     monkeypatch.setattr(library, "revision", noting(revision))
-    with Library(library.path) as other:
+    with AppLibrary(library.path) as other:
         other.labels.edit(other.images.ids()[:1].tolist(), add=["elsewhere"])
     qtbot.waitUntil(lambda: "elsewhere" in window.state.overview.labels)
-    when_available(window, window.state, SimpleNamespace(find=noting(Path)), ready.append)
+    when_available(window, window.state, [SimpleNamespace(find=noting(Path))], ready.append)
     qtbot.waitUntil(lambda: bool(ready))
     assert len(threads) >= 3
     assert threading.main_thread() not in threads

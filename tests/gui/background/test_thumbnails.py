@@ -19,7 +19,7 @@ from imagehash_app.gui.background.thumbnails import TileLoader, to_qimage
 from imagehash_app.gui.grid.drag import IMAGE_IDS_MIME
 from imagehash_app.gui.grid.gestures import ThumbnailGrid
 from imagehash_app.gui.wording import display_name
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 
 BOX = QSize(120, 96)
 ODD_NAME = os.fsdecode(b"caf\xe9 <i>%41#.png") if sys.platform == "linux" else "café %41#.png"
@@ -37,7 +37,7 @@ def library(tmp_path_factory):
         Image.new("RGB", (300, 200), (12 * number, 90, 30)).save(photos / name)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(home))
-        with Library(home / "library.db") as library:
+        with AppLibrary(home / "library.db") as library:
             library.index(photos)
             yield library
 

@@ -3,8 +3,8 @@ import shutil
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from imagehash_app import Library
 from imagehash_app.gui.wording import as_text, display_name
+from imagehash_app.library.app_library import AppLibrary
 from tests.gui.driver import command, settle
 from tests.gui.keys import settle_edits
 
@@ -24,7 +24,7 @@ def test_the_menu_backs_up_and_restores(qtbot, window, photos, tmp_path, monkeyp
 
 def test_a_damaged_library_is_offered_its_backup(qtbot, launch, indexed_photos, photos, tmp_path):
     path = next(photos.rglob("*.*"))
-    with Library(shutil.copy(indexed_photos[1], tmp_path / "own.db")) as library:
+    with AppLibrary(shutil.copy(indexed_photos[1], tmp_path / "own.db")) as library:
         library.labels.put(path, ["mine"])
     os.truncate(library.path, 0)
     window = launch(library=library.path)

@@ -15,7 +15,7 @@ from imagehash_app.gui.grid.drag import drag_data
 from imagehash_app.gui.libraries.tree_rows import COUNT
 from imagehash_app.gui.widgets.naming import NameDialog
 from imagehash_app.library import locations
-from imagehash_app.records import Filters
+from imagehash_app.library.search.conditions import ANYTHING, where
 from tests.gui.driver import command, drop, shown_names, urls
 from tests.gui.keys import press, settle_edits
 from tests.library.photos import edit_photo, tinted_folder
@@ -50,7 +50,7 @@ def members(window, name=NAME):
 
 
 def row_of(window, name=NAME):
-    return window.workspace.sidebar.tree.items[Filters(collection=name)]
+    return window.workspace.sidebar.tree.items[where(collection=name)]
 
 
 def tiles(window, *rows):
@@ -71,10 +71,10 @@ def opened(qtbot, window, photos):
 
 def test_a_picture_dropped_elsewhere_on_the_tree_is_searched_for(qtbot, opened, photos):
     tree = opened.workspace.sidebar.tree
-    place = tree.visualItemRect(tree.items[Filters()]).center()
+    place = tree.visualItemRect(tree.items[ANYTHING]).center()
     drop(tree.viewport(), urls(photos / "bars" / "bars-0.png"), place)
     settle_edits(qtbot, opened)
-    assert (opened.state.query.name, members(opened)) == ("bars-0.png", MEMBERS)
+    assert (opened.state.search.query.name, members(opened)) == ("bars-0.png", MEMBERS)
 
 
 def test_a_click_on_a_heading_folds_its_section_and_no_other(qtbot, opened):
@@ -84,7 +84,7 @@ def test_a_click_on_a_heading_folds_its_section_and_no_other(qtbot, opened):
     opened.state.library.collections.add("Later")
     opened.state.refresh()
     settle_edits(qtbot, opened)
-    hidden = {scope.collection for scope, item in tree.items.items() if item.isHidden()}
+    hidden = {scope.value("collection") for scope, item in tree.items.items() if item.isHidden()}
     assert (hidden, shown_names(opened)) == ({NAME, "Later"}, MEMBERS)
     qtbot.mouseClick(tree.viewport(), Qt.LeftButton, pos=heading)
     assert not any(item.isHidden() for item in tree.items.values())
@@ -107,11 +107,11 @@ def test_it_is_made_and_filled_by_commands_and_drops(qtbot, window, photos, tmp_
     settle_edits(qtbot, window)
     assert members(window) == [names[row] for row in (-1, 0, 4, 5)]
     assert window.notice.message.text().startswith("1 file could not be added")
-    assert (row_of(window).data(0, COUNT), window.state.query) == ("4", None)
+    assert (row_of(window).data(0, COUNT), window.state.search.query) == ("4", None)
 
     do(qtbot, window, *["Ctrl+Z"] * 4)
     assert news[-1] == f"Undone: New Collection “{NAME}”."
-    assert Filters(collection=NAME) not in tree.items
+    assert where(collection=NAME) not in tree.items
 
 
 def test_it_shows_in_its_own_order_which_keys_and_drags_change(qtbot, opened):
@@ -198,7 +198,7 @@ def test_a_library_of_format_7_opens_with_its_labels_decisions_and_tray(qtbot, l
     library, tree = window.state.library, window.workspace.sidebar.tree
     assert [each.path.name for each in window.collecting.images] == gathered
     assert window.collecting.tray.isVisible() and row_of(window, "Tray").data(0, COUNT) == "4"
-    assert tree.items[Filters(label="favourite")].data(0, COUNT) == "1"
+    assert tree.items[where(label="favourite")].data(0, COUNT) == "1"
     assert (library.status().protected, library.status().excluded) == (
         (ROOT / "blue",),
         (ROOT / "private",),

@@ -1,6 +1,7 @@
 """The Copies mode, and searching for a part of the query."""
 
 import shutil
+import threading
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from PySide6.QtCore import QRectF, Qt
 
 from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.search.parts import PartDialog
-from tests.gui.driver import command, hold_the_job_lane, settle, shown_names
+from tests.gui.driver import command, settle, shown_names
 from tests.gui.keys import press
 
 
@@ -71,11 +72,13 @@ def test_a_tag_describes_its_tile_and_no_copy_hints_at_a_box(qtbot, window, tmp_
 
 
 def test_cancelled_preparation_does_not_claim_that_there_is_no_copy(qtbot, window):
-    hold_the_job_lane(window)
+    lane, release = window.state.pass_jobs, threading.Event()
+    lane.tidy_up(release.wait)
     window.querying.search_for(OfferedPicture(texture(1), "query"), copies=True)
-    qtbot.waitUntil(lambda: len(window.state.jobs.pending) == 2)
+    qtbot.waitUntil(lambda: bool(lane.pending))
     assert window.workspace.grid._placeholder[0] == "Preparing to find copies"
-    window.state.jobs.cancel(*reversed(window.state.jobs.pending))
+    lane.cancel_all()
+    release.set()
     settle(qtbot, window)
     assert window.workspace.grid._placeholder[0] == "No copy so far"
 
@@ -86,20 +89,22 @@ def test_a_part_is_cut_from_the_source_even_if_its_file_is_gone(qtbot, window, t
     picture.save(path)
     search(qtbot, window, path)
     path.unlink()
-    whole, well = window.state.query, window.workspace.sidebar.query_card.well
+    whole, well = window.state.search.query, window.workspace.sidebar.query_card.well
     drag(qtbot, well, (0.6, 0.1), (0.9, 0.4))
     settle(qtbot, window)
-    example = window.state.query.example
+    example = window.state.search.query.example
     assert (example.digest, example.image_id, max(example.pixels.size)) == (None, None, 384)
     assert [colour for _, colour in example.pixels.getcolors()] == [(255, 0, 0)]
 
     drag(qtbot, well, (0.75, 0.25), (0.0, 0.25))  # Moved, and stopped by the picture's edge.
     drag(qtbot, well, (0.3, 0.4), (0.45, 0.8))
     settle(qtbot, window)
-    assert window.state.query.part.getCoords() == pytest.approx((0, 0.1, 0.45, 0.8), abs=0.02)
+    assert QRectF(*window.state.search.query.part).getCoords() == pytest.approx(
+        (0, 0.1, 0.45, 0.8), abs=0.02
+    )
 
     press(window, "Esc")
-    assert window.state.query is whole
+    assert window.state.search.query is whole
     assert well.part is None
 
 
@@ -114,4 +119,6 @@ def test_a_part_by_keyboard_in_the_larger_view(qtbot, window):
     qtbot.keyClick(picker, Qt.Key.Key_Up, Qt.KeyboardModifier.ShiftModifier)
     qtbot.keyClick(picker, Qt.Key.Key_Return)
     settle(qtbot, window)
-    assert window.state.query.part.getRect() == pytest.approx((0.27, 0.25, 0.5, 0.48))
+    assert QRectF(*window.state.search.query.part).getRect() == pytest.approx(
+        (0.27, 0.25, 0.5, 0.48)
+    )

@@ -7,7 +7,7 @@ from PIL import ImageDraw, ImageFilter
 from PIL.PngImagePlugin import PngInfo
 from PySide6.QtWidgets import QMessageBox
 
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from tests.gui.duplicates.test_review import Desk
 from tests.library.test_copies import scene
 
@@ -39,7 +39,7 @@ def indexed(tmp_path_factory):
     (root / "card/broken.jpg").write_bytes(b"\xff\xd8\xff cut short")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(base / "home"))
-        with Library(base / "library.db") as library:
+        with AppLibrary(base / "library.db") as library:
             library.index(root)
             library.duplicates.find(similar=True)  # Its verdicts are remembered.
     shutil.copytree(root, base / "spare")

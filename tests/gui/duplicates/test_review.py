@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui import desktop
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.duplicates.groups import Groups
-from imagehash_app.library.library import Library
-from imagehash_app.records import Filters
+from imagehash_app.library.search.conditions import where
 from tests.gui.driver import command, hold_the_job_lane
 from tests.gui.keys import press, settle_edits
 from tests.library.photos import label, labels_at, photo
@@ -70,7 +70,7 @@ def indexed(tmp_path_factory):
     photo(3, size=(400, 300)).save(root / "backup/near.jpg", quality=40)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(base / "home"))
-        with Library(base / "library.db") as library:
+        with AppLibrary(base / "library.db") as library:
             library.index(root)
     shutil.copytree(root, base / "spare")
     return base
@@ -166,14 +166,14 @@ def test_verdicts_and_protection_last_and_held_keys_do_nothing(desk):
     assert desk.fates() == ["Keep", "Protected", "Protected"]
     assert desk.files() == before
     desk.press("Esc")
-    desk.window.state.set_filters(Filters(folder=desk.root / "backup"))
+    desk.window.state.set_condition(where(folder=desk.root / "backup"))
     protect = command(desk.window.menus.folder, "Protect")
     assert protect.isChecked()
     protect.trigger()
     settle_edits(desk.qtbot, desk.window)
     assert desk.window.state.library.protections.paths() == []
 
-    desk.window.state.set_filters(Filters(folder=desk.root / "album"))
+    desk.window.state.set_condition(where(folder=desk.root / "album"))
     command(desk.window.menus.folder, "Compare with the Rest").trigger()
     settle_edits(desk.qtbot, desk.window)
     cases = desk.window.deduplicating.decisions.review.open

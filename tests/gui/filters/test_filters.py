@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog
 
-from imagehash_app.gui.filters.conditions import period
 from imagehash_app.gui.marks import OfferedPicture
-from imagehash_app.records import Filters
+from imagehash_app.library.search.conditions import ANYTHING, where
+from imagehash_app.library.search.kinds import period
 from tests.gui.driver import paint, settle, shown_names
 from tests.gui.keys import press
 
@@ -37,13 +37,13 @@ def test_filters_combine_with_the_sidebar_and_stay_in_sight(qtbot, window):
     bar, header, tree = window.filtering.bar, window.workspace.header, window.workspace.sidebar.tree
     press(window, "Ctrl+L", "-", "3")
     qtbot.waitUntil(lambda: sorted(shown_names(window)) == ["bars-3.png", "discs-3.png"])
-    tree.setCurrentItem(discs := tree.items[Filters(label="discs")])
+    tree.setCurrentItem(discs := tree.items[where(label="discs")])
     window.state.refresh()
     settle(qtbot, window)
     assert (shown_names(window), tree.currentItem()) == (["discs-3.png"], discs)
     assert bar.minimumSizeHint().width() <= 700
 
-    enter(qtbot, window, bar.min_side, "121")
+    enter(qtbot, window, bar.fields["min_side"], "121")
     assert (shown_names(window), placeholder(window)) == ([], "No images match the filters")
     press(window, "Ctrl+L")
     assert not bar.isVisible()
@@ -51,8 +51,8 @@ def test_filters_combine_with_the_sidebar_and_stay_in_sight(qtbot, window):
 
     press(window, "Ctrl+Shift+L")
     settle(qtbot, window)
-    assert window.state.filters == Filters(label="discs")
-    assert (len(shown_names(window)), bar.name.text()) == (6, "")
+    assert window.state.search.condition == where(label="discs")
+    assert (len(shown_names(window)), bar.fields["name"].text()) == (6, "")
     assert header.filter_button.text().strip() == "Filters"
 
 
@@ -78,13 +78,13 @@ def test_camera_date_shape_and_colour_narrow_the_grid(qtbot, launch, tmp_path):
         bar.clear_button.click()
         return names
 
-    bar.camera.setFocus()
+    bar.fields["camera"].setFocus()
     press(window, "L")  # Elsewhere, it labels the selection.
     assert found_then_cleared() == "ab"
-    enter(qtbot, window, bar.until, "2019")
+    enter(qtbot, window, bar.fields["until"], "2019")
     assert found_then_cleared() == "a"
     bar.more_button.click()
-    bar.orientation.setFocus()
+    bar.fields["orientation"].setFocus()
     press(window, "P")
     assert found_then_cleared() == "b"
     for colour in ("red", "blue"):
@@ -95,13 +95,13 @@ def test_camera_date_shape_and_colour_narrow_the_grid(qtbot, launch, tmp_path):
 def test_a_field_that_cannot_be_used_says_so(qtbot, window):
     bar = window.filtering.bar
     press(window, "Ctrl+L")
-    enter(qtbot, window, bar.since, "last June")
+    enter(qtbot, window, bar.fields["since"], "last June")
     assert bar.problem.isVisible() and "2024-06-30" in bar.problem.text()
-    assert window.state.filters == Filters()
-    enter(qtbot, window, bar.since, "2020")
-    enter(qtbot, window, bar.until, "2019")
+    assert window.state.search.condition == ANYTHING
+    enter(qtbot, window, bar.fields["since"], "2020")
+    enter(qtbot, window, bar.fields["until"], "2019")
     assert "before the first" in bar.problem.text()
-    assert window.state.filters == Filters(since=date(2020, 1, 1))
+    assert window.state.search.condition == where(since=date(2020, 1, 1))
     bar.clear_button.click()
     assert not bar.problem.isVisible()
 
@@ -113,23 +113,23 @@ def test_the_cut_off_applies_to_rankings_alone(qtbot, window):
     distances = state.results.ranking.distances
     limit = int(distances[3])
     press(window, "Ctrl+L")
-    enter(qtbot, window, bar.distance, str(limit))
+    enter(qtbot, window, bar.fields["max_distance"], str(limit))
     assert len(state.results.ids) == (distances <= limit).sum() < 12
-    enter(qtbot, window, bar.distance, "0")
+    enter(qtbot, window, bar.fields["max_distance"], "0")
     assert (shown_names(window), placeholder(window)) == (
         [],
         "Nothing is that alike (within 0 bits)",
     )
 
     press(window, "Esc")
-    assert state.query and not bar.isVisible()
+    assert state.search.query and not bar.isVisible()
     press(window, "Esc")
     settle(qtbot, window)
-    assert len(state.results.ids) == 12 and not bar.distance.isEnabled()
+    assert len(state.results.ids) == 12 and not bar.fields["max_distance"].isEnabled()
 
 
 def test_filters_apply_to_copies(qtbot, window):
-    window.state.set_filters(Filters(name="discs"))
+    window.state.set_condition(where(name="discs"))
     window.querying.search_for(OfferedPicture(paint("bars", 2), "copy"), copies=True)
     settle(qtbot, window)
     assert (shown_names(window), placeholder(window)) == ([], "No copy matches the filters")
@@ -147,30 +147,38 @@ def test_a_colour_is_clicked_typed_or_picked(qtbot, window):
         return [each.toolTip() for each in colours.parts()[:-1] if each.isChecked()]
 
     enter(qtbot, window, colours.entry, "Gray")
-    assert (state.filters.colour, checked()) == ("grey", ["Grey"])
+    assert (state.search.condition.value("colour"), checked()) == ("grey", ["Grey"])
     assert window.workspace.header.sort_button.text().strip() == "By colour"
     colours.buttons["grey"].click()
-    assert (state.filters.colour, colours.entry.text(), state.order) == (None, "", "date")
+    assert (state.search.condition.value("colour"), colours.entry.text(), state.search.order) == (
+        None,
+        "",
+        "date",
+    )
     enter(qtbot, window, colours.entry, "F80")
-    assert (state.filters.colour, checked()) == ("#ff8800", ["Pick any colour"])
+    assert (state.search.condition.value("colour"), checked()) == ("#ff8800", ["Pick any colour"])
 
     colours.picker.click()
     dialog = window.findChild(QColorDialog)
     assert dialog.currentColor().name() == "#ff8800"
     dialog.setCurrentColor(QColor("#123456"))
     dialog.accept()
-    assert state.filters.colour == colours.entry.text() == "#123456"
+    assert state.search.condition.value("colour") == colours.entry.text() == "#123456"
     enter(qtbot, window, colours.entry, "#12")
-    assert (state.filters.colour, checked(), bar.problem.isVisible()) == (None, [], True)
+    assert (state.search.condition.value("colour"), checked(), bar.problem.isVisible()) == (
+        None,
+        [],
+        True,
+    )
 
 
 def test_the_bar_fits_a_small_window_and_counts_what_it_folds_away(qtbot, window):
     bar = window.filtering.bar
     window.resize(1024, 640)
     press(window, "Ctrl+L")
-    window.state.set_filters(Filters(min_side=1, max_side=999, orientation="landscape"))
+    window.state.set_condition(where(min_side=1, max_side=999, orientation="landscape"))
     settle(qtbot, window)
-    assert (bar.more_button.text(), bar.min_side.isVisible()) == ("2 more", False)
+    assert (bar.more_button.text(), bar.fields["min_side"].isVisible()) == ("2 more", False)
     assert bar.height() < 100
     bar.more_button.click()
     settle(qtbot, window)

@@ -28,7 +28,7 @@ def test_stars_lens_and_caption_show_and_the_code_stays_as_it_was_left(qtbot, la
         file = saved(EXPOSURE, first, xmp=packet(f'xmp:Rating="{stars}"'))
         (folder / f"{name}.jpg").write_bytes(file.getvalue())
     window = launch(folder)
-    inspector, rating = window.workspace.inspector, window.filtering.bar.rating
+    inspector, rating = window.workspace.inspector, window.filtering.bar.fields["min_rating"]
     rating.show_value(0)
     rating.chosen.emit()
     settle(qtbot, window)

@@ -37,7 +37,7 @@ def test_the_inspector_viewer_and_search_follow_the_tray(qtbot, window, names):
     assert strip.hasFocus()
     assert window.workspace.inspector.name.text() == names[2]
     do(qtbot, window, "Ctrl+F")
-    assert window.state.query.name == names[2]
+    assert window.state.search.query.name == names[2]
     assert grid.hasFocus()
     assert not strip.has_selection()
 

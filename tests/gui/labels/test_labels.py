@@ -10,7 +10,7 @@ from imagehash_app.errors import LibraryError
 from imagehash_app.gui.labels.import_question import ImportQuestion
 from imagehash_app.gui.labels.sources import SourcesDialog
 from imagehash_app.gui.undo import alternate
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from tests.gui.driver import command, hold_the_job_lane
 from tests.gui.keys import labels_by_name, press, settle_edits
 
@@ -98,7 +98,7 @@ def test_waiting_edits_are_written_in_order_before_the_library_closes(
         assert not window.undo_stack.redo_action.isEnabled()
     window.close()
     timer.join()
-    with Library(path) as library:
+    with AppLibrary(path) as library:
         assert labels_by_name(library)["bars-0"] == {"bars", "one", "two"}
 
 

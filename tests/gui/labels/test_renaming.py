@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QMessageBox
 
 from imagehash_app.gui.widgets.naming import NameDialog
-from imagehash_app.records import Filters
+from imagehash_app.library.search.conditions import where
 from tests.gui.driver import command
 from tests.gui.keys import press, settle_edits
 
@@ -17,15 +17,18 @@ def answer(qtbot, window, name):
 
 def test_a_label_is_renamed_merged_and_deleted_from_the_sidebar(qtbot, window):
     state, tree = window.state, window.workspace.sidebar.tree
-    tree.setCurrentItem(tree.items[Filters(label="bars")])
+    tree.setCurrentItem(tree.items[where(label="bars")])
     tree.setFocus()
     press(window, "F2")
     assert answer(qtbot, window, "<b>stripes") == "Rename"
-    assert (state.filters.label, window.workspace.grid.count()) == ("<b>stripes", 6)
+    assert (state.search.condition.value("label"), window.workspace.grid.count()) == (
+        "<b>stripes",
+        6,
+    )
     for step, shown in ((window.undo_stack.undo, "bars"), (window.undo_stack.redo, "<b>stripes")):
         step()
         settle_edits(qtbot, window)
-        assert state.filters.label == shown
+        assert state.search.condition.value("label") == shown
 
     command(window.menus.labels, "Merge Label").trigger()
     assert answer(qtbot, window, "DISCS") == "Merge"

@@ -70,7 +70,7 @@ def test_a_wrong_label_is_replaced_and_the_grid_is_left_alone(qtbot, window):
     assert page.interlude.title.text() == "Nothing to propose"
     answer(qtbot, window, "Esc")
     assert window.pages.currentWidget() is window.workspace
-    assert window.state.query is not None
+    assert window.state.search.query is not None
     assert window.status.message.text().startswith("1 label accepted.")
 
 

@@ -7,13 +7,13 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from imagehash_app.gui.widgets.badges import IS_OFFLINE
+from imagehash_app.library.search.conditions import where
 from imagehash_app.library.workers.reader import Reader
-from imagehash_app.records import Filters
 from tests.gui.driver import PER_KIND, command, paint_photos, settle
 
 
 def item_of(window, folder):
-    return window.workspace.sidebar.tree.items[Filters(folder=folder)]
+    return window.workspace.sidebar.tree.items[where(folder=folder)]
 
 
 def run(qtbot, window, folder, text, answer=None):
@@ -47,11 +47,11 @@ def test_exclude_include_and_remove_touch_no_file(qtbot, window, photos):
 
 def test_the_menu_key_opens_the_menu_on_folders_only(window, photos):
     tree = window.workspace.sidebar.tree
-    for filters in (Filters(label="bars"), Filters(folder=photos)):
+    for filters in (where(label="bars"), where(folder=photos)):
         tree.setCurrentItem(tree.items[filters])
         key = QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, QPoint(), QPoint())
         QApplication.sendEvent(tree, key)
-        assert window.menus.folder.isVisible() == bool(filters.folder)
+        assert window.menus.folder.isVisible() == bool(filters.value("folder"))
     window.menus.folder.close()
 
 

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication, QTreeWidgetItemIterator
 from imagehash_app.gui.libraries.tree import LibraryTree
 from imagehash_app.gui.libraries.tree_rows import COUNT, shortened
 from imagehash_app.gui.libraries.tree_sections import NamedRow
-from imagehash_app.records import Filters, FolderInfo
+from imagehash_app.library.search.conditions import ANYTHING, where
+from imagehash_app.records import FolderInfo
 
 ROOT = Path("/photos")
 
@@ -25,7 +26,7 @@ def rows(tree):
 
 def test_a_long_tree_changes_in_place(qtbot):
     qtbot.addWidget(tree := LibraryTree())
-    chosen, announced = Filters(folder=ROOT / "300"), []
+    chosen, announced = where(folder=ROOT / "300"), []
     tree.filters_chosen.connect(announced.append)
     tree.show_library(1, folders(range(0, 600, 2), 1), {"old": 1}, chosen)
     qtbot.waitUntil(lambda: tree.currentItem() is not None)
@@ -37,7 +38,7 @@ def test_a_long_tree_changes_in_place(qtbot):
     assert tree.currentItem() is item and not announced
 
     tree.show_library(0, [], {}, chosen)
-    qtbot.waitUntil(lambda: announced == [Filters()])
+    qtbot.waitUntil(lambda: announced == [ANYTHING])
     assert rows(tree) == [("All images", "0")]
 
 
@@ -47,7 +48,7 @@ def test_another_feature_supplies_a_section(qtbot):
     section, heard = tree.add_section("SAVED SEARCHES", "search"), []
     section.chosen.connect(heard.append)
     section.menu_requested.connect(lambda key, point: heard.append(f"menu of {key}"))
-    tree.show_library(1, folders([], 1), {}, Filters())
+    tree.show_library(1, folders([], 1), {}, ANYTHING)
     section.show_rows([NamedRow(7, "Red\nbuses"), NamedRow(8, "<b>", 3)])
     assert rows(tree)[1:5] == [
         ("SAVED SEARCHES", ""),

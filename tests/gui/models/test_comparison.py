@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 
 from imagehash_app.gui.models import comparison
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.labels.labels import LabelSources
-from imagehash_app.library.library import Library
 from tests.gui.driver import command, hold_the_job_lane, settle
 from tests.sixty_photos import sixty_photos
 
@@ -55,7 +55,7 @@ def test_the_card_says_that_a_taught_model_was_not_judged(
     qtbot, launch, tmp_path_factory, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(comparison, "QUICK_METHODS", ("lsh",))
-    with Library(file := sixty_photos(tmp_path_factory, tmp_path)) as library:
+    with AppLibrary(file := sixty_photos(tmp_path_factory, tmp_path)) as library:
         library.train("cca-itq")
         library.labels.set_sources(LabelSources(folder_depth=0))
     window = launch(library=file)

@@ -6,23 +6,24 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
-from imagehash_app.gui.marks import OfferedPicture, Query
+from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.search import history as trail
 from imagehash_app.gui.search.history import Trail
-from imagehash_app.gui.state import Request
-from imagehash_app.records import Example, Filters
+from imagehash_app.library.search.conditions import ANYTHING, where
+from imagehash_app.library.search.search import Query, Search
+from imagehash_app.records import Example
 from tests.gui.driver import paint, settle, shown_names
 from tests.gui.keys import press
 
 
 def browsing(**filters):
-    return Request(None, (), False, Filters(**filters))
+    return Search(condition=where(**filters))
 
 
 def way_back(steps):
     requests = []
     while steps.can_move(-1):
-        requests.append(steps.move(-1).request)
+        requests.append(steps.move(-1).search)
     return requests
 
 
@@ -32,8 +33,8 @@ def test_back_and_forward_restore_the_whole_search(qtbot, window):
 
     def view():
         settle(qtbot, window)
-        chosen = tree.currentItem().text(0), window.filtering.bar.name.text()
-        return state.request, shown_names(window), header.title.text(), chosen
+        chosen = tree.currentItem().text(0), window.filtering.bar.fields["name"].text()
+        return state.search, shown_names(window), header.title.text(), chosen
 
     assert not header.back_button.isEnabled()
     grid.select_id(tile := int(grid.ids()[7]))
@@ -42,8 +43,8 @@ def test_back_and_forward_restore_the_whole_search(qtbot, window):
         lambda: window.querying.search_for(OfferedPicture(paint("bars", 1), "first")),
         lambda: window.parts.pick(QRectF(0, 0, 0.6, 0.6)),
         lambda: window.marking.add([OfferedPicture(paint("discs", 50), "good")]),
-        lambda: state.set_filters(Filters(name="s-1")),
-        lambda: tree.setCurrentItem(tree.items[Filters(label="bars")]),
+        lambda: state.set_condition(where(name="s-1")),
+        lambda: tree.setCurrentItem(tree.items[where(label="bars")]),
         lambda: press(window, "Alt+3"),
     ):
         act()
@@ -56,7 +57,7 @@ def test_back_and_forward_restore_the_whole_search(qtbot, window):
         header.forward_button.click()
         assert view() == expected
 
-    over_a_row = tree.viewport().mapTo(window, tree.visualItemRect(tree.items[Filters()]).center())
+    over_a_row = tree.viewport().mapTo(window, tree.visualItemRect(tree.items[ANYTHING]).center())
     QTest.mouseClick(window.windowHandle(), Qt.MouseButton.BackButton, pos=over_a_row)
     assert view() == views[-2]
     window.querying.clear()
@@ -66,16 +67,16 @@ def test_back_and_forward_restore_the_whole_search(qtbot, window):
 def test_history_outlives_a_label_but_not_its_library(qtbot, window, tmp_path):
     state, header = window.state, window.workspace.header
     for label in ("bars", "discs"):
-        state.set_filters(Filters(label=label, name="1"))
+        state.set_condition(where(label=label, name="1"))
     settle(qtbot, window)
-    window.workspace.sidebar.tree.show_library(12, [], {"discs": 6}, Filters(label="discs"))
+    window.workspace.sidebar.tree.show_library(12, [], {"discs": 6}, where(label="discs"))
     press(window, "Alt+Left")
-    assert state.filters == Filters(name="1") and header.forward_button.isEnabled()
+    assert state.search.condition == where(name="1") and header.forward_button.isEnabled()
 
     window.libraries.open(tmp_path / "other.db")
     settle(qtbot, window)
     assert not header.back_button.isEnabled() and not header.forward_button.isEnabled()
-    assert window.filtering.bar.name.text() == ""
+    assert window.filtering.bar.fields["name"].text() == ""
 
 
 def test_typing_is_one_step_and_clearing_another():
@@ -95,6 +96,6 @@ def test_old_steps_give_way(monkeypatch):
     held = weakref.WeakSet()
     for _ in range(10):
         held.add(query := Query(Example(Image.new("RGB", (1, 1))), "", QImage(), bytes(1000)))
-        steps.record(Request(query, (), False, Filters()))
+        steps.record(Search(query, (), False, ANYTHING))
     gc.collect(1)
     assert len(held) == 3

@@ -10,7 +10,7 @@ from tests.gui.driver import command, drop, settle, shown_names, urls
 
 
 def marked(window):
-    return {mark.query.name: mark.good for mark in window.state.marks}
+    return {mark.query.name: mark.good for mark in window.state.search.marks}
 
 
 def search(qtbot, window, *paths):

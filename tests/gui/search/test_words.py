@@ -7,7 +7,7 @@ from PIL import Image
 from PySide6.QtGui import QGuiApplication, QImage
 
 from imagehash_app.gui.export import controller as exporting
-from imagehash_app.records import Filters
+from imagehash_app.library.search.conditions import where
 from tests.gui.driver import PER_KIND, drop, paint_photos, search_words, settle, shown_names, urls
 from tests.gui.keys import press
 
@@ -19,7 +19,7 @@ def kinds(window):
 def test_typing_searches_after_a_pause_and_esc_steps_out(qtbot, window):
     box, grid = window.workspace.header.box, window.workspace.grid
     press(window, "Ctrl+K", "B", "A", "R", "S")  # B would otherwise mark a result.
-    assert window.state.words == ""
+    assert window.state.search.words == ""
     qtbot.waitUntil(lambda: grid.count() == PER_KIND)
     assert kinds(window) == {"bars"}
     assert window.workspace.header.subtitle.text() == "6 matches"
@@ -34,7 +34,7 @@ def test_typing_searches_after_a_pause_and_esc_steps_out(qtbot, window):
 
 
 def test_nothing_found_is_an_answer_and_the_offer_can_be_declined(qtbot, window):
-    offer = window.subjects.offer
+    offer = window.passes.offer
     assert offer.isHidden()
     search_words(qtbot, window, "<b>heron")
     assert window.workspace.header.title.text() == "“<b>heron”"
@@ -69,10 +69,10 @@ def test_words_combine_with_a_picture_marks_and_filters(qtbot, window, photos):
     order = shown_names(window)
     press(window, "Home", "Right", "B")
     settle(qtbot, window)
-    assert [mark.query.name for mark in state.marks] == [order[1]]
+    assert [mark.query.name for mark in state.search.marks] == [order[1]]
     assert shown_names(window)[1] == order[1]  # Held in place, in case it was a slip.
-    state.set_marks(())
-    state.set_filters(Filters(name="-4", max_distance=0))
+    state.change(marks=())
+    state.set_condition(where(name="-4", max_distance=0))
     settle(qtbot, window)
     assert shown_names(window) == ["bars-4.png"]
 
@@ -92,7 +92,7 @@ def test_pasting_in_the_box_takes_text_as_words_and_pixels_as_a_picture(qtbot, w
     clipboard.setText("discs\n" * 3000)
     press(window, "Ctrl+K", "Ctrl+V", "Return")
     settle(qtbot, window)
-    assert window.state.words.startswith("discs discs") and window.notice.isHidden()
+    assert window.state.search.words.startswith("discs discs") and window.notice.isHidden()
     assert window.minimumSizeHint().width() <= 1024
 
     clipboard.setImage(QImage(str(photos / "bars" / "bars-2.png")))

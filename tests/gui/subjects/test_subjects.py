@@ -7,18 +7,21 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QMessageBox
 
+from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.errors import LibraryError
 from imagehash_app.gui.models import model_offer
 from imagehash_app.library.labels.suggestions import Suggestion
+from imagehash_app.library.search.candidates import Candidates
 from imagehash_app.progress import Progress
 from imagehash_app.records import LOOK, SUBJECT, Coverage
 from tests.gui.driver import PER_KIND, command, paint, search_words, settle
 from tests.gui.keys import labels_by_name, press, settle_edits
+from tests.library.photos import rank
 
 
 def settle_subjects(qtbot, window):
     state = window.state
-    lanes = (state.jobs, state.subject_jobs)
+    lanes = (state.jobs, state.pass_jobs)
     qtbot.waitUntil(
         lambda: (
             not (any(x.pending for x in lanes) or state.reader.is_busy() or state.edits.is_busy())
@@ -28,7 +31,7 @@ def settle_subjects(qtbot, window):
 
 
 def turn_on(qtbot, window):
-    command(window.menus.method, "Turn On").trigger()
+    command(window.menus.file, "Search by Subject").trigger()
     settle_subjects(qtbot, window)
 
 
@@ -41,8 +44,10 @@ def endless(progress):
 def test_a_download_is_asked_for_holds_up_no_rescan_and_can_be_cancelled(
     qtbot, window, monkeypatch
 ):
-    monkeypatch.setattr(model_offer, "download", lambda _model, progress: endless(progress))
-    offer, progress = window.subjects.offer, window.subjects.progress
+    monkeypatch.setattr(
+        model_offer, "provide", lambda _models, _folder, progress: endless(progress)
+    )
+    offer, progress = window.passes.offer, window.passes.progress
     press(window, "Home", "Ctrl+F")
     settle(qtbot, window)
     press(window, "Alt+2")
@@ -50,8 +55,8 @@ def test_a_download_is_asked_for_holds_up_no_rescan_and_can_be_cancelled(
     offer.accept_button.click()
     settle(qtbot, window)
     question = window.findChild(QMessageBox)
-    assert f"{window.state.library.subjects.model.megabytes:,} MB" in question.informativeText()
-    assert not window.state.subject_jobs.pending
+    assert f"{SIGLIP2.pretrained.megabytes:,} MB" in question.informativeText()
+    assert not window.state.pass_jobs.pending
 
     window.state.warned.emit("An earlier attempt failed.")
     next(each for each in question.buttons() if each.text() == "Download").click()
@@ -72,20 +77,20 @@ def test_the_index_fills_follows_new_photos_and_takes_its_own_method(
     window = launch(folder := shutil.copytree(photos, tmp_path / "photos"))
     state, header = window.state, window.workspace.header
     turn_on(qtbot, window)
-    assert state.subjects.images == 2 * PER_KIND and window.subjects.progress.isHidden()
+    assert state.subjects.images == 2 * PER_KIND and window.passes.progress.isHidden()
 
-    window.subjects.pause_or_resume()
+    window.passes.pause_or_resume()
     paint("bars", 99).save(folder / "bars" / "new.png")
     window.libraries.rescan()
     settle_subjects(qtbot, window)
-    assert window.subjects.progress.text.text() == "Subjects: 12 of 13 · paused"
+    assert window.passes.progress.text.text() == "Describing subjects: 12 of 13 · paused"
     window.workspace.grid.setFocus()
     press(window, "Home", "Ctrl+F")
     settle(qtbot, window)
     press(window, "Alt+2")
     settle(qtbot, window)
     assert header.coverage.text().startswith("Searched 12 of 13 images")
-    window.subjects.progress.button.click()
+    window.passes.progress.button.click()
     settle_subjects(qtbot, window)
     assert header.coverage.isHidden() and window.workspace.grid.count() == 13
 
@@ -93,21 +98,21 @@ def test_the_index_fills_follows_new_photos_and_takes_its_own_method(
     settle(qtbot, window)
     assert (state.model_of(SUBJECT).bits, state.model_of(LOOK).bits) == (32, 256)
     assert window.workspace.inspector.code.caption.text() == "0 of 32 bits differ"
-    command(window.menus.method, "Turn Off").trigger()
+    command(window.menus.file, "Search by Subject").trigger()
     settle_subjects(qtbot, window)
     assert (state.subjects, header.method_button.text()) == (None, "Method: Automatic")
     assert window.notice.isHidden()
 
 
 def test_a_fill_that_gets_nowhere_or_fails_is_not_repeated(qtbot, tiny_siglip, window, monkeypatch):
-    fills, progress = [], window.subjects.progress
+    fills, progress = [], window.passes.progress
 
     def fill(_progress):
         fills.append(None)
         if len(fills) > 1:
             raise LibraryError("The disk is full.")
 
-    monkeypatch.setattr(window.state.library.subjects, "fill", fill)
+    monkeypatch.setattr(window.state.library.passes, "run", fill)
     turn_on(qtbot, window)
     window.state.refresh()
     settle_subjects(qtbot, window)
@@ -123,20 +128,23 @@ def test_a_fill_that_gets_nowhere_or_fails_is_not_repeated(qtbot, tiny_siglip, w
 
 def test_good_matches_stand_apart_from_weaker_ones(qtbot, window, monkeypatch):
     library, grid = window.state.library, window.workspace.grid
-    ids, named = library.images.ids(), library.rank(None, words="bars")
+    ids, named = library.images.ids(), rank(library, None, words="bars")
     ranked = replace(named, ids=ids, distances=ids * 0, scores=np.linspace(0.2, 0, len(ids)))
+    dated = sorted(library.images.info(ids[:3]), key=lambda each: each.date, reverse=True)
+    newest = [each.id for each in dated]
     good = {"three": 3, "none": 0}
 
-    def rank(*_, words, **__):
-        return replace(ranked, good=good[words], coverage=Coverage(12, 12))
+    def by_names(_db, search, *_):
+        ranking = replace(ranked, good=good[search.words], coverage=Coverage(12, 12))
+        return Candidates(ranking, np.zeros_like(ids))
 
-    monkeypatch.setattr(library, "rank", rank)
+    monkeypatch.setattr(library.searcher, "_by_names", by_names)
     search_words(qtbot, window, "three")
     assert [each.title for each in grid.headings()] == ["Good matches", "Weaker matches"]
     assert grid.tile_rect(3).left() == grid.tile_rect(0).left()
     window.workspace.header.order_button.click()
     settle(qtbot, window)
-    assert grid.ids().tolist() == [*library.images.newest_first(ids[:3]), *ids[3:]]
+    assert grid.ids().tolist() == [*newest, *ids[3:]]
     search_words(qtbot, window, "none")
     assert [each.title for each in grid.headings()] == ["No good match"]
     assert not grid.grab().isNull()

@@ -5,8 +5,8 @@ from datetime import datetime
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from imagehash_app import Library
-from imagehash_app.records import Filters
+from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.search.conditions import ANYTHING, where
 from tests.gui.driver import command, paint, settle, shown_names
 from tests.gui.keys import press
 
@@ -39,7 +39,7 @@ def dated(tmp_path_factory):
         seed += count
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(home))
-        with Library(home / "library.db") as library:
+        with AppLibrary(home / "library.db") as library:
             library.index(home / "photos")
     return home
 
@@ -72,10 +72,10 @@ def is_in_full_view(grid, row):
 
 def test_the_timeline_obeys_the_filters_and_each_order_is_remembered(qtbot, window, dated, launch):
     assert (numbers(window), titles(window)) == (list(range(40)), MONTHS)
-    window.state.set_filters(Filters(folder=dated / "photos" / "2021"))
+    window.state.set_condition(where(folder=dated / "photos" / "2021"))
     settle(qtbot, window)
     assert titles(window) == ["July 2021", "June 2021"]
-    window.state.set_filters(Filters())
+    window.state.set_condition(ANYTHING)
     sort_by(qtbot, window, "Name")
     assert (numbers(window), titles(window)) == (list(range(40)), [])
     assert window.browsing.scrubber.isHidden()
@@ -124,14 +124,14 @@ def test_a_result_leads_to_its_day_and_back(qtbot, window):
     grid = window.workspace.grid
     wanted = int(grid.ids()[35])
     sort_by(qtbot, window, "File Size")
-    window.state.set_filters(Filters(name="shot 3"))
+    window.state.set_condition(where(name="shot 3"))
     settle(qtbot, window)
     for lead in (
         lambda: press(window, "Space", "Ctrl+J"),
         lambda: qtbot.mouseClick(window.workspace.inspector.date_link, Qt.MouseButton.LeftButton),
     ):
         grid.select_id(wanted)
-        if window.state.query is None:
+        if window.state.search.query is None:
             press(window, "Ctrl+F")
         settle(qtbot, window)
         lead()
@@ -140,7 +140,7 @@ def test_a_result_leads_to_its_day_and_back(qtbot, window):
         assert is_in_full_view(grid, 35)
         press(window, "Alt+Left")
         settle(qtbot, window)
-        assert window.state.query is not None
+        assert window.state.search.query is not None
 
 
 def test_the_view_holds_still_while_newer_images_arrive(qtbot, window, tmp_path):

@@ -1,29 +1,29 @@
 import shutil
-import threading
 import time
 
 import numpy as np
 import pytest
-from imagehash_app.library.videos.segments import Stretches
 from PIL import Image, ImageQt
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
 
 from imagehash_app.gui import desktop
+from imagehash_app.gui.background.thumbnails import to_qimage
 from imagehash_app.gui.grid.drag import drag_data
 from imagehash_app.gui.grid.layout import PADDING
 from imagehash_app.gui.grid.tile import tooltip
 from imagehash_app.gui.grid.view import MIN_TILE
 from imagehash_app.gui.marks import OfferedPicture
-from imagehash_app.gui.saved_searches.requests import search_of
 from imagehash_app.gui.search.drops import unpack
 from imagehash_app.gui.widgets.video_badge import VideoBadge
 from imagehash_app.gui.wording import clock
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.passes.runner import Runner
 from imagehash_app.records import ImageInfo
 from tests.gui.driver import command, drop, paint_photos, settle, shown_names, urls
 from tests.gui.keys import press, settle_edits
+from tests.library.photos import subject_coverage
 from tests.videos import scene, write_film
 
 SCENES = [scene(seed) for seed in range(5)]
@@ -48,8 +48,8 @@ def filmed(tmp_path_factory):
     write_film(folder / "photos" / "film.mp4", SCENES, SHOT_SECONDS, (640, 360))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(folder / "home"))
-        with Library(folder / "library.db") as library:
-            library.videos.turn_on()
+        with AppLibrary(folder / "library.db") as library:
+            library.passes.turn("videos", True)
             library.index(folder / "photos")
     return folder
 
@@ -97,7 +97,7 @@ def step_to_shot(qtbot, window, shot):
 
 def test_videos_are_offered_then_indexed_and_can_be_turned_off(qtbot, launch, only_videos):
     window = launch(only_videos)
-    offer, grid = window.videos.offer, window.workspace.grid
+    offer, grid = window.passes.offer, window.workspace.grid
     qtbot.waitUntil(offer.isVisible)
     assert "1 video." in offer.text.text()
     qtbot.waitUntil(lambda: grid._placeholder[0] == "No photos here, only 1 video")
@@ -120,51 +120,50 @@ def test_videos_are_offered_then_indexed_and_can_be_turned_off(qtbot, launch, on
 
 def test_new_photos_appear_while_videos_are_read(qtbot, launch, only_videos, monkeypatch):
     window = launch(only_videos)
-    library, progress = window.state.library, window.videos.reading.progress
-    qtbot.waitUntil(window.videos.offer.isVisible)
+    library, progress = window.state.library, window.passes.progress
+    qtbot.waitUntil(window.passes.offer.isVisible)
 
-    def never_finish(segments):
-        segments.total = 4
-        return not time.sleep(0.02)
+    def never_finish(*_):
+        time.sleep(0.02)
+        return False
 
     with monkeypatch.context() as patch:
-        patch.setattr(Stretches, "feed", never_finish)
-        window.videos.offer.accept_button.click()
-        qtbot.waitUntil(progress.isVisible, timeout=30_000)
+        patch.setattr(Runner, "_keep", never_finish)
+        window.passes.offer.accept_button.click()
+        qtbot.waitUntil(lambda: progress.text.text().startswith("Reading videos"), timeout=30_000)
         scene(9).save(only_videos / "new.jpg")
         qtbot.waitUntil(lambda: "new.jpg" in shown_names(window), timeout=30_000)
         progress.button.click()
-        qtbot.waitUntil(window.state.video_jobs.is_idle)
+        qtbot.waitUntil(window.state.pass_jobs.is_idle)
     window.libraries.rescan()
     settle(qtbot, window)
-    assert progress.text.text() == "Reading videos · 0% · paused" and library.videos.unread()
+    assert (
+        progress.text.text() == "Reading videos: 0 of 1 · paused"
+        and library.status().passes["videos"].waiting
+    )
     progress.button.click()
-    settle(qtbot, window)
-    assert not progress.isVisible() and not library.videos.unread()
+    qtbot.waitUntil(progress.isHidden, timeout=30_000)
+    assert not progress.isVisible() and not library.status().passes["videos"].waiting
 
 
 def test_late_frames_reach_the_subject_index(qtbot, launch, only_videos, tiny_siglip, monkeypatch):
     window = launch(only_videos)
-    state, may_read, feed = window.state, threading.Event(), Stretches.feed
-    monkeypatch.setattr(Stretches, "feed", lambda self: may_read.wait(60) and feed(self))
-    state.library.subjects.turn_on()
-    window.videos.offer.accept_button.click()
+    state = window.state
+    state.library.passes.turn("subjects", True)
+    window.passes.offer.accept_button.click()
     qtbot.waitUntil(lambda: bool(state.subjects and state.subjects.images), timeout=30_000)
-    qtbot.waitUntil(state.subject_jobs.is_idle, timeout=30_000)
-    may_read.set()
-    settle(qtbot, window)
-    assert not state.library.videos.unread()
-    qtbot.waitUntil(lambda: not state.library.subjects.coverage().is_partial, timeout=30_000)
+    assert not state.library.status().passes["videos"].waiting
+    qtbot.waitUntil(lambda: not subject_coverage(state.library).is_partial, timeout=30_000)
 
 
 def test_a_declined_offer_stays_declined(qtbot, launch, only_videos):
     window = launch(only_videos)
-    qtbot.waitUntil(window.videos.offer.isVisible)
-    window.videos.offer.dismiss_button.click()
-    assert not window.videos.offer.isVisible()
+    qtbot.waitUntil(window.passes.offer.isVisible)
+    window.passes.offer.dismiss_button.click()
+    assert not window.passes.offer.isVisible()
     window.close()
     again = launch()
-    assert again.state.overview.videos_waiting == 1 and not again.videos.offer.isVisible()
+    assert again.state.overview.videos_waiting == 1 and not again.passes.offer.isVisible()
 
 
 @pytest.mark.parametrize("copies", [False, True])
@@ -222,18 +221,20 @@ def test_commands_act_on_the_frame_on_show(qtbot, window):
     do(qtbot, window, "Ctrl+C", "G")
     copied = QApplication.clipboard().image()
     assert shot_in(copied) == 4 and copied.size() == QSize(640, 360)
-    assert [shot_in(mark.query.picture) for mark in state.marks] == [4]
+    assert [shot_in(to_qimage(mark.query.example.pixels)) for mark in state.search.marks] == [4]
     step_to_shot(qtbot, window, 3)
     do(qtbot, window, "Ctrl+F")
-    assert shot_in(state.query.picture) == 3 and state.query.name.startswith("film.mp4 at 0:0")
+    assert shot_in(
+        to_qimage(state.search.query.example.pixels)
+    ) == 3 and state.search.query.name.startswith("film.mp4 at 0:0")
 
-    detail = state.library.examples.in_detail(state.query.example, None)
+    detail = state.library.examples.in_detail(state.search.query.example, None)
     assert shot_in(detail) == 3 and detail.size == (640, 360)
     window.parts.pick(QRectF(0, 0, 1, 1))
     settle(qtbot, window)
-    assert state.query.cut_from and shot_in(state.query.example.pixels) == 3
+    assert state.search.query.cut_from and shot_in(state.search.query.example.pixels) == 3
     do(qtbot, window, "Alt+Left", "Alt+Left")
-    assert state.query.name == "still.png" and len(state.marks) == 1
+    assert state.search.query.name == "still.png" and len(state.search.marks) == 1
 
 
 def test_a_mark_stays_on_the_frame_that_got_it(qtbot, window):
@@ -241,15 +242,15 @@ def test_a_mark_stays_on_the_frame_that_got_it(qtbot, window):
     do(qtbot, window, "B")
     assert shot_in(film_tile(qtbot, window).thumbnail.image) == 3
     do(qtbot, window, "B")
-    assert window.state.marks == ()
+    assert window.state.search.marks == ()
 
 
 def test_a_saved_search_for_a_frame_still_knows_its_video(qtbot, window):
     search(qtbot, window, 4)
     do(qtbot, window, "Ctrl+F")
-    searches, asked = window.state.library.searches, window.state.query.example
-    saved = searches.save("A frame", search_of(window.state.request))
-    example = searches.open(saved.id).search.picture.example
+    searches, asked = window.state.library.searches, window.state.search.query.example
+    saved = searches.save("A frame", window.state.search)
+    example = searches.open(saved.id).search.query.example
     assert asked.image_id and (example.image_id, example.digest) == (asked.image_id, asked.digest)
     detail = window.state.library.examples.in_detail(example, None)
     assert shot_in(detail) == 4 and detail.size == (640, 360)
@@ -259,7 +260,7 @@ def test_a_dropped_tile_brings_its_frame_and_a_dropped_file_its_poster(qtbot, wi
     poster = shot_in(film_tile(qtbot, window).thumbnail.image)
     drop(window.workspace.grid, urls(only_videos / "film.mp4"))
     settle(qtbot, window)
-    assert shot_in(window.state.query.picture) == poster
+    assert shot_in(to_qimage(window.state.search.query.example.pixels)) == poster
     search(qtbot, window, 4)
     data = drag_data(window._loader, [window.workspace.grid.current_id()])
     (picture,) = unpack(data, "", own_tiles=True).pictures

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from imagehash_app.gui import desktop
-from imagehash_app.library.library import Library
+from imagehash_app.library.app_library import AppLibrary
 from tests.gui.driver import A_MOMENT, settle
 from tests.gui.keys import press
 
@@ -33,7 +33,7 @@ def burst(tmp_path_factory):
         os.utime(photos / name, (A_MOMENT - number,) * 2)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IMAGEHASH_APP_HOME", str(folder / "home"))
-        with Library(folder / "library.db") as library:
+        with AppLibrary(folder / "library.db") as library:
             library.index(photos)
     return folder
 
@@ -107,13 +107,13 @@ def test_a_glance_keeps_the_selection_and_the_search(qtbot, window):
     grid = window.workspace.grid
     press(window, "Home", "Space", "Ctrl+F")
     settle(qtbot, window)
-    assert window.state.query
+    assert window.state.search.query
     assert grid.hasFocus()
     press(window, "Shift+Right", "Space")
     assert len(grid.selected_ids()) == 1
     press(window, "Esc")
     assert grid.isVisible()
-    assert window.state.query
+    assert window.state.search.query
     assert len(grid.selected_ids()) == 2
 
     window.workspace.inspector.similar_button.setFocus()

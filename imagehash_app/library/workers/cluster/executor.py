@@ -3,19 +3,18 @@
 import asyncio
 import os
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from imagehash_app.descriptors import DESCRIPTORS
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.workers.cluster import ClusterError, remote
 from imagehash_app.library.workers.pool import WorkerCrashed, WorkerPool
+from imagehash_app.library.workers.steps import Step
 from imagehash_app.library.workers.tasks import Task
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ MAX_FILES_IN_FLIGHT = 32_768
 
 
 @contextmanager
-def cluster_at(address: str) -> Iterator[Callable[[], Executor]]:
+def cluster_at(address: str) -> Iterator[Callable[[Sequence[Step]], Executor]]:
     """Gives a maker of executors, once a worker has shown that it can run this version."""
     _require_well_formed(address)
     try:
@@ -49,7 +48,8 @@ class ClusterExecutor(Executor):
     """A future fails as a ``WorkerPool``'s does, or with ``ClusterError``. Shutting down always
     abandons the tasks that are left."""
 
-    def __init__(self, connection: "Connection") -> None:
+    def __init__(self, connection: "Connection", steps: Sequence[Step] = ()) -> None:
+        self._models = pickle.dumps({each.folder: each for step in steps for each in step.models})
         self._connection = connection
         self._build = remote.this_build()
         self._unfinished: set[Future[Any]] = set()
@@ -80,9 +80,7 @@ class ClusterExecutor(Executor):
 
         files = _files_among(args)
         call = pickle.dumps((fn, args, kwargs))
-        request = remote.RemoteCall(
-            self._build, call, [file.path for file in files], _models_for(args)
-        )
+        request = remote.RemoteCall(self._build, call, [file.path for file in files], self._models)
         try:
             result, error, sizes = pickle.loads(await self._connection.ask(pickle.dumps(request)))
         except WorkersDied:
@@ -111,11 +109,6 @@ class ClusterExecutor(Executor):
 def _files_among(arguments: tuple[Any, ...]) -> list[Task]:
     batches = [each for each in arguments if isinstance(each, list)]
     return [each for batch in batches for each in batch if isinstance(each, Task)]
-
-
-def _models_for(arguments: tuple[Any, ...]) -> dict[str, Path]:
-    names = [each for each in arguments if isinstance(each, str) and each in DESCRIPTORS]
-    return {name: model.folder for name in names if (model := DESCRIPTORS[name].pretrained)}
 
 
 def _require_same_view(file: Task, size_there: int | None) -> None:

@@ -36,8 +36,8 @@ class RemoteCall:
     build: str
     call: bytes
     paths: list[bytes]
-    models: dict[str, Path]
-    """Where the machine that asks keeps the models that the call needs, by descriptor."""
+    models: bytes
+    """Pickled: the models that the call needs, by their folders on the machine that asks."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return serve, (self.build, self.call, self.paths, self.models)
@@ -57,11 +57,11 @@ def visible_size(path: bytes) -> int | None:
         return None
 
 
-def serve(build: str, call: bytes, paths: list[bytes], models: dict[str, Path]) -> bytes:
+def serve(build: str, call: bytes, paths: list[bytes], models: bytes) -> bytes:
     """The pickled result, exception and sizes of ``paths`` as they are seen from here."""
     if build == _BUILD:
-        for descriptor, folder in models.items():
-            _copy_if_lacking(DESCRIPTORS[descriptor].pretrained, folder)
+        for folder, model in pickle.loads(models).items():
+            _copy_if_lacking(model, folder)
     with _CHILDREN.borrowed() as pool:
         future = pool.submit(_run, build, call, paths)
         error = future.exception()
@@ -69,10 +69,10 @@ def serve(build: str, call: bytes, paths: list[bytes], models: dict[str, Path]) 
     return pickle.dumps((result, error, sizes))
 
 
-def _copy_if_lacking(model: Pretrained | None, folder: Path) -> None:
+def _copy_if_lacking(model: Pretrained, folder: Path) -> None:
     """If it cannot be copied, the call itself fails for want of it."""
     with _COPYING, suppress(OSError):
-        if model and not model.find() and model.fault_in(folder) is None:
+        if not model.find() and model.fault_in(folder) is None:
             model.folder.parent.mkdir(parents=True, exist_ok=True)
             with TemporaryDirectory(dir=model.folder.parent) as scratch:
                 shutil.copytree(folder, Path(scratch, "model")).rename(model.folder)

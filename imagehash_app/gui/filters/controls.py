@@ -1,36 +1,33 @@
 """The filter bar's controls. Each has a ``value``, which is None when it lets everything pass."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListView
 
 from imagehash_app.gui.wording import as_text
+from imagehash_app.library.search.fields import Field
 
 _TYPING_PAUSE_MILLISECONDS = 350
 
 
 class EntryBox(QLineEdit):
-    """Typed text. ``parse`` raises ``ValueError`` for what ``advice`` should correct."""
-
     chosen = Signal()
 
-    def __init__(
-        self, name: str, placeholder: str, parse: Callable[[str], Any] = str, advice: str = ""
-    ) -> None:
+    def __init__(self, field: Field) -> None:
         super().__init__()
-        self._parse = parse
-        self.setAccessibleName(name)
-        self.setToolTip(f"{name}. {advice}" if advice else name)
-        self.setPlaceholderText(placeholder)
+        self._parse = field.kind.parse
+        self.setAccessibleName(field.title)
+        self.setToolTip(f"{field.help}. {field.kind.advice}".strip())
+        self.setPlaceholderText(field.hint)
+        self.setMinimumWidth(56)
+        if field.kind.advice:  # Its values are short.
+            self.setFixedWidth(self.fontMetrics().horizontalAdvance("2024-06-30") + 22)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self.chosen)
         self.textEdited.connect(lambda: self._pause.start())
         self.editingFinished.connect(self._finish)
-
-    def fit(self, longest: str) -> None:
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance(longest) + 22)
 
     def value(self) -> Any:
         text = self.text().strip()
@@ -49,14 +46,18 @@ class EntryBox(QLineEdit):
 class ChoiceBox(QComboBox):
     chosen = Signal()
 
-    def __init__(self, name: str, anything: str) -> None:
+    def __init__(self, field: Field) -> None:
         super().__init__()
-        self.setAccessibleName(name)
-        self.setToolTip(name)
+        self.setAccessibleName(field.title)
+        self.setToolTip(field.help)
         self.setView(QListView())  # The style sheet does not reach the rows of the usual one.
-        self.view().setAccessibleName(name)
+        self.view().setAccessibleName(field.title)
         self.setMaxVisibleItems(16)
-        self.addItem(anything)
+        self.addItem(field.hint)
+        self.offer(field.kind.choices or {})
+        if field.offers:
+            self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            self.setMinimumContentsLength(6)
         self.activated.connect(self.chosen)
 
     def offer(self, titles: Mapping[Any, str]) -> None:

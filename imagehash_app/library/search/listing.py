@@ -1,26 +1,23 @@
 """A library in the orders that people leaf through it: by date, name, folder, size or colour."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from imagehash_app.library.images import colours
-from imagehash_app.library.images.filters import allowed_ids
-from imagehash_app.records import Filters, Listing, Order
+from imagehash_app.library.search import colours
+from imagehash_app.library.search.conditions import Condition
+from imagehash_app.library.search.evaluation import allowed_ids
+from imagehash_app.records import Listing, Order
 from imagehash_app.store import folders, images, timeline
 from imagehash_app.store.connections import Connection
 
 
-def listing(db: Connection, filters: Filters, order: Order) -> Listing:
+def listing(db: Connection, condition: Condition, order: Order) -> Listing:
     if order == "colour":
-        return (
-            _by_colour(db, filters, filters.colour)
-            if filters.colour
-            else listing(db, filters, "date")
-        )
-    only, total = allowed_ids(db, filters), images.count(db)
+        colour = condition.value("colour")
+        return _by_colour(db, condition, colour) if colour else listing(db, condition, "date")
+    only, total = allowed_ids(db, condition), images.count(db)
     if order == "date":
         return _by_date(timeline.moments(db, only, total))
     if order == "size":
@@ -30,10 +27,10 @@ def listing(db: Connection, filters: Filters, order: Order) -> Listing:
     return Listing(by_name.ids) if order == "name" else _by_folder(db, by_name)
 
 
-def _by_colour(db: Connection, filters: Filters, colour: str) -> Listing:
+def _by_colour(db: Connection, condition: Condition, colour: str) -> Listing:
     ids, shares = colours.having(db, colour)
     ids = ids[np.argsort(-shares, kind="stable")]
-    only = allowed_ids(db, replace(filters, colour=None))
+    only = allowed_ids(db, condition.with_values(colour=None))
     return Listing(ids if only is None else ids[np.isin(ids, only)])
 
 

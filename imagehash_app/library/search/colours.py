@@ -19,3 +19,7 @@ def having(db: Connection, colour: str) -> tuple[np.ndarray, np.ndarray]:
         shares.append(block_shares[is_enough])
     image_ids, places = palettes.images_of(db, np.concatenate(ids))
     return image_ids, np.concatenate(shares)[places]
+
+
+def ids_with(db: Connection, colour: str) -> np.ndarray:
+    return having(db, colour)[0]

@@ -1,0 +1,49 @@
+"""The options of ``search`` and ``list`` that the table of fields gives."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import typer
+
+from imagehash_app.cli.options import with_options
+from imagehash_app.cli.wildcards import expand_one
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.search import kinds
+from imagehash_app.library.search.fields import FIELDS, Field, condition_from
+
+
+def _option(field: Field) -> Any:
+    value = int if field.kind.metavar == "N" else str
+    option = typer.Option(metavar=field.kind.metavar, help=f"{field.help}.")
+    return Annotated[list[value] | None, option]  # type: ignore[valid-type]
+
+
+with_filters = with_options({name: _option(field) for name, field in FIELDS.items()})
+
+
+def keywords_from(options: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """The options that were given, as ``Library`` takes them."""
+    keywords = {
+        name: [_parsed(FIELDS[name], value) for value in values]
+        for name, values in options.items()
+        if values
+    }
+    try:
+        condition_from(keywords)
+    except InvalidRequest as error:
+        raise typer.BadParameter(str(error)) from error
+    return keywords
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _parsed(field: Field, value: int | str) -> Any:
+    if isinstance(value, int):
+        return value
+    try:
+        return field.kind.parse(expand_one(value) if field.kind is kinds.FOLDER else value)
+    except ValueError:
+        problem = f"“{value}” cannot be used. {field.kind.advice}"
+        raise typer.BadParameter(problem, param_hint=flag(field.name)) from None

@@ -1,1 +1,0 @@
-"""The subject index: offering it, getting its model, and filling it in the background."""

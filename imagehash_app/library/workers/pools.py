@@ -1,0 +1,55 @@
+"""The workers for each kind of job. A model is too large to load once a core, so it gets few
+workers with several threads each."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+
+from PIL import Image
+
+from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.workers.pool import WorkerPool
+from imagehash_app.library.workers.steps import FILE, Step
+from imagehash_app.progress import Progress, ProgressCallback
+
+# One small picture cannot keep more threads busy.
+_MAX_THREADS = 4
+_BATCH_SECONDS = 600
+_QUERY_SECONDS = 120
+
+
+Workers = Callable[[Sequence[Step]], Executor]
+
+
+def chosen_workers(
+    count: int | None, cluster: str | None, progress: ProgressCallback
+) -> AbstractContextManager[Workers | None]:
+    """The maker of the workers that a caller has asked for, if not the usual ones."""
+    if count is not None and (cluster is not None or not isinstance(count, int) or count < 1):
+        raise InvalidRequest("Give a cluster, or a whole number of workers from 1 up.")
+    if cluster is None:
+        return nullcontext(partial(local_workers, cores=count) if count else None)
+    from imagehash_app.library.workers.cluster.executor import cluster_at  # Slow to load.
+
+    progress(Progress("Waiting for the cluster"))
+    return cluster_at(cluster)
+
+
+def local_workers(steps: Sequence[Step], cores: int) -> WorkerPool:
+    """For a long job. Any model is loaded first, so no file is blamed if that fails."""
+    if not (slow := [step for step in steps if step.models]):
+        return WorkerPool(cores)
+    size = -(-cores // _MAX_THREADS)
+    return WorkerPool(size, _BATCH_SECONDS, True, partial(_warm_up, slow), cores // size)
+
+
+def query_worker(cores: int) -> WorkerPool:
+    """For someone who is waiting. It loads only the part of a model that it is asked for."""
+    return WorkerPool(1, _QUERY_SECONDS, low_priority=False, threads=min(cores, _MAX_THREADS))
+
+
+def _warm_up(steps: Sequence[Step]) -> None:
+    for step in steps:
+        if step.needs != FILE:
+            step.compute(Image.new("RGB", (1, 1)))

@@ -1,0 +1,103 @@
+"""The worker task of the passes: a content is decoded once, and each pass computes its step."""
+
+import io
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+from PIL import Image
+
+from imagehash_app.descriptors import DESCRIPTORS, descriptor_named
+from imagehash_app.descriptors.neural.pretrained import Pretrained
+from imagehash_app.imaging import video
+from imagehash_app.imaging.decode import WORKING_SIZE, decode, shrunk
+from imagehash_app.library.workers import tasks
+from imagehash_app.library.workers.pictures import digest_of, has_stamp, kept_alive, open_local
+from imagehash_app.library.workers.tasks import CHANGED, Failed, Task, TooLarge, guarded
+from imagehash_app.store.contents import ContentFile
+
+THUMBNAIL, FILE = 0, -1
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a worker computes for a pass. ``compute`` must be importable.
+
+    ``needs`` is the longest side of the pixels that it takes, or ``THUMBNAIL``, or ``FILE`` for
+    the open file and its ``ContentFile``. ``load`` is its cost, counted in pictures.
+    """
+
+    compute: Callable[..., Any]
+    needs: int = WORKING_SIZE
+    models: tuple[Pretrained, ...] = ()
+    takes_thumbnail: bool = True
+    """Whether the thumbnail can stand in for a file that is offline or has changed."""
+    load: int = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class PassTask(Task):
+    source: ContentFile
+    steps: Mapping[str, Step]
+    """By the name of the pass."""
+    thumbnail: bytes = b""
+    """To be used in place of the file."""
+    is_last_try: bool = False
+
+    @property
+    def load(self) -> int:
+        return max(step.load for step in self.steps.values())
+
+    @property
+    def bytes_read(self) -> int:
+        return self.size if self.source.time is None and not self.thumbnail else 0
+
+
+@dataclass(frozen=True)
+class Describe:
+    """A descriptor's function, which travels to the workers by name."""
+
+    name: str
+
+    def __call__(self, pixels: Image.Image) -> Any:
+        return DESCRIPTORS[self.name].describe(pixels)
+
+
+def describing(descriptor: str) -> Step:
+    model = descriptor_named(descriptor).pretrained
+    return Step(Describe(descriptor), models=(model,) if model else ())
+
+
+def compute_steps(batch: list[PassTask]) -> list[dict[str, Any] | Failed | TooLarge]:
+    """For each task, each pass's result or failure by name, unless there are no pixels."""
+    return [guarded(_compute, task) for task in batch]
+
+
+def _compute(task: PassTask) -> dict[str, Any] | Failed:
+    if task.thumbnail:
+        return _on_pixels(task, decode(io.BytesIO(task.thumbnail)).pixels)
+    source, side = task.source, max(step.needs for step in task.steps.values())
+    with open_local(task.path) as file:
+        if source.time is None:
+            pixels = tasks.decode_file(file, task, side or WORKING_SIZE).pixels
+            return _on_pixels(task, pixels) if digest_of(file) == source.digest else CHANGED
+        # A video is too large to digest for each frame, so its size and mtime vouch for it.
+        if not has_stamp(file, source.stamp):
+            return CHANGED
+        results = _in_video(task, kept_alive(file), side or WORKING_SIZE)
+        return results if has_stamp(file, source.stamp) else CHANGED
+
+
+def _in_video(task: PassTask, file: BinaryIO, side: int) -> dict[str, Any]:
+    if side == FILE:
+        return {name: step.compute(file, task.source) for name, step in task.steps.items()}
+    return _on_pixels(task, video.frame_at(file, task.source.time or 0, side).pixels)
+
+
+def _on_pixels(task: PassTask, pixels: Image.Image) -> dict[str, Any]:
+    return {
+        name: guarded(step.compute, shrunk(pixels, step.needs or WORKING_SIZE))
+        if step.takes_thumbnail or not task.thumbnail
+        else CHANGED
+        for name, step in task.steps.items()
+    }
