@@ -13,8 +13,8 @@ import pytest
 from imagehash_app.gui import system_packages
 
 SCRIPT = Path(__file__).resolve().parents[1] / "packaging" / "bootstrap.py"
-PYPROJECT = "[project.optional-dependencies]\ndev = []\nneural = []\n"
-PIP = "python -m pip --disable-pip-version-check install --editable "
+PYPROJECT = "[project.optional-dependencies]\ndev = []\nextra = []\n"
+PIP = "python -m pip --disable-pip-version-check install --only-binary=:all: --editable "
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the stand-ins are shell scripts")
 
@@ -92,21 +92,21 @@ def test_installs_again_only_for_a_new_extra_or_a_changed_pyproject(machine):
     for arguments, expected in [
         (["run", "status"], ["."]),
         (["run", "status"], []),
-        (["--with", "neural", "run", "status"], [".[neural]"]),
-        (["test"], [".[dev,neural]"]),
+        (["--with", "extra", "run", "status"], [".[extra]"]),
+        (["test"], [".[dev,extra]"]),
         (["run", "status"], []),
     ]:
         machine.run(*arguments)
         assert machine.installs() == expected
     (machine.root / "pyproject.toml").write_text(PYPROJECT + "cluster = []\n")
     machine.run("run", "status")
-    assert machine.installs() == [".[dev,neural]"]
+    assert machine.installs() == [".[dev,extra]"]
 
 
 def test_a_pin_is_installed_with_the_project(machine):
-    machine.run("--with", "neural", "--pin", "torch==2.13.0", "run", "status")
+    machine.run("--with", "extra", "--pin", "torch==2.13.0", "run", "status")
     machine.run("run", "status")
-    assert machine.installs() == [".[neural] torch==2.13.0"]
+    assert machine.installs() == [".[extra] torch==2.13.0"]
 
 
 def test_a_failed_install_stops_and_is_retried(machine):
@@ -119,7 +119,7 @@ def test_a_failed_install_stops_and_is_retried(machine):
 def test_an_unknown_extra_is_refused(machine):
     result = machine.run("--with", "nueral", "run")
     assert result.returncode == 2
-    assert "neural" in result.stderr
+    assert "extra" in result.stderr
     assert machine.calls() == []
 
 

@@ -7,8 +7,8 @@ def test_it_lists_every_match_newest_first(run, library, photos):
     assert len(listed) == 12
     seconds = [int(os.stat(path).st_mtime) for path in listed]
     assert seconds == sorted(seconds, reverse=True)
-    cats = run("list", "--label", "cats", "--name", "1", "--null", *library).stdout
-    assert cats == bytes(photos / "cats" / "1.png") + b"\0"
+    cats = run("list", "--label", "cats", "--name", "10", "--null", *library).stdout
+    assert cats == bytes(photos / "cats" / "10.png") + b"\0"
 
 
 def test_json_gives_the_rows_of_an_export(run, library, tmp_path):

@@ -19,11 +19,11 @@ def photo(seed, tint=(128, 128, 128), size=(64, 48)):
     return coarse.resize(size, Image.Resampling.BICUBIC)
 
 
-def save_photo(path, seed=None, tint=(128, 128, 128)):
+def save_photo(path, seed=None, tint=(128, 128, 128), **size):
     """Without a seed, the name decides the picture."""
     path.parent.mkdir(parents=True, exist_ok=True)
     seed = zlib.crc32(path.name.encode(errors="replace")) if seed is None else seed
-    photo(seed, tint).save(path, "JPEG" if path.suffix.lower() != ".png" else "PNG")
+    photo(seed, tint, **size).save(path, "JPEG" if path.suffix.lower() != ".png" else "PNG")
     return path
 
 

@@ -73,7 +73,7 @@ from imagehash_app import Library
 with Library("library.db") as library:
     library.index("photos")
     assert library.search("photos/one.tif") and library.search(Image.open("photos/one.tif"))
-    library.examples.of(int(library.images.ids()[0]))
+    library._examples.of(next(library.list()).id)
 assert Image.MAX_IMAGE_PIXELS == limit
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -141,7 +141,7 @@ def test_a_script_without_a_main_guard_indexes_and_searches(tmp_path, photos):
     script = tmp_path / "script.py"
     script.write_text(
         "from imagehash_app import Library\n"
-        "with AppLibrary('photos.db') as library:\n"
+        "with Library('photos.db') as library:\n"
         "    library.index('photos')\n"
         "    print(library.search('photos/red/red-2.jpg')[0].path.name)\n"
     )

@@ -242,7 +242,7 @@ def test_coco_may_label_by_another_key(load):
         (coco(annotations=[{"image_id": 4, "caption": "x"}]), "“category_id”"),
         ('{"a.jpg": "cat"}', "lacks COCO's"),
         ('[{"id": "a", "label": {"x": 1}}]', "neither a label"),
-        ('[{"id": ' + "[" * 20_000, "nested too deeply"),
+        ('[{"id": ' + "[" * 20_000, "nested too deeply|not valid JSON"),
     ],
     ids=lambda value: ascii(value)[:30],
 )

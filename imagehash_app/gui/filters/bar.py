@@ -16,7 +16,7 @@ from imagehash_app.library.search.conditions import ANYTHING, Condition, where
 from imagehash_app.library.search.fields import FIELDS, backward_ranges
 
 _SIDE, _GAP = 16, 6
-_PAIRS_IN_A_ROW = 2
+_PAIRS_IN_A_ROW = 3
 _FURTHER = [name for name, field in FIELDS.items() if field.place == "more"]
 """They are behind More, which leaves their room to the grid."""
 
@@ -132,7 +132,7 @@ class FilterBar(KeyedFrame):
                 problems[name] = f"{FIELDS[name].title}. {FIELDS[name].kind.advice}"
         for end in backward_ranges(values):
             del values[end.name]
-            problems[end.name] = f"“{end.title}” is before “{FIELDS[end.ends].title}”."
+            problems[end.name] = f"{end.title}: the last value is before the first."
         self._conditions = where(**values)
         self.clear_button.setEnabled(bool(problems) or self._conditions != ANYTHING)
         self.problem.setText(f"Not applied: {next(iter(problems.values()))}" if problems else "")

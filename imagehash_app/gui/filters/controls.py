@@ -23,7 +23,9 @@ class EntryBox(QLineEdit):
         self.setPlaceholderText(field.hint)
         self.setMinimumWidth(56)
         if field.kind.advice:  # Its values are short.
-            self.setFixedWidth(self.fontMetrics().horizontalAdvance("2024-06-30") + 22)
+            self.setFixedWidth(
+                self.fontMetrics().horizontalAdvance(field.kind.metavar.replace("N", "00000")) + 14
+            )
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self.chosen)
         self.textEdited.connect(lambda: self._pause.start())
@@ -57,7 +59,7 @@ class ChoiceBox(QComboBox):
         self.offer(field.kind.choices or {})
         if field.offers:
             self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            self.setMinimumContentsLength(6)
+            self.setMinimumContentsLength(8)
         self.activated.connect(self.chosen)
 
     def offer(self, titles: Mapping[Any, str]) -> None:

@@ -34,6 +34,7 @@ _COLOUR_MODES = {_WHITE_IS_ZERO: "L", 1: "L", 2: "RGB", 5: "CMYK", 8: "LAB"}
 _PREMULTIPLIED, _STRAIGHT = 1, 2  # Kinds of alpha.
 _UNSIGNED = 1
 _SEPARATE_PLANES = 2
+_CHECKSUM_BYTES = 4
 _DEFLATE = (8, 32946)
 
 for _library in ("tifffile", "PIL.TiffImagePlugin"):
@@ -142,6 +143,8 @@ def _samples(file: BinaryIO) -> np.ndarray:
         ends = np.add(page.dataoffsets, page.databytecounts)
         if np.count_nonzero(page.databytecounts) < np.prod(page.chunked):
             raise ValueError("Strips or tiles are missing, which tifffile would paint black.")
+        if ends.max() - _CHECKSUM_BYTES > tiff.filehandle.size:  # tifffile would pad it with zeros.
+            raise UnreadableImage(CUT_SHORT)
         if page.compression in _DEFLATE and page.dtype:
             page.decode = partial(_decode_deflated, page.decode, page.dtype.itemsize)
         try:

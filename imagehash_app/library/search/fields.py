@@ -105,28 +105,28 @@ _TABLE = (
     Field("since", "From", "From this day on", kinds.day(0), f"{selection.DAY} >= ?"),
     Field("until", "To", "Up to this day", kinds.day(1), f"{selection.DAY} <= ?", ends="since"),
     Field(
-        "min_side",
-        "Least size",
-        "With at least these pixels on the longer side",
-        _PIXELS,
-        "max(width, height) >= ?",
-    ),
-    Field(
-        "max_side",
-        "Most size",
-        "With at most these pixels on the longer side",
-        _PIXELS,
-        "max(width, height) <= ?",
-        ends="min_side",
-    ),
-    Field(
         "orientation",
         "Shape",
         "Of this shape",
         kinds.one_of({name: name.capitalize() for name in ORIENTATIONS}),
         f"{_SHAPE} = ?",
     ),
-    Field("max_distance", "Within bits", "Within this distance of the query", _BITS, None),
+    Field(
+        "min_side",
+        "Min px",
+        "With at least these pixels on the longer side",
+        _PIXELS,
+        "max(width, height) >= ?",
+    ),
+    Field(
+        "max_side",
+        "Max px",
+        "With at most these pixels on the longer side",
+        _PIXELS,
+        "max(width, height) <= ?",
+        ends="min_side",
+    ),
+    Field("max_distance", "Bits", "Within this distance of the query", _BITS, None),
 )
 FIELDS = {field.name: field for field in _TABLE}
 """Those that narrow a search most cheaply come first."""

@@ -3,7 +3,6 @@ import weakref
 
 from PIL import Image
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from imagehash_app.gui.marks import OfferedPicture
@@ -95,7 +94,7 @@ def test_old_steps_give_way(monkeypatch):
     monkeypatch.setattr(trail, "MOST_BYTES", 3500)
     held = weakref.WeakSet()
     for _ in range(10):
-        held.add(query := Query(Example(Image.new("RGB", (1, 1))), "", QImage(), bytes(1000)))
-        steps.record(Search(query, (), False, ANYTHING))
+        held.add(query := Query(Example(Image.new("RGB", (1, 1))), "", bytes(1000)))
+        steps.record(Search(query=query))
     gc.collect(1)
     assert len(held) == 3
