@@ -24,7 +24,7 @@ class EntryBox(QLineEdit):
         self.setMinimumWidth(56)
         if field.kind.advice:  # Its values are short.
             self.setFixedWidth(
-                self.fontMetrics().horizontalAdvance(field.kind.metavar.replace("N", "00000")) + 14
+                self.fontMetrics().horizontalAdvance(field.kind.metavar.replace("N", "00000")) + 18
             )
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self.chosen)
