@@ -176,6 +176,21 @@ class Shot:
 NO_SHOT = Shot()
 
 
+Position = tuple[float, float]
+"""Latitude and longitude."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """``country`` is an ISO 3166-1 code. ``names`` are all that find it, besides the region's and
+    the country's. Whatever is not known is empty."""
+
+    town: str = ""
+    region: str = ""
+    country: str = ""
+    names: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class ImageInfo:
     """An indexed file. ``date`` is when it was taken or, failing that, last saved or modified."""
@@ -206,6 +221,10 @@ class ImageInfo:
     """That frame's, unless it is the poster."""
     former_folders: tuple[str, ...] = ()
     """Where its duplicates lay before they went to the trash."""
+    position: Position | None = None
+    place: Place = Place()
+    people: tuple[str, ...] = ()
+    is_favourite: bool = False
 
     @property
     def picture_digest(self) -> bytes:
@@ -227,6 +246,8 @@ class Listing:
     starts: np.ndarray | None = None
     days: np.ndarray | None = None
     folders: tuple[Path, ...] = ()
+    notes: tuple[tuple[str, str], ...] = ()
+    """For each day, the folder and the place that most of its images have."""
 
 
 Origin = Union[Path, bytes, "Image"]

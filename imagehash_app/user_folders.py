@@ -44,3 +44,10 @@ def make_folders_private() -> None:
         with suppress(OSError):
             folder.mkdir(0o700, parents=True, exist_ok=True)
             make_private(folder, *(each for each in folder.iterdir() if not each.is_symlink()))
+
+
+def resource(name: str) -> Path:
+    """A wheel holds ``resources`` inside the package; a checkout holds it beside the package."""
+    package = Path(__file__).resolve().parent
+    installed = package / "resources"
+    return (installed if installed.is_dir() else package.parent / "resources") / name

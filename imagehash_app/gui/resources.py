@@ -1,17 +1,10 @@
 """The style sheet and the icons."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QGuiApplication, QIcon, QIconEngine, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
-
-def resource(name: str) -> Path:
-    """A wheel holds ``resources`` inside the package; a checkout holds it beside the package."""
-    package = Path(__file__).resolve().parents[1]
-    installed = package / "resources"
-    return (installed if installed.is_dir() else package.parent / "resources") / name
+from imagehash_app.user_folders import resource
 
 
 def app_icon() -> QIcon:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from imagehash_app.gui.resources import resource
+from imagehash_app.user_folders import resource
 
 # Neutral greys, so that the window does not tint the photos.
 _COLOURS = {

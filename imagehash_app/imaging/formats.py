@@ -37,7 +37,8 @@ VIDEO_EXTENSIONS = suffixes(
     "360 3g2 3gp asf avi braw crm dv flv insv m2t m2ts m4v mjpeg mkv mod mov mp mp4 mpeg mpg mts "
     "mxf ogv r3d tod ts vob webm wmv"
 )
-_READABLE_VIDEOS = suffixes("360 3g2 3gp avi insv m2t m2ts m4v mkv mov mp mp4 mts tod ts webm")
+_READABLE_VIDEOS = VIDEO_EXTENSIONS - suffixes("braw crm mjpeg mxf ogv r3d")
+_PACKET_BYTES = {".ts": 188, ".mod": 2048}
 
 # What a download adds to a suffix: a size (.jpg_large, .jpg:orig, .jpeg!d), the address's query
 # (.jpg?w=640&v=1.2), or wget's number (.jpg.1). A backup such as ExifTool's .jpg_original is left
@@ -62,6 +63,7 @@ def is_video_name(name: str) -> bool:
 
 
 def may_be_video(name: str, size: int) -> bool:
-    """Whether a file with a video's suffix is worth offering to the decoder. TypeScript has the
-    suffix of a transport stream, which is large or a number of whole packets."""
-    return not name.lower().endswith(".ts") or size >= 1 << 20 or (size > 188 and not size % 188)
+    """Whether a file with a video's suffix is worth offering to the decoder. Programmers use the
+    suffixes of two kinds of stream, each of which is large or a number of whole packets."""
+    packet = _PACKET_BYTES.get(name[name.rfind(".") :].lower())
+    return not packet or size >= 1 << 20 or (size > packet and not size % packet)

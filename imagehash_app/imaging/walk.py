@@ -9,26 +9,36 @@ import re
 import stat
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate, islice
 
 from imagehash_app.imaging.file_system import is_link, native, real_path
-from imagehash_app.imaging.formats import EXTENSIONS, is_picture_name, is_video_name, may_be_video
+from imagehash_app.imaging.formats import (
+    EXTENSIONS,
+    VIDEO_EXTENSIONS,
+    is_picture_name,
+    is_video_name,
+    may_be_video,
+)
 from imagehash_app.imaging.ignored import is_ignored_folder, is_ignored_name
 from imagehash_app.imaging.metadata.live_photos import may_be_live
 from imagehash_app.imaging.metadata.neighbours import Owners, key_of
 from imagehash_app.imaging.metadata.sidecars import Sidecars, is_sidecar
+from imagehash_app.imaging.metadata.takeout import same_folder_in_other_parts
 
 Stamp = tuple[int, int | None]
 _Stamps = dict[bytes, Stamp]
 UNKNOWN_STAMP = (0, None)
 
-BriefTest = Callable[[bytes, Stamp], bool]
+LiveTest = Callable[[tuple[bytes, Stamp], list[tuple[bytes, Stamp]]], bool]
+"""Whether a video is half of a Live Photo with one of some pictures, given paths and stamps."""
 """Whether the video at a path is as brief as a Live Photo's."""
 
 _SUFFIXES = frozenset(os.fsencode(extension) for extension in EXTENSIONS)
 _DESKTOP_FILES = {b"thumbs.db", b"desktop.ini", b"icon\r"}
-_DESKTOP_SUFFIXES = {b".db", b".ini"}
+_UNSETTLED = {b".db", b".ini", *map(os.fsencode, VIDEO_EXTENSIONS)}
+"""One file with such a suffix says nothing of the next."""
 # Whatever else follows a dot, such as a serial number, would make a kind of every file.
 _PLAIN_SUFFIX = re.compile(rb"\.(?=\d{0,2}[a-z])[a-z0-9_-]{1,16}|\.360")
 _LARGEST_INTEGER = 2**63 - 1
@@ -81,9 +91,9 @@ class Walk:
         self,
         roots: Collection[bytes],
         avoid: Collection[bytes] = (),
-        is_brief: BriefTest | None = None,
+        is_live_photo: LiveTest | None = None,
     ) -> None:
-        self._is_brief = is_brief
+        self._is_live_photo = is_live_photo
         self._roots = roots
         self._avoid = avoid
 
@@ -120,11 +130,11 @@ class Walk:
             for entry in entries:
                 name = entry.name
                 if name.startswith(b"."):
-                    _note_icloud_stub(listing, name, videos if self._is_brief else None)
+                    _note_icloud_stub(listing, name, videos if self._is_live_photo else None)
                     continue
                 # A data set has a label file for each picture. The first one settles its suffix.
                 suffix = name[name.rfind(b".") :]
-                if suffix in counts and suffix not in _DESKTOP_SUFFIXES and entry.is_file():
+                if suffix in counts and suffix.lower() not in _UNSETTLED and entry.is_file():
                     counts[suffix] += 1
                     continue
                 links = entry.is_symlink() or (entry.is_dir() and is_link(entry))
@@ -145,18 +155,34 @@ class Walk:
                     children.append(name)
                 listing.is_empty = False
         self._sort_videos(listing, path, videos)
+        self._add_far_records(listing, path)
         return children
+
+    def _add_far_records(self, listing: FolderListing, path: bytes) -> None:
+        for folder in same_folder_in_other_parts(path) if listing.files else ():
+            if any(relative_folder(folder, avoided) is not None for avoided in self._avoid):
+                continue
+            way = os.path.relpath(folder, path).replace(os.fsencode(os.sep), b"/") + b"/"
+            with suppress(OSError), os.scandir(native(folder)) as entries:
+                for entry in entries:
+                    if entry.name.lower().endswith(b".json") and (stamp := _file_stamp(entry)):
+                        listing.sidecars.add(way + entry.name, stamp)
 
     def _sort_videos(self, listing: FolderListing, path: bytes, videos: _Stamps) -> None:
         """One that belongs to a picture of the folder is passed over."""
-        owners = Owners(key_of(os.fsdecode(name)) for name in (listing.files if videos else ()))
+        pictures = {
+            key_of(os.fsdecode(name)): (os.path.join(path, name), stamp)
+            for name, stamp in (listing.files.items() if videos else ())
+        }
+        owners = Owners(pictures)
         for name, stamp in videos.items():
             text = os.fsdecode(name)
-            is_live = may_be_live(text, stamp[0]) and bool(owners.of(key_of(text)))
-            if is_live and self._is_brief:
-                is_live = self._is_brief(os.path.join(path, name), stamp)
+            halves = [pictures[key] for key in owners.of(key_of(text))]
+            is_live = may_be_live(text, stamp[0]) and bool(halves)
+            if is_live and self._is_live_photo:
+                is_live = self._is_live_photo((os.path.join(path, name), stamp), halves)
             is_film = not is_live and (stamp == UNKNOWN_STAMP or may_be_video(text, stamp[0]))
-            if is_film and self._is_brief:
+            if is_film and self._is_live_photo:
                 listing.files[name] = stamp
             else:
                 listing.videos_waiting += is_film

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
 
 from imagehash_app.store.connections import Connection, id_list
 from imagehash_app.store.folders import full_path
@@ -68,18 +67,10 @@ def note_sidecars(db: Connection, folder_id: int, signatures: Mapping[bytes, byt
     )
 
 
-def set_date(db: Connection, file_id: int, date: datetime | None, source: str | None) -> bool:
-    """Returns whether it has changed."""
-    sql = """UPDATE files SET date = ?2, date_source = ?3
-        WHERE id = ?1 AND (date IS NOT ?2 OR date_source IS NOT ?3)"""
-    return db.execute(sql, (file_id, date and date.isoformat(), source)).rowcount > 0
-
-
 def is_dated_by_decoder(db: Connection, file_id: int) -> bool:
-    """Whether it is a RAW file or a video, in which the decoder has found a date."""
+    """Whether it is a RAW file, in which the decoder has found a date."""
     sql = """SELECT 1 FROM files JOIN contents ON contents.id = content_id
-        WHERE files.id = ? AND taken NOT NULL
-        AND (format = 'RAW' OR contents.id IN (SELECT content_id FROM videos))"""
+        WHERE files.id = ? AND taken NOT NULL AND format = 'RAW'"""
     return db.execute(sql, (file_id,)).fetchone() is not None
 
 

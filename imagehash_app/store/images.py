@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from imagehash_app.imaging.metadata.dates import local_time
-from imagehash_app.records import NO_SHOT, ImageInfo, Shot
+from imagehash_app.records import NO_SHOT, ImageInfo, Place
 from imagehash_app.store import former_folders, frames, labels, settings, shots
 from imagehash_app.store.connections import Connection, id_list, parsed
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
@@ -140,19 +140,30 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
     """In the order asked for, without those that are no longer indexed."""
     wanted = list(ids)
     carried, known = labels.by_image(db, wanted), shots.of_files(db, wanted)
+    former, people = former_folders.by_image(db, wanted), shots.people_of(db, wanted)
     rows = db.execute(
         f"""SELECT images.id, digest, contents.size, width, height, format, {DATE}, date_source,
             mtime_ns, camera, folders.problem IS NULL, coalesce(caption, ''), damaged,
-            rating, duration, time, {PATH_PARTS}
+            rating, duration, time, latitude, longitude, is_favourite, town, region, country,
+            {PATH_PARTS}
         FROM json_each(?) AS wanted CROSS JOIN images ON images.id = wanted.value
         JOIN contents ON contents.id = images.content_id {WITH_PATHS}
         LEFT JOIN videos ON videos.content_id = contents.id
         LEFT JOIN frames ON frames.content_id = contents.id
+        LEFT JOIN places ON places.id = place_id
         LEFT JOIN captions ON file_id = images.id ORDER BY wanted.key""",
         (id_list(wanted),),
     )
-    former = former_folders.by_image(db, wanted)
-    return [_info(row, carried[row[0]], known.get(row[0], NO_SHOT), former[row[0]]) for row in rows]
+    return [
+        _info(
+            row,
+            labels=tuple(sorted(carried[row[0]])),
+            shot=known.get(row[0], NO_SHOT),
+            former_folders=tuple(former[row[0]]),
+            people=tuple(people[row[0]]),
+        )
+        for row in rows
+    ]
 
 
 def info_at(db: Connection, ids: Iterable[int], times: Mapping[int, float]) -> list[ImageInfo]:
@@ -167,9 +178,10 @@ def _at(db: Connection, image: ImageInfo, time: float | None) -> ImageInfo:
     return replace(image, time=time, frame_digest=None if digest == image.digest else digest)
 
 
-def _info(row: tuple[Any, ...], carried: set[str], shot: Shot, former: list[str]) -> ImageInfo:
+def _info(row: tuple[Any, ...], **others: Any) -> ImageInfo:
     id_, digest, size, width, height, format_, date, date_source, mtime, *rest = row
-    camera, online, caption, damaged, rating, duration, time, *path = rest
+    camera, online, caption, damaged, rating, duration, time, *rest = rest
+    latitude, longitude, is_favourite, town, region, country, *path = rest
     return ImageInfo(
         id=id_,
         path=Path(os.fsdecode(full_path(*path))),
@@ -180,14 +192,15 @@ def _info(row: tuple[Any, ...], carried: set[str], shot: Shot, former: list[str]
         format=format_,
         date=datetime.fromisoformat(date) if date else local_time((mtime or 0) // 10**9),
         camera=camera,
-        labels=tuple(sorted(carried)),
         online=bool(online),
         caption=caption,
         damaged=bool(damaged),
         date_source=date_source or ("exif" if date else "mtime"),
         rating=rating,
-        shot=shot,
         duration=duration,
         time=time,
-        former_folders=tuple(former),
+        position=None if latitude is None else (latitude, longitude),
+        place=Place(town or "", region or "", country or ""),
+        is_favourite=bool(is_favourite),
+        **others,
     )

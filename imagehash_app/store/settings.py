@@ -46,3 +46,9 @@ def turn(db: Connection, switch: str, on: bool) -> None:
     if on != is_on(db, switch):
         put(db, switch, "on" if on else None)
         note_change(db, to_index=False)
+
+
+def note_new_details(db: Connection) -> None:
+    """The date, place or other metadata of some files has changed."""
+    note_change(db, to_index=False)
+    put(db, "details_revision", revision(db))

@@ -1,10 +1,12 @@
-"""Each file's stars, lens and exposure."""
+"""What each file's metadata says: its date, place, people, stars, lens and exposure."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple
+from typing import NamedTuple
 
 from imagehash_app.records import NO_SHOT, Shot
-from imagehash_app.store.connections import Connection, id_list
+from imagehash_app.store.connections import Connection, column, id_list
 
 
 def of_files(db: Connection, file_ids: Iterable[int]) -> dict[int, Shot]:
@@ -26,7 +28,53 @@ def set_shot(db: Connection, file_id: int, shot: Shot) -> bool:
     return True
 
 
-def set_rating(db: Connection, file_id: int, rating: int) -> bool:
-    """Returns whether it changed."""
-    sql = "UPDATE files SET rating = :rating WHERE id = :id AND rating != :rating"
-    return bool(db.execute(sql, {"id": file_id, "rating": rating}).rowcount)
+def set_details(db: Connection, file_id: int, **columns: object) -> bool:
+    """Returns whether any changed."""
+    names, values = ", ".join(columns), ", ".join(f":{name}" for name in columns)
+    sql = f"UPDATE files SET ({names}) = ({values}) WHERE id = :id AND ({names}) IS NOT ({values})"
+    return bool(db.execute(sql, {"id": file_id, **columns}).rowcount)
+
+
+def set_people(db: Connection, file_id: int, boxes: Mapping[str, Sequence[float] | None]) -> bool:
+    """Returns whether they changed."""
+    rows = {(file_id, name, *(box or (None,) * 4)) for name, box in boxes.items()}
+    if rows == set(db.execute("SELECT * FROM written_people WHERE file_id = ?", (file_id,))):
+        return False
+    db.execute("DELETE FROM written_people WHERE file_id = ?", (file_id,))
+    db.executemany("INSERT INTO written_people VALUES (?, ?, ?, ?, ?, ?)", rows)
+    return True
+
+
+def people_of(db: Connection, file_ids: Iterable[int]) -> dict[int, list[str]]:
+    found = defaultdict(list)
+    sql = (
+        "SELECT file_id, name FROM written_people WHERE file_id IN (SELECT value FROM json_each(?))"
+    )
+    for file_id, name in db.execute(sql, (id_list(file_ids),)):
+        found[file_id].append(name)
+    return found
+
+
+class Clock(NamedTuple):
+    """A file's local time and, if only that is known, its time in UTC. Both are in seconds."""
+
+    id: int
+    name: bytes
+    local: int
+    zone: int | None
+    utc: int | None
+
+
+def folders_with_utc(db: Connection, file_ids: Iterable[int]) -> list[int]:
+    """Those of these files' folders that hold one whose local time is not stated."""
+    sql = """SELECT DISTINCT folder_id FROM files AS given
+        WHERE id IN (SELECT value FROM json_each(?))
+        AND EXISTS (SELECT 1 FROM files WHERE folder_id = given.folder_id AND utc_at NOT NULL)"""
+    return column(db, sql, (id_list(file_ids),)).tolist()
+
+
+def clocks_in(db: Connection, folder_id: int) -> list[Clock]:
+    """In order of name."""
+    sql = """SELECT id, name, dated_at, zone, utc_at FROM images WHERE folder_id = ?
+        AND dated_at NOT NULL AND (utc_at NOT NULL OR dated_at % 86400) ORDER BY name_key"""
+    return [Clock(*row) for row in db.execute(sql, (folder_id,))]

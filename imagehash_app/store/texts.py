@@ -13,21 +13,20 @@ from imagehash_app.store.folders import Root
 Block = tuple[np.ndarray, np.ndarray, bytes]
 
 
-def caption(db: Connection, file_id: int) -> str:
-    row = db.execute("SELECT caption FROM captions WHERE file_id = ?", (file_id,)).fetchone()
-    return row[0] if row else ""
+def caption(db: Connection, file_id: int) -> tuple[str, str]:
+    """With the further terms that find the file."""
+    row = db.execute("SELECT caption, terms FROM captions WHERE file_id = ?", (file_id,)).fetchone()
+    return row or ("", "")
 
 
-def set_caption(db: Connection, file_id: int, text: str) -> None:
-    db.execute(
-        "INSERT OR REPLACE INTO captions (file_id, caption) SELECT id, ? FROM files WHERE id = ?",
-        (text, file_id),
-    )
+def set_caption(db: Connection, file_id: int, text: str, terms: str = "") -> None:
+    sql = "INSERT OR REPLACE INTO captions (file_id, caption, terms) SELECT id, ?, ? FROM files"
+    db.execute(f"{sql} WHERE id = ?", (text, terms, file_id))
 
 
 def captions(db: Connection, after: int, limit: int) -> Block | None:
     """Row ids, file ids and texts."""
-    return _block(db, "file_id, caption FROM captions", after, limit)
+    return _block(db, "file_id, caption || ' ' || terms FROM captions", after, limit)
 
 
 def file_names(db: Connection, after: int, limit: int) -> Block | None:

@@ -56,14 +56,14 @@ def waiting(db: Connection) -> int:
     return 0 if is_on(db) else db.execute(sql).fetchone()[0]
 
 
-def is_known_brief(db: Connection, stamp: Stamp) -> bool | None:
-    """What ``note_brief`` was told of the file with this size and mtime."""
-    row = db.execute("SELECT is_brief FROM namesakes WHERE size = ? AND mtime_ns = ?", stamp)
-    return next((bool(is_brief) for (is_brief,) in row), None)
+def is_known_live(db: Connection, stamp: Stamp) -> bool | None:
+    """By a video's size, and a checksum of its own and its pictures' sizes and mtimes."""
+    row = db.execute("SELECT is_live FROM namesakes WHERE size = ? AND checksum = ?", stamp)
+    return next((bool(is_live) for (is_live,) in row), None)
 
 
-def note_brief(db: Connection, by_stamp: Mapping[Stamp, bool]) -> None:
-    rows = [(*stamp, is_brief) for stamp, is_brief in by_stamp.items()]
+def note_live(db: Connection, by_stamp: Mapping[Stamp, bool]) -> None:
+    rows = [(*stamp, is_live) for stamp, is_live in by_stamp.items()]
     db.executemany("INSERT OR REPLACE INTO namesakes VALUES (?, ?, ?)", rows)
 
 

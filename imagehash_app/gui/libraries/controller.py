@@ -17,7 +17,6 @@ from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.desktop import standard_folder
 from imagehash_app.gui.libraries.menu import LibraryMenu
 from imagehash_app.gui.menus import add_command
-from imagehash_app.gui.resources import resource
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.basics import Text, button, column, row
 from imagehash_app.gui.widgets.dialogs import ask_for_folder
@@ -27,6 +26,7 @@ from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.sample.sample import paint_sample, sample_library
 from imagehash_app.progress import ProgressCallback
 from imagehash_app.records import IndexReport
+from imagehash_app.user_folders import resource
 
 
 class LibraryController(QObject):

@@ -4,18 +4,20 @@ Each field of ``Annotations`` has a function that settles what the sources in a 
 """
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES
 from imagehash_app.imaging.metadata import dates, exif, shots, xmp
 from imagehash_app.imaging.metadata.containers import read_record
 from imagehash_app.imaging.metadata.dates import Dated
 from imagehash_app.imaging.metadata.exif import Capture
+from imagehash_app.imaging.metadata.people import Named, people_in
 from imagehash_app.imaging.metadata.record import Record
-from imagehash_app.records import NO_SHOT, DateSource, Shot
+from imagehash_app.records import NO_SHOT, DateSource, Place, Position, Shot
+from imagehash_app.text import identity, tidied
 
 MAX_KEYWORDS = 500
 MAX_CAPTION_LENGTH = 2000
@@ -25,6 +27,14 @@ _DESCRIPTION, _WINDOWS_TEXTS, _WINDOWS_KEYWORDS = 270, (40091, 40092), 40094
 _TITLE, _KEYWORD, _CAPTION = (2, 5), (2, 25), (2, 120)
 _DAYS_AND_TIMES = (((2, 55), (2, 60)), ((2, 62), (2, 63)))
 """Created, and digitised."""
+_PLACE_FIELDS = (
+    ((2, 90), "City"),
+    ((2, 95), "ProvinceState"),
+    ((2, 101), "CountryName"),
+    ((2, 100), "CountryCode"),
+    ((2, 92), "Sublocation"),
+)
+"""IPTC's data set, and its name within an XMP location."""
 _LONGEST_KEYWORD = 64
 
 # What cameras and programs write of their own accord. Photo managers copy it from EXIF to XMP.
@@ -48,13 +58,21 @@ class Annotations:
     keywords: tuple[str, ...] = ()
     caption: str = ""
     """Titles and descriptions, a line each."""
-    date: Dated | None = None
+    dates: tuple[Dated, ...] = ()
     has_exif: bool = False
     rating: int | None = None
     shot: Shot = NO_SHOT
     capture: Capture = field(default_factory=Capture)
-    position: tuple[float, float] | None = None
-    """Latitude and longitude."""
+    position: Position | None = None
+    typed_place: Place | None = None
+    """Its country is as it was typed."""
+    parents: tuple[str, ...] = ()
+    """Of its hierarchical keywords."""
+    people: tuple[Named, ...] = ()
+    orientation: int = 1
+    is_favourite: bool = False
+    replaces_keywords: bool = False
+    """It is a sidecar with a list of its own, so a keyword that it lacks was removed."""
 
 
 def embedded_annotations(file: BinaryIO) -> Annotations:
@@ -66,25 +84,37 @@ def sidecar_annotations(file: BinaryIO) -> Annotations:
     record, packet = Record(), file.read(MAX_BLOCK_BYTES + 1)
     if len(packet) <= MAX_BLOCK_BYTES:
         record.add_xmp(packet)
-    return annotations_in(record, "sidecar")
-
-
-def takeout_annotations(file: BinaryIO) -> Annotations:
-    """Any other JSON says nothing."""
-    return Annotations(date=dates.from_takeout(file.read(MAX_BLOCK_BYTES)))
+    said = annotations_in(record, "sidecar")
+    has_list = bool(said.keywords) or xmp.has_emptied_keywords(record.properties)
+    return replace(said, replaces_keywords=has_list)
 
 
 def merged(*sources: Annotations) -> Annotations:
-    """Of ratings, positions, lenses and exposures, the first source that has one wins."""
-    keywords = dict.fromkeys(chain.from_iterable(each.keywords for each in sources))
+    """Where only one value can hold, the first source that has one wins."""
+
+    def first(name: str, absent: Any = None) -> Any:
+        return next((said for each in sources if (said := getattr(each, name)) != absent), absent)
+
+    def joined(name: str, among: Sequence[Annotations] = sources) -> tuple[Any, ...]:
+        return tuple(dict.fromkeys(said for each in among for said in getattr(each, name)))
+
+    listing = [each for each in sources if each.replaces_keywords] or sources
+    orientation, people = first("orientation", 1), dict[str, Named]()
+    for named in sorted(joined("people"), key=lambda each: each.box is None):
+        people.setdefault(identity(named.name), named.upright(orientation))
     return Annotations(
-        tuple(keywords)[:MAX_KEYWORDS],
+        joined("keywords", listing)[:MAX_KEYWORDS],
         _joined(chain.from_iterable(each.caption.splitlines() for each in sources)),
-        dates.best(each.date for each in sources),
-        has_exif=any(each.has_exif for each in sources),
-        rating=next((each.rating for each in sources if each.rating is not None), None),
+        joined("dates"),
+        has_exif=first("has_exif", False),
+        rating=first("rating"),
         shot=shots.completed(each.shot for each in sources),
-        position=next((each.position for each in sources if each.position), None),
+        capture=first("capture", Capture()),
+        position=first("position"),
+        typed_place=first("typed_place"),
+        parents=joined("parents", listing)[:MAX_KEYWORDS],
+        people=tuple(people.values()),
+        is_favourite=first("is_favourite", False),
     )
 
 
@@ -94,23 +124,31 @@ def annotations_in(record: Record, xmp_source: DateSource) -> Annotations:
     return Annotations(
         _keywords(record),
         _caption(record),
-        _date(record, xmp_source),
+        _dates(record, xmp_source),
         has_exif=bool(record.tagged(*exif.TIMES)),
         rating=shots.rating(record),
         shot=shots.shot(record),
         capture=exif.capture_in(record),
         position=exif.position_in(record),
+        typed_place=_typed_place(record),
+        parents=tuple(xmp.parents(record.properties)),
+        people=people_in(record),
+        orientation=exif.orientation_in(record),
     )
 
 
-def _date(record: Record, xmp_source: DateSource) -> Dated | None:
+def caption_of(texts: list[str]) -> str:
+    return _joined(_meant(texts))
+
+
+def _dates(record: Record, xmp_source: DateSource) -> tuple[Dated, ...]:
     iptc, held = dict(record.data_sets), record.properties
     created, digitised = (
         [f"{iptc[day]} {iptc.get(time, '')}"] if day in iptc else []
         for day, time in _DAYS_AND_TIMES
     )
     found = (
-        dates.first_written(record.tag_texts(exif.TAKEN), "exif"),
+        exif.taken_in(record),
         dates.first_written(xmp.values(held, xmp.TAKEN), xmp_source),
         dates.first_written(created, "iptc"),
         dates.first_written(record.tag_texts(exif.DIGITISED), "exif", is_digitised=True),
@@ -119,7 +157,22 @@ def _date(record: Record, xmp_source: DateSource) -> Dated | None:
         dates.first_written((text for key, text in record.texts if key == "Creation Time"), "png"),
         dates.first_written(record.tag_texts(exif.SAVED), "saved"),
     )
-    return dates.best(found)
+    # Programs put a Z after a local time whose zone they do not know.
+    return tuple(replace(each, is_utc=False) for each in found if each)
+
+
+def _typed_place(record: Record) -> Place | None:
+    held, iptc = record.properties, dict(record.data_sets)
+    structures = (each.element for each in held if each.name in xmp.LOCATIONS)
+    inside = {
+        name.rpartition(" ")[2]: text for each in structures for name, text in xmp.fields(each)
+    }
+    town, region, country, code, spot = (
+        tidied([*xmp.values(held, [name]), iptc.get(number) or inside.get(word, "")][0])[:100]
+        for name, (number, word) in zip(xmp.PLACE, _PLACE_FIELDS, strict=True)
+    )
+    place = Place(town, region, code if len(code) == 2 else country, (spot,) * bool(spot))
+    return None if place == Place() else place
 
 
 def _keywords(record: Record) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES, MAX_PARTS, FileBytes
 from imagehash_app.imaging.metadata.record import GPS, MAIN, Record
 
-_XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _CANON_UUID = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 _EXIF_UUID = b"JpgTiffExif->JP2"
 _XMP_ITEM_TYPE = b"application/rdf+xml"
@@ -25,10 +25,8 @@ def read_boxes(record: Record, file: FileBytes) -> None:
             _add_packet(record, name, file.between(start, end))
         elif name == b"brob" and head[:4] in (_XMP, _EXIF):
             _add_packet(record, head[:4], _unpacked(file.between(start + 4, end)))
-        elif name == b"uuid" and head in (_XMP_UUID, _EXIF_UUID):
-            (record.add_xmp if head == _XMP_UUID else record.add_exif)(
-                file.between(start + 16, end)
-            )
+        elif name == b"uuid" and head in (XMP_UUID, _EXIF_UUID):
+            (record.add_xmp if head == XMP_UUID else record.add_exif)(file.between(start + 16, end))
         elif name == b"meta":
             _read_items(record, file, file.boxes_by_name(start + 4, end))
         elif name in (b"free", b"skip"):

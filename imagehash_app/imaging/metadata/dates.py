@@ -1,11 +1,9 @@
-"""When a picture was taken, from whatever says so. Times are the camera's clock, with no zone."""
+"""When a picture was taken, from whatever says so."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from typing import get_args
 
 from imagehash_app.records import DateSource
@@ -30,6 +28,9 @@ _YEAR_LAST = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})(.*)", re.ASCII)
 # What a clock shows that was never set, and the zeros of Unix's, Apple's and Microsoft's calendars.
 _PLACEHOLDERS = {datetime(2002, 12, 8, 12), datetime(1980, 1, 1), datetime(2000, 1, 1)}
 _PLACEHOLDER_DAYS = {(1970, 1, 1), (1969, 12, 31), (1904, 1, 1), (1899, 12, 30)}
+
+_ZONE = re.compile(r"(?:^|\d\d:?\d\d(?:[.,]\d+)? ?)([-+])(\d\d):?(\d\d)$")
+_FRACTION = re.compile(r":\d\d:\d\d[.,](\d+)")
 
 # IMG_20190714_152005, IMG-20190714-WA0007, Screenshot 2019-07-14 at 3.20.05 PM and the like.
 _IN_A_NAME = re.compile(
@@ -62,6 +63,13 @@ class Dated:
     source: DateSource
     is_digitised: bool = False
     """When it became a file. For a scan, that is long after it was taken."""
+    zone: timedelta | None = None
+    is_utc: bool = False
+    """Otherwise ``moment`` is the local time."""
+
+    @property
+    def has_time(self) -> bool:
+        return self.moment.time() != time()
 
 
 def best(dates: Iterable[Dated | None]) -> Dated | None:
@@ -77,7 +85,28 @@ def _rank(dated: Dated) -> tuple[int, int]:
 def first_written(
     texts: Iterable[str], source: DateSource, is_digitised: bool = False
 ) -> Dated | None:
-    return next((Dated(each, source, is_digitised) for each in map(parse, texts) if each), None)
+    return next(filter(None, (written(text, source, is_digitised) for text in texts)), None)
+
+
+def written(text: str, source: DateSource, is_digitised: bool = False) -> Dated | None:
+    """With its fraction of a second, and its zone. A final Z marks it as UTC."""
+    if (moment := parse(text)) is None:
+        return None
+    text = text[:64].strip("\0 ")
+    if fraction := _FRACTION.search(text):
+        moment += timedelta(seconds=float(f"0.{fraction[1][:3]}"))
+    return Dated(moment, source, is_digitised, zone_in(text), is_utc=text.endswith("Z"))
+
+
+def zone_in(text: str) -> timedelta | None:
+    """A text may be a zone, such as "+02:00", or a time that ends in one."""
+    if (match := _ZONE.search(text)) and int(match[2]) <= 14 and int(match[3]) < 60:
+        return int(f"{match[1]}1") * timedelta(hours=int(match[2]), minutes=int(match[3]))
+    return None
+
+
+def is_plausible(moment: datetime) -> bool:
+    return moment.year >= _FIRST_PHOTO and moment <= datetime.now() + timedelta(days=2)
 
 
 def parse(text: str) -> datetime | None:
@@ -85,27 +114,21 @@ def parse(text: str) -> datetime | None:
     match = _WRITTEN.match(_year_first(text[:64].strip()))
     if not match or (match.lastindex == 1 and text.strip("\0 ") != match[1]):
         return None
-    year, month, day, packed_month, packed_day, *time = match.groups()
-    moment = _moment((year, month or packed_month or 1, day or packed_day or 1), *time)
-    if moment is None or moment.year < _FIRST_PHOTO or moment.year > datetime.now().year + 50:
+    year, month, day, packed_month, packed_day, *clock = match.groups()
+    moment = _moment((year, month or packed_month or 1, day or packed_day or 1), *clock)
+    if moment is None or not is_plausible(moment):
         return None
-    is_placeholder = moment in _PLACEHOLDERS and time[0] is not None
+    is_placeholder = moment in _PLACEHOLDERS and clock[0] is not None
     return None if is_placeholder or moment.timetuple()[:3] in _PLACEHOLDER_DAYS else moment
-
-
-def from_takeout(data: bytes) -> Dated | None:
-    """Google keeps the moment in UTC, so it is shown in this computer's zone."""
-    with suppress(ValueError, LookupError, TypeError, OverflowError, OSError, RecursionError):
-        if (seconds := int(json.loads(data)["photoTakenTime"]["timestamp"])) not in (-1, 0):
-            return Dated(local_time(seconds), "takeout")
-    return None
 
 
 def from_name(name: str) -> Dated | None:
     stem = _HEXADECIMAL.sub(" ", (name.rpartition(".")[0] or name)[:_LONGEST_NAME])
     today = datetime.now().toordinal()
     plausible = (each for each in _in_name(_respelled(stem)) if each.year in _YEARS_OF_NAMES)
-    return next((Dated(each, "name") for each in plausible if each.toordinal() <= today + 1), None)
+    is_utc = name.startswith("PXL_")  # Unlike other phones, a Pixel names its files in UTC.
+    found = (each for each in plausible if each.toordinal() <= today + 1)
+    return next((Dated(each, "name", is_utc=is_utc) for each in found), None)
 
 
 def _respelled(stem: str) -> str:

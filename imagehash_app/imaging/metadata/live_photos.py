@@ -1,43 +1,63 @@
 """Tells the video of a Live Photo or motion photo from a film that shares a picture's name."""
 
-import math
 import os
+import re
+from collections.abc import Iterable
+from datetime import timedelta
 from pathlib import Path
+from typing import BinaryIO
 
-from imagehash_app.imaging.file_bytes import FileBytes
 from imagehash_app.imaging.file_system import is_placeholder, native
+from imagehash_app.imaging.metadata import annotations, moments, movies
+from imagehash_app.imaging.metadata.containers import read_record
+from imagehash_app.imaging.metadata.dates import Dated
 
 LARGEST_BYTES = 20 << 20
 LONGEST_SECONDS = 7.0
 """Most last three. Phones lengthen them when shots follow each other."""
 
 _SUFFIXES = (".mov", ".mp4", ".mp")
+_MAKER_NOTE = 37500
+_IDENTIFIER = re.compile(rb"[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}")
+_APART = timedelta(seconds=LONGEST_SECONDS)
 
 
 def may_be_live(name: str, size: int) -> bool:
     return name.lower().endswith(_SUFFIXES) and size <= LARGEST_BYTES
 
 
-def is_brief(path: bytes | Path) -> bool | None:
-    """By the movie header alone; one that names no length counts as brief, unless it is in
-    fragments, as streams and screen recordings are. None if the file cannot be read now."""
+def is_live(video: bytes | Path, pictures: Iterable[bytes | Path]) -> bool | None:
+    """Whether it is brief, and shares its identifier or its time with one of the pictures. None if
+    a file cannot be read now."""
+    if os.fsdecode(video).lower().endswith(".mp"):  # Only Google's motion photos have the suffix.
+        return True
     try:
-        if is_placeholder(os.stat(name := native(os.fsencode(path)))):
-            return None
-        with open(name, "rb") as file:
-            return _seconds(FileBytes(file)) <= LONGEST_SECONDS
+        with _opened(video) as file:
+            movie = movies.read_movie(file)
+        return movie.seconds <= LONGEST_SECONDS and any(
+            _goes_with(movie, each) for each in pictures
+        )
     except OSError:
         return None
 
 
-def _seconds(file: FileBytes) -> float:
-    movie = file.boxes_by_name(0, file.size).get(b"moov")
-    boxes = file.boxes_by_name(*movie) if movie else {}
-    if b"mvex" in boxes:  # The header's length leaves the fragments out.
-        return math.inf
-    if not (header := boxes.get(b"mvhd")):
-        return 0
-    width = 8 if file.number(header[0], 1) == 1 else 4  # Version 1 has longer times.
-    at = header[0] + 4 + 2 * width  # Past the flags, and the times of creation and change.
-    ticks_per_second, ticks = file.number(at, 4), file.number(at + 4, width)
-    return ticks / ticks_per_second if ticks_per_second else 0
+def _goes_with(movie: movies.Movie, picture: bytes | Path) -> bool:
+    with _opened(picture) as file:
+        record = read_record(file)
+        notes = b"".join(tag.data() for tag in record.tagged(_MAKER_NOTE))
+        taken = annotations.annotations_in(record, "xmp").dates
+    if movie.identifier and _IDENTIFIER.search(notes):
+        return movie.identifier.encode() in notes
+    filmed = movies.movie_annotations(movie, {}).dates
+    return any(_coincide(one, other) for one in filmed[:1] for other in taken if other.has_time)
+
+
+def _coincide(filmed: Dated, taken: Dated) -> bool:
+    gap = taken.moment - filmed.moment
+    return moments.as_zone(gap, _APART) is not None if filmed.is_utc else abs(gap) <= _APART
+
+
+def _opened(path: bytes | Path) -> BinaryIO:
+    if is_placeholder(os.stat(name := native(os.fsencode(path)))):
+        raise OSError("Reading it would download it.")
+    return open(name, "rb")

@@ -17,7 +17,7 @@ from imagehash_app.imaging.formats import (
     is_video_name,
     suffixes,
 )
-from imagehash_app.imaging.metadata.live_photos import is_brief, may_be_live
+from imagehash_app.imaging.metadata.live_photos import is_live, may_be_live
 
 SIDECAR_SUFFIXES = suffixes(
     "aae acr arp caption cat comask cos csv dop dr4 exif gpx j2w jgw jpw json lbl mat md meta mie "
@@ -34,9 +34,12 @@ _SHORTEST_CUT = 40
 """Takeout cuts names to 46 characters. A much shorter one is some other file's whole name."""
 _NUMBERED = re.compile(r"(.*?)(\(\d+\))?", re.DOTALL)
 _EDITED = re.compile(
-    r"-(edited|bearbeitet|modifié|editado|ha editado|modificato|bewerkt|edytowane|編集済み)"
+    r"-(edited|bearbeitet|modifié|editado|ha editado|modificato|bewerkt|edytowane|editat|"
+    r"redigerad|redigert|redigeret|muokattu|upraveno|szerkesztett|изменено|已修改|수정됨|編集済み)"
     r"(?=(\(\d+\))?\.\w+$)"
 )
+_HALF = re.compile(r"(_hevc)?( ?\(\d+\))?$")
+"""By which the names of a Live Photo's halves may differ."""
 _DARKTABLE_VERSION = re.compile(r"_\d\d(?=\.\w+\.xmp$)")
 _APPLE_ORIGINAL = re.compile(r"^img_o(?=\d+\.aae$)")
 _COMMON_PART = re.compile(r"(?:img_)?([a-z0-9_]{0,20})")
@@ -50,14 +53,17 @@ class Sidecar:
     path: Path
     is_shared: bool
     is_attached: bool
+    pictures: tuple[Path, ...] = ()
 
     @property
     def is_video(self) -> bool:
         return self.path.suffix.lower() in VIDEO_EXTENSIONS
 
     def goes_with_its_picture(self) -> bool:
-        """Only now is a video opened, to see whether it is a film for all its small size."""
-        return self.is_attached and not (self.is_video and is_brief(self.path) is False)
+        """Only now is a video opened, to see whether it is a film that shares the name."""
+        return self.is_attached and not (
+            self.is_video and is_live(self.path, self.pictures) is False
+        )
 
 
 class Neighbours:
@@ -103,6 +109,9 @@ class _Folder:
             names = _listed(apart, wanted)[0]
             others += [(apart, name) for name in names if _suffix(name) in SIDECAR_SUFFIXES]
         if others:
+            self._paths = {
+                key_of(name): folder / name for name in pictures if is_picture_name(name)
+            }
             self._assign(sorted(others), Owners(map(key_of, pictures)))
 
     def _assign(self, others: list[tuple[Path, str]], owners: "Owners") -> None:
@@ -114,7 +123,12 @@ class _Folder:
                 claims.append((path, _stem(key), pictures, is_attached))
         works = {stem for _, stem, _, is_attached in claims if not is_attached}
         for path, stem, pictures, is_attached in claims:
-            sidecar = Sidecar(path, len(pictures) > 1 or stem in works, is_attached)
+            sidecar = Sidecar(
+                path,
+                len(pictures) > 1 or stem in works,
+                is_attached,
+                tuple(filter(None, map(self._paths.get, pictures))),
+            )
             for picture in set(pictures):
                 self.sidecars.setdefault(picture, []).append(sidecar)
 
@@ -125,10 +139,12 @@ class Owners:
     def __init__(self, pictures: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_stem: dict[str, list[str]] = defaultdict(list)
+        self._by_half: dict[str, list[str]] = defaultdict(list)
         self._takeout: list[tuple[str, str, str]] = []
         for picture in pictures:
             self._by_name[picture].append(picture)
             self._by_stem[_stem(picture)].append(picture)
+            self._by_half[_HALF.sub("", _stem(picture))].append(picture)
             # Takeout gives a(1).jpg the sidecar a.jpg(1).json, and a-edited.jpg that of a.jpg.
             stem, number = _unnumbered(_stem(_EDITED.sub("", picture)))
             self._takeout.append((number, stem + _suffix(picture) + _TAKEOUT, picture))
@@ -138,6 +154,8 @@ class Owners:
         name = _APPLE_ORIGINAL.sub("img_", name)
         if name.endswith(".json") and (found := self._of_takeout(_stem(name))):
             return found
+        if name.endswith(".mov") and (halves := self._by_half.get(_HALF.sub("", _stem(name)))):
+            return self._by_stem.get(_stem(name)) or halves
         if found := self._by_name.get(_stem(name)) or self._by_stem.get(_stem(name), []):
             return found
         if name.endswith(".json") and (found := self._of_cut_name(_stem(name))):

@@ -28,10 +28,15 @@ _LARGEST_VALUE = 10**7
 
 def rating(record: Record) -> int | None:
     """None if nothing is said. A 0 is said: it takes away the stars of a lesser source."""
-    for stars in numbers(xmp.values(record.properties, xmp.RATING) + record.tag_texts(_RATING)):
+    stars = xmp.values(record.properties, xmp.RATING) + record.tag_texts(_RATING)
+    return stars_in(stars, xmp.values(record.properties, xmp.PERCENT) + record.tag_texts(_PERCENT))
+
+
+def stars_in(ratings: list[str], percentages: list[str]) -> int | None:
+    for stars in numbers(ratings):
         if REJECTED <= stars <= MAX_RATING:
             return REJECTED if stars < 0 else math.floor(stars + 0.5)
-    for percent in numbers(xmp.values(record.properties, xmp.PERCENT) + record.tag_texts(_PERCENT)):
+    for percent in numbers(percentages):
         if 0 <= percent <= 100:
             return sum(percent >= step for step in _PERCENT_STEPS)
     return None

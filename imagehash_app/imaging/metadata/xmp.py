@@ -5,22 +5,31 @@ The parser gets the packet's bytes, and tells UTF-8, UTF-16 and a declared encod
 
 import re
 from collections.abc import Iterable, Iterator
+from html import unescape
 from typing import NamedTuple, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _LISTS = {f"{_RDF} {kind}" for kind in ("Bag", "Seq", "Alt")}
+_ACDSEE = "http://ns.acdsee.com/iptc/1.0/"
 _FLAT = "http://purl.org/dc/elements/1.1/ subject"
 _SEPARATORS = {
     "http://ns.adobe.com/lightroom/1.0/ hierarchicalSubject": "|",
     "http://www.digikam.org/ns/1.0/ TagsList": "/",
     "http://ns.microsoft.com/photo/1.0/ LastKeywordXMP": "/",
     "http://ns.microsoft.com/photo/1.0 LastKeywordXMP": "/",
+    "http://ns.iview-multimedia.com/mediapro/1.0/ CatalogSets": "|",
+    "http://ns.microsoft.com/expressionmedia/1.0/ CatalogSets": "|",
+    f"{_ACDSEE} keywords": "|",
+    f"{_ACDSEE} categories": "|",
 }
 CAPTIONS = (
     "http://purl.org/dc/elements/1.1/ title",
     "http://purl.org/dc/elements/1.1/ description",
+    "http://ns.adobe.com/photoshop/1.0/ Headline",
+    f"{_ACDSEE} caption",
+    f"{_ACDSEE} notes",
 )
 TAKEN = (
     "http://ns.adobe.com/exif/1.0/ DateTimeOriginal",
@@ -30,7 +39,7 @@ DIGITISED = (
     "http://ns.adobe.com/exif/1.0/ DateTimeDigitized",
     "http://ns.adobe.com/xap/1.0/ CreateDate",
 )
-RATING = ("http://ns.adobe.com/xap/1.0/ Rating",)
+RATING = ("http://ns.adobe.com/xap/1.0/ Rating", f"{_ACDSEE} rating")
 PERCENT = ("http://ns.microsoft.com/photo/1.0/ Rating", "http://ns.microsoft.com/photo/1.0 Rating")
 LENS = ("http://cipa.jp/exif/1.0/ LensModel", "http://ns.adobe.com/exif/1.0/aux/ Lens")
 SHUTTER = ("http://ns.adobe.com/exif/1.0/ ExposureTime",)
@@ -40,6 +49,20 @@ ISO = (
     "http://cipa.jp/exif/1.0/ PhotographicSensitivity",
 )
 FOCAL_LENGTH = ("http://ns.adobe.com/exif/1.0/ FocalLength",)
+_PHOTOSHOP, _CORE = (
+    "http://ns.adobe.com/photoshop/1.0/",
+    "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
+)
+PLACE = (
+    f"{_PHOTOSHOP} City",
+    f"{_PHOTOSHOP} State",
+    f"{_PHOTOSHOP} Country",
+    f"{_CORE} CountryCode",
+    f"{_CORE} Location",
+)
+LOCATIONS = tuple(
+    f"http://iptc.org/std/Iptc4xmpExt/2008-02-29/ Location{each}" for each in ("Created", "Shown")
+)
 # darktable and digiKam keep formats, exports, picks and colours as tags under these.
 _AUTOMATIC = re.compile(r"darktable\||ansel\||_Digikam_Internal_Tags_")
 _FAULTS = (expat.ExpatError, ValueError, LookupError)
@@ -127,8 +150,7 @@ def is_automatic(keyword: str) -> bool:
 
 def keywords(held: list[Property]) -> list[str]:
     """The flat keywords, and the last name of each hierarchical one."""
-    lists = (each for each in held if each.name == _FLAT or each.name in _SEPARATORS)
-    found = [(each.name, text) for each in lists for text in each.texts()]
+    found = _keyword_items(held)
     tags = [(name, text) for name, text in found if not is_automatic(text)]
     # darktable also lists each level of its own tags among the flat ones.
     unwanted = _levels(found, automatic=True) - _levels(found, automatic=False)
@@ -137,6 +159,37 @@ def keywords(held: list[Property]) -> list[str]:
     whole = set(flat)
     paths = [(text, _SEPARATORS[name]) for name, text in tags if name in _SEPARATORS]
     return flat + [_leaf(path, separator, whole) for path, separator in paths]
+
+
+def parents(held: list[Property]) -> list[str]:
+    """The names above the hierarchical keywords."""
+    paths = [
+        item for item in _keyword_items(held) if item[0] != _FLAT and not is_automatic(item[1])
+    ]
+    return [level for name, text in paths for level in text.split(_SEPARATORS[name])[:-1]]
+
+
+def has_emptied_keywords(held: list[Property]) -> bool:
+    """Whether it has the list, with nothing in it."""
+    return any(each.name == _FLAT for each in held) and not _keyword_items(held)
+
+
+def _keyword_items(held: list[Property]) -> list[Item]:
+    lists = (each for each in held if each.name == _FLAT or each.name in _SEPARATORS)
+    texts = ((each.name, text) for each in lists for text in each.texts())
+    return [(name, path) for name, text in texts for path in _paths_in(text)]
+
+
+def _paths_in(text: str) -> Iterator[str]:
+    """ACDSee writes its categories as one text of nested tags."""
+    if not text.startswith("<Categories>"):
+        yield text
+        return
+    path: list[str] = []
+    for assigned, name in re.findall(r'<Category Assigned="(\d)">([^<]*)|</Category>', text):
+        path = [*path[-32:], unescape(name)] if assigned else path[:-1]
+        if assigned == "1":
+            yield "|".join(path)
 
 
 def _levels(found: list[Item], automatic: bool) -> set[str]:

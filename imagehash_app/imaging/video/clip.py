@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice
 from typing import BinaryIO
 
 from imagehash_app.errors import UnreadableImage
-from imagehash_app.imaging.metadata import dates
-from imagehash_app.imaging.metadata.exif import camera_name
+from imagehash_app.imaging.metadata.annotations import Annotations
+from imagehash_app.imaging.metadata.movies import Movie, movie_annotations, read_movie
 from imagehash_app.imaging.video.film import DAMAGED, Film, opened
 from imagehash_app.imaging.video.pixels import display_size
 
 MAX_HOURS = 12
 _TOO_LONG = f"The video is endless, or says that it lasts over {MAX_HOURS} hours."
+_FORMATS = {"avi": "AVI", "mpegts": "MTS", "asf": "WMV", "dv": "DV", "flv": "FLV"}
+_FORMATS |= {"mpeg": "MPEG", "mpegvideo": "MPEG"}
 _PACKETS_TRIED = 1000
 _SLACK = 1.0
 """Seconds by which a sound file's header may overstate its length."""
-_MAKERS = ("com.apple.quicktime.make", "com.android.manufacturer", "make")
-_MODELS = ("com.apple.quicktime.model", "com.android.model", "model")
 
 
 @dataclass(frozen=True)
@@ -32,14 +30,13 @@ class Clip:
     height: int
     duration: float
     format: str
-    taken: datetime | None
-    camera: str
+    annotations: Annotations
     damaged: bool = False
 
 
 def probe(file: BinaryIO) -> Clip:
     file.seek(0)
-    head = file.read(64)
+    head, movie = file.read(64), read_movie(file)
     with opened(file) as film:
         stated = _stated_duration(film)
         if stated > MAX_HOURS * 3600:
@@ -49,18 +46,26 @@ def probe(file: BinaryIO) -> Clip:
             raise UnreadableImage(DAMAGED)
         width, height = display_size(first.frame, film.stream)
         duration = max(_true_duration(film, stated), first.time + 0.001)
-        tags = {key.lower(): text.strip() for key, text in film.container.metadata.items()}
         kind = _format(film.container.format.name, head)
         is_cut_short = duration < stated - min(_SLACK, 0.1 + stated / 5)
-        return Clip(width, height, duration, kind, _taken(tags, kind), _camera(tags), is_cut_short)
+        return Clip(width, height, duration, kind, _annotations(movie, film), is_cut_short)
 
 
 def _stated_duration(film: Film) -> float:
     if film.container.format.name == "avi":  # FFmpeg shortens its duration to fit the file.
         return float(film.stream.frames * (film.stream.time_base or 0))
     duration = (film.container.duration or 0) / 1e6
+    if film.container.streams.subtitles or film.container.streams.data:  # They may outlast it.
+        duration = min(duration, _stream_duration(film))
     # Matroska states where it ends, even if it starts late.
     return duration - max(film.origin, 0) * film.container.format.name.startswith("matroska")
+
+
+def _stream_duration(film: Film) -> float:
+    """Of the picture alone. Matroska has it in a tag, if at all."""
+    if stated := re.fullmatch(r"(\d+):(\d+):([\d.]+)", film.stream.metadata.get("DURATION", "")):
+        return int(stated[1]) * 3600 + int(stated[2]) * 60 + float(stated[3])
+    return float((film.stream.duration or 0) * (film.stream.time_base or 0))
 
 
 def _true_duration(film: Film, stated: float) -> float:
@@ -89,25 +94,15 @@ def _format(demuxer: str, head: bytes) -> str:
     if demuxer.startswith("mov"):
         brand = head[8:10] if head[4:8] == b"ftyp" else b"qt"
         return {b"qt": "MOV", b"3g": "3GP"}.get(brand, "MP4")
-    return "AVI" if demuxer == "avi" else "MTS"
+    return _FORMATS[demuxer]
 
 
-def _taken(tags: dict[str, str], kind: str) -> datetime | None:
-    """By the camera's clock, as for photos, or failing that in this computer's zone."""
-    if moment := dates.parse(tags.get("com.apple.quicktime.creationdate", "")):
-        return moment
-    # Editors write only a year there.
-    if re.search(r"\d:\d", tags.get("date", "")) and (moment := dates.parse(tags["date"])):
-        return moment
-    moment = dates.parse(tags.get("creation_time", ""))
-    if moment is None or kind == "AVI":
-        return moment
-    with suppress(ValueError):
-        zone = datetime.strptime(tags.get("com.samsung.android.utc_offset", ""), "%z").utcoffset()
-        return moment + zone if zone else moment
-    return dates.local_time(int((moment - datetime(1970, 1, 1)).total_seconds()))
+def annotations_of(file: BinaryIO) -> tuple[Annotations, float]:
+    """What a video says of itself, and the length that it states."""
+    movie = read_movie(file)
+    with opened(file) as film:
+        return _annotations(movie, film), _stated_duration(film)
 
 
-def _camera(tags: dict[str, str]) -> str:
-    make, model = (next(filter(None, map(tags.get, keys)), "") for keys in (_MAKERS, _MODELS))
-    return camera_name(make, model)
+def _annotations(movie: Movie, film: Film) -> Annotations:
+    return movie_annotations(movie, film.container.metadata, film.container.format.name == "avi")

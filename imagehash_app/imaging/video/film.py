@@ -18,15 +18,17 @@ if TYPE_CHECKING:
 
 MAX_PIXELS = 40_000_000
 DAMAGED = "The video is damaged, or was not finished: no frame of it can be read."
-_NO_VIDEO = "The file is not an MP4, MOV, MKV, WebM, AVI or MTS video."
+_NO_VIDEO = "The file is not an MP4, MOV, MKV, WebM, AVI, MTS, MPEG, WMV, DV or FLV video."
 # No playlist, script or list of pictures is among these, and every protocol is refused.
 _CONTAINER_OPTIONS = {
-    "format_whitelist": "mov,matroska,avi,mpegts",
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,dv,flv",
     "protocol_whitelist": "none",
     "enable_drefs": "0",
 }
 _DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS), "threads": "1"}
 _FIRST_BOXES = (b"moov", b"mdat", b"wide", b"free", b"skip", b"pnot")
+# Matroska, MPEG's program and elementary streams, ASF, FLV and DV.
+_STARTS = (b"\x1aE\xdf\xa3", b"\0\0\1\xba", b"\0\0\1\xb3", b"0&\xb2u", b"FLV\1", b"\x1f\7\0")
 _PICTURE_BRANDS = (b"hei", b"hev", b"mif", b"msf", b"avi", b"crx", b"jp2", b"jxl")
 
 
@@ -44,7 +46,7 @@ def is_video(file: BinaryIO) -> bool:
         return head[8:11] not in _PICTURE_BRANDS
     return (
         head[4:8] in _FIRST_BOXES
-        or head.startswith(b"\x1aE\xdf\xa3")
+        or head.startswith(_STARTS)
         or (head[:4], head[8:12]) == (b"RIFF", b"AVI ")
         or any(head[at::size][:5] == b"GGGGG" for size in (188, 192) for at in range(size))
     )
@@ -105,7 +107,8 @@ class Film:
         import av
 
         self._is_unread = False
-        with suppress(av.FFmpegError):
+        # PyAV raises IndexError at the end of a file in which a stream first appears midway.
+        with suppress(av.FFmpegError, IndexError):
             yield from (packet for packet in self.container.demux(*streams) if packet.size)
 
     def decode(self, packet: Packet | None) -> list[Timed]:
@@ -196,7 +199,10 @@ def _main_stream(container: InputContainer) -> VideoStream:
         raise UnreadableImage(sound if container.streams.audio else DAMAGED)
     if not (known := [each for each in moving if each.codec_context]):
         raise UnreadableImage("The video's codec is not supported.")
-    stream = max(known, key=lambda s: (s.disposition & Disposition.default, s.width * s.height))
+    stream = max(
+        known,
+        key=lambda s: (s.frames != 1, s.disposition & Disposition.default, s.width * s.height),
+    )
     if not 0 < stream.width * stream.height <= MAX_PIXELS:  # FFmpeg forgets a size over the limit.
         limit = f"{MAX_PIXELS // 10**6} megapixels"
         raise UnreadableImage(f"The video is damaged, or its frames are over {limit}.")

@@ -9,7 +9,7 @@ import numpy as np
 
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR
 from imagehash_app.imaging.metadata import live_photos
-from imagehash_app.imaging.metadata.dates import Dated, local_time
+from imagehash_app.imaging.metadata.dates import local_time
 from imagehash_app.imaging.walk import Stamp, Walk
 from imagehash_app.library import locations
 from imagehash_app.library.duplicates.leftovers import leftovers
@@ -80,8 +80,8 @@ class OutsideFiles:
         """Each one's path and size. All else that matters is noted as unread."""
         root, count = os.fsencode(folder), 0
         with self._workspace.store.read() as db:
-            is_brief = _is_brief if videos.is_on(db) else None
-        for listing in Walk([root], {*locations.own_folders(), *excluded}, is_brief).listings(root):
+            is_live = _is_live if videos.is_on(db) else None
+        for listing in Walk([root], {*locations.own_folders(), *excluded}, is_live).listings(root):
             progress(Progress("Looking for images", count))
             inside = os.path.normpath(os.path.join(root, listing.relative))
             try:
@@ -110,11 +110,9 @@ class OutsideFiles:
             known_id = contents.id_of(db, read.digest)
         content_id = self._content_ids.setdefault(read.digest, known_id or task.key)
         self.thumbnails.put({read.digest: described.thumbnail})
-        dated = read.metadata.annotations.date
+        dated = read.metadata.date
         if described.duration is None:
             self.vectors[content_id] = described.vector
-        elif described.taken and (dated is None or dated.source == "name"):
-            dated = Dated(described.taken, "exif")
         info = ImageInfo(
             id=task.key,
             path=as_path(task.path),
@@ -137,5 +135,5 @@ class OutsideFiles:
         self.members.setdefault(info.path.parent, {})[info.path.name] = member
 
 
-def _is_brief(path: bytes, stamp: Stamp) -> bool:
-    return live_photos.is_brief(path) is not False
+def _is_live(video: tuple[bytes, Stamp], pictures: list[tuple[bytes, Stamp]]) -> bool:
+    return live_photos.is_live(video[0], [path for path, _ in pictures]) is not False

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,26 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.output import join_labels, whole_file, write_csv
 from imagehash_app.records import ImageInfo
 
-_DETAILS = ("width", "height", "bytes", "format", "date", "camera", "labels", "date_source")
+_DETAILS: dict[str, Callable[[ImageInfo], Any]] = {
+    "width": lambda image: image.width,
+    "height": lambda image: image.height,
+    "bytes": lambda image: image.size,
+    "format": lambda image: image.format,
+    "date": lambda image: image.date.isoformat(timespec="seconds"),
+    "camera": lambda image: image.camera,
+    "labels": lambda image: image.labels,
+    "date_source": lambda image: image.date_source,
+    "digest": lambda image: image.digest.hex(),
+    "rating": lambda image: image.rating or None,
+    "caption": lambda image: image.caption,
+    "duration": lambda image: image.duration,
+    "latitude": lambda image: image.position and round(image.position[0], 6),
+    "longitude": lambda image: image.position and round(image.position[1], 6),
+    "town": lambda image: image.place.town,
+    "region": lambda image: image.place.region,
+    "country": lambda image: image.place.country,
+    "people": lambda image: image.people,
+}
 
 Row = tuple[ImageInfo, Mapping[str, Any]]
 """An image, and its values in the columns that this list adds."""
@@ -28,14 +47,12 @@ def write_table(path: Path, rows: Iterable[Row], added: Sequence[str] = ()) -> i
 
 
 def record_of(image: ImageInfo, added: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    date = image.date.isoformat(timespec="seconds")
-    details = (image.width, image.height, image.size, image.format, date, image.camera)
-    named = zip(_DETAILS, (*details, image.labels, image.date_source), strict=True)
-    return {"path": os.fspath(image.path), **(added or {}), **dict(named)}
+    details = {name: value(image) for name, value in _DETAILS.items()}
+    return {"path": os.fspath(image.path), **(added or {}), **details}
 
 
 def _cells(record: dict[str, Any]) -> Iterable[object]:
-    return (record | {"labels": join_labels(record["labels"])}).values()
+    return (record | {name: join_labels(record[name]) for name in ("labels", "people")}).values()
 
 
 def _write_json(path: Path, records: Iterator[dict[str, Any]]) -> int:

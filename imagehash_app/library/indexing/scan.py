@@ -2,6 +2,7 @@
 
 import errno
 import os
+import zlib
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
@@ -20,6 +21,8 @@ MISSING = "It is missing. Its drive may be unplugged."
 EMPTY = "It is suddenly empty. Its drive may be unplugged."
 FILES_PER_TRANSACTION = 2000
 
+_File = tuple[bytes, files.Stamp]
+
 
 class Scan:
     def __init__(self, workspace: Workspace) -> None:
@@ -32,8 +35,8 @@ class Scan:
         with self._store.read() as db:
             roots = [root.path for root in folders.roots(db)]
             self._avoided = {*exclusions.paths(db), *locations.own_folders()}
-            is_brief = self._is_brief if videos.is_on(db) else None
-        self._walk = Walk(roots, self._avoided, is_brief)
+            is_live = self._is_live if videos.is_on(db) else None
+        self._walk = Walk(roots, self._avoided, is_live)
         self._measured: dict[files.Stamp, bool] = {}
         self.seen = 0
         self.queued = 0
@@ -143,20 +146,25 @@ class Scan:
                 folders.set_passed_over(db, folder_id, tally, listing.videos_waiting)
                 settings.note_change(db, to_index=False)
 
-    def _is_brief(self, path: bytes, stamp: files.Stamp) -> bool:
+    def _is_live(self, video: _File, pictures: list[_File]) -> bool:
         """One that cannot be read now stays with its picture."""
+        stamps = [stamp for _, stamp in (video, *pictures)]
+        if UNKNOWN_STAMP in stamps:
+            return True
+        # The answer is remembered until one of the files changes.
+        key = video[1][0], zlib.crc32(repr(sorted(stamps)).encode())
         with self._store.read() as db:
-            is_brief = videos.is_known_brief(db, stamp)
-        if is_brief is None and stamp != UNKNOWN_STAMP:
-            is_brief = live_photos.is_brief(path)
-            if is_brief is not None:
-                self._measured[stamp] = is_brief
-        return is_brief is not False
+            is_live = videos.is_known_live(db, key)
+        if is_live is None:
+            is_live = live_photos.is_live(video[0], [path for path, _ in pictures])
+            if is_live is not None:
+                self._measured[key] = is_live
+        return is_live is not False
 
     def _store_measured(self) -> None:
         if self._measured:
             with self._store.write() as db:
-                videos.note_brief(db, self._measured)
+                videos.note_live(db, self._measured)
             self._measured.clear()
 
     def _compare(self, folder_id: int, listing: FolderListing) -> Iterator[None]:

@@ -48,6 +48,7 @@ class Sync:
             ingest = Ingest(self._workspace, reader, look.key)
             self._scan_while_reading(places, reader, ingest)
             self._read_the_rest(reader, ingest)
+        ingest.finish()
         self._videos_left += _drop_videos_if_off(self._workspace)
         vanished = tuple(map(as_path, self._scan.mark_vanished(ingest.troubled)))
         if not vanished:

@@ -83,7 +83,13 @@ def _word_edges(text: str) -> np.ndarray:
     kinds = table.take(points)
     before, here, after = kinds[:-2], kinds[1:-1], kinds[2:]
     is_change = (before != here) & ~((before == _CAPITAL) & (here == _LETTER))
-    return is_change | (here == _APART) | ((here == _CAPITAL) & (after == _LETTER))  # NYC|Lake
+    is_edge = is_change | (here == _APART) | ((here == _CAPITAL) & (after == _LETTER))  # NYC|Lake
+    is_zero = points[1:-1] == ord("0")
+    leading = np.flatnonzero(is_edge & is_zero)
+    while len(leading := leading[after[leading] == _DIGIT] + 1):  # DSC|0|4821
+        is_edge[leading] = True
+        leading = leading[is_zero[leading]]
+    return is_edge
 
 
 @cache

@@ -19,10 +19,11 @@ from imagehash_app.imaging.metadata.annotations import (
     Annotations,
     embedded_annotations,
     merged,
-    sidecar_annotations,
-    takeout_annotations,
 )
-from imagehash_app.imaging.metadata.sidecars import XMP_SUFFIX, sidecar_names
+from imagehash_app.imaging.metadata.dates import Dated
+from imagehash_app.imaging.metadata.gazetteer import place_of
+from imagehash_app.imaging.metadata.moments import settled
+from imagehash_app.imaging.metadata.sidecars import READERS, sidecar_names
 from imagehash_app.imaging.palette import palette_of
 from imagehash_app.imaging.walk import file_stamp
 from imagehash_app.library.workers.pictures import (
@@ -33,6 +34,7 @@ from imagehash_app.library.workers.pictures import (
     reason_for,
 )
 from imagehash_app.library.workers.process import WorkerCrashed
+from imagehash_app.records import Place
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,8 @@ class Described:
 @dataclass(frozen=True)
 class Metadata:
     annotations: Annotations = field(default_factory=Annotations)
+    date: Dated | None = None
+    place: Place | None = None
     is_complete: bool = True
     """Otherwise something could not be read, and the next scan tries again."""
 
@@ -164,8 +168,7 @@ def _open(task: Task) -> tuple[Read, Picture | None] | Failed:
         stamp = file_stamp(os.fstat(file.fileno()))
         picture = None if task.digest_only or task.metadata_only else decode_file(file, task)
         digest = b"" if task.metadata_only else digest_of(file)
-        embedded = picture.annotations if picture else None
-        read = Read(digest, stamp, None, read_metadata(file, task.path, task.sidecars, embedded))
+        read = Read(digest, stamp, None, read_metadata(file, task.path, task.sidecars, picture))
         return (read, picture) if file_stamp(os.fstat(file.fileno())) == stamp else CHANGED
 
 
@@ -181,7 +184,9 @@ def decode_file(file: BinaryIO, task: Task, longest_side: int = WORKING_SIZE) ->
             return decode(file, longest_side, task.allow_large)
     file = kept_alive(file)
     clip, still = video.probe(file), video.poster(file)
-    facts = clip.width, clip.height, clip.format, clip.taken, clip.camera, clip.damaged
+    said = clip.annotations
+    taken = next((each.moment for each in said.dates), None)
+    facts = clip.width, clip.height, clip.format, taken, said.capture.camera, clip.damaged, said
     return Poster(still.pixels, *facts, time=still.time, duration=clip.duration)
 
 
@@ -202,16 +207,30 @@ def _described(picture: Picture, palette: bytes, vector: np.ndarray, thumbnail: 
 
 
 def read_metadata(
-    file: BinaryIO, path: bytes, sidecars: bytes, embedded: Annotations | None = None
+    file: BinaryIO, path: bytes, sidecars: bytes, picture: Picture | None = None
 ) -> Metadata:
-    """All that is said of a file. ``embedded`` is its own share, if that has been read."""
+    """All that is said of a file. ``picture`` brings its own share, if that has been read."""
     found, is_complete = [], True
-    for name in sidecar_names(sidecars):
+    for name in sorted(sidecar_names(sidecars), key=lambda name: name.lower().endswith(b"json")):
         try:
-            with open_local(os.path.join(os.path.dirname(path), name)) as sidecar:
-                is_xmp = name.lower().endswith(XMP_SUFFIX)
-                found.append((sidecar_annotations if is_xmp else takeout_annotations)(sidecar))
+            with open_local(os.path.normpath(os.path.join(os.path.dirname(path), name))) as sidecar:
+                found.append(READERS[name[name.rfind(b".") :].lower()](sidecar))
         except OSError:
             is_complete = False
-    by_name = Annotations(date=dates.from_name(os.fsdecode(os.path.basename(path))))
-    return Metadata(merged(*found, embedded or embedded_annotations(file), by_name), is_complete)
+    own, seconds = _own_share(file, path, picture)
+    by_name = dates.from_name(os.fsdecode(os.path.basename(path)))
+    said = merged(*found, own, Annotations(dates=(by_name,) if by_name else ()))
+    date, place = (
+        settled(said.dates, said.position, seconds),
+        place_of(said.position, said.typed_place),
+    )
+    return Metadata(said, date, place, is_complete)
+
+
+def _own_share(file: BinaryIO, path: bytes, picture: Picture | None) -> tuple[Annotations, float]:
+    """With a video's length."""
+    if picture and picture.annotations:
+        return picture.annotations, picture.duration if isinstance(picture, Poster) else 0
+    if is_video_name(path.decode("latin-1")) and video.is_video(file):
+        return video.annotations_of(kept_alive(file))
+    return embedded_annotations(file), 0

@@ -207,6 +207,64 @@ UPDATE saved_searches SET question = with_condition(question);
 UPDATE files SET name_key = name_key(name) WHERE name_key != name_key(name);
 """
 
+_WHEN_WHERE_AND_WHO = """
+-- Minutes east of UTC, if known; the fraction of the second; and, where only that was known, the
+-- moment in UTC. Its date then has the zone of the photos beside it, or of this computer.
+ALTER TABLE files ADD COLUMN zone INTEGER;
+ALTER TABLE files ADD COLUMN milliseconds INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE files ADD COLUMN utc_at INTEGER;
+ALTER TABLE files ADD COLUMN latitude REAL;
+ALTER TABLE files ADD COLUMN longitude REAL;
+ALTER TABLE files ADD COLUMN place_id INTEGER;
+-- By Google Takeout.
+ALTER TABLE files ADD COLUMN is_favourite INTEGER NOT NULL DEFAULT 0;
+DROP INDEX images_in_order;
+CREATE INDEX images_in_order
+ON files (name_key, folder_id, dated_at, zone, milliseconds, mtime_ns, size)
+WHERE content_id IS NOT NULL AND problem IS NULL;
+CREATE INDEX files_by_place ON files (place_id, problem) WHERE place_id NOT NULL;
+CREATE INDEX files_in_utc ON files (folder_id) WHERE utc_at NOT NULL;
+CREATE INDEX favourite_files ON files (id) WHERE is_favourite;
+CREATE INDEX southern_files ON files (id) WHERE latitude < 0;
+CREATE INDEX contents_by_camera ON contents (camera) WHERE camera != '';
+CREATE INDEX raw_contents ON contents (id) WHERE format = 'RAW';
+CREATE INDEX long_contents ON contents (id) WHERE max(width, height) >= 2 * min(width, height);
+CREATE INDEX rated_files ON files (rating) WHERE rating;
+
+CREATE TABLE places (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    town TEXT NOT NULL,
+    region TEXT NOT NULL,
+    country TEXT NOT NULL,  -- ISO 3166-1.
+    names TEXT NOT NULL,  -- A line for each that finds it.
+    UNIQUE (country, region, town, names)
+);
+
+-- The people that other programs have named. A face's centre and size are fractions of the
+-- upright picture.
+CREATE TABLE written_people (
+    file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    x REAL, y REAL, width REAL, height REAL,
+    PRIMARY KEY (file_id, name)
+) WITHOUT ROWID;
+CREATE INDEX written_people_by_name ON written_people (name);
+
+-- Further words that find a file, and are not shown: the parents of its keywords.
+ALTER TABLE captions ADD COLUMN terms TEXT NOT NULL DEFAULT '';
+
+DROP TABLE namesakes;
+CREATE TABLE namesakes (
+    size INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,
+    is_live INTEGER NOT NULL,
+    PRIMARY KEY (size, checksum)
+) WITHOUT ROWID;
+
+-- The next scan reads every file's metadata again.
+UPDATE files SET sidecars = NULL;
+"""
+
 _WORK_TABLES = (
     *("own_labels", "removed_labels", "rejected_suggestions", "label_renames", "collections"),
     *("collected", "saved_searches", "not_duplicates", "former_folders"),
@@ -219,6 +277,7 @@ SCRIPT = (
     + _WORK
     + _LEDGER
     + _SEARCHES
+    + _WHEN_WHERE_AND_WHO
     + "".join(
         f"""CREATE TRIGGER {table}_{event} AFTER {event} ON {table}
         BEGIN UPDATE settings SET value = value + 1 WHERE name = 'work_revision'; END;\n"""
