@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -46,12 +46,24 @@ class Coverage:
         return self.images < self.total
 
 
+@dataclass(frozen=True)
+class Understood:
+    """What some words of a sentence were taken for."""
+
+    field: str
+    value: str | int
+    words: str
+    negated: bool
+
+
 class Hits(list[Hit]):
     """Results, best first, with how much of the library the search covered."""
 
-    def __init__(self, hits: Iterable[Hit], coverage: Coverage) -> None:
+    def __init__(
+        self, hits: Iterable[Hit], coverage: Coverage, understood: Iterable[Understood] = ()
+    ) -> None:
         super().__init__(hits)
-        self.coverage = coverage
+        self.coverage, self.understood = coverage, list(understood)
 
 
 @dataclass(frozen=True)
@@ -232,9 +244,10 @@ class ImageInfo:
         return self.frame_digest or self.digest
 
 
-Order = Literal["date", "name", "folder", "size", "colour"]
+Order = Literal["date", "newest", "oldest", "name", "folder", "size", "colour"]
 """How a library is browsed. The newest, the largest, and those with most of the wanted
-colour come first. Without such a condition, "colour" is "date"."""
+colour come first. Without such a condition, "colour" is "date". A collection keeps its own order
+unless that is "newest" or "oldest"."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -246,8 +259,8 @@ class Listing:
     starts: np.ndarray | None = None
     days: np.ndarray | None = None
     folders: tuple[Path, ...] = ()
-    notes: tuple[tuple[str, str], ...] = ()
-    """For each day, the folder and the place that most of its images have."""
+    about: Callable[[int], tuple[str, str]] | None = None
+    """For a day's number, the event and the place that most of its images have."""
 
 
 Origin = Union[Path, bytes, "Image"]

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 import typer
 
 from imagehash_app.cli import output
-from imagehash_app.cli.filters import keywords_from, with_filters
+from imagehash_app.cli.filters import keywords_from, with_conditions
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
 from imagehash_app.library.export.tables import record_of
 
 
-@with_filters
+@with_conditions
 def run(
     sentence: Annotated[str, typer.Argument(metavar="[SENTENCE]", show_default=False)] = "",
     null: Annotated[

@@ -44,6 +44,7 @@ def answer_each(
     find: Callable[[Any], Results],
     print_results: Callable[[Results], None],
     as_json: bool,
+    more_keys: Callable[[], dict[str, Any]] = dict,
 ) -> None:
     failed = False
     for query in queries:
@@ -54,7 +55,7 @@ def answer_each(
             failed = True
             continue
         if as_json:
-            output.print_json({"query": query, "results": results})
+            output.print_json({"query": query, "results": results, **more_keys()})
             continue
         if len(queries) > 1:
             output.print_line(f"{query}:")

@@ -28,7 +28,8 @@ def run(
         list[str] | None, typer.Argument(metavar="[IMAGE]...", help="Each is a query of its own.")
     ] = None,
     text: Annotated[
-        list[str] | None, _text("WORDS", "Words to search with. Without an IMAGE, each is a query.")
+        list[str] | None,
+        _text("WORDS", "A sentence: who, what, where, when. Without an IMAGE, each is a query."),
     ] = None,
     by: By = LOOK_INDEX,
     top: Top = 20,
@@ -46,17 +47,18 @@ def run(
     """
     if not (images or text):
         raise typer.BadParameter("Give an IMAGE, or words with --text.")
-    if not all(words.strip() for words in text or ()):
-        raise typer.BadParameter("The words are empty.", param_hint="--text")
     filters = keywords_from(options)
     with open_library(library_file) as library:
         liked, unliked = (library.examples.read_all(expand_all(marks)) for marks in (like, unlike))
-        coverage = Coverage()
+        coverage, keys = Coverage(), dict[str, Any]()
 
         def find(query: Path | str) -> Results:
             nonlocal coverage
             picture = query if isinstance(query, Path) else None
             words = ", ".join(text or ()) if picture else str(query)
+            if not (picture or words.strip()):
+                keys["understood"] = []
+                return []
             hits = library.search(
                 picture, top, text=words, by=by.value, like=liked, unlike=unliked, **filters
             )
@@ -64,10 +66,14 @@ def run(
                 output.tell(f"No results for {query}. {_why_none(library, filters)}".rstrip())
             elif words and not getattr(hits[0], "good", True):
                 output.tell(f"No good match for “{shorten(words, 60)}”. These are the nearest.")
-            coverage = hits.coverage
+            coverage = hits.coverage if hits.coverage.is_partial else coverage
+            if words:
+                keys["understood"] = [asdict(each) for each in hits.understood]
             return [as_result(**asdict(hit)) for hit in hits]
 
-        answer_each(paths_of(images) if images else text or [], find, _print_results, as_json)
+        answer_each(
+            paths_of(images) if images else text or [], find, _print_results, as_json, keys.copy
+        )
         if coverage.is_partial:
             output.tell(_how_far(coverage))
 

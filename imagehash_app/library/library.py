@@ -154,7 +154,7 @@ class Library:
     def list(self, text: str | None = None, **filters: Any) -> Iterator[ImageInfo]:
         """Every image that matches, newest first or, within a collection, in its order."""
         search = Search(_words(text), condition=condition_from(filters), by_date=True)
-        return self._images.each(self._searcher.matches(search))
+        return self._images.each(self._searcher.answer(search).good_ids)
 
     def status(self) -> Status:
         with self._store.read() as db:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -56,7 +57,8 @@ class Workspace:
         )
         self._decoders = WorkerPool(2, low_priority=False)
         self._describer = query_worker(usable_cores())
-        self._last_words: tuple[str, np.ndarray] | None = None
+        # Each keystroke, mark or filter asks for some of the same words again.
+        self.describe_words = lru_cache(256)(self._describe_words)
 
     @property
     def workers(self) -> int:
@@ -89,12 +91,8 @@ class Workspace:
             return descriptor.describe(pixels)
         return self._run_model(descriptor.describe, pixels)
 
-    def describe_words(self, words: str) -> np.ndarray:
-        """The last words are remembered, since each mark or filter asks for them again."""
-        last = self._last_words
-        if last is None or last[0] != words:
-            last = self._last_words = words, self._run_model(SIGLIP2.describe_words, words)
-        return last[1]
+    def _describe_words(self, words: str) -> np.ndarray:
+        return self._run_model(SIGLIP2.describe_words, words)
 
     def _run_model(self, describe: Callable[[Any], np.ndarray], query: object) -> np.ndarray:
         """In a worker that stays until ``close``: loading a model here would stall the window."""

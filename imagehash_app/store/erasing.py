@@ -5,12 +5,14 @@ from imagehash_app.store.connections import Connection, column, id_list
 
 _IS_AWAY = """NOT EXISTS (SELECT 1 FROM files WHERE content_id = contents.id)
     AND NOT EXISTS (SELECT 1 FROM frames WHERE content_id = contents.id AND video_id != content_id)
-    AND digest NOT IN (SELECT digest FROM trashed)"""
+    AND digest NOT IN (SELECT digest FROM trashed)
+    AND id NOT IN (SELECT content_id FROM vacated WHERE folder_id IN (SELECT id FROM folders))"""
 _WORK_TABLES = ("own_labels", "removed_labels", "rejected_suggestions")
 
 
 def erase_unused(db: Connection) -> None:
-    """Only the digest stays of one that the user has worked on. Files in the trash are spared."""
+    """Only the digest stays of one that the user has worked on. Files in the trash are spared,
+    and those that are missed in a folder that stays, which may come back changed."""
     away = column(db, f"SELECT id FROM contents WHERE {_IS_AWAY}").tolist()
     listed = {"ids": id_list(away)}
     among = "IN (SELECT value FROM json_each(:ids))"

@@ -176,3 +176,7 @@ def skipped(db: Connection) -> list[tuple[bytes, str]]:
 
 def leave_queue(db: Connection, file_id: int) -> None:
     db.execute("DELETE FROM unread WHERE file_id = ?", (file_id,))
+
+
+def last_id(db: Connection) -> int:
+    return db.execute("SELECT coalesce(max(id), 0) FROM files").fetchone()[0]

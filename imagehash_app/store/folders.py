@@ -232,3 +232,15 @@ def with_hashed_names(signature: str | None) -> str | None:
     for image in images:
         image[0] = "/".join(map(hashed_name, os.fsencode(image[0]).split(b"/")))
     return json.dumps([*facts, images])
+
+
+def relative_paths(db: Connection) -> dict[int, str]:
+    """By id, each with a slash after every name."""
+    return {
+        id_: path.decode(errors="replace")
+        for id_, path in db.execute("SELECT id, path FROM folders")
+    }
+
+
+def last_names(db: Connection) -> dict[int, str]:
+    return {id_: path.rstrip("/").rpartition("/")[2] for id_, path in relative_paths(db).items()}

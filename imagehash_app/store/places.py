@@ -1,11 +1,9 @@
 """The places where a library's pictures were taken."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from imagehash_app.records import Place
-from imagehash_app.store.connections import Connection, column, id_list, insert
+from imagehash_app.store.connections import Connection, insert, parsed
 
 
 def id_of(db: Connection, place: Place) -> int:
@@ -16,8 +14,8 @@ def id_of(db: Connection, place: Place) -> int:
     return row[0] if row else insert(db, "INSERT INTO places VALUES (NULL, ?, ?, ?, ?)", values)
 
 
-def by_id(db: Connection, after: int = 0) -> dict[int, Place]:
-    rows = db.execute("SELECT * FROM places WHERE id > ?", (after,))
+def by_id(db: Connection) -> dict[int, Place]:
+    rows = db.execute("SELECT * FROM places")
     return {row[0]: Place(row[1], row[2], row[3], tuple(row[4].splitlines())) for row in rows}
 
 
@@ -30,13 +28,28 @@ def counts(db: Connection) -> dict[int, tuple[int, int]]:
     return {place_id: (count, last) for place_id, count, last in rows}
 
 
-def images_at(db: Connection, place_ids: Iterable[int]) -> np.ndarray:
-    sql = """SELECT files.id FROM json_each(?) CROSS JOIN files INDEXED BY files_by_place
-        ON place_id = value WHERE problem IS NULL"""
-    return column(db, sql, (id_list(place_ids),))
-
-
 def forget_unused(db: Connection) -> None:
     db.execute(
         "DELETE FROM places WHERE NOT EXISTS (SELECT 1 FROM files WHERE place_id = places.id)"
     )
+
+
+def by_image(db: Connection, size: int) -> np.ndarray:
+    """Place ids, with 0 for none, in an array of this size."""
+    ids, place_ids = db.execute(
+        """SELECT group_concat(id), group_concat(place_id) FROM files INDEXED BY files_by_place
+        WHERE place_id NOT NULL AND problem IS NULL"""
+    ).fetchone()
+    found = np.zeros(size, np.int32)
+    found[parsed(ids)] = parsed(place_ids)
+    return found
+
+
+def short_names(db: Connection) -> dict[int, str]:
+    return dict(db.execute("SELECT id, iif(town = '', region, town) FROM places"))
+
+
+def is_mostly_southern(db: Connection) -> bool:
+    southern = "SELECT count(*) FROM files WHERE latitude < 0"
+    placed = "SELECT count(*) FROM files WHERE place_id NOT NULL"
+    return bool(db.execute(f"SELECT 2 * ({southern}) > ({placed})").fetchone()[0])

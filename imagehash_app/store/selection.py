@@ -1,5 +1,6 @@
 """Sets of images, as the fields of a search select them, and their orders."""
 
+import json
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,26 +10,20 @@ from imagehash_app.text import folded
 
 DATE = "iif(date_source IS NULL, taken, date)"
 """A file's own date. Until its metadata has been read, that is what its decoder found."""
-_MODIFIED = "datetime(coalesce(mtime_ns, 0) / 1e9, 'unixepoch', 'localtime')"
-MOMENT = f"coalesce(datetime(dated_at, 'unixepoch'), {_MODIFIED})"
-"""When an image was taken or, failing that, last modified."""
-DAY = f"substr({MOMENT}, 1, 10)"
-
-_LISTED = """(SELECT key AS place, value AS wanted FROM json_each(?))
-    CROSS JOIN images ON images.id = wanted"""
 
 
-def meeting(
-    db: Connection, sql: str, *values: object, among: np.ndarray | None = None
-) -> np.ndarray:
+def meeting(db: Connection, sql: str, *values: object) -> np.ndarray:
     """The ids of the images for which an expression holds. SQLite joins the content only if the
     expression names it."""
     db.create_function("folded", 1, _folded, deterministic=True)
-    source, ids = ("images", ()) if among is None else (_LISTED, (id_list(among.tolist()),))
-    sql = (
-        f"SELECT images.id FROM {source} LEFT JOIN contents ON contents.id = content_id WHERE {sql}"
-    )
-    return column(db, sql, (*ids, *map(_bindable, values)))
+    source = "images LEFT JOIN contents ON contents.id = content_id"
+    return column(db, f"SELECT images.id FROM {source} WHERE {sql}", [*map(_bindable, values)])
+
+
+def with_contents(db: Connection, sql: str, *values: object) -> np.ndarray:
+    """The same for an expression on the content alone, which may have an index of its own."""
+    found = f"SELECT id AS wanted FROM contents WHERE {sql}"
+    return column(db, f"SELECT id FROM ({found}) CROSS JOIN images ON content_id = wanted", values)
 
 
 def in_folders(db: Connection, folder_ids: Iterable[int]) -> np.ndarray:
@@ -47,21 +42,23 @@ def by_path(db: Connection, ids: np.ndarray | None = None) -> np.ndarray:
         return column(
             db, f"SELECT images.id FROM folders CROSS JOIN images ON folder_id = folders.id {order}"
         )
-    sql = f"SELECT images.id FROM {_LISTED} CROSS JOIN folders ON folder_id = folders.id {order}"
-    return column(db, sql, (id_list(np.unique(ids).tolist()),))
+    sql = """SELECT images.id FROM json_each(?) AS wanted CROSS JOIN images ON images.id = value
+        CROSS JOIN folders ON folder_id = folders.id ORDER BY root_id, folders.path, name"""
+    return column(db, sql, (id_list(ids.tolist()),))
 
 
-def newest_first(db: Connection, ids: Iterable[int]) -> np.ndarray:
-    sql = f"SELECT images.id FROM {_LISTED} ORDER BY {MOMENT} DESC, place"
-    return column(db, sql, (id_list(ids),))
+def cameras(db: Connection) -> dict[str, int]:
+    """Each one's name, if it is in use, with its number of contents."""
+    sql = """SELECT camera, count(*) FROM contents INDEXED BY contents_by_camera
+        WHERE camera != '' GROUP BY camera
+        HAVING EXISTS (SELECT 1 FROM contents AS own CROSS JOIN images ON content_id = own.id
+            WHERE own.camera = contents.camera AND own.camera != '')"""
+    return dict(db.execute(sql))
 
 
-def cameras(db: Connection) -> list[str]:
-    rows = db.execute(
-        """SELECT DISTINCT camera FROM contents WHERE camera != ''
-        AND EXISTS (SELECT 1 FROM images WHERE content_id = contents.id) ORDER BY camera"""
-    )
-    return [camera for (camera,) in rows]
+def by_cameras(db: Connection, names: list[str]) -> np.ndarray:
+    sql = "camera != '' AND camera IN (SELECT value FROM json_each(?))"
+    return with_contents(db, sql, json.dumps(names))
 
 
 def _bindable(value: object) -> float | str:

@@ -20,9 +20,20 @@ def note_change(db: Connection, *, to_index: bool = True) -> None:
         put(db, counter, get(db, counter, 0) + 1)
 
 
+def note_new_results(db: Connection) -> None:
+    """Of a pass. They change no name, label or list of images."""
+    note_change(db, to_index=False)
+    put(db, "results", get(db, "results", 0) + 1)
+
+
+def edit_revision(db: Connection) -> int:
+    """Changes with ``revision``, except for the results of passes."""
+    return revision(db) - get(db, "results", 0)
+
+
 def note_new_codes(db: Connection, index: str) -> None:
     """One index has another model or more codes. Searches in the others need not reload."""
-    note_change(db, to_index=False)
+    note_new_results(db)
     put(db, f"codes_revision:{index}", revision(db))
 
 

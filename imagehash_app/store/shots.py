@@ -1,9 +1,12 @@
 """What each file's metadata says: its date, place, people, stars, lens and exposure."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple
 from typing import NamedTuple
+
+import numpy as np
 
 from imagehash_app.records import NO_SHOT, Shot
 from imagehash_app.store.connections import Connection, column, id_list
@@ -53,6 +56,18 @@ def people_of(db: Connection, file_ids: Iterable[int]) -> dict[int, list[str]]:
     for file_id, name in db.execute(sql, (id_list(file_ids),)):
         found[file_id].append(name)
     return found
+
+
+def people(db: Connection) -> dict[str, int]:
+    """Each name, with its number of files."""
+    return dict(db.execute("SELECT name, count(*) FROM written_people GROUP BY name"))
+
+
+def images_of_people(db: Connection, names: Sequence[str]) -> np.ndarray:
+    sql = """SELECT images.id FROM json_each(?)
+        CROSS JOIN written_people ON written_people.name = value
+        CROSS JOIN images ON images.id = file_id"""
+    return column(db, sql, (json.dumps(names),))
 
 
 class Clock(NamedTuple):

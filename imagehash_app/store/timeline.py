@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from imagehash_app.imaging.metadata.dates import local_time
-from imagehash_app.store.connections import Connection, id_list, parsed
+from imagehash_app.store.connections import Connection, parsed
 from imagehash_app.text import folded
 
 DAY = 86_400
@@ -19,15 +19,15 @@ _EPOCH = np.datetime64(0, "s").item()
 _NUMBER = re.compile(rb"0*(\d+)")
 # The end of a folder's name or of a stem comes before any text that would continue it.
 _ENDS_FIRST = bytes.maketrans(b"/.", b"\x01\x02")
-# A few images are looked up one by one. From this share up, reading the whole index is quicker.
-_LOOKED_UP_SHARE = 0.1
+_UNZONED, _MTIME, _ZONE_CODES = 0, 1, 256
 
 
-class Column(NamedTuple):
-    """Image ids in natural order of name, and a value for each."""
+class Dates(NamedTuple):
+    """The images, newest first, each with its local day from 1970 and its folder."""
 
     ids: np.ndarray
-    values: np.ndarray
+    days: np.ndarray
+    folder_ids: np.ndarray
 
 
 def name_key(name: bytes) -> bytes:
@@ -42,43 +42,42 @@ def _by_length(number: re.Match[bytes]) -> bytes:
     return b"0%c%b" % (min(len(number[1]), 255), number[1])
 
 
-def folder_ids(db: Connection, only: np.ndarray | None, total: int) -> Column:
-    """Of all ``total`` images, or ``only`` of some. So too the next two."""
-    return _column(db, "folder_id", only, total)
+def column(db: Connection, *values: str) -> list[np.ndarray]:
+    """The ids of the images in natural order of name, and these values of each."""
+    joined = ", ".join(f"group_concat({each})" for each in ("id", *values))
+    sql = f"""SELECT {joined} FROM files
+        INDEXED BY images_in_order WHERE content_id IS NOT NULL AND problem IS NULL"""
+    return list(map(parsed, db.execute(sql).fetchone()))
 
 
-def sizes(db: Connection, only: np.ndarray | None, total: int) -> Column:
-    return _column(db, "size", only, total)
+def dates(db: Connection) -> Dates:
+    """In order of the true moment. Those of one instant run backwards by name."""
+    # One number holds the time and a code for the zone, in quarters of an hour. An mtime is in
+    # UTC, since the computer's zone may change any day.
+    packed = f"""coalesce(
+        (dated_at * 1000 + milliseconds) * {_ZONE_CODES} + coalesce(zone / 15 + 128, {_UNZONED}),
+        coalesce(mtime_ns, 0) / 1000000000 * 1000 * {_ZONE_CODES} + {_MTIME})"""
+    ids, times, folder_ids = column(db, packed, "folder_id")
+    local, codes = np.divmod(times, _ZONE_CODES)
+    is_mtime, is_zoned = codes == _MTIME, codes > _MTIME
+    zones = (codes - 128) * 900_000
+    zones[is_mtime] = 1000 * _zone_offsets(local[is_mtime] // 1000)
+    local[is_mtime] += zones[is_mtime]
+    zones[~is_zoned] = _nearest(local[~is_zoned], local[is_zoned], zones[is_zoned])
+    rows = np.argsort(local - zones, kind="stable")[::-1]
+    days = local[rows] // (1000 * DAY)
+    return Dates(ids[rows], days.astype(np.int32), folder_ids[rows].astype(np.int32))
 
 
-def moments(db: Connection, only: np.ndarray | None, total: int) -> Column:
-    """``ImageInfo.date``, in seconds from 1970 on the clock that it is shown by."""
-    # The lowest bit marks an mtime. It is in UTC, and the computer's zone may change any day.
-    marked = "coalesce(dated_at * 2, coalesce(mtime_ns, 0) / 1000000000 * 2 + 1)"
-    ids, seconds = _column(db, marked, only, total)
-    is_mtime = (seconds & 1).astype(bool)
-    seconds >>= 1
-    seconds[is_mtime] += _zone_offsets(seconds[is_mtime])
-    return Column(ids, seconds)
-
-
-def _column(db: Connection, value: str, only: np.ndarray | None, total: int) -> Column:
-    is_few = only is not None and len(only) < total * _LOOKED_UP_SHARE
-    if only is not None and is_few:
-        joined = db.execute(
-            f"""SELECT group_concat(id), group_concat(value) FROM (SELECT id, {value} AS value
-            FROM (SELECT value AS wanted FROM json_each(?)) CROSS JOIN images ON id = wanted
-            ORDER BY name_key, folder_id)""",
-            (id_list(only.tolist()),),
-        ).fetchone()
-    else:
-        joined = db.execute(
-            f"""SELECT group_concat(id), group_concat({value}) FROM files
-            INDEXED BY images_in_order WHERE content_id IS NOT NULL AND problem IS NULL"""
-        ).fetchone()
-    ids, values = map(parsed, joined)
-    kept = slice(None) if only is None or is_few else np.isin(ids, only)
-    return Column(ids[kept], values[kept])
+def _nearest(times: np.ndarray, known: np.ndarray, zones: np.ndarray) -> np.ndarray | int:
+    """A picture without a zone was most likely taken where those around that time were."""
+    if not len(known):
+        return 0
+    order = np.argsort(known)
+    known, zones = known[order], zones[order]
+    changes = np.flatnonzero(zones[1:] != zones[:-1])
+    halfway = (known[changes] + known[changes + 1]) // 2
+    return np.r_[zones[changes], zones[-1]][np.searchsorted(halfway, times)]
 
 
 def _zone_offsets(seconds: np.ndarray) -> np.ndarray:

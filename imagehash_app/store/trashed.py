@@ -26,6 +26,10 @@ def update(db: Connection, row_id: int, is_moving: bool, details: object) -> Non
     db.execute(sql, (is_moving, json.dumps(details), row_id))
 
 
+def forget_keeper(db: Connection, row_id: int) -> None:
+    db.execute("UPDATE trashed SET keeper = NULL WHERE id = ?", (row_id,))
+
+
 def remove(db: Connection, row_id: int) -> None:
     db.execute("DELETE FROM trashed WHERE id = ?", (row_id,))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from imagehash_app.store import saved_searches
-from imagehash_app.store.connections import Connection
+from imagehash_app.store.connections import Connection, id_list
 
 Row = tuple[Any, ...]
 
@@ -101,9 +101,16 @@ def away(db: Connection) -> set[bytes]:
     return {digest for (digest,) in rows}
 
 
+def missed_in(db: Connection, folder_ids: Iterable[int]) -> set[bytes]:
+    """Those of ``away`` that were last seen in these folders."""
+    sql = f"""SELECT digest FROM vacated CROSS JOIN contents ON id = content_id
+        WHERE folder_id IN (SELECT value FROM json_each(?)) AND {_IS_AWAY}"""
+    return {digest for (digest,) in db.execute(sql, (id_list(folder_ids),))}
+
+
 def forget(db: Connection, digests: Iterable[bytes]) -> None:
     listed = [(digest,) for digest in digests]
-    for table in ("own_labels", "removed_labels", "rejected_suggestions"):
+    for table in ("own_labels", "removed_labels", "rejected_suggestions", "vacated"):
         db.executemany(f"DELETE FROM {table} WHERE content_id = {_CONTENT}", listed)
     for table in ("collected", "former_folders"):
         db.executemany(f"DELETE FROM {table} WHERE digest = ?", listed)

@@ -47,13 +47,13 @@ def main():
             settings.note_change(db)
         print("| A million images | Measured |\n|---|---|")
         with library._store.read() as db:
-            names = Names(library._workspace)
+            names = Names()
             report("Load", names.load, db)
             for words in QUERIES:
                 report(f"`{words}`", names.matching, db, words)
             report("The name filter", selection.select, db, where(name="IMG_0004242.jpg"), ())
             tracemalloc.start()
-            names = Names(library._workspace)
+            names = Names()
             names.load(db)
             print(f"| Memory | {tracemalloc.get_traced_memory()[0] >> 20} MB |")
 

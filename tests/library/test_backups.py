@@ -36,7 +36,7 @@ def worked(library, photos):
 def all_work(library, folder):
     """Without what depends on where the photos are."""
     library.backup(folder / "now.backup")
-    work = backup_file.read(folder / "now.backup")
+    work = backup_file.read(folder / "now.backup")[0]
     work["folder_choice"] = [(kind, relative) for kind, _, relative, _ in work["folder_choice"]]
     return {kind: sorted(map(repr, rows)) for kind, rows in work.items() if kind != "root"}
 

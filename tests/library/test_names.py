@@ -73,7 +73,7 @@ def test_folding_moves_no_word_edge():
 @pytest.fixture
 def find(library, monkeypatch):
     monkeypatch.setattr(names, "_NAMES_PER_BLOCK", 2)
-    finder = Names(library._workspace)
+    finder = Names()
 
     def find(words, partial=False):
         with library._store.read() as db:

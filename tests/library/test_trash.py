@@ -151,7 +151,7 @@ def beside(path, *endings):
 
 
 def test_sidecars_go_with_their_picture_and_come_back(pair, indexed):
-    sidecars = beside(pair.copy, ".xmp", ".jpg.json", ".MOV")
+    sidecars = beside(pair.copy, ".xmp", ".jpg.json", ".MP")
     trashed = pair.trash()
     assert not list(pair.copy.parent.iterdir())
     sidecars[0].write_text("another program's")

@@ -1,4 +1,4 @@
-"""Makes backups now and then and on search, and restores them."""
+"""Makes backups now and then and on request, and restores them."""
 
 from collections.abc import Callable
 from datetime import date, datetime

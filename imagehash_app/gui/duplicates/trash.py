@@ -103,7 +103,7 @@ class TrashController(QObject):
             except Exception as error:  # Whatever it is, the other files must still come back.
                 problems.append(explain(error))
                 # Undo can be tried again, but a file that left the trash must not block it.
-                if move.trashed and not os.path.lexists(move.trashed.in_trash):
+                if move.trashed and not os.path.lexists(move.trashed.in_trash or ""):
                     move.trashed = None
         self._ended.emit(outcome)
         if problems:

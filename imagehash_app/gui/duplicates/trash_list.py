@@ -1,6 +1,5 @@
 """The list of what the app has moved to the trash, from which it can be put back at any time."""
 
-import os
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.path_list import PathList
-from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.gui.wording import counted, display_name
 from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.duplicates.trash import Trashed
 
@@ -22,7 +21,11 @@ class TrashList(QObject):
         self._records: list[Trashed] = []
         hint = "These can be put back for as long as they are in the system’s trash."
         self.dialog = PathList(
-            parent, "Moved to the Trash", hint, "Nothing is in the trash.", "When"
+            parent,
+            "Moved to the Trash",
+            hint,
+            "Nothing is in the trash.",
+            "When, and what was kept",
         )
         self.dialog.add_command("Put back", self._put_back)
         add_command(menu, "Moved to the Trash…", self.present)
@@ -52,9 +55,10 @@ class TrashList(QObject):
 
 
 def _still_in_the_trash(library: AppLibrary) -> list[Trashed]:
-    return [each for each in library.trash.records() if os.path.lexists(each.in_trash)]
+    return [each for each in library.trash.records() if each.in_trash]
 
 
 def _note(record: Trashed) -> str:
     when = f"{record.time.day} {record.time:%b %Y, %H:%M}"
-    return f"{when}, in favour of “{file_name(record.keeper)}”" if record.keeper else when
+    keeper = record.keeper and Path(*record.keeper.parts[-2:])
+    return f"{when} · kept {display_name(keeper)}" if keeper else when

@@ -22,7 +22,7 @@ _FURTHER = [name for name, field in FIELDS.items() if field.place == "more"]
 
 
 class FilterBar(KeyedFrame):
-    """It has a control for each field of the table that is not set in the sidebar."""
+    """It has a control for the fields that are easier to pick than to say."""
 
     chosen = Signal(object)
     """The condition that its controls give together."""
@@ -32,9 +32,9 @@ class FilterBar(KeyedFrame):
         super().__init__()
         self._conditions = ANYTHING
         self.fields: dict[str, Any] = {
-            name: (ChoiceBox if field.kind.choices or field.offers else EntryBox)(field)
+            name: (ChoiceBox if field.kind.choices else EntryBox)(field)
             for name, field in FIELDS.items()
-            if field.place != "sidebar"
+            if field.place in ("bar", "more")
         }
         self.colour = Colours(self.fields["colour"])
         self._add_buttons()
@@ -51,7 +51,7 @@ class FilterBar(KeyedFrame):
         self.clear_button, self.more_button = button("Clear"), button("More")
         self.clear_button.setAccessibleName("Clear the filters")
         self.more_button.setAccessibleName("More filters")
-        self.more_button.setToolTip("Date, shape, size and likeness")
+        self.more_button.setToolTip("Size and likeness")
         for each in (self.clear_button, self.more_button):
             each.setFixedWidth(self.fontMetrics().horizontalAdvance("4 more") + 18)
         self.clear_button.clicked.connect(self.clear)

@@ -16,7 +16,6 @@ class FilterController(QObject):
     def __init__(self, state: AppState, menus: Menus, grid: Grid, header: Header) -> None:
         super().__init__(state)
         self._state, self._grid, self._header = state, grid, header
-        self._offered: dict[str, list[str]] = {}
         self.bar = FilterBar()
         self.bar.hide()
         menu = menus.view
@@ -27,8 +26,7 @@ class FilterController(QObject):
         self._header.filter_button.clicked.connect(self.set_open)
         self.bar.chosen.connect(self._apply)
         self.bar.dismissed.connect(lambda: self.set_open(False))
-        state.library_changed.connect(self._switch_library)
-        state.overview_changed.connect(self._fetch_offers)
+        state.library_changed.connect(self.bar.reset)
         state.search_changed.connect(self._follow)
         self._follow()
 
@@ -37,7 +35,6 @@ class FilterController(QObject):
         (self.bar if is_open else self._grid).setFocus()
         self.bar.setVisible(is_open)
         self._header.filter_button.setChecked(is_open)
-        self._fetch_offers()
         for part in (self.bar, *self.bar.findChildren(QWidget)):
             part.installEventFilter(self)
 
@@ -62,17 +59,3 @@ class FilterController(QObject):
         self.bar.show_conditions(conditions, state.has_distances)
         self._header.show_filter_count(count_conditions(state.condition_in_effect))
         self._clear.setEnabled(conditions != ANYTHING)
-
-    def _switch_library(self) -> None:
-        self.bar.reset()
-        self._offer({name: [] for name in self._offered})
-
-    def _fetch_offers(self) -> None:
-        if (library := self._state.library) and not self.bar.isHidden():
-            self._state.reader.ask("offers", library.searcher.offers, self._offer)
-
-    def _offer(self, offers: dict[str, list[str]]) -> None:
-        if offers != self._offered:
-            self._offered = offers
-            for name, values in offers.items():
-                self.bar.fields[name].offer({value: value for value in values})

@@ -1,12 +1,10 @@
 """The filter bar's controls. Each has a ``value``, which is None when it lets everything pass."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListView
 
-from imagehash_app.gui.wording import as_text
 from imagehash_app.library.search.fields import Field
 
 _TYPING_PAUSE_MILLISECONDS = 350
@@ -56,27 +54,12 @@ class ChoiceBox(QComboBox):
         self.view().setAccessibleName(field.title)
         self.setMaxVisibleItems(16)
         self.addItem(field.hint)
-        self.offer(field.kind.choices or {})
-        if field.offers:
-            self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            self.setMinimumContentsLength(8)
+        for value, title in (field.kind.choices or {}).items():
+            self.addItem(title, value)
         self.activated.connect(self.chosen)
-
-    def offer(self, titles: Mapping[Any, str]) -> None:
-        """The chosen value stays on offer, since it is still in force."""
-        chosen = self.value()
-        while self.count() > 1:
-            self.removeItem(1)
-        for value, title in titles.items():
-            self.addItem(as_text(title), value)
-        self.show_value(chosen)
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
-        self.view().setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
 
     def value(self) -> Any:
         return self.currentData()
 
     def show_value(self, value: object) -> None:
-        if value is not None and self.findData(value) < 0:
-            self.addItem(as_text(str(value)), value)
         self.setCurrentIndex(0 if value is None else self.findData(value))

@@ -97,7 +97,7 @@ class Header(QFrame):
         self.forward_button.setToolTip("Forward to the next search (Alt+Right)")
         self.filter_button = button("Filters", "filter")
         self.filter_button.setObjectName("filters")
-        self.filter_button.setToolTip("Narrow by name, camera, date, size or colour (Ctrl+L)")
+        self.filter_button.setToolTip("Narrow by name, stars, shape or colour (Ctrl+L)")
         self.filter_button.setCheckable(True)
         self.order_button = button("Order", "sort")
         self.order_button.setObjectName("order")

@@ -57,7 +57,9 @@ class FolderCommands(QObject):
 
     def remove(self, root: Path) -> None:
         question = f"Remove “{file_name(root)}” from the library?"
-        details = f"{_UNTOUCHED} Your labels return if you add it again."
+        details = (
+            f"{_UNTOUCHED} Unless you have it forgotten, your work returns if you add it again."
+        )
         self._ask(root, question, details, "Remove")
 
     def exclude(self, folder: Path) -> None:
@@ -73,7 +75,7 @@ class FolderCommands(QObject):
             self._ask(chosen, question, details, "Exclude")
 
     def _ask(self, folder: Path, question: str, details: str, verb: str) -> None:
-        also = QCheckBox("Forget my labels and collections of its images too")
+        also = QCheckBox("Forget its labels, collections and saved searches, in backups too")
         box = confirm(
             self._tree, question, details, verb, lambda: self._forget(folder, also.isChecked())
         )

@@ -39,9 +39,9 @@ class ProgressRow(QWidget):
         """``halt`` says why nothing runs, if the user can mend that."""
         self.position, self._pace = Progress(""), Pace()
         waiting = [name for name, status in passes.items() if status.waiting]
-        if waiting or halt == "stopped":
+        if (waiting and halt) or halt == "stopped":
             name = (waiting or [*passes])[0]
-            self._show_count(name, passes[name], halt, "Resume" if halt else "")
+            self._show_count(name, passes[name], halt, "Resume")
         else:
             self.hide()
 

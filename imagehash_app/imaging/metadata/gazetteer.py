@@ -18,6 +18,8 @@ FARTHEST_KM = 100
 NEAR_TOWNS = 12
 PULL = 0.4
 """A town draws addresses from around it as this power of its population."""
+CITY_DENSITY = 15_000
+"""People to a km². A disc that would hold a city so densely is inside it, districts and all."""
 _KM_PER_DEGREE = 111.2
 _DOMINANT = 23
 """Ten times the population, in the table's tenths of a natural logarithm."""
@@ -96,11 +98,16 @@ class _Towns:
         rows, km = (rows[is_inside], km[is_inside]) if is_inside.any() else (rows, km)
         if not len(rows):
             return None
-        near = np.argsort(km)[:NEAR_TOWNS]
-        near = near[self._regions[rows[near]] == self._regions[rows[near[0]]]]
-        pulls = np.exp(PULL / 10 * self._log_people[rows[near]]) / (km[near] + 1)
-        place, nearest = self._place(rows[near[pulls.argmax()]]), self._place(rows[near[0]])
-        return replace(place, names=tuple(dict.fromkeys((*place.names, *nearest.names))))
+        order = np.argsort(km)
+        order = order[self._regions[rows[order]] == self._regions[rows[order[0]]]]
+        rows, km = rows[order], km[order]
+        people = np.exp(self._log_people[rows] / 10)
+        drawing = (people**PULL / (km + 1))[:NEAR_TOWNS].argmax()
+        around = np.flatnonzero(np.pi * km**2 * CITY_DENSITY < people)
+        largest = max([drawing, *around], key=people.__getitem__)
+        found = [self._place(row) for row in rows[[largest, drawing, 0]]]
+        names = dict.fromkeys(name for place in found for name in place.names)
+        return replace(found[0], names=tuple(names))
 
     def _around(self, position: Position) -> tuple[np.ndarray, np.ndarray]:
         latitude, longitude = position

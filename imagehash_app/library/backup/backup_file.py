@@ -17,7 +17,9 @@ from typing import Any
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.file_system import cause_of, native
 from imagehash_app.library.output import whole_file
-from imagehash_app.store.work import KINDS, Row
+from imagehash_app.library.search.saved_form import condition_in
+from imagehash_app.store.saved_searches import StoredSearch
+from imagehash_app.store.work import KINDS, SETTINGS, Row
 from imagehash_app.user_folders import BACKUP_SUFFIX
 
 FORMAT, VERSION = "imagehash-app backup", 1
@@ -38,10 +40,11 @@ _SPELLINGS: dict[str, _Spelling] = {
 """How each field that is not JSON already is written, and read."""
 
 
-def write(path: Path, work: Work) -> dict[str, int]:
-    """Returns how many rows there were of each kind."""
+def write(path: Path, work: Work, library: str) -> dict[str, int]:
+    """Returns how many rows there were of each kind. ``library`` is the identity of their own."""
     counts = dict.fromkeys(work, 0)
     heading = {"format": FORMAT, "version": VERSION, "made": datetime.now(UTC).isoformat()}
+    heading["library"] = library
     with (
         whole_file(path, (BACKUP_SUFFIX,), is_private=True) as file,
         gzip.open(file, "wt", compresslevel=3, encoding="ascii") as lines,
@@ -58,23 +61,44 @@ def write(path: Path, work: Work) -> dict[str, int]:
     return counts
 
 
-def read(path: Path) -> dict[str, list[Row]]:
-    """All of it is checked before any is returned."""
+def read(path: Path) -> tuple[dict[str, list[Row]], str]:
+    """The work, all of it checked, and the identity of the library that it came from."""
     work = defaultdict(list)
     try:
         with gzip.open(native(path), "rt", encoding="utf-8") as lines:
-            _check_heading(path, json.loads(lines.readline(1000)))
+            _check_heading(path, heading := json.loads(lines.readline(1000)))
             for line in map(json.loads, lines):
                 fields = KINDS[line["kind"]].fields
                 row = (_SPELLINGS.get(name, _AS_IT_IS)[1](line[name]) for name in fields)
+                _check_line(line)
                 work[line["kind"]].append(tuple(row))
     except InvalidRequest:
         raise
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, LookupError, TypeError) as error:
+        if path.match("*.format-*.backup"):
+            raise InvalidRequest(
+                f"{path} is a whole library from before an upgrade. Open a copy of it as a library."
+            ) from error
         raise InvalidRequest(f"{path} is not a backup of this app, or it is damaged.") from error
     except OSError as error:
         raise InvalidRequest(f"{path} cannot be read: {cause_of(error)}.") from error
-    return work
+    return work, str(heading.get("library"))
+
+
+def _check_line(line: dict[str, Any]) -> None:
+    """The format is documented, so a person may have edited it."""
+    kind = line["kind"]
+    texts = [line[name] for name in ("name", "label", "collection") if name in line]
+    is_sound = all(
+        isinstance(text, str) or (text is None and kind == "renamed_label") for text in texts
+    )
+    if kind == "setting":
+        is_sound &= line["name"] in SETTINGS and isinstance(line["value"], int)
+    if kind == "saved_search":
+        condition_in(StoredSearch(None, line["question"]))
+        is_sound &= line["question"].keys() >= {"words", "picture", "part", "marks"}
+    if not is_sound:
+        raise ValueError(kind)
 
 
 def _check_heading(path: Path, heading: dict[str, Any]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Set
 from datetime import UTC, datetime
 from pathlib import Path
 
-from imagehash_app.errors import AppError, LibraryError
+from imagehash_app.errors import AppError, InvalidRequest, LibraryError
 from imagehash_app.library import locations
 from imagehash_app.library.backup import backup_file, merging
 from imagehash_app.library.locations import PathLike
@@ -25,13 +25,17 @@ class Backups:
         self._lock = threading.Lock()
 
     def write(self, file: PathLike) -> dict[str, int]:
+        if (path := locations.absolute(file)).match("*.format-*.backup"):
+            raise InvalidRequest(f"{path} has the name of a library's copy. Choose another.")
         with self._store.read() as db:
-            return _write(db, locations.absolute(file))
+            return _write(db, path)
 
     def restore(self, file: PathLike) -> dict[str, int]:
-        backup = backup_file.read(locations.absolute(file))
+        backup, origin = backup_file.read(locations.absolute(file))
         self.keep_up()
         with self._store.write() as db:
+            if origin == settings.get(db, "identity"):
+                merging.drop_what_takes_away(backup)
             return merging.merge(db, backup)
 
     def keep_up(self) -> None:
@@ -62,17 +66,21 @@ class Backups:
 
         for path in backups_of(self._store.path):
             try:
-                kinds = backup_file.read(path).items()
+                kinds, origin = backup_file.read(path)
             except AppError:  # It restores nothing, but may still give something away.
                 path.unlink()
             else:
                 backup_file.write(
-                    path, {k: [r for r in rows if is_kept(k, r)] for k, rows in kinds}
+                    path,
+                    {k: [r for r in rows if is_kept(k, r)] for k, rows in kinds.items()},
+                    origin,
                 )
 
 
 def _write(db: Connection, path: Path) -> dict[str, int]:
-    return backup_file.write(path, {kind: work.rows(db, kind) for kind in work.KINDS})
+    return backup_file.write(
+        path, {kind: work.rows(db, kind) for kind in work.KINDS}, settings.get(db, "identity")
+    )
 
 
 def _thin_out(backups: list[Path]) -> None:
@@ -90,4 +98,7 @@ def set_aside(library: Path) -> Path:
     for suffix in (*SIDE_FILES, ""):
         if os.path.exists(f"{library}{suffix}"):
             os.rename(f"{library}{suffix}", f"{aside}{suffix}")
+    for backup in backups_of(library):  # The new library gets a cache of its own.
+        for cache in locations.cache_folder().glob(f"thumbnails-{backup.name.split('-')[-2]}.db*"):
+            cache.unlink()
     return aside

@@ -34,6 +34,13 @@ def merge(db: Connection, backup: dict[str, list[Row]]) -> dict[str, int]:
     return {kind: added[kind] for kind in KINDS}
 
 
+def drop_what_takes_away(backup: dict[str, list[Row]]) -> None:
+    """For a library's own backup: it has these rows already, unless the user took them back."""
+    backup["removed_label"] = []
+    backup["renamed_label"] = [row for row in backup["renamed_label"] if row[1] is not None]
+    backup["folder_choice"] = [row for row in backup["folder_choice"] if row[0] != "exclusions"]
+
+
 def _add_roots(db: Connection, roots: list[Row]) -> int:
     """Only to a library that has none: another may have been given the same photos elsewhere."""
     return 0 if folders.roots(db) else len([folders.add_root(db, path) for (path,) in roots])

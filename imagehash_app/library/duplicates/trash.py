@@ -17,6 +17,7 @@ from imagehash_app.library.duplicates.trash_files import TrashFile
 from imagehash_app.library.folders.places import place_of
 from imagehash_app.library.labels.sources import relabel_folders
 from imagehash_app.library.paths import as_path, image_at
+from imagehash_app.library.workers.pictures import digest_of
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import ImageInfo
 from imagehash_app.store import contents, files, folders, images, settings, trashed
@@ -35,7 +36,7 @@ class Trashed:
     digest: bytes
     time: datetime
     keeper: Path | None
-    in_trash: Path
+    in_trash: Path | None
 
 
 class Trash:
@@ -45,7 +46,7 @@ class Trash:
         self._store = workspace.store
 
     def records(self) -> list[Trashed]:
-        """The latest first, whether or not each is still in the trash."""
+        """The latest first. One that is not in the trash now has no ``in_trash``."""
         with self._store.read() as db:
             return list(map(_as_trashed, trashed.moved(db)))
 
@@ -92,7 +93,9 @@ class Trash:
         with self._store.write() as db:
             if (row := trashed.get(db, gone.id)) is None:
                 raise TrashRefused(f"{gone.path.name} has been put back, or its folder removed.")
-            require_room(gone.in_trash, gone.path)
+            require_room(in_trash := Path(_files_of(row)[0].in_trash or ""), gone.path)
+            if not _holds(in_trash, gone.digest):
+                raise TrashRefused(f"{gone.path.name} is no longer in the trash.")
             for in_trash, path in _due_back(row):
                 require_room(in_trash, path)
             trashed.update(db, row.id, True, details := row.details)
@@ -161,13 +164,21 @@ def _bring_back(db: Connection, row: trashed.TrashRecord) -> int | None:
     return image_id
 
 
+def _holds(path: Path, digest: bytes) -> bool:
+    if path.is_symlink():
+        return True
+    with suppress(OSError), open(native(path), "rb") as file:
+        return digest_of(file) == digest
+    return False
+
+
 def _files_of(row: trashed.TrashRecord) -> list[TrashFile]:
     """The picture first."""
     return [TrashFile(*each) for each in row.details["files"]]
 
 
 def _as_trashed(row: trashed.TrashRecord) -> Trashed:
-    keeper, in_trash = row.keeper and as_path(row.keeper), Path(_files_of(row)[0].in_trash or "")
+    keeper, in_trash = row.keeper and as_path(row.keeper), _files_of(row)[0].find()
     when = datetime.fromtimestamp(row.time)
     return Trashed(row.id, as_path(row.path), row.digest, when, keeper or None, in_trash)
 

@@ -25,7 +25,13 @@ class TrashFile(NamedTuple):
     def find(self) -> Path | None:
         """Where it is in the trash, even if that was never noted."""
         if self.in_trash:
-            return Path(self.in_trash) if os.path.lexists(self.in_trash) else None
+            with suppress(OSError):
+                # Once the trash is emptied, another file may get the name. A trash on another
+                # drive has other inodes, and may round the time.
+                _, size, mtime_ns = _stamp(Path(self.in_trash))
+                if size == self.stamp[1] and abs(mtime_ns - self.stamp[2]) <= 2e9:
+                    return Path(self.in_trash)
+            return None
         for folder in _trashes(Path(self.path)):
             with suppress(OSError):
                 for path in folder.iterdir():

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from imagehash_app.library import locations
+from imagehash_app.library.paths import as_path
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.store import erasing, settings, trashed
@@ -17,8 +18,10 @@ _DUE = "erasing_due"
 def erase(db: Connection, folder: Path | None) -> None:
     """In the transaction that removes the folder. ``finish`` must follow, now or after a kill."""
     for row in trashed.moved(db) if folder else ():
-        if any(folder in Path(os.fsdecode(path)).parents for path in (row.path, row.keeper or b"")):
+        if folder in as_path(row.path).parents:
             trashed.remove(db, row.id)
+        elif row.keeper and folder in as_path(row.keeper).parents:
+            trashed.forget_keeper(db, row.id)
     erasing.erase_unused(db)
     settings.put(db, _DUE, True)
 
@@ -32,8 +35,12 @@ def finish(workspace: Workspace, progress: ProgressCallback) -> None:
     progress(Progress("Erasing what was removed"))
     workspace.thumbnails.keep_only(pictured)
     workspace.store.rewrite()
-    for copy in glob.glob(f"{glob.escape(str(workspace.path))}.format-*.backup"):
-        os.unlink(copy)  # The whole library as it was before an upgrade.
+    for ending in (
+        "format-*.backup",
+        "damaged-*",
+    ):  # Whole libraries, from before an upgrade or a restore.
+        for copy in glob.glob(f"{glob.escape(str(workspace.path))}.{ending}"):
+            os.unlink(copy)
     for log in locations.log_folder().glob("*.log*"):
         with suppress(OSError):
             os.truncate(log, 0)

@@ -83,7 +83,9 @@ class Roots:
                 ids = [each.id for each in folders.under(db, root, relative)]
                 if forget_work:
                     self._forget(
-                        db, set(contents.only_in(db, ids)), set() if relative else {root.path}
+                        db,
+                        {*contents.only_in(db, ids), *work.missed_in(db, ids)},
+                        set() if relative else {root.path},
                     )
                 removed = folders.remove(db, ids)
                 if relative:

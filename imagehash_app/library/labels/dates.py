@@ -10,17 +10,19 @@ from imagehash_app.store.connections import Connection
 from imagehash_app.text import identity
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch.
-_MONTH_NAMES = """
+_YEARS_OF_MONTHS = """
     january february march april may june july august september october november december
-    jan feb mar apr jun jul aug sep sept oct nov dec
-    januar februar märz mai juni juli oktober okt dezember dez
-    janvier février mars avril juin juillet août septembre octobre novembre décembre
+    januar februar märz april mai juni juli august september oktober november dezember
+    janvier février mars avril mai juin juillet août septembre octobre novembre décembre
     enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre
-    gennaio febbraio aprile maggio giugno luglio settembre ottobre dicembre
-    janeiro fevereiro março maio junho julho setembro outubro novembro dezembro
-    januari februari maart mei augustus
+    gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre
+    janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro
+    januari februari maart april mei juni juli augustus september oktober november december
 """
-_MONTHS = frozenset(_MONTH_NAMES.split())
+MONTH_NUMBERS = {name: at % 12 + 1 for at, name in enumerate(_YEARS_OF_MONTHS.split())}
+MONTH_ABBREVIATIONS = {name[:3]: n for name, n in list(MONTH_NUMBERS.items())[:12]}
+MONTH_ABBREVIATIONS |= {"sept": 9, "okt": 10, "dez": 12}
+_MONTHS = frozenset(MONTH_NUMBERS | MONTH_ABBREVIATIONS)
 _FILLERS = {"photos", "fotos", "from", "to", "de", "week", "q", "w", "s", "t"}
 _FILLERS |= {"st", "nd", "rd", "th", *"年月日년월일"}
 _FEWEST_MONTHS = 5  # Fewer may be April, May and June, who are people.
@@ -45,6 +47,18 @@ def dated(db: Connection, names: Collection[str]) -> dict[str, str]:
         if name not in found and (rest := _DATES_AT_THE_ENDS.sub("", name)) not in (name, ""):
             found[name] = spelled.setdefault(identity(rest), rest)
     return found
+
+
+def is_only_a_date(name: str) -> bool:
+    """Or a camera's numbered folder. It judges the name alone."""
+    words = re.findall(r"[^\W\d_]+", name.lower())
+    is_dated = any(map(str.isdigit, name)) and all(w in _MONTHS or w in _FILLERS for w in words)
+    return is_dated or bool(_CAMERA_FOLDER.fullmatch(name))
+
+
+def without_dates(name: str) -> str:
+    """What a folder's name says besides a date."""
+    return "" if is_only_a_date(name) else _DATES_AT_THE_ENDS.sub("", name)
 
 
 def _only_dates(db: Connection, names: Collection[str]) -> set[str]:

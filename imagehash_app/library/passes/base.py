@@ -86,7 +86,7 @@ class Pass:
 
     def announce(self, db: Connection) -> None:
         """Let searches and windows know that there are new results."""
-        settings.note_change(db, to_index=False)
+        settings.note_new_results(db)
 
 
 class QueuedPass(Pass):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from imagehash_app.descriptors.neural.pretrained import Pretrained
+from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import indexes
 from imagehash_app.library.locations import PathLike, absolute
 from imagehash_app.library.models.download import provide
@@ -51,12 +52,12 @@ class Passes:
         )
 
     def turn(self, name: str, is_on: bool) -> None:
-        """Turning one on also ends a pause. One that is turned off keeps its results."""
+        """Turning on one with a model ends a pause. Turning one off keeps its results."""
         for model in models_of(name) if is_on else ():
             model.require()
         with self._store.write() as db:
             PASSES[name].turn(db, is_on)
-            if is_on:
+            if is_on and models_of(name):
                 settings.turn(db, PAUSED, False)
 
     def turn_options(self, options: Mapping[str, bool | None]) -> None:
@@ -65,6 +66,8 @@ class Passes:
         for unknown in options.keys() - names.keys():
             raise TypeError(f"index() got an unexpected keyword argument {unknown!r}")
         for option, is_on in options.items():
+            if is_on not in (None, True, False):
+                raise InvalidRequest(f"“{option}” takes True, False or None, not {is_on!r:.80}.")
             if is_on is not None:
                 self.turn(names[option], is_on)
 

@@ -55,9 +55,9 @@ class WordsSearch:
     def rank(
         self, top: int, allowed: np.ndarray | None, named: np.ndarray, guides: Guides | None
     ) -> Candidates:
-        """``allowed`` and ``named`` are image ids."""
+        """``allowed`` is a mask by image id, and ``named`` are image ids."""
         snapshot, count = self._snapshot, max(top, RESCORED_ROWS)
-        mask = snapshot.mask(allowed)
+        mask = None if allowed is None else allowed[snapshot.image_ids]
         rows = self.shortlist(count, mask)
         if len(named):
             rows = np.union1d(rows, self.shortlist(count, snapshot.mask(named)))
@@ -83,6 +83,9 @@ class WordsSearch:
             good=int(np.count_nonzero(scores >= cut_off)),
         )
         return Candidates(ranking, content_ids[order])
+
+    def without(self, found: Candidates) -> Candidates:
+        return found
 
     def shortlist(self, count: int, mask: np.ndarray | None = None) -> np.ndarray:
         """The rows of up to ``count`` images whose vectors are worth reading, in row order."""

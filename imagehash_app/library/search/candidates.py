@@ -1,5 +1,6 @@
 """Cuts a search's candidates down to its results, in which a video stands once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +21,18 @@ class Candidates:
     def amended(self, **changes: object) -> "Candidates":
         return replace(self, ranking=replace(self.ranking, **changes))  # type: ignore[arg-type]
 
+    def taken(self, places: np.ndarray) -> "Candidates":
+        """Those at these places, of which the good ones must come first."""
+        ranking = self.ranking
+        ranking = replace(
+            ranking,
+            ids=ranking.ids[places],
+            distances=ranking.distances[places],
+            scores=None if ranking.scores is None else ranking.scores[places],
+            good=int(np.count_nonzero(places < ranking.good)),
+        )
+        return Candidates(ranking, self.content_ids[places])
+
     def results(self, db: Connection, top: int, max_distance: int | None) -> Ranking:
         """The first ``top`` that are near enough. With marks, those may rank anywhere."""
         ranking, has_videos = self.ranking, images.has_videos(db)
@@ -28,16 +41,31 @@ class Candidates:
             kept = kept[ranking.distances <= max_distance]
         if has_videos:
             kept = kept[firsts(ranking.ids[kept])]
-        good = int(np.count_nonzero(kept < ranking.good))
-        kept = kept[: max(top, good)]
-        return replace(
-            ranking,
-            ids=ranking.ids[kept],
-            distances=ranking.distances[kept],
-            scores=None if ranking.scores is None else ranking.scores[kept],
-            good=good,
-            times=_times(db, ranking.ids[kept], self.content_ids[kept]) if has_videos else {},
-        )
+        best = self.taken(kept[: max(top, np.count_nonzero(kept < ranking.good))])
+        times = _times(db, best.ranking.ids, best.content_ids) if has_videos else {}
+        return replace(best.ranking, times=times)
+
+
+def joined(parts: Sequence[Candidates]) -> Candidates:
+    """All the good ones by score, and then the rest. The first part that has a code lends it."""
+    if len(parts) == 1:
+        return parts[0]
+    rankings = [each.ranking for each in parts]
+    is_weak = np.concatenate([np.arange(len(each.ids)) >= each.good for each in rankings])
+    ids, distances, scores = (
+        np.concatenate([getattr(each, name) for each in rankings])
+        for name in ("ids", "distances", "scores")
+    )
+    order = np.lexsort((-scores, is_weak))
+    order = order[firsts(ids[order])]
+    ranking = replace(
+        max(rankings, key=lambda each: each.bits),
+        ids=ids[order],
+        distances=distances[order],
+        scores=scores[order],
+        good=int(np.count_nonzero(~is_weak[order])),
+    )
+    return Candidates(ranking, np.concatenate([each.content_ids for each in parts])[order])
 
 
 def firsts(image_ids: np.ndarray) -> np.ndarray:
@@ -46,10 +74,8 @@ def firsts(image_ids: np.ndarray) -> np.ndarray:
 
 
 def _times(db: Connection, image_ids: np.ndarray, content_ids: np.ndarray) -> dict[int, float]:
-    by_content = frames.times_of(db, content_ids[content_ids > 0])
-    posters = {} if content_ids.all() else images.poster_times(db)
-    return {
-        image_id: time
-        for image_id, content_id in zip(image_ids.tolist(), content_ids.tolist(), strict=True)
-        if (time := by_content.get(content_id, posters.get(image_id))) is not None
-    }
+    posters = images.poster_times(db)
+    rows = np.flatnonzero(np.isin(image_ids, list(posters)))
+    by_content = frames.times_of(db, content_ids[rows])
+    pairs = zip(image_ids[rows].tolist(), content_ids[rows].tolist(), strict=True)
+    return {id_: by_content.get(content_id, posters[id_]) for id_, content_id in pairs}

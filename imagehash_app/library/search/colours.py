@@ -3,6 +3,7 @@
 import numpy as np
 
 from imagehash_app.imaging.palette import least_share, name_of, shares_of
+from imagehash_app.library.search.catalogue import Catalogue
 from imagehash_app.store import palettes
 from imagehash_app.store.connections import Connection
 
@@ -21,5 +22,5 @@ def having(db: Connection, colour: str) -> tuple[np.ndarray, np.ndarray]:
     return image_ids, np.concatenate(shares)[places]
 
 
-def ids_with(db: Connection, colour: str) -> np.ndarray:
-    return having(db, colour)[0]
+def with_colour(catalogue: Catalogue, colour: str) -> np.ndarray:
+    return catalogue.mask(having(catalogue.db, colour)[0])

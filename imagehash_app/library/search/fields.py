@@ -1,58 +1,46 @@
 """The table of fields. The options, keywords, saved searches and filter bar all follow from it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.collections.names import require_collection
-from imagehash_app.library.labels.names import Spelling
-from imagehash_app.library.paths import ids_under
-from imagehash_app.library.search import colours, kinds
+from imagehash_app.library.search import colours, kinds, selectors
+from imagehash_app.library.search.catalogue import Catalogue
 from imagehash_app.library.search.conditions import Condition, Is, all_of
-from imagehash_app.store import collections, labels, selection
-from imagehash_app.store.connections import Connection
-from imagehash_app.text import folded
+from imagehash_app.library.search.kinds import TEXT
+from imagehash_app.library.search.periods import Period
 
 ORIENTATIONS = ("landscape", "portrait", "square")
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(NamedTuple):
     """``select`` is SQL on an image and its content, with the value as ``?``, or a function that
-    gives image ids. A field without one is applied by the ranking."""
+    gives a mask. A field without one is applied by the ranking."""
 
     name: str
     title: str
     help: str
     kind: kinds.Kind
-    select: str | Callable[[Connection, Any], np.ndarray] | None
-    place: Literal["sidebar", "bar", "more"] = "more"
-    """Where the window sets it: the filter bar shows those of "more" only when asked."""
+    select: str | Callable[[Catalogue, Any], np.ndarray] | None
+    names: Callable[[Catalogue], Iterable[selectors.Name]] | None = None
+    """The words by which a sentence can say the values that the library has."""
+    place: Literal["sentence", "sidebar", "bar", "more"] = "sentence"
+    """Where else the window sets it. The filter bar shows those of "more" only when asked."""
     hint: str = "Any"
     """What its control says while it lets everything pass."""
     ends: str = ""
     """The field whose range it is the upper end of."""
-    offers: Callable[[Connection], list[str]] | None = None
-    """The values that the library has."""
 
 
-def _in_folder(db: Connection, folder: Any) -> np.ndarray:
-    return selection.in_folders(db, ids_under(db, folder))
+def _since(catalogue: Catalogue, day: date) -> np.ndarray:
+    return selectors.in_period(catalogue, Period(first=day))
 
 
-def _in_collection(db: Connection, name: str) -> np.ndarray:
-    return collections.image_ids(db, require_collection(db, name))
-
-
-def _with_label(db: Connection, label: str) -> np.ndarray:
-    """As the library spells it or, failing that, with other accents."""
-    if len(found := selection.with_labels(db, [Spelling(db).of(label)] if label.strip() else [])):
-        return found
-    alike = [name for name in labels.stored_names(db) if folded(name) == folded(label)]
-    return selection.with_labels(db, alike)
+def _until(catalogue: Catalogue, day: date) -> np.ndarray:
+    return selectors.in_period(catalogue, Period(last=day))
 
 
 _PIXELS = kinds.number("Write a whole number of pixels, from 1 to 999999.", least_typed=1)
@@ -61,75 +49,52 @@ _STARS = {5: "5 stars", **{stars: f"{stars}+ stars" for stars in (4, 3, 2, 1)}, 
 _SHAPE = """CASE WHEN width > 1.02 * height THEN 'landscape'
     WHEN height > 1.02 * width THEN 'portrait' ELSE 'square' END"""
 
+_KINDS = kinds.one_of({kind: kind.capitalize() for kind in selectors.KINDS} | {"raw": "RAW"})
+_SHAPES = kinds.one_of({name: name.capitalize() for name in ORIENTATIONS})
+_RATING = kinds.one_of(_STARS, "a whole number from 0 to 5")
+_SIDE = "max(width, height)"
+
+# fmt: off
 _TABLE = (
-    Field("collection", "Collection", "In this collection", kinds.TEXT, _in_collection, "sidebar"),
-    Field("folder", "Folder", "In this folder or below it", kinds.FOLDER, _in_folder, "sidebar"),
-    Field("label", "Label", "With this label", kinds.TEXT, _with_label, "sidebar"),
-    Field(
-        "name",
-        "Part of the file name",
-        "With this in the file's name",
-        kinds.TEXT,
-        "instr(folded(name), folded(?))",
-        "bar",
-        "File name",
-    ),
-    Field(
-        "camera",
-        "Camera",
-        "With this in the camera's name",
-        kinds.TEXT,
-        "instr(folded(camera), folded(?))",
-        "bar",
-        "Any camera",
-        offers=selection.cameras,
-    ),
-    Field(
-        "min_rating",
-        "Rating",
-        "With at least these stars; 0 leaves out the rejected",
-        kinds.one_of(_STARS, "a whole number from 0 to 5"),
-        "rating >= ?",
-        "bar",
-        "Any rating",
-    ),
-    Field(
-        "colour",
-        "Colour",
-        "With much of this colour",
-        kinds.COLOUR,
-        colours.ids_with,
-        "bar",
-        "#rrggbb",
-    ),
-    Field("since", "From", "From this day on", kinds.day(0), f"{selection.DAY} >= ?"),
-    Field("until", "To", "Up to this day", kinds.day(1), f"{selection.DAY} <= ?", ends="since"),
-    Field(
-        "orientation",
-        "Shape",
-        "Of this shape",
-        kinds.one_of({name: name.capitalize() for name in ORIENTATIONS}),
-        f"{_SHAPE} = ?",
-    ),
-    Field(
-        "min_side",
-        "Min px",
-        "With at least these pixels on the longer side",
-        _PIXELS,
-        "max(width, height) >= ?",
-    ),
-    Field(
-        "max_side",
-        "Max px",
-        "With at most these pixels on the longer side",
-        _PIXELS,
-        "max(width, height) <= ?",
-        ends="min_side",
-    ),
-    Field("max_distance", "Bits", "Within this distance of the query", _BITS, None),
+    Field("person", "Person", "With this person", TEXT,
+          selectors.with_person, selectors.person_names),
+    Field("place", "Place", "In this town, region or country", TEXT,
+          selectors.at_place, selectors.place_names),
+    Field("collection", "Collection", "In this collection", TEXT,
+          selectors.in_collection, selectors.collection_names, "sidebar"),
+    Field("label", "Label", "With this label", TEXT,
+          selectors.with_label, selectors.label_names, "sidebar"),
+    Field("album", "Folder", "In or below any folder of this name", TEXT,
+          selectors.in_album, selectors.album_names),
+    Field("folder", "Folder", "In this folder or below it", kinds.FOLDER,
+          selectors.in_folder, place="sidebar"),
+    Field("date", "Date", "Taken in this period", kinds.PERIOD, selectors.in_period),
+    Field("kind", "Kind", "Of this kind", _KINDS, selectors.of_kind),
+    Field("favourite", "Favourite", "That are favourites", kinds.FLAG, "is_favourite AND ?"),
+    Field("words", "Words", "With these words in a name, folder, label or caption", TEXT,
+          Catalogue.named),
+    Field("name", "File name", "With this in the file's name", TEXT,
+          "instr(folded(name), folded(?))", place="bar", hint="File name"),
+    Field("camera", "Camera", "With this in the camera's name", TEXT,
+          selectors.by_camera, selectors.camera_names),
+    Field("min_rating", "Rating", "With at least these stars; 0 leaves out the rejected", _RATING,
+          selectors.with_stars, place="bar", hint="Any rating"),
+    Field("orientation", "Shape", "Of this shape", _SHAPES,
+          f"{_SHAPE} = ?", place="bar", hint="Any shape"),
+    Field("colour", "Colour", "With much of this colour", kinds.COLOUR,
+          colours.with_colour, place="bar", hint="#rrggbb"),
+    Field("since", "From", "From this day on", kinds.day(0), _since),
+    Field("until", "To", "Up to this day", kinds.day(1), _until, ends="since"),
+    Field("min_side", "Least pixels", "With at least these pixels on the longer side", _PIXELS,
+          f"{_SIDE} >= ?", place="more"),
+    Field("max_side", "Most pixels", "With at most these pixels on the longer side", _PIXELS,
+          f"{_SIDE} <= ?", place="more", ends="min_side"),
+    Field("max_distance", "Distance", "Within this distance of the query", _BITS,
+          None, place="more"),
 )
+# fmt: on
 FIELDS = {field.name: field for field in _TABLE}
-"""Those that narrow a search most cheaply come first."""
+"""Where a word has several readings, the first field's is the one that is shown."""
 
 
 def condition_from(keywords: Mapping[str, Any]) -> Condition:
@@ -141,7 +106,7 @@ def condition_from(keywords: Mapping[str, Any]) -> Condition:
             Is(name, _checked(FIELDS[name], value))
             for name, given in keywords.items()
             for value in (given if isinstance(given, list | tuple) else [given])
-            if value is not None
+            if value is not None and not (value is False and FIELDS[name].kind is kinds.FLAG)
         )
     )
     for field in backward_ranges(values := condition.values()):

@@ -11,6 +11,7 @@ from typing import Any
 
 from imagehash_app.imaging.palette import COLOURS, colour_from
 from imagehash_app.library.locations import absolute
+from imagehash_app.library.search.periods import Period, period_from
 
 _PERIOD = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?[-/.]?")
 
@@ -69,7 +70,15 @@ def one_of(choices: Mapping[Any, str], wanted: str = "") -> Kind:
 
 
 TEXT = Kind("TEXT", "text", _only(lambda value: isinstance(value, str)))
-FOLDER = Kind("DIR", "a path", absolute, Path)
+PERIOD = Kind(
+    "WHEN",
+    "a period such as “July 2019”",
+    lambda value: value if isinstance(value, Period) else period_from(str(value)),
+    period_from,
+    "Write a period, such as 2019, July 2019, last summer or 2017 to 2018.",
+)
+FLAG = Kind("", "True", _only(lambda value: value is True or value == 1), bool)
+FOLDER = Kind("DIR", "a path", absolute, lambda text: Path(text) if text else text)
 COLOUR = Kind(
     "COLOUR",
     f"#rrggbb or one of {', '.join(COLOURS)}",

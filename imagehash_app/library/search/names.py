@@ -6,7 +6,6 @@ import numpy as np
 
 from imagehash_app.library.labels.sources import read_sources
 from imagehash_app.library.search.lines import END, Lines
-from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import folders, former_folders, settings, texts
 from imagehash_app.store.connections import Connection
 from imagehash_app.text import folded
@@ -22,7 +21,7 @@ _CAPTIONS_PER_BLOCK = 8192
 class Names:
     """Holds the library's texts in memory, and catches up with it at each call."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._revision = -1
         self._files = _Files()
@@ -58,7 +57,7 @@ class Names:
         return found
 
     def _catch_up(self, db: Connection) -> None:
-        revision = settings.revision(db)
+        revision = settings.edit_revision(db)
         if revision > self._revision:  # Another thread may have seen a later state than ``db``.
             self._files.catch_up(db)
             self._captions.catch_up(db)
@@ -167,14 +166,16 @@ class _Labels:
     """Keywords, own labels and former folders, at one revision. A folder's label is in its path."""
 
     def __init__(self, db: Connection) -> None:
-        self._revision = settings.revision(db)
+        self._revision = settings.edit_revision(db)
         self._uses_keywords = read_sources(db).keywords
         self._names = sorted({*texts.label_names(db), *former_folders.names(db)})
         self._lines = Lines("".join(name + END for name in self._names).encode())
         self._carriers: dict[int, np.ndarray] = {}
 
     def having(self, db: Connection, word: str, may_go_on: bool) -> list[np.ndarray]:
-        if settings.revision(db) != self._revision:  # An older view must not leave its answers.
+        if (
+            settings.edit_revision(db) != self._revision
+        ):  # An older view must not leave its answers.
             return _Labels(db).having(db, word, may_go_on)
         lines = set(self._lines.holding(word, may_go_on).tolist())
         for line in lines - self._carriers.keys():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from imagehash_app.library.search.conditions import ANYTHING, Condition
+from imagehash_app.library.search.sentences.parser import Sentence, Term
 from imagehash_app.records import LOOK, Example, Listing, Order, Origin, Ranking
 
 
@@ -73,5 +74,14 @@ class Results:
     ids: np.ndarray
     ranking: Ranking | None = None
     listing: Listing | None = None
+    sentence: Sentence = field(default_factory=Sentence)
+    culprit: Term | Condition | None = None
+    """If nothing matches: the term or filter without which something would."""
     changes: dict[int, str] = field(default_factory=dict)
     """For copies: how the query differs from each, by image id."""
+
+    @property
+    def good_ids(self) -> np.ndarray:
+        """Without the weaker matches of words."""
+        has_grades = self.ranking is not None and self.ranking.scores is not None
+        return self.ids[: self.ranking.good] if self.ranking and has_grades else self.ids

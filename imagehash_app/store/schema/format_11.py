@@ -137,7 +137,7 @@ UPDATE protections SET signature = with_hashed_names(signature);
 -- The contents up to this one have been compared with those that are missed.
 INSERT OR REPLACE INTO settings SELECT 'followed_up_to', coalesce(max(id), 0) FROM contents;
 -- Rises with every change to the user's work, so that a backup is made only when it is due.
-INSERT OR REPLACE INTO settings VALUES ('work_revision', 0);
+INSERT OR REPLACE INTO settings SELECT 'work_revision', count(*) FROM roots;
 """
 
 _LEDGER = """
@@ -228,6 +228,7 @@ CREATE INDEX favourite_files ON files (id) WHERE is_favourite;
 CREATE INDEX southern_files ON files (id) WHERE latitude < 0;
 CREATE INDEX contents_by_camera ON contents (camera) WHERE camera != '';
 CREATE INDEX raw_contents ON contents (id) WHERE format = 'RAW';
+CREATE INDEX upright_pngs ON contents (width, height) WHERE format = 'PNG' AND width < height;
 CREATE INDEX long_contents ON contents (id) WHERE max(width, height) >= 2 * min(width, height);
 CREATE INDEX rated_files ON files (rating) WHERE rating;
 

@@ -1,0 +1,140 @@
+"""Answers one search: it browses if conditions say it all, and otherwise ranks."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from imagehash_app.library import indexes
+from imagehash_app.library.indexes import WORDS
+from imagehash_app.library.search import grading
+from imagehash_app.library.search.by_marks import MarkedSearch, ruled_out
+from imagehash_app.library.search.by_picture import ExampleSearch
+from imagehash_app.library.search.by_words import NAMED_SCORE, Guides, WordsSearch
+from imagehash_app.library.search.candidates import Candidates, joined
+from imagehash_app.library.search.catalogue import Catalogue
+from imagehash_app.library.search.conditions import Condition, Is, Or, all_of
+from imagehash_app.library.search.evaluation import mask_of
+from imagehash_app.library.search.listing import listing
+from imagehash_app.library.search.search import Results, Search
+from imagehash_app.library.search.sentences.meanings import Meaning, meanings, unwanted_phrases
+from imagehash_app.library.search.sentences.parser import Sentence, Term
+from imagehash_app.library.search.snapshot import Snapshots
+from imagehash_app.library.workspace import Workspace
+from imagehash_app.records import SUBJECT, Coverage, Ranking
+from imagehash_app.store import images
+
+
+class Answering:
+    """Within one read transaction."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        snapshots: Mapping[str, Snapshots],
+        catalogue: Catalogue,
+        search: Search,
+        top: int,
+    ) -> None:
+        self._describe, self._snapshots = workspace.describe_words, snapshots
+        self._catalogue, self._db, self._search, self._top = catalogue, catalogue.db, search, top
+        self._has_model = bool(search.words) and indexes.has_words(self._db)
+
+    def of(self, sentence: Sentence) -> Results:
+        search = self._search
+        ways = meanings(sentence, self._may_look)
+        unwanted = unwanted_phrases(sentence, self._may_look) if self._has_model else []
+        if any(term.readings or term.negated for term in sentence.terms) or (
+            sentence.terms and ways[0].phrase != sentence.text
+        ):  # A name or a caption may have all the words as they were typed.
+            ways.append(Meaning(Is("words", sentence.text)))
+        is_guided = search.query or (search.words and search.marks)
+        if not (is_guided or unwanted or any(way.phrase for way in ways)):
+            mask = self._mask(Or(tuple(way.condition for way in ways)))
+            found = listing(self._catalogue, mask, search.order, search.condition)
+            return Results(found.ids, listing=found)
+        candidates = (
+            self._graded(ways) if search.words else self._by_pictures(self._mask(ways[0].condition))
+        )
+        for phrase in unwanted:
+            candidates = self._words_search(phrase).without(candidates)
+        ranking = candidates.results(self._db, self._top, search.condition.value("max_distance"))
+        ranking = self._good_by_date(ranking) if search.words and search.by_date else ranking
+        return Results(ranking.ids, ranking)
+
+    def _may_look(self, term: Term) -> bool:
+        """A label says what a picture shows. The name of a person or a town seldom does."""
+        return self._has_model and grading.names_a_thing(self._describe(term.words))
+
+    def _mask(self, condition: Condition) -> np.ndarray | None:
+        return mask_of(self._catalogue, all_of(self._search.condition, condition))
+
+    def _graded(self, ways: list[Meaning]) -> Candidates:
+        filed = [way.condition for way in ways if not way.phrase]
+        worded = [way for way in ways if way.phrase]
+        most_guessed = max((way.guessed for way in worded), default=0)
+        parts = []
+        mask = self._mask(Or(tuple(filed)))
+        if not worded or mask is None or mask.any():
+            parts.append(_raised(self._by_conditions(mask), most_guessed))
+        for way in worded:
+            parts.append(_raised(self._by_phrase(way), most_guessed - way.guessed))
+        return joined(parts).amended(coverage=parts[-1].ranking.coverage)
+
+    def _by_phrase(self, way: Meaning) -> Candidates:
+        search, mask = self._search, self._mask(way.condition)
+        named = self._catalogue.named(way.phrase, partial=not self._has_model)
+        named = named if mask is None else named & mask
+        if not self._has_model:
+            return self._by_conditions(named).amended(coverage=Coverage(0, images.count(self._db)))
+        guides = None
+        if search.good or search.bad:
+            compared = self._snapshots[search.by if search.query else SUBJECT].current(self._db)
+            guides = Guides(compared, search.good, search.bad, bool(search.query))
+        return self._words_search(way.phrase).rank(self._top, mask, np.flatnonzero(named), guides)
+
+    def _words_search(self, phrase: str) -> WordsSearch:
+        vector = self._describe(phrase)
+        return WordsSearch(self._db, self._snapshots[WORDS].current(self._db), vector)
+
+    def _by_conditions(self, mask: np.ndarray | None) -> Candidates:
+        """All are good. Any pictures order them, and otherwise the newest come first."""
+        if self._search.good:
+            found = self._by_pictures(mask)
+            count = len(found.content_ids)
+            return found.amended(scores=np.full(count, NAMED_SCORE), good=count)
+        ids, total = self._catalogue.dates.ids, images.count(self._db)
+        ids = ids if mask is None else ids[mask[ids]]
+        return all_good(
+            ids[~np.isin(ids, ruled_out(self._db, self._search.bad))], Coverage(total, total)
+        )
+
+    def _by_pictures(self, mask: np.ndarray | None) -> Candidates:
+        search, db = self._search, self._db
+        snapshot = self._snapshots[search.by].current(db)
+        rows = None if mask is None else mask[snapshot.image_ids]
+        if len(search.good) > 1 or search.bad:
+            found = MarkedSearch(db, snapshot, search.good, search.bad).rank(self._top, rows)
+        else:
+            found = ExampleSearch(db, snapshot, search.good[0]).rank(self._top, rows)
+        return found.amended(coverage=snapshot.coverage(db))
+
+    def _good_by_date(self, ranking: Ranking) -> Ranking:
+        places = np.zeros(self._catalogue.size, np.int64)
+        places[self._catalogue.dates.ids] = np.arange(len(self._catalogue.dates.ids))
+        dated = np.argsort(places[ranking.ids[: ranking.good]])
+        rows = np.append(dated, np.arange(ranking.good, len(ranking.ids)))
+        return Candidates(ranking, ranking.ids).taken(rows).ranking
+
+
+def all_good(ids: np.ndarray, coverage: Coverage) -> Candidates:
+    distances, scores = np.zeros(len(ids), np.int32), np.full(len(ids), NAMED_SCORE)
+    ranking = Ranking(ids, distances, np.empty(0, np.uint8), 0, coverage, scores, len(ids))
+    return Candidates(ranking, np.zeros_like(ids))
+
+
+def _raised(found: Candidates, steps: int) -> Candidates:
+    """Puts its good matches before those of a meaning that guesses more."""
+    ranking = found.ranking
+    assert ranking.scores is not None
+    bonus = steps * NAMED_SCORE * (np.arange(len(ranking.ids)) < ranking.good)
+    return found.amended(scores=ranking.scores + bonus)

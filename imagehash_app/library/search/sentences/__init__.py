@@ -1,0 +1,4 @@
+"""Turns a sentence into conditions, and the words that are left for the model.
+
+``tokens`` cuts it up, ``vocabulary`` knows the library's names, and ``parser`` makes the terms.
+"""

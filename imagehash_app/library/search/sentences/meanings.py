@@ -1,0 +1,76 @@
+"""Spells out the ways to meet a sentence, and says what was understood of it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice, product
+
+from imagehash_app.library.search.conditions import Condition, Is, Not, Or, all_of
+from imagehash_app.library.search.sentences.parser import Sentence, Term
+from imagehash_app.records import Understood
+
+MOST_MEANINGS = 6
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """A condition, and words that the picture must show or its name must have. ``guessed`` counts
+    the terms that it takes for words, though the library has filed something under them."""
+
+    condition: Condition
+    phrase: str = ""
+    guessed: int = 0
+
+
+def meanings(sentence: Sentence, may_look: Callable[[Term], bool]) -> list[Meaning]:
+    """What was filed comes first. ``may_look`` says whether a name may also describe a picture."""
+    groups: list[list[Term]] = []
+    for term in (term for term in sentence.terms if not term.negated):
+        groups += [] if term.is_alternative and groups else [[]]
+        groups[-1].append(term)
+    unwanted = tuple(each for term in sentence.terms if term.negated for each in _readings(term))
+    found = []
+    for ways in islice(product(*(_ways(group, may_look) for group in groups)), 64):
+        conditions = [way for way in ways if isinstance(way, Condition)]
+        worded = [way for way in ways if isinstance(way, Term)]
+        condition = all_of(*conditions, *([Not(unwanted)] if unwanted else []))
+        guessed = sum(bool(term.readings) for term in worded)
+        found.append(Meaning(condition, _phrase(sentence, worded), guessed))
+    found.sort(key=lambda each: each.guessed)
+    return found if len(found) <= MOST_MEANINGS else [*found[: MOST_MEANINGS - 1], found[-1]]
+
+
+def _ways(group: list[Term], may_look: Callable[[Term], bool]) -> Iterator[Condition | Term]:
+    if readings := tuple(each for term in group if term.readings for each in _readings(term)):
+        yield Or(readings) if len(readings) > 1 else readings[0]
+    yield from (term for term in group if not term.readings or (term.may_look and may_look(term)))
+
+
+def _readings(term: Term) -> tuple[Is, ...]:
+    """Whatever may describe a picture may also stand in its name."""
+    return (*term.readings, Is("words", term.words)) if term.may_look else term.readings
+
+
+def _phrase(sentence: Sentence, terms: list[Term]) -> str:
+    """Neighbours keep the small words between them, as in "dog on the beach"."""
+    phrase = ""
+    for before, term in zip([None, *terms], terms, strict=False):
+        follows = before and sentence.terms.index(term) == sentence.terms.index(before) + 1
+        phrase += sentence.text[before.end : term.start] if before and follows else " "
+        phrase += term.words
+    return phrase.strip()
+
+
+def unwanted_phrases(sentence: Sentence, may_look: Callable[[Term], bool]) -> list[str]:
+    negated = (term for term in sentence.terms if term.negated and term.may_look)
+    return [term.words for term in negated if not term.readings or may_look(term)][:MOST_MEANINGS]
+
+
+def understood(sentence: Sentence) -> Iterator[Understood]:
+    """The first reading of each term. Words that are left for the model have the field "words"."""
+    for term in sentence.terms:
+        field, value = next(
+            ((each.field, each.wanted) for each in term.readings), ("words", term.words)
+        )
+        yield Understood(
+            field, value if isinstance(value, int) else str(value), term.words, term.negated
+        )

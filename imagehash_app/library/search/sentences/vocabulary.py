@@ -1,0 +1,64 @@
+"""The words that name a condition in one library: its places, people, labels and the like."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from imagehash_app.library.search.catalogue import Catalogue
+from imagehash_app.library.search.conditions import Is
+from imagehash_app.library.search.fields import FIELDS
+from imagehash_app.library.search.sentences.tokens import key_of
+
+LONGEST_NAME = 12
+"""In words, or characters of a script without spaces."""
+
+FILLERS = frozenset(
+    """
+    a about all an any are at by can did do find for from get give i image images in is me my of
+    on our photo photograph photographs photos pic pics picture pictures please search see shot
+    shots show showing some taken that the to took us using was we were where which with you , .
+    ! ? ;
+    """.split()
+)
+"""They say nothing at the ends of a phrase."""
+NEGATIONS = frozenset({"without", "not", "no", "except", "excluding", "minus"})
+JOINTS = frozenset({"and", "or", "nor", "but", "&", "+"})
+_NO_NAME = FILLERS | NEGATIONS | JOINTS
+
+
+class Entry(NamedTuple):
+    condition: Is
+    words: str
+    images: int
+
+
+class Vocabulary:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._entries: dict[str, list[Entry]] = defaultdict(list)
+        for field in FIELDS.values():
+            for words, value, images in field.names(catalogue) if field.names else ():
+                key = key_of(words)
+                if images and len(key) > 1 and not _NO_NAME.issuperset(key.split()):
+                    self._entries[key].append(Entry(Is(field.name, value), words, images))
+        self._keys = sorted(self._entries)
+
+    @classmethod
+    def of(cls, catalogue: Catalogue) -> "Vocabulary":
+        return catalogue.kept("vocabulary", lambda: cls(catalogue))
+
+    def readings(self, key: str) -> list[Is]:
+        """A label answers to its plural and to its singular too."""
+        others = (f"{key}s", f"{key}es", key.removesuffix("s"), key.removesuffix("es"))
+        alike = (e for other in others for e in self._entries.get(other, ()) if len(other) > 2)
+        entries = [*self._entries.get(key, ()), *(e for e in alike if e.condition.field == "label")]
+        return list(dict.fromkeys(entry.condition for entry in entries))
+
+    def starting(self, start: str) -> Iterator[Entry]:
+        keys = (self._keys[at] for at in range(bisect_left(self._keys, start), len(self._keys)))
+        return (
+            e
+            for key in takewhile(lambda key: key.startswith(start), keys)
+            for e in self._entries[key]
+        )
