@@ -31,6 +31,7 @@ from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.models.comparison import ReportCardController
 from imagehash_app.gui.models.controller import MethodController
 from imagehash_app.gui.passes.controller import PassController
+from imagehash_app.gui.places.controller import PlacesController
 from imagehash_app.gui.saved_searches.controller import SavedSearchController
 from imagehash_app.gui.saved_searches.resume import Resume
 from imagehash_app.gui.search.controller import QueryController
@@ -40,6 +41,7 @@ from imagehash_app.gui.search.marks_controller import MarksController
 from imagehash_app.gui.search.modes import ModeController
 from imagehash_app.gui.search.parts import PartController
 from imagehash_app.gui.search.results import ResultsController
+from imagehash_app.gui.search.sentence import SentenceController
 from imagehash_app.gui.search.words import WordsController
 from imagehash_app.gui.shell.help import add_help
 from imagehash_app.gui.shell.preferences import PreferencesCommand
@@ -59,7 +61,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.state, self.menus = AppState(self), Menus(self.menuBar())
         self.undo_stack = UndoStack(self.state, self.menus.edit)
-        self._loader = TileLoader(self)
+        self._loader, self._cover_loader = TileLoader(self), TileLoader(self)
         self.notice, self.welcome = Notice(), Welcome()
         self.workspace, self.status = BrowsePage(self._loader, self.menus.method), StatusBar()
         self.pages = Pages(self.welcome, self.workspace)
@@ -83,6 +85,7 @@ class MainWindow(QMainWindow):
         self.passes = PassController(state, menus.file, pages, self.libraries.rescan, settings)
         self.dropping = DropController(state, menus, queries, self.libraries.add_folders)
         self.typing = WordsController(state, menus, header.box, grid, self.dropping.paste)
+        self.understanding = SentenceController(state, header, grid)
         self.modes = ModeController(state, menus, header, settings)
         self.saving = SavedSearchController(state, menus, tree, undo)
         connect_tree(state, tree)
@@ -90,6 +93,7 @@ class MainWindow(QMainWindow):
         self.inspecting = InspectorController(state, images, inspector)
         self.tiles = TileCommands(state, menus, images, inspector, queries.search_for)
         self.browsing = TimelineController(state, menus, grid, images, header, settings)
+        self.placing = PlacesController(state, workspace, self._cover_loader)
         self.folders = FolderCommands(state, menus.folder, tree, inspector)
         self.left_out = LeftOut(state, menus.folder, pages)
         self.following = FolderWatch(state)
@@ -107,7 +111,7 @@ class MainWindow(QMainWindow):
         self.activity = StatusController(state, menus, self.status, self.notice)
         self.view = ViewMenu(menus, workspace, settings)
         self.filtering = FilterController(state, menus, grid, header)
-        self.exporting = ExportController(state, menus, grid, images, pages, self.deduplicating)
+        self.exporting = ExportController(state, menus, images, pages, self.deduplicating)
         self.curating = CollectionController(state, menus, tree, grid, images, undo, self.exporting)
         edits, commands = self.curating.edits, self.curating.commands
         self.collecting = TrayController(state, menus, grid, images, edits, commands, settings)
@@ -147,6 +151,12 @@ class MainWindow(QMainWindow):
         self.curating.row_drops.missed.connect(self.dropping.take_drop)
         self.libraries.opened.connect(self._name_library)
         self.pages.currentChanged.connect(self._fit_commands_to_page)
+        workspace.views.currentChanged.connect(self._fit_commands_to_page)
+        for signal in (self.state.search_changed, self.typing.summoned):
+            signal.connect(lambda: workspace.show_view(0))
+        self.state.library_changed.connect(
+            lambda: self._cover_loader.set_library(self.state.library)
+        )
 
     def _name_library(self, name: str, is_sample: bool) -> None:
         self.setWindowTitle(name)
@@ -154,7 +164,7 @@ class MainWindow(QMainWindow):
 
     def _fit_commands_to_page(self) -> None:
         """No command acts on a part of the window that is out of sight."""
-        shows_grid = self.pages.shows(self.workspace)
+        shows_grid = self.pages.shows(self.workspace) and not self.workspace.views.currentIndex()
         self.menus.of_grid.set_enabled(shows_grid)
         self.menus.of_picture.set_enabled(shows_grid or self.viewing.is_open())
 
@@ -168,5 +178,6 @@ class MainWindow(QMainWindow):
         self.collecting.shutdown()
         self.exporting.jobs.shutdown()
         self._loader.shutdown()
+        self._cover_loader.shutdown()
         self.state.close()
         event.accept()

@@ -9,6 +9,7 @@ from imagehash_app.library.labels.suggestions import Suggestions
 from imagehash_app.library.library import Library
 from imagehash_app.library.locations import PathLike
 from imagehash_app.library.models.report_card import ReportCard
+from imagehash_app.library.places.places import Places
 from imagehash_app.library.search.saved import Searches
 from imagehash_app.store import settings
 from imagehash_app.store.migrations import is_sound
@@ -21,6 +22,7 @@ class AppLibrary(Library):
         self.examples, self.images = self._examples, self._images
         self.searcher, self.trash = self._searcher, self._trash
         self.folders = Folders(self._workspace)
+        self.places = Places(self._workspace)
         self.protections = Protections(self._workspace)
         self.report_card = ReportCard(self._workspace)
         self.searches = Searches(self._workspace)

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, QStandardPaths, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -14,7 +15,6 @@ from imagehash_app.gui.desktop import standard_folder
 from imagehash_app.gui.duplicates.controller import DuplicatesController
 from imagehash_app.gui.duplicates.review import DuplicatesReview
 from imagehash_app.gui.export.contact_sheet import write_sheet
-from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.lists import ActiveList
 from imagehash_app.gui.menus import Menus, add_command, add_menu
 from imagehash_app.gui.state import AppState
@@ -48,13 +48,12 @@ class ExportController(QObject):
         self,
         state: AppState,
         menus: Menus,
-        grid: Grid,
         images: ActiveList,
         pages: Pages,
         duplicates: DuplicatesController,
     ) -> None:
         super().__init__(state)
-        self._state, self._grid, self._pages, self._duplicates = state, grid, pages, duplicates
+        self._state, self._pages, self._duplicates = state, pages, duplicates
         self._list_in_use = images
         self._folder = standard_folder(QStandardPaths.StandardLocation.DocumentsLocation)
         self.jobs = JobQueue(self)
@@ -72,12 +71,11 @@ class ExportController(QObject):
         self._enable()
 
     def _add_commands(self, menus: Menus) -> None:
-        grid = self._grid
         menu = add_menu(menus.file, "&Export")
         self._list = add_command(menu, "&Results as CSV or JSON…", self.list_results, "Ctrl+E")
         self._list.setIconText("Export Results")
         self._sheet = add_command(
-            menu, "Results as a Contact &Sheet…", lambda: self.make_sheet(grid.ids().tolist())
+            menu, "Results as a Contact &Sheet…", lambda: self.make_sheet(self._good_ids.tolist())
         )
         self._codes = add_command(menu, "All &Codes as NPZ…", self.save_codes)
         self._copy = add_command(
@@ -116,7 +114,7 @@ class ExportController(QObject):
         if self._shows_duplicates():
             self.list_duplicates()
         else:
-            self.list_images("Results", self._state.results.ids, _columns(self._state.results))
+            self.list_images("Results", self._good_ids, _columns(self._state.results))
 
     def list_duplicates(self) -> None:
         if review := self._duplicates.decisions.review:
@@ -155,11 +153,15 @@ class ExportController(QObject):
             self.failures.show_rows(report.failed, lambda row: row.path, lambda row: row.reason)
             self.failures.present()
 
+    @property
+    def _good_ids(self) -> np.ndarray:
+        return self._state.results.good_ids
+
     def _shows_duplicates(self) -> bool:
         return self._pages.shows(self._duplicates.page)
 
     def _enable(self) -> None:
-        has_results = len(self._state.results.ids) > 0
+        has_results = len(self._good_ids) > 0
         self._list.setEnabled(has_results or self._shows_duplicates())
         self._sheet.setEnabled(has_results)
         self._codes.setEnabled(self._state.model is not None)

@@ -4,12 +4,12 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from imagehash_app.gui.filters.bar import FilterBar
-from imagehash_app.gui.filters.scope import combined, count_conditions, filters_of
+from imagehash_app.gui.filters.scope import count_conditions, filters_of, scope_of
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
-from imagehash_app.library.search.conditions import ANYTHING, Condition
+from imagehash_app.library.search.conditions import ANYTHING, Condition, where
 
 
 class FilterController(QObject):
@@ -21,7 +21,7 @@ class FilterController(QObject):
         menu = menus.view
         menu.addSeparator()
         toggle = add_command(menu, "Fil&ters", self._reach_or_close, "Ctrl+L")
-        self._clear = add_command(menu, "&Clear Filters", self.bar.clear, "Ctrl+Shift+L")
+        self._clear = add_command(menu, "&Clear Filters", self._clear_all, "Ctrl+Shift+L")
         menus.of_grid.add(toggle, self._clear)
         self._header.filter_button.clicked.connect(self.set_open)
         self.bar.chosen.connect(self._apply)
@@ -51,11 +51,17 @@ class FilterController(QObject):
         self.set_open(not (self.bar.isVisible() and focused and self.bar.isAncestorOf(focused)))
 
     def _apply(self, conditions: Condition) -> None:
-        self._state.set_condition(combined(self._state.search.condition, conditions))
+        values = {name: conditions.value(name) for name in self.bar.fields}
+        self._state.set_condition(self._state.search.condition.with_values(**values))
+
+    def _clear_all(self) -> None:
+        self._state.set_condition(scope_of(self._state.search.condition))
+        self.bar.clear()
 
     def _follow(self) -> None:
         state = self._state
         conditions = filters_of(state.search.condition)
-        self.bar.show_conditions(conditions, state.has_distances)
+        own = where(**{name: conditions.value(name) for name in self.bar.fields})
+        self.bar.show_conditions(own, state.has_distances)
         self._header.show_filter_count(count_conditions(state.condition_in_effect))
         self._clear.setEnabled(conditions != ANYTHING)

@@ -3,6 +3,7 @@
 import datetime
 
 from imagehash_app.gui.wording import clock, size_text
+from imagehash_app.library.places.places import title_of
 from imagehash_app.records import MAX_RATING, REJECTED, DateSource, ImageInfo, Shot
 
 _DATE_SOURCES: dict[DateSource, str] = {
@@ -17,8 +18,8 @@ _DATE_SOURCES: dict[DateSource, str] = {
     "mtime": "Last change of file",
 }
 FACTS = (
-    *("Video", "Rating", "Labels", "Was also in", "Date", "Camera", "Lens", "Exposure"),
-    *("Dimensions", "File", "Damage", "Dated by"),
+    *("Video", "Rating", "People", "Labels", "Was also in", "Date", "Place", "Position"),
+    *("Camera", "Lens", "Exposure", "Dimensions", "File", "Damage", "Dated by"),
 )
 """What people look for most comes first."""
 
@@ -29,6 +30,9 @@ def facts_of(info: ImageInfo, is_found: bool = False) -> dict[str, str]:
         "Video": _video_text(info, is_found),
         "Rating": stars(info.rating),
         "Labels": ", ".join(info.labels) or "None",
+        "People": ", ".join(info.people),
+        "Place": title_of(info.place) if info.place else "",
+        "Position": "{:.4f}, {:.4f}".format(*info.position) if info.position else "",
         "Was also in": ", ".join(info.former_folders),
         "Date": _date_text(info),
         "Camera": info.camera,

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette, QResizeEvent
-from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QSizePolicy, QSlider
+from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QSizePolicy, QSlider, QWidget
 
 from imagehash_app.gui.grid.search_box import SearchBox
 from imagehash_app.gui.grid.view import DEFAULT_TILE, MAX_TILE, MIN_TILE
@@ -52,10 +52,10 @@ class Header(QFrame):
         self._add_buttons()
         arrows = row(self.back_button, self.forward_button, spacing=0)
         self._switch = self._build_switch()
-        # The switch comes and goes without moving the grid.
-        self.title.setMinimumHeight(self._switch.sizeHint().height())
         tools = row(self.sort_button, self.order_button, self.filter_button, spacing=2)
-        self._title_row = row(6, self.title, self._switch, stretch=self.title)
+        self._title_row = row(6, self.title, None, self._switch)
+        # The switch comes and goes without moving the grid.
+        self._title_row.addStrut(self._switch.sizeHint().height())
         self._subtitle_row = row(6, self.subtitle, tools, self.size_slider, stretch=self.subtitle)
         self._spare_row = row(4, None)
         self._is_narrow = False
@@ -115,6 +115,9 @@ class Header(QFrame):
             mode.setToolTip(_MODES[mode.text()])
         switch.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         return switch
+
+    def add_beside_title(self, widget: QWidget) -> None:
+        self._title_row.insertWidget(self._title_row.indexOf(self.title) + 1, widget)
 
     def show_mode(self, number: int | None, copies: bool) -> None:
         """Without a picture, ``number`` is None and there is no switch."""

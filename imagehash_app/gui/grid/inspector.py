@@ -30,7 +30,7 @@ from imagehash_app.gui.wording import file_name, folder_name, plain_tooltip, vid
 from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.records import ImageInfo
 
-_WRAPPED = ("Video", "Labels", "Camera", "Lens", "Exposure")
+_WRAPPED = ("Video", "People", "Labels", "Place", "Camera", "Lens", "Exposure")
 _MOST_LETTERS = 300
 _LONG_WORD = re.compile(r"\S{24,}")
 _PREVIEW_PIXELS = 1200

@@ -39,8 +39,8 @@ class Selection:
     def focused_on(self, row: int) -> Selection:
         return replace(self, current=row)
 
-    def everything(self) -> Selection:
-        return replace(self, mask=np.ones_like(self.mask)).with_a_current()
+    def first(self, count: int) -> Selection:
+        return replace(self, mask=np.arange(len(self.mask)) < count).with_a_current()
 
     def with_a_current(self) -> Selection:
         """The same rows, with the focus on one of them if there are any."""

@@ -14,6 +14,7 @@ from imagehash_app.gui.grid.layout import MARGIN, GridLayout
 from imagehash_app.gui.grid.sections import Heading, Sections
 from imagehash_app.gui.grid.selection import Selection, row_of
 from imagehash_app.gui.grid.tile import Tile, TileCache, TilePainter, caption_height, tooltip
+from imagehash_app.gui.widgets.basics import button
 
 MIN_TILE, DEFAULT_TILE, MAX_TILE = 96, 176, 384
 
@@ -36,6 +37,7 @@ class GridView(QAbstractScrollArea):
         super().__init__(parent)
         self._loader = loader
         self._ids: np.ndarray = np.empty(0, np.int64)
+        self._good = 0
         self._distances: np.ndarray | None = None
         self._sections: Sections | None = None
         self._headings: Headings | None = None
@@ -46,6 +48,10 @@ class GridView(QAbstractScrollArea):
         self._layout = GridLayout(0, 0, DEFAULT_TILE, caption_height(self.font()))
         self._painted = TileCache()
         self._placeholder = ("", "")
+        self.remedy = button("", primary=True)
+        """Under the placeholder, while there is a way to find something."""
+        self.remedy.setParent(self.viewport())
+        self.remedy.hide()
         self._pointer: QPoint | None = None
         self._band: QRect | None = None
         self._glide = QPropertyAnimation(self.verticalScrollBar(), b"value", self)
@@ -68,6 +74,7 @@ class GridView(QAbstractScrollArea):
         old_ids, old_current, old_selected = self._ids, self.current_id(), self._selected()
         top_row, top_offset = self._scroll_anchor()
         self._ids, self._distances, self._sections = np.asarray(ids, np.int64), distances, sections
+        self._good = self.count()
         if keep_position:
             self._selection = self._selection.carried_over(old_ids, self._ids)
             moved_to = None if top_row is None else row_of(old_ids[top_row], self._ids)
@@ -76,6 +83,10 @@ class GridView(QAbstractScrollArea):
             self._selection = Selection.empty(self.count())
             self._lay_out(self.tile_size(), None, 0)
         self._announce(old_current, not np.array_equal(old_selected, self._selected()))
+
+    def set_good(self, count: int) -> None:
+        """Select All takes only so many of the images that are shown now."""
+        self._good = count
 
     def show_notes(self, notes: dict[int, str]) -> None:
         """Tags to lay over the pictures, by image id."""
@@ -178,7 +189,7 @@ class GridView(QAbstractScrollArea):
             ruler.show()
 
     def select_all(self) -> None:
-        self._select(self._selection.everything())
+        self._select(self._selection.first(self._good))
 
     def tile_rect(self, row: int) -> QRect:
         """In the viewport's coordinates."""
@@ -214,7 +225,19 @@ class GridView(QAbstractScrollArea):
             if not self.count():
                 overlay.draw_placeholder(area, self.font(), *self._placeholder)
 
+    def offer_remedy(self, text: str) -> None:
+        self.remedy.setText(text.replace("&", "&&"))
+        self.remedy.setAccessibleName(text)
+        self.remedy.setVisible(bool(text))
+        self._place_remedy()
+
+    def _place_remedy(self) -> None:
+        self.remedy.adjustSize()
+        top = self.viewport().height() * 9 // 20 + 3 * self.fontMetrics().height()
+        self.remedy.move((self.viewport().width() - self.remedy.width()) // 2, top)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_remedy()
         self.set_tile_size(self.tile_size())
 
     def changeEvent(self, event: QEvent) -> None:

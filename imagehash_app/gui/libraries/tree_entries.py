@@ -49,7 +49,7 @@ def entries_of(
 ) -> Iterator[TreeEntry]:
     yield TreeEntry(TreeRow("All images", ANYTHING, "grid"), images)
     for section in sections:
-        if section.rows or section.add_tip:
+        if section.title and (section.rows or section.add_tip):
             yield TreeEntry(TreeRow(section.title, section=section))
         for each in section.rows:
             name, symbol = " ".join(as_text(each.name).split()), each.symbol or section.symbol

@@ -31,7 +31,7 @@ class TreeSection(QObject):
         section.show_current(7)  # And None, once the grid shows something else.
 
     Sections stand in the order of their titles. One with no rows is hidden, unless it has an
-    ``add_tip``, which gives its heading a plus button.
+    ``add_tip``, which gives its heading a plus button. One with no title has no heading.
     """
 
     chosen = Signal(object)

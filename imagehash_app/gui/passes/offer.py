@@ -14,7 +14,8 @@ from imagehash_app.library.passes.table import SWITCHES, models_of
 def _for_subjects(state: AppState) -> str:
     if state.awaits_subjects:
         return "Search by subject finds pictures of the same thing, and lets you search by words."
-    return "Search by subject also finds what is in the pictures." if state.search.words else ""
+    has_phrase = state.search.words and not all(t.readings for t in state.results.sentence.terms)
+    return "Search by subject also finds what is in the pictures." if has_phrase else ""
 
 
 def _for_videos(state: AppState) -> str:
@@ -49,6 +50,7 @@ class Offer(QFrame):
         self.accept_button.clicked.connect(lambda: self.accepted.emit(self._name))
         self.dismiss_button.clicked.connect(self._dismiss)
         state.search_changed.connect(self._show)
+        state.results_changed.connect(self._show)
         self.hide()
 
     def set_allowed(self, is_allowed: bool) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from imagehash_app.gui.filters.scope import count_conditions, scope_name
 from imagehash_app.gui.grid.sections import Heading, Sections
+from imagehash_app.gui.search.chips import chip_of
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.wording import counted, shortened
 from imagehash_app.library.search.search import Marks, Results
@@ -28,7 +29,7 @@ def subtitle(state: AppState, results: Results) -> str:
     filters, ranking = state.condition_in_effect, results.ranking
     noun = f"matching {state.noun}" if count_conditions(filters) else state.noun
     found = counted(len(results.ids), noun)
-    if not state.is_ranking:
+    if results.listing or not state.is_ranking:
         return (
             f"{found}, in your order"
             if filters.value("collection") and len(results.ids) > 1
@@ -78,6 +79,9 @@ def placeholder(state: AppState) -> tuple[str, str]:
         if state.jobs.pending:
             return "Almost ready", "Results appear as soon as the first images are indexed."
         return "Indexing is not finished", "Choose File > Rescan Folders to finish it."
+    if state.search.words and (culprit := state.results.culprit):
+        wanted = shortened(chip_of(culprit).title)
+        return f"“{wanted}” leaves nothing to show", "The rest of the search has matches."
     filters = state.condition_in_effect
     if count_conditions(filters) == 1 and filters.value("max_distance") is not None:
         within = f"Nothing is that alike (within {counted(filters.value('max_distance'), 'bit')})"

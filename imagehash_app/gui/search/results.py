@@ -118,10 +118,11 @@ class ResultsController(QObject):
             grid.show_reranked(results.ids, distances, sections)
         else:
             grid.show_images(results.ids, distances, is_update, sections)
+        grid.set_good(len(results.good_ids))
         if not is_update and results.ranking and len(results.ids):
             grid.select_id(int(results.ids[0]))
-        self._explain_emptiness()
         state.set_results(results)
+        self._explain_emptiness()
 
     def _explain_emptiness(self) -> None:
         if self._state.is_finding_copies:
@@ -151,4 +152,4 @@ def _holding(image_id: int, before: Results, after: Results) -> Results:
         good = int(others[: new.good].sum())
         good += row < good or (row == good and old_row < old.good)
         ranking = replace(ranking, scores=held(old.scores, new.scores), good=good)
-    return Results(ranking.ids, ranking)
+    return replace(after, ids=ranking.ids, ranking=ranking)

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 from imagehash_app.gui.grid.search_box import SHORTCUT, SearchBox
 from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
-from imagehash_app.records import SUBJECT
 
 
 class WordsController(QObject):
@@ -51,15 +50,15 @@ class WordsController(QObject):
         self._shown = words
 
     def _warm_up(self) -> None:
-        if (library := self._state.library) and self._state.model_of(SUBJECT):
+        if library := self._state.library:
             self._state.reader.prepare(library.searcher.load_words)
 
     def _prompt(self) -> None:
         state = self._state
         if state.subjects is None:
-            prompt = "Search by words"
+            prompt = "Search by name, place, person or date"
         elif state.search.query:
             prompt = "Add words: “at night”"
         else:
-            prompt = "Try “dog on a beach”"
+            prompt = "Try “dog on a beach last summer”"
         self.box.setPlaceholderText(prompt)

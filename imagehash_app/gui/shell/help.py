@@ -109,7 +109,8 @@ def _show_about(window: QWidget) -> None:
         f"ImageHash {version('imagehash-app')}",
         "Find any photo, by example or by words. "
         "Your photos stay on this computer, and are never changed.\n\n"
-        "Searches compare short binary codes, which are learned from your own library.",
+        "Searches compare short binary codes, which are learned from your own library.\n\n"
+        "Place names are from GeoNames (geonames.org), under the CC BY 4.0 licence.",
     ).open()
 
 

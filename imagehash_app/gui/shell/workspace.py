@@ -1,7 +1,7 @@
 """The main page: sidebar, grid and inspector."""
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedWidget, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.filters.bar import FilterBar
@@ -9,6 +9,7 @@ from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.grid.inspector import Inspector
 from imagehash_app.gui.libraries.tree import LibraryTree
+from imagehash_app.gui.libraries.tree_sections import NamedRow
 from imagehash_app.gui.search.query_card import QueryCard
 from imagehash_app.gui.widgets.basics import Text, button, column, icon_button, row
 
@@ -57,7 +58,14 @@ class BrowsePage(QSplitter):
         self.inspector = Inspector()
         centre = QWidget()
         self.centre = column(self.header, self.grid, on=centre, stretch=self.grid)
-        for panel in (self.sidebar, centre, self.inspector):
+        centre.setFocusProxy(self.grid)
+        self.views = QStackedWidget()
+        """The grid comes first. The others each have a row in the sidebar."""
+        self.views.addWidget(centre)
+        self._view_rows = self.sidebar.tree.add_section("", "")
+        self._view_rows.chosen.connect(self.show_view)
+        self.sidebar.tree.filters_chosen.connect(lambda: self.show_view(0))
+        for panel in (self.sidebar, self.views, self.inspector):
             self.addWidget(panel)
         self.setChildrenCollapsible(False)
         self.setHandleWidth(1)
@@ -66,6 +74,14 @@ class BrowsePage(QSplitter):
         self.setFocusProxy(self.grid)
         self.header.size_slider.valueChanged.connect(self.grid.set_tile_size)
         self.grid.tile_size_changed.connect(self.header.size_slider.setValue)
+
+    def add_view(self, page: QWidget, title: str, symbol: str) -> None:
+        added = NamedRow(self.views.addWidget(page), title, symbol=symbol)
+        self._view_rows.show_rows([*self._view_rows.rows, added])
+
+    def show_view(self, number: int) -> None:
+        self.views.setCurrentIndex(number)  # The focus follows, if the former view had it.
+        self._view_rows.show_current(number or None)
 
     def add_bar(self, bar: FilterBar) -> None:
         self.centre.insertWidget(self.centre.indexOf(self.grid), bar)

@@ -1,12 +1,13 @@
 """The headings of a listing: months and their days, or folders."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from imagehash_app.gui.grid.sections import Heading, Sections
-from imagehash_app.gui.wording import counted, display_name, file_name
+from imagehash_app.gui.wording import as_text, counted, display_name, file_name
 from imagehash_app.records import Listing
 
 _WORTH_COUNTING = 10
@@ -29,11 +30,14 @@ def sections_of(listing: Listing, roots: Sequence[Path], noun: str) -> Sections 
 
 
 def months_of(listing: Listing) -> tuple[np.ndarray, np.ndarray]:
-    """The months that have images, newest first, and the first row of each."""
-    if listing.starts is None or listing.days is None:
+    """The months that have images, in the listing's order, and the first row of each."""
+    if listing.starts is None or listing.days is None or not len(listing.days):
         return np.empty(0, "datetime64[M]"), np.empty(0, np.int64)
-    months, first_days = np.unique(listing.days.astype("datetime64[M]"), return_index=True)
-    return months[::-1], listing.starts[first_days[::-1]]
+    months = listing.days.astype("datetime64[M]")
+    # Across time zones a day may stand out of turn. It then stays under the month around it.
+    months = (np.minimum if months[0] >= months[-1] else np.maximum).accumulate(months)
+    firsts = np.sort(np.unique(months, return_index=True)[1])
+    return months[firsts], listing.starts[firsts]
 
 
 def month_name(month: np.datetime64) -> str:
@@ -50,10 +54,13 @@ def _months_and_days(
         month = months[number]
         return Heading(month_name(month), _count(sizes[number], noun), f"{month.item():%b %Y}")
 
+    @cache
     def day_heading(number: int) -> Heading:
         day = days[number].item()
         title = f"{day:%a} {day.day}"
-        return Heading(f"{title} {day:%b}", _count(day_sizes[number], noun), title)
+        event, place = listing.about(number) if listing.about else ("", "")
+        notes = event, "" if place in event else place, _count(day_sizes[number], noun)
+        return Heading(f"{title} {day:%b}", " · ".join(filter(None, map(as_text, notes))), title)
 
     return Sections(starts, month_heading, Sections(day_starts, day_heading))
 

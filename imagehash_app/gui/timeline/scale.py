@@ -53,7 +53,7 @@ class Scale:
         the others. Months are named only where most of them have room."""
         places = self._places.round().astype(int)
         years, firsts = np.unique(months.astype("datetime64[Y]"), return_index=True)
-        years, firsts = years[::-1], firsts[::-1]
+        years, firsts = years[np.argsort(firsts)], np.sort(firsts)
         spans = np.diff(places[firsts], append=places[-1])
         wanted = [(firsts[n], str(years[n])) for n in (0, *np.argsort(-spans, kind="stable"))]
         if len(months) * line_height < 1.5 * places[-1]:

@@ -57,7 +57,7 @@ class Scrubber(QWidget):
         grid.laid_out.connect(self._measure)
 
     def show_months(self, months: np.ndarray, rows: np.ndarray) -> None:
-        """The grid's months, newest first, and the first row of each. One needs no scrubber."""
+        """The grid's months, and the first row of each. One needs no scrubber."""
         self._months, self._rows = months, rows
         self._grid.set_ruler(self if len(months) > 1 else None)
         self._measure()
@@ -77,12 +77,12 @@ class Scrubber(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         month, years = self.current_month(), self._months.astype("datetime64[Y]")
-        first_of_year = int((years > years[max(month - 1, 0)]).sum())
+        first_of_year = int(np.argmax(years == years[max(month - 1, 0)]))
         targets: dict[int, int] = {
             Qt.Key.Key_Up: month - 1,
             Qt.Key.Key_Down: month + 1,
             Qt.Key.Key_PageUp: first_of_year,
-            Qt.Key.Key_PageDown: int((years >= years[month]).sum()),
+            Qt.Key.Key_PageDown: int(np.flatnonzero(years == years[month])[-1]) + 1,
             Qt.Key.Key_Home: 0,
             Qt.Key.Key_End: len(years) - 1,
         }

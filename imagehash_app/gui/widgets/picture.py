@@ -1,6 +1,6 @@
 """A whole picture, fitted into a widget, with rounded corners."""
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
@@ -48,3 +48,12 @@ class RoundedPicture(QWidget):
             image = image.copy(crop & image.rect())
         with QPainter(self) as painter:
             paint_picture(painter, self, image)
+
+
+def draw_filling(painter: QPainter, image: QImage, rect: QRect, radius: float) -> None:
+    """The middle of the image, as a brush: unlike a clip, that has smooth corners."""
+    scale = max(rect.width() / image.width(), rect.height() / image.height())
+    corner = QRectF(rect).center() - QPointF(image.width(), image.height()) * scale / 2
+    brush = QBrush(image)
+    brush.setTransform(QTransform(scale, 0, 0, scale, corner.x(), corner.y()))
+    fill_rounded(painter, rect, brush, radius)

@@ -55,6 +55,7 @@ class Name(NamedTuple):
     words: str
     value: Any
     images: int
+    is_usual: bool = True
 
 
 def in_folder(catalogue: Catalogue, folder: Path) -> np.ndarray:
@@ -191,7 +192,8 @@ def place_names(catalogue: Catalogue) -> Iterator[Name]:
     counts, known = Counter[tuple[str, str]](), places.by_id(catalogue.db)
     for id_, (count, _) in places.counts(catalogue.db).items():
         counts.update(dict.fromkeys(_names_of(known[id_]), count))
-    return (Name(words, value, count) for (words, value), count in counts.items())
+    usual = {n for p in known.values() for n in (p.town, p.region, *country_names(p.country)[:1])}
+    return (Name(words, value, count, words in usual) for (words, value), count in counts.items())
 
 
 def _names_of(place: Place) -> Iterator[tuple[str, str]]:

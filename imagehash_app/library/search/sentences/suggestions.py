@@ -46,21 +46,19 @@ def completions(catalogue: Catalogue, sentence: str) -> list[Completion]:
         start = tokens.key_of(text[token.start :])
         if token.literal is not None or not start or (start in FILLERS and len(start) > 1):
             continue
-        entries = [
-            *islice(Vocabulary.of(catalogue).starting(start), _MOST_WEIGHED),
-            *_dates(catalogue, start),
-        ]
-        # Of a town's many spellings, the shortest that fits is the likeliest.
-        for entry in nlargest(60, entries, key=lambda each: (each.images, -len(each.words))):
-            field, words = entry.condition.field, entry.words
-            is_variant = field == "place" and any(
-                (c.field, c.images) == (field, entry.images) and c.words[:3] == words[:3]
-                for c in found.values()
-            )
-            if not is_variant:
-                completion = Completion(field, words, entry.images, text[: token.start] + words)
-                found.setdefault(tokens.key_of(words), completion)
+        entries = [*_names(catalogue, start), *_dates(catalogue, start)]
+        for entry in nlargest(MOST_SUGGESTIONS, entries, key=lambda each: each.images):
+            whole = text[: token.start] + entry.words
+            completion = Completion(entry.condition.field, entry.words, entry.images, whole)
+            found.setdefault(tokens.key_of(entry.words), completion)
     return list(found.values())[:MOST_SUGGESTIONS]
+
+
+def _names(catalogue: Catalogue, start: str) -> list[Entry]:
+    """A town has dozens of foreign names. One is offered only where no usual name fits."""
+    fitting = list(islice(Vocabulary.of(catalogue).starting(start), _MOST_WEIGHED))
+    foreign = sorted(fitting, key=lambda each: (-each.images, len(each.words)))[: len(start) > 3]
+    return [each for each in fitting if each.is_usual] or foreign
 
 
 def _dates(catalogue: Catalogue, start: str) -> Iterator[Entry]:

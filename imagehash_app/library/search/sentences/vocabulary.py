@@ -32,16 +32,17 @@ class Entry(NamedTuple):
     condition: Is
     words: str
     images: int
+    is_usual: bool = True
 
 
 class Vocabulary:
     def __init__(self, catalogue: Catalogue) -> None:
         self._entries: dict[str, list[Entry]] = defaultdict(list)
         for field in FIELDS.values():
-            for words, value, images in field.names(catalogue) if field.names else ():
+            for words, value, images, is_usual in field.names(catalogue) if field.names else ():
                 key = key_of(words)
                 if images and len(key) > 1 and not _NO_NAME.issuperset(key.split()):
-                    self._entries[key].append(Entry(Is(field.name, value), words, images))
+                    self._entries[key].append(Entry(Is(field.name, value), words, images, is_usual))
         self._keys = sorted(self._entries)
 
     @classmethod

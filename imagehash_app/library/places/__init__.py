@@ -1,0 +1,1 @@
+"""The countries and towns of a library, for browsing by place."""
