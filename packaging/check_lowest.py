@@ -8,7 +8,9 @@ import sys
 import tomllib
 
 import environments
-from bootstrap import OLDEST_PYTHON, ROOT, WHOLE_SUITE
+from bootstrap import ROOT, USUAL_PYTHONS, WHOLE_SUITE
+
+OLDEST_PYTHON = USUAL_PYTHONS[0]
 
 ENVIRONMENT = ROOT / "build" / "lowest"
 # No test runs these, and import-linter needs a newer Rich than the app does.

@@ -13,8 +13,6 @@ DESCRIPTORS_OF = {
     LOOK: tuple(name for name in DESCRIPTORS if name != SUBJECT_DESCRIPTOR),
     SUBJECT: (SUBJECT_DESCRIPTOR,),
 }
-GOOD_COSINE = 0.11
-"""Between words and a picture that surely shows them."""
 
 
 def has_subjects(db: Connection) -> bool:

@@ -19,7 +19,7 @@ from imagehash_app.descriptors.neural.siglip2 import patches_of
 from imagehash_app.descriptors.neural.siglip2_towers import picture_graph
 from imagehash_app.library.workers.pool import WorkerPool
 from tests.descriptors.pictures import blobs
-from tests.neural.words_centre import PHRASES
+from tests.neural.everyday import PHRASES
 
 ROUNDS = 10
 

@@ -4,6 +4,7 @@ import zlib
 
 import numpy as np
 from PIL import Image
+from PIL.ExifTags import IFD, Base
 
 from imagehash_app.library.search.conditions import ANYTHING
 from imagehash_app.library.search.search import Mark, Query, Search
@@ -81,3 +82,34 @@ def rank(library, example, top=500, condition=ANYTHING, liked=(), unliked=(), wo
 
 def listing_of(library, condition=ANYTHING, order="date"):
     return library.searcher.answer(Search(condition=condition, order=order)).listing
+
+
+TOWNS = {
+    "Porto": (41.15, -8.61),
+    "Faro": (37.02, -7.93),
+    "Vienna": (48.21, 16.37),
+    "Izmir": (38.42, 27.14),
+}
+
+
+def save_tagged(path, seed, day, town="", people=(), keywords=(), stars=0, camera=""):
+    """A photo that says when, where and who, as a phone and a photo manager would leave it."""
+    exif = Image.Exif()
+    exif[Base.Model] = camera
+    exif.get_ifd(IFD.Exif)[Base.DateTimeOriginal] = f"{day:%Y:%m:%d} 12:00:00"
+    if town:
+        north, east = TOWNS[town]
+        position = {1: "N", 2: (north, 0, 0), 3: "EW"[east < 0], 4: (abs(east), 0, 0)}
+        exif.get_ifd(IFD.GPSInfo).update(position)
+    lists = "".join(
+        f"<{tag}><rdf:Bag>{''.join(f'<rdf:li>{each}</rdf:li>' for each in items)}</rdf:Bag></{tag}>"
+        for tag, items in (("ext:PersonInImage", people), ("dc:subject", keywords))
+    )
+    xmp = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
+    <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+    <rdf:Description xmlns:ext="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"
+    xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
+    xmp:Rating="{stars}">{lists}</rdf:Description></rdf:RDF></x:xmpmeta>"""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    photo(seed).save(path, exif=exif, xmp=xmp.encode())
+    return path

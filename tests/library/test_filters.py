@@ -59,7 +59,6 @@ def test_the_cut_off_keeps_what_is_at_most_that_far(shoot, photos):
     limit = hits[2].distance
     near = [hit for hit in shoot.search(query, top=99) if hit.distance <= limit]
     assert shoot.search(query, top=99, max_distance=limit) == near
-    assert shoot.searcher.offers()["camera"] == ["Canon EOS R5", "NIKON D70"]
 
 
 def test_the_cut_off_applies_before_the_cut_when_marks_reorder_the_results(indexed, photos):

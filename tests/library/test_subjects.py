@@ -14,7 +14,7 @@ from imagehash_app import AppError
 from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.passes import runner
-from imagehash_app.library.search import by_words
+from imagehash_app.library.search import grading
 from imagehash_app.progress import Cancelled
 from imagehash_app.records import Coverage
 from imagehash_app.store import contents, images, job_lock
@@ -58,15 +58,15 @@ def exact_order(library, text):
     with library._store.read() as db:
         content_ids, image_ids = images.table(db).T
         vectors = contents.vectors(db, content_ids, SIGLIP2.key).astype(np.float32)
-    cosines = vectors @ SIGLIP2.describe_words(text)
-    order = np.argsort(-cosines)
-    return [each.path for each in library.images.info(image_ids[order])], cosines[order]
+    scores = grading.scores_of(vectors, grading.direction_of(SIGLIP2.describe_words(text)))
+    order = np.argsort(-scores)
+    return [each.path for each in library.images.info(image_ids[order])], scores[order]
 
 
 def test_it_is_off_until_asked_for(indexed, photos):
     assert list(indexed.status().indexes) == ["look"]
+    assert indexed.search(text="a heron") == []
     for ask in (
-        lambda: indexed.search(text="a heron"),
         lambda: indexed.search(photos / "red" / "red-0.jpg", by="subject"),
         lambda: indexed.train(by="subject"),
     ):
@@ -75,7 +75,7 @@ def test_it_is_off_until_asked_for(indexed, photos):
 
 
 def test_names_are_searched_without_it(indexed, photos):
-    hits = indexed.search(text="GREEN")
+    hits = indexed.search(text="GREE")
     assert {hit.path.parent.name for hit in hits} == {"green"}
     assert (len(hits), hits.coverage) == (6, Coverage(0, 18))
     narrowed = indexed.search(photos / "green" / "green-3.jpg", text="green")
@@ -97,31 +97,25 @@ def test_each_index_has_its_own_model(filled, photos):
 
 
 def test_words_rank_as_an_exact_search_does(filled):
-    paths, cosines = exact_order(filled, "a heron")
+    paths, scores = exact_order(filled, "heron")
     hits = filled.search(text="a heron")
     assert [hit.path for hit in hits] == paths
-    assert [hit.score for hit in hits] == pytest.approx(cosines, abs=1e-4)
+    assert [hit.score for hit in hits] == pytest.approx(scores, abs=1e-4)
 
 
 def test_good_matches_are_those_above_the_cut_off(filled, monkeypatch):
-    cosines = exact_order(filled, "a heron")[1]
-    monkeypatch.setattr(by_words, "good_from", lambda _: cosines[3:5].mean())
+    scores = exact_order(filled, "heron")[1]
+    monkeypatch.setattr(grading, "good_from", lambda *_: scores[3:5].mean())
     assert [hit.good for hit in filled.search(text="a heron", top=6)] == [True] * 4 + [False] * 2
     assert len(filled.search(text="a heron", top=2)) == 2
     assert len(rank(filled, None, top=2, words="a heron").ids) == 4
 
 
-@pytest.mark.parametrize(
-    ("scores", "good"),
-    [
-        ([0.15, 0.112, 0.105], 2),
-        ([0.105, 0.085, 0.07], 2),
-        ([0.095, 0.09, -0.02], 0),
-        ([1.02, 0.09], 1),
-    ],
-)
-def test_the_cut_off_follows_the_best_match_down_only_so_far(scores, good):
-    assert sum(score >= by_words.good_from(np.array(scores)) for score in scores) == good
+def test_without_takes_out_what_shows_the_unwanted(filled, monkeypatch):
+    paths, scores = exact_order(filled, "heron")
+    monkeypatch.setattr(grading, "unwanted_from", lambda _: scores[4:6].mean())
+    hits = filled.search(text="without a heron")
+    assert {hit.path for hit in hits if hit.good} == set(paths[5:])
 
 
 def test_named_images_come_first_and_filters_apply(filled, photos):

@@ -1,4 +1,4 @@
-"""Names of people and places, and words for things, to learn the difference from."""
+"""Names, words for things and broad words, to learn the differences from. Model-labelled."""
 
 PEOPLE = """
     Aaron Abigail Adam Adriana Ahmed Aiko Aisha Alan Albert Alejandro Alex Alice Amara Amelia
@@ -43,4 +43,13 @@ THINGS = """
     lion tiger bear wolf zebra camel eagle swan shark whale dalmatian poodle spaniel accordion
     violin trumpet pagoda cathedral anchor barrel bonsai lotus ibis llama emu lobster stapler
     menorah
+    """.split()
+BROAD = """
+    flowers flower plants plant birds bird mammals wildlife pets creatures livestock reptiles reptile
+    vehicle vehicles transport cars car boats traffic building buildings architecture houses city
+    street interior furniture tools weapon clothes clothing toys machines equipment appliances
+    meal meals dish drinks vegetables dessert cooking groceries nature landscape scenery outdoors
+    countryside water sky weather sport sports games music art artwork drawings cartoon text signs
+    paperwork humans adults men women children kids family crowd portraits faces objects jewellery
+    decorations celebration holiday travel work sculptures vegetation bugs gadgets
     """.split()

@@ -19,10 +19,10 @@ from imagehash_app.descriptors.neural.siglip2 import patches_of
 from imagehash_app.descriptors.neural.vocabulary import TOKENIZER, Vocabulary
 from imagehash_app.library.workers.pool import WorkerPool
 from tests.descriptors.pictures import blobs
+from tests.neural.everyday import PHRASES
 from tests.neural.model import install_real
 from tests.neural.reference import REFERENCE
 from tests.neural.tiny import WORDS, install_tiny_siglip, published_folder
-from tests.neural.words_centre import PHRASES
 
 pytestmark = pytest.mark.slow
 
@@ -38,7 +38,7 @@ def test_the_real_model_agrees_with_its_publishers_code():
     assert (pictures * REFERENCE["pictures"]).sum(axis=1).min() > 0.99
 
     sample = np.mean([SIGLIP2.describe_words(words) for words in PHRASES[::26]], axis=0)
-    assert np.linalg.norm(sample - SIGLIP2.words_centre()) < 0.25
+    assert np.linalg.norm(sample - SIGLIP2.everyday().words) < 0.25
     kept = sum(path.stat().st_size for path in SIGLIP2.pretrained.folder.iterdir())
     assert kept == pytest.approx(SIGLIP2.pretrained.kept_size, rel=0.01)
 
@@ -47,7 +47,7 @@ def test_the_table_and_the_commands_import_nothing_heavy():
     heavy = {"onnx", "onnxruntime", "tokenizers", "safetensors", "huggingface_hub", "filelock"}
     code = (
         "import sys, imagehash_app.cli.train, imagehash_app.descriptors as table;"
-        f"table.SIGLIP2.words_centre(); print(*{heavy} & set(sys.modules))"
+        f"table.SIGLIP2.everyday().words; print(*{heavy} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).split() == []
 

@@ -1,8 +1,9 @@
 """SigLIP 2 (Tschannen et al., 2025), which puts pictures and words in one space."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -41,7 +42,25 @@ _MODEL = Pretrained(
 )
 _SIDE = 224
 _PATCH = 16
-WORDS_CENTRE = Path(__file__).with_name("words_centre.npy")
+EVERYDAY = Path(__file__).with_name("everyday.npz")
+
+
+class Everyday(NamedTuple):
+    """The mean vectors of everyday phrases and pictures, and two logistic models of words, each
+    with its bias last."""
+
+    words: np.ndarray
+    pictures: np.ndarray
+    names: np.ndarray
+    broad: np.ndarray
+
+    def are_things(self, vectors: np.ndarray) -> np.ndarray:
+        """Rather than the names of people or places."""
+        return vectors @ self.names[:-1] + self.names[-1] < 0
+
+    def breadth(self, vector: np.ndarray) -> float:
+        """Near 1 for "vehicles", and near 0 for "tractor"."""
+        return float(1 / (1 + np.exp(-vector @ self.broad[:-1] - self.broad[-1])))
 
 
 class Siglip2:
@@ -60,9 +79,12 @@ class Siglip2:
         """Of a long text, only the first 63 tokens count."""
         return _words_tower(words)
 
-    def words_centre(self) -> np.ndarray:
-        """The mean vector of everyday search phrases. It needs no model."""
-        return np.load(WORDS_CENTRE)
+    @staticmethod
+    @cache
+    def everyday() -> Everyday:
+        """It needs no model."""
+        with np.load(EVERYDAY) as arrays:
+            return Everyday(**arrays)
 
 
 def patches_of(image: Image.Image) -> np.ndarray:

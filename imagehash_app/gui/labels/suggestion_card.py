@@ -12,7 +12,6 @@ from imagehash_app.gui.widgets.basics import (
     column,
     heading_font,
     key_button,
-    progress_bar,
     row,
 )
 from imagehash_app.gui.widgets.picture import RoundedPicture
@@ -34,8 +33,6 @@ class SuggestionCard(QWidget):
         self.name, self._folder = ElidedText(kind="strong"), ElidedText(kind="muted")
         self.label, self.context = Text(kind="hero", wrap=True), ElidedText(kind="muted")
         self._others = Text("OTHERS WITH THIS LABEL", "section")
-        self._confidence_bar = progress_bar("Confidence")
-        self._confidence = Text(kind="muted")
         self.accept_button = key_button("Accept", "Y", primary=True)
         self.reject_button = key_button("Reject", "N")
         self.skip_button = key_button("Skip", "S")
@@ -56,9 +53,8 @@ class SuggestionCard(QWidget):
         grid.setSpacing(8)
         for number, example in enumerate(self.examples):
             grid.addWidget(example, *divmod(number, 2))
-        confidence = row(self._confidence_bar, self._confidence, spacing=12)
         parts = column(
-            *(self.context, 2, self.label, 10, confidence, 26),
+            *(self.context, 2, self.label, 26),
             *(self._others, 10, sheet, 16, None),
             *(self.accept_button, 8, row(self.reject_button, self.skip_button)),
             on=panel,
@@ -83,9 +79,6 @@ class SuggestionCard(QWidget):
         former = suggestion.replaces
         self.context.setText(f"Labelled “{former}”, but looks like" if former else "Looks like")
         self._show_label(suggestion.label)
-        percent = min(99, round(100 * suggestion.confidence))  # A guess is never certain.
-        self._confidence_bar.setValue(percent)
-        self._confidence.setText(f"{percent}% confidence")
         self.accept_button.setText("Change the label" if former else "Add the label")
         self.reject_button.setText("Keep as it is" if former else "Reject")
         for pushed in (self.accept_button, self.reject_button):

@@ -20,7 +20,7 @@ _MOUSE_BUTTONS = {Qt.MouseButton.BackButton: BACK, Qt.MouseButton.ForwardButton:
 MOST_STEPS = 100
 MOST_BYTES = 200 * 2**20
 """For the steps' pictures. One pasted photo can take a third of it."""
-_JUMPS = {"picture", "copies", "by", "folder", "label"}
+_JUMPS = {"picture", "copies", "by", "folder", "label", "place"}
 
 
 class History(QObject):
@@ -137,7 +137,7 @@ class Trail:
 
 def _aspects(search: Search) -> dict[str, object]:
     query = search.query
-    return {
+    return {name: search.condition.value(name) for name in FIELDS} | {
         "picture": query and query.whole,
         "part": query if query and query.cut_from else None,
         "marks": search.marks or None,
@@ -145,7 +145,6 @@ def _aspects(search: Search) -> dict[str, object]:
         "by": query and search.by,
         "order": (search.by_date, search.order),
         "copies": search.wants_copies,
-        **{name: search.condition.value(name) for name in FIELDS},
     }
 
 

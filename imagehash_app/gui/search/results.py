@@ -119,7 +119,7 @@ class ResultsController(QObject):
         else:
             grid.show_images(results.ids, distances, is_update, sections)
         grid.set_good(len(results.good_ids))
-        if not is_update and results.ranking and len(results.ids):
+        if not is_update and state.is_ranking and len(results.ids):
             grid.select_id(int(results.ids[0]))
         state.set_results(results)
         self._explain_emptiness()

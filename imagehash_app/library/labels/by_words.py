@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library import indexes
 from imagehash_app.library.labels.names import Spelling, tidy_label
@@ -17,10 +18,14 @@ from imagehash_app.store.connections import Connection
 from imagehash_app.text import identity
 
 MAX_NAMES = 1000
-PLAUSIBLE_COSINE = 0.8 * indexes.GOOD_COSINE
+GOOD_COSINE = 0.11
+"""Between words and a picture that surely shows them."""
+PLAUSIBLE_COSINE = 0.8 * GOOD_COSINE
 SHARPNESS = 100.0
 """About the factor by which the model itself turns cosines into log odds."""
 
+_SURE_FOR_A_NAME = 0.15
+"""The name of a person scores high on any portrait, and on signs."""
 _BLOCK_ROWS = 2048
 
 
@@ -53,6 +58,7 @@ class Words:
             progress(Progress("Reading the names", done, len(typed)))
             vectors.append(workspace.describe_words(name.replace("_", " ").strip() or name))
         self._vectors = np.array(vectors, np.float32)
+        self._are_things = SIGLIP2.everyday().are_things(self._vectors)
 
     def nearest(self, db: Connection) -> Iterator[Nearest]:
         """For each covered image, by folder and name."""
@@ -72,6 +78,7 @@ class Words:
         for ids in self._blocks(np.sort(contents.described(db, self._key))):
             cosines = self._cosines(db, ids)
             sureness, is_plausible = _confidence(cosines), _is_plausible(cosines)
+            is_plausible &= self._are_things | (cosines >= _SURE_FOR_A_NAME)
             for column in np.flatnonzero(is_plausible.any(axis=0)):
                 rows = np.flatnonzero(is_plausible[:, column])
                 rows = rows[~_is_among(ids[rows], settled[column])]
@@ -118,14 +125,14 @@ def _settled(db: Connection, names: list[str]) -> list[np.ndarray]:
 
 def _confidence(cosines: np.ndarray) -> np.ndarray:
     """Each name's share against the other names, and against "none of them" at the cut-off."""
-    odds = np.exp(SHARPNESS * (cosines.astype(np.float64) - indexes.GOOD_COSINE))
+    odds = np.exp(SHARPNESS * (cosines.astype(np.float64) - GOOD_COSINE))
     return odds / (1 + odds.sum(axis=1, keepdims=True))
 
 
 def _is_plausible(cosines: np.ndarray) -> np.ndarray:
     """A picture may show several of the names. Below the cut-off, only its nearest has a chance."""
     is_nearest = cosines == cosines.max(axis=1, keepdims=True)
-    return cosines >= np.where(is_nearest, PLAUSIBLE_COSINE, indexes.GOOD_COSINE)
+    return cosines >= np.where(is_nearest, PLAUSIBLE_COSINE, GOOD_COSINE)
 
 
 def _is_among(ids: np.ndarray, ordered: np.ndarray) -> np.ndarray:

@@ -55,8 +55,9 @@ class Answering:
         candidates = (
             self._graded(ways) if search.words else self._by_pictures(self._mask(ways[0].condition))
         )
+        wanted = next((way.phrase for way in ways if way.phrase), "")
         for phrase in unwanted:
-            candidates = self._words_search(phrase).without(candidates)
+            candidates = self._words_search(phrase, besides=wanted).without(candidates)
         ranking = candidates.results(self._db, self._top, search.condition.value("max_distance"))
         ranking = self._good_by_date(ranking) if search.words and search.by_date else ranking
         return Results(ranking.ids, ranking)
@@ -90,11 +91,12 @@ class Answering:
         if search.good or search.bad:
             compared = self._snapshots[search.by if search.query else SUBJECT].current(self._db)
             guides = Guides(compared, search.good, search.bad, bool(search.query))
-        return self._words_search(way.phrase).rank(self._top, mask, np.flatnonzero(named), guides)
+        found = self._words_search(way.phrase).rank(self._top, mask, np.flatnonzero(named), guides)
+        return found.amended(coverage=self._snapshots[WORDS].current(self._db).coverage(self._db))
 
-    def _words_search(self, phrase: str) -> WordsSearch:
-        vector = self._describe(phrase)
-        return WordsSearch(self._db, self._snapshots[WORDS].current(self._db), vector)
+    def _words_search(self, phrase: str, besides: str = "") -> WordsSearch:
+        vectors = map(self._describe, filter(None, (phrase, besides)))
+        return WordsSearch(self._db, self._snapshots[WORDS].current(self._db), *vectors)
 
     def _by_conditions(self, mask: np.ndarray | None) -> Candidates:
         """All are good. Any pictures order them, and otherwise the newest come first."""

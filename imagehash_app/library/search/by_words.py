@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
 import numpy as np
 
-from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.hashing.signs import agreement
-from imagehash_app.library.indexes import GOOD_COSINE
 from imagehash_app.library.models.encoder import WordsEncoder
+from imagehash_app.library.search import grading
 from imagehash_app.library.search.by_marks import SHORTLISTING_EXAMPLES, background_rows, ruled_out
 from imagehash_app.library.search.by_picture import ExampleSearch
 from imagehash_app.library.search.candidates import Candidates
@@ -24,11 +24,12 @@ SHORTLIST_SHARE, SHORTLIST_FACTOR = 0.03, 5
 """The Hamming shortlist is this share of the index, and at least so many times the rescored."""
 ROWS_NEAR_EXAMPLES = 1500
 NAMED_SCORE = 1.0
-"""Added for an image whose name, folder, label or caption has the words. No cosine comes near."""
-MARKS_WEIGHT = 0.1
-"""Marks alone move a score by up to the span between a right and a wrong picture's cosines."""
+"""Added for an image whose name, folder, label or caption has the words. No score comes near."""
+MARKS_WEIGHT = 0.2
+"""Marks alone move a score by up to the span between a right and a wrong picture's scores."""
 GOOD_BLEND = 0.5
-LEAST_BEST_COSINE, GOOD_SPAN = 0.10, 0.025
+JUDGED_ROWS = 200
+UNWANTED_WEIGHT = 0.5
 _SURE_DEVIATIONS, _SURE_NEIGHBOUR, _BEYOND_SURE = 3, 5, 1.5
 
 
@@ -46,10 +47,18 @@ class Guides:
 class WordsSearch:
     """Within one read transaction. Rows are those of the snapshot of the words' codes."""
 
-    def __init__(self, db: Connection, snapshot: Snapshot, vector: np.ndarray) -> None:
+    def __init__(
+        self,
+        db: Connection,
+        snapshot: Snapshot,
+        vector: np.ndarray,
+        besides: np.ndarray | None = None,
+    ) -> None:
+        """``besides`` is the vector of what is wanted, if these words are what is not."""
         self._db, self._snapshot, self._vector = db, snapshot, vector
         signs = cast(WordsEncoder, snapshot.encoders[0]).signs
-        self._projection = signs.project(vector - SIGLIP2.words_centre())
+        self._direction = grading.direction_of(vector, besides)
+        self._projection = signs.project(self._direction)
         self._code = np.packbits(self._projection > 0)
 
     def rank(
@@ -65,7 +74,7 @@ class WordsSearch:
             scores = self._plain_scores(rows, named)
         else:
             rows, scores = self._guided(rows, mask, named, guides)
-        cut_off = GOOD_BLEND if guides and guides.has_query else good_from(scores)
+        cut_off = GOOD_BLEND if guides and guides.has_query else self._good_from()
         ids, content_ids = snapshot.image_ids[rows], snapshot.content_ids[rows]
         distances = HammingIndex(snapshot.index.codes(rows)).distances(self._code)
         if guides is None:  # Those that are named need not have been described.
@@ -85,12 +94,25 @@ class WordsSearch:
         return Candidates(ranking, content_ids[order])
 
     def without(self, found: Candidates) -> Candidates:
-        return found
+        """Those that show these words are no longer good. The others sink as they hint at it."""
+        ranking, snapshot = found.ranking, self._snapshot
+        assert ranking.scores is not None
+        rows = np.flatnonzero(np.isin(snapshot.image_ids, ranking.ids))
+        shown = np.full(max(ranking.ids.max(initial=0), 0) + 1, -np.inf)
+        np.maximum.at(shown, snapshot.image_ids[rows], self._estimates(rows))  # Of any frame.
+        shown = shown[ranking.ids]
+        limit = grading.unwanted_from(self._scores(self._nearest).max(initial=0))
+        # One that is not described yet might show it.
+        is_good = (np.arange(len(shown)) < ranking.good) & (shown < limit) & np.isfinite(shown)
+        scores = ranking.scores - UNWANTED_WEIGHT * shown.clip(min=0)
+        sorted_ = found.amended(scores=scores).taken(np.lexsort((-scores, ~is_good)))
+        return sorted_.amended(good=int(np.count_nonzero(is_good)))
 
     def shortlist(self, count: int, mask: np.ndarray | None = None) -> np.ndarray:
         """The rows of up to ``count`` images whose vectors are worth reading, in row order."""
         snapshot, index = self._snapshot, self._snapshot.index
-        nearest = max(SHORTLIST_FACTOR * count, int(SHORTLIST_SHARE * len(index)))
+        share = SHORTLIST_SHARE * min(count / RESCORED_ROWS, 1)
+        nearest = max(SHORTLIST_FACTOR * count, int(share * len(index)))
         rows = snapshot.within(self._code, count, mask, least_rows=nearest)[0]
         if len(rows) <= count:
             return rows
@@ -99,13 +121,32 @@ class WordsSearch:
         rows = rows[np.argsort(against) if snapshot.moments else np.argpartition(against, count)]
         return np.sort(rows[snapshot.leading(rows, count)])
 
-    def _cosines(self, rows: np.ndarray) -> np.ndarray:
-        vectors = self._snapshot.vectors(self._db, rows).reshape(-1, len(self._vector))
-        return vectors @ self._vector
+    @cached_property
+    def _nearest(self) -> np.ndarray:
+        """Of the whole library, so that a filter does not change what counts as good."""
+        return self.shortlist(JUDGED_ROWS)
+
+    def _good_from(self) -> float:
+        nearest, size = self._vectors(self._nearest), len(self._snapshot.index)
+        return min(grading.good_from(self._vector, nearest, size), NAMED_SCORE)
+
+    def _vectors(self, rows: np.ndarray) -> np.ndarray:
+        return self._snapshot.vectors(self._db, rows).reshape(-1, len(self._vector))
+
+    def _scores(self, rows: np.ndarray) -> np.ndarray:
+        return grading.scores_of(self._vectors(rows), self._direction)
+
+    def _estimates(self, rows: np.ndarray) -> np.ndarray:
+        """Where there are too many vectors to read, a sample turns the codes into scores."""
+        if len(rows) <= 5 * RESCORED_ROWS:
+            return self._scores(rows)
+        agreed = agreement(self._projection, self._snapshot.index.codes(rows))
+        sample = slice(None, None, len(rows) // RESCORED_ROWS)
+        return np.polyval(np.polyfit(agreed[sample], self._scores(rows[sample]), 1), agreed)
 
     def _plain_scores(self, rows: np.ndarray, named: np.ndarray) -> np.ndarray:
-        cosines, is_named = self._cosines(rows), np.isin(self._snapshot.image_ids[rows], named)
-        return np.where(is_named, NAMED_SCORE + cosines.clip(min=0), cosines)
+        scores, is_named = self._scores(rows), np.isin(self._snapshot.image_ids[rows], named)
+        return np.where(is_named, NAMED_SCORE + scores.clip(min=0), scores)
 
     def _guided(
         self, rows: np.ndarray, mask: np.ndarray | None, named: np.ndarray, guides: Guides
@@ -121,18 +162,11 @@ class WordsSearch:
         rows = rows[places]
         if not guides.has_query or not len(rows):
             return rows, self._plain_scores(rows, named) + MARKS_WEIGHT * alike
-        usual = self._cosines(background_rows(snapshot))
-        worded = (self._cosines(rows) - usual.mean()) / (_SURE_DEVIATIONS * usual.std() + 1e-6)
+        usual = self._scores(background_rows(snapshot))
+        worded = (self._scores(rows) - usual.mean()) / (_SURE_DEVIATIONS * usual.std() + 1e-6)
         worded[np.isin(snapshot.image_ids[rows], named)] = _BEYOND_SURE
         sure = np.sort(alike)[-min(_SURE_NEIGHBOUR, len(alike))]
         return rows, _both(worded, alike / max(sure, 0.05))
-
-
-def good_from(scores: np.ndarray) -> float:
-    """The least score of a good match. Broad words such as “dog” score lower than “dalmatian” on
-    the same picture, so once one picture is fairly sure, those close behind it count too."""
-    best = float((scores % NAMED_SCORE)[scores > 0].max(initial=0))
-    return min(best - GOOD_SPAN, GOOD_COSINE) if best >= LEAST_BEST_COSINE else GOOD_COSINE
 
 
 def _both(first: np.ndarray, second: np.ndarray) -> np.ndarray:

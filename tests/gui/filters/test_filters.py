@@ -56,7 +56,7 @@ def test_filters_combine_with_the_sidebar_and_stay_in_sight(qtbot, window):
     assert header.filter_button.text().strip() == "Filters"
 
 
-def test_camera_date_shape_and_colour_narrow_the_grid(qtbot, launch, tmp_path):
+def test_shape_and_colour_narrow_the_grid(qtbot, launch, tmp_path):
     (folder := tmp_path / "photos").mkdir()
     for name, size, colour, camera, year in (
         ("a", (90, 60), (220, 20, 20), "Leica Q", 2019),
@@ -78,12 +78,6 @@ def test_camera_date_shape_and_colour_narrow_the_grid(qtbot, launch, tmp_path):
         bar.clear_button.click()
         return names
 
-    bar.fields["camera"].setFocus()
-    press(window, "L")  # Elsewhere, it labels the selection.
-    assert found_then_cleared() == "ab"
-    enter(qtbot, window, bar.fields["until"], "2019")
-    assert found_then_cleared() == "a"
-    bar.more_button.click()
     bar.fields["orientation"].setFocus()
     press(window, "P")
     assert found_then_cleared() == "b"
@@ -95,13 +89,14 @@ def test_camera_date_shape_and_colour_narrow_the_grid(qtbot, launch, tmp_path):
 def test_a_field_that_cannot_be_used_says_so(qtbot, window):
     bar = window.filtering.bar
     press(window, "Ctrl+L")
-    enter(qtbot, window, bar.fields["since"], "last June")
-    assert bar.problem.isVisible() and "2024-06-30" in bar.problem.text()
+    bar.more_button.click()
+    enter(qtbot, window, bar.fields["min_side"], "large")
+    assert bar.problem.isVisible() and "whole number of pixels" in bar.problem.text()
     assert window.state.search.condition == ANYTHING
-    enter(qtbot, window, bar.fields["since"], "2020")
-    enter(qtbot, window, bar.fields["until"], "2019")
+    enter(qtbot, window, bar.fields["min_side"], "2020")
+    enter(qtbot, window, bar.fields["max_side"], "2019")
     assert "before the first" in bar.problem.text()
-    assert window.state.search.condition == where(since=date(2020, 1, 1))
+    assert window.state.search.condition == where(min_side=2020)
     bar.clear_button.click()
     assert not bar.problem.isVisible()
 
@@ -178,7 +173,7 @@ def test_the_bar_fits_a_small_window_and_counts_what_it_folds_away(qtbot, window
     press(window, "Ctrl+L")
     window.state.set_condition(where(min_side=1, max_side=999, orientation="landscape"))
     settle(qtbot, window)
-    assert (bar.more_button.text(), bar.fields["min_side"].isVisible()) == ("2 more", False)
+    assert (bar.more_button.text(), bar.fields["min_side"].isVisible()) == ("1 more", False)
     assert bar.height() < 100
     bar.more_button.click()
     settle(qtbot, window)

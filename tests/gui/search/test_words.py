@@ -22,7 +22,7 @@ def test_typing_searches_after_a_pause_and_esc_steps_out(qtbot, window):
     assert window.state.search.words == ""
     qtbot.waitUntil(lambda: grid.count() == PER_KIND)
     assert kinds(window) == {"bars"}
-    assert window.workspace.header.subtitle.text() == "6 matches"
+    assert window.workspace.header.subtitle.text() == "6 images"
     assert grid.current_distance() is None
     assert box.hasFocus()
 

@@ -11,12 +11,12 @@ from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.errors import LibraryError
 from imagehash_app.gui.models import model_offer
 from imagehash_app.library.labels.suggestions import Suggestion
+from imagehash_app.library.search.answering import Answering, all_good
 from imagehash_app.library.search.candidates import Candidates
 from imagehash_app.progress import Progress
 from imagehash_app.records import LOOK, SUBJECT, Coverage
 from tests.gui.driver import PER_KIND, command, paint, search_words, settle
 from tests.gui.keys import labels_by_name, press, settle_edits
-from tests.library.photos import rank
 
 
 def settle_subjects(qtbot, window):
@@ -128,20 +128,22 @@ def test_a_fill_that_gets_nowhere_or_fails_is_not_repeated(qtbot, tiny_siglip, w
 
 def test_good_matches_stand_apart_from_weaker_ones(qtbot, window, monkeypatch):
     library, grid = window.state.library, window.workspace.grid
-    ids, named = library.images.ids(), rank(library, None, words="bars")
-    ranked = replace(named, ids=ids, distances=ids * 0, scores=np.linspace(0.2, 0, len(ids)))
+    ids = library.images.ids()
+    ranked = replace(all_good(ids, Coverage(12, 12)).ranking, scores=np.linspace(0.2, 0, len(ids)))
     dated = sorted(library.images.info(ids[:3]), key=lambda each: each.date, reverse=True)
     newest = [each.id for each in dated]
     good = {"three": 3, "none": 0}
 
-    def by_names(_db, search, *_):
-        ranking = replace(ranked, good=good[search.words], coverage=Coverage(12, 12))
+    def by_phrase(_, way):
+        ranking = replace(ranked, good=good[way.phrase])
         return Candidates(ranking, np.zeros_like(ids))
 
-    monkeypatch.setattr(library.searcher, "_by_names", by_names)
+    monkeypatch.setattr(Answering, "_by_phrase", by_phrase)
     search_words(qtbot, window, "three")
     assert [each.title for each in grid.headings()] == ["Good matches", "Weaker matches"]
     assert grid.tile_rect(3).left() == grid.tile_rect(0).left()
+    grid.select_all()
+    assert grid.selected_ids() == ids[:3].tolist()
     window.workspace.header.order_button.click()
     settle(qtbot, window)
     assert grid.ids().tolist() == [*newest, *ids[3:]]

@@ -128,10 +128,7 @@ class _Parser:
         at, between = 0, list[tokens.Token]()
         while at < len(self._tokens):
             term, length = self._condition_at(at)
-            if term is None and self._keys[at] in FILLERS | NEGATIONS | JOINTS | _CUES.keys() - {
-                "folder",
-                "collection",
-            }:
+            if term is None and self._is_small_word(at):
                 between.append(self._tokens[at])
             else:
                 token = self._tokens[at]
@@ -140,6 +137,13 @@ class _Parser:
                 between = []
             at += length
         return found
+
+    def _is_small_word(self, at: int) -> bool:
+        if (key := self._keys[at]) in ("folder", "collection"):  # Each is also a thing.
+            return at + 1 < len(self._keys) and any(
+                each.field in _CUES[key] for _, each in self._names_at(at + 1)
+            )
+        return key in FILLERS or key in NEGATIONS or key in JOINTS or key in _CUES
 
     def _condition_at(self, at: int) -> tuple[Term | None, int]:
         token = self._tokens[at]

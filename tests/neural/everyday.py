@@ -1,11 +1,22 @@
-"""Makes ``words_centre.npy`` with the installed SigLIP 2: python -m tests.neural.words_centre"""
+"""Makes ``everyday.npz`` with the installed SigLIP 2.
+
+    python -m tests.neural.everyday PHOTO_FOLDER:WEIGHT...
+
+The pictures' mean is a weighted one, of each folder's own mean.
+"""
 
 import re
+import sys
+from pathlib import Path
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from imagehash_app.descriptors import SIGLIP2
-from imagehash_app.descriptors.neural.siglip2 import WORDS_CENTRE
+from imagehash_app.descriptors.neural.siglip2 import EVERYDAY, Everyday
+from imagehash_app.imaging.decode import WORKING_SIZE
+from imagehash_app.library.workers.pictures import read_picture
+from tests.neural.proper_names import BROAD, FAMILY_NAMES, PEOPLE, PLACES, THINGS
 
 _PHRASES = """
 dog, cat, horse, cow, sheep, squirrel, duck, owl, deer, fox, rabbit, goat, seagull, spider, frog,
@@ -44,7 +55,44 @@ repas de famille, chien, tramonto sul mare, praia, fiets, зимний лес, �
 富士山, 바다, غروب الشمس, शादी
 """
 PHRASES = re.split(r",\s+", _PHRASES.strip())
+_HELD_OUT = (
+    "animal insect fruit dog fireworks beach bathroom bicycle bus tractor chess keys".split()
+)
+"""The benchmark of good matches reports on these."""
+_PLACES_AMONG_THEM = ("Paris", "New York", "Venice", "Japan")
+
+
+def vectors_of(phrases):
+    return np.array([SIGLIP2.describe_words(each) for each in phrases])
+
+
+def telling_apart(these, those, **settings):
+    is_these = np.arange(len(these) + len(those)) < len(these)
+    model = LogisticRegression(max_iter=1000, **settings).fit(vectors_of(these + those), is_these)
+    return np.append(model.coef_, model.intercept_)
+
+
+def save(pictures):
+    full_names = (f"{PEOPLE[7 * at]} {family}" for at, family in enumerate(FAMILY_NAMES))
+    names = [*PEOPLE, *full_names, *FAMILY_NAMES, *PLACES]
+    things = [each for each in dict.fromkeys(THINGS + PHRASES) if each not in _PLACES_AMONG_THEM]
+    narrow = [each for each in things if each not in BROAD + _HELD_OUT]
+    arrays = Everyday(
+        vectors_of(PHRASES).mean(axis=0),
+        pictures,
+        telling_apart(names, things, C=100),
+        telling_apart(BROAD, narrow, C=30, class_weight="balanced"),
+    )
+    np.savez(EVERYDAY, **{name: np.float32(each) for name, each in arrays._asdict().items()})
+
+
+def mean_picture(folder):
+    paths = (path for path in Path(folder).rglob("*") if path.suffix in (".jpg", ".png"))
+    return np.mean(
+        [SIGLIP2.describe(read_picture(path, WORKING_SIZE)[0]) for path in paths], axis=0
+    )
+
 
 if __name__ == "__main__":
-    np.save(WORDS_CENTRE, np.mean([SIGLIP2.describe_words(words) for words in PHRASES], axis=0))
-    print(f"{WORDS_CENTRE}: {len(PHRASES)} phrases")
+    folders, weights = zip(*(each.rsplit(":", 1) for each in sys.argv[1:]), strict=True)
+    save(np.average([*map(mean_picture, folders)], axis=0, weights=[*map(float, weights)]))
