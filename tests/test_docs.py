@@ -7,10 +7,12 @@ from pathlib import Path
 import pytest
 
 from imagehash_app.__main__ import main
+from imagehash_app.cli.filters import flag
+from imagehash_app.library.search.fields import FIELDS
 from tests.library.photos import save_photo, tinted_folder
 
 PROJECT = Path(__file__).resolve().parents[1]
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted(PROJECT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # A synopsis has placeholders, and some examples need a download, a cluster or a shell.
 NOT_RUNNABLE = re.compile(r"\[|\||\b[A-Z]{3,}\b|dinov2|--cluster")
@@ -59,3 +61,20 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [p for p in PAGES[1:] if f"({p.relative_to(PROJECT).as_posix()})" not in readme] == []
+
+
+def test_every_task_has_a_screenshot_and_none_is_left_over():
+    guide = PROJECT / "docs" / "guide"
+    shown = [re.findall(r"!\[.+\]\((.+)\)", p.read_text("utf-8")) for p in guide.glob("*.md")]
+    assert all(shown)
+    assert {guide / name for names in shown for name in names} == set(guide.glob("images/*"))
+
+
+def test_every_filter_is_described():
+    page = (PROJECT / "docs" / "command-line.md").read_text("utf-8")
+    assert [name for name in FIELDS if f"`{flag(name)}" not in page] == []

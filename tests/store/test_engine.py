@@ -1,4 +1,4 @@
-"""What differs in an old SQLite. docs/installing.md says how to test on a real one."""
+"""What differs in an old SQLite. docs/architecture.md says how to test on a real one."""
 
 import re
 import sqlite3

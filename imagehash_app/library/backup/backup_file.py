@@ -1,6 +1,6 @@
 """A backup's format: JSON Lines in gzip, with a heading and then one line for each piece of work.
 
-docs/backups.md describes it.
+docs/reference/backups.md describes it.
 """
 
 import base64

@@ -1,0 +1,141 @@
+"""Remakes the manual's screenshots from the sample library, in a temporary folder.
+
+    .venv/bin/python packaging/screenshots.py
+
+It needs the extra `dev`, since it works the window as the tests do.
+"""
+
+import os
+import random
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import Image, ImageOps, ImageQt
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication, QMenu
+
+PROJECT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(PROJECT))
+
+from imagehash_app.gui.app import open_window, start_application  # noqa: E402
+from imagehash_app.gui.main_window import MainWindow  # noqa: E402
+from imagehash_app.gui.marks import OfferedPicture  # noqa: E402
+from imagehash_app.library.sample.sample import paint_sample  # noqa: E402
+from imagehash_app.library.search.conditions import ANYTHING, where  # noqa: E402
+from tests.gui.driver import command  # noqa: E402
+from tests.gui.keys import press  # noqa: E402
+from tests.videos import pan, write_film  # noqa: E402
+
+TARGET = PROJECT / "docs" / "guide" / "images"
+SIZE = 1180, 720
+NEW_YEAR_2025, DAY = 1_735_732_800, 86_400
+
+
+def prepare_sample() -> Path:
+    """The sample has no dates, duplicates, videos or unlabelled pictures of its own."""
+    sample, dice = paint_sample(), random.Random(0)
+    for name in ("Palms/palms-04.jpg", "Cities/cities-02.jpg", "Dunes/dunes-03.jpg"):
+        shutil.copy(sample / name, sample / name.replace(".jpg", " copy.jpg"))
+    for path in sorted(sample.glob("*/*-29.jpg")):  # Outside their folders, they lack a label.
+        path.rename(sample / path.name)
+    scenes = [Image.open(path) for path in sorted(sample.glob("*/*-30.jpg"))]
+    write_film(sample / "tour.mp4", scenes, size=(480, 270), shot=pan)
+    days = dice.sample(range(700), 45)
+    for path in sorted(sample.rglob("*.*")):
+        os.utime(path, (NEW_YEAR_2025 - DAY * dice.choice(days) + dice.randrange(3600),) * 2)
+    return sample
+
+
+def settle(window: MainWindow) -> None:
+    """Until nothing has run for a second, since one job often starts another."""
+    state, quiet = window.state, 0
+    while quiet < 50:
+        QApplication.processEvents()
+        time.sleep(0.02)  # Unlike Qt's own wait, this lets the other threads run.
+        is_busy = state.jobs.pending or state.pass_jobs.pending or state.reader.is_busy()
+        quiet = 0 if is_busy else quiet + 1
+
+
+def tour(window: MainWindow, sample: Path) -> Iterator[str]:
+    """Stops at each screen, with its name."""
+    state, grid = window.state, window.workspace.grid
+
+    def keys(*chords: str) -> None:
+        for chord in chords:
+            settle(window)
+            press(window, chord)
+
+    def choose(text: str) -> None:
+        command(window.menuBar(), text).trigger()
+        settle(window)
+
+    yield "welcome"
+    window.welcome.sample_button.click()
+    settle(window)
+    window.passes.offer.accept_button.click()
+    yield "timeline"
+    state.set_words("sailing or palms in summer")
+    yield "words"
+    state.set_words("")
+    window.querying.search_for(OfferedPicture(sample / "Balloons/balloons-01.jpg", "balloons.jpg"))
+    yield "picture"
+    crop = ImageOps.mirror(Image.open(sample / "Palms/palms-07.jpg").crop((40, 20, 440, 300)))
+    window.querying.search_for(OfferedPicture(crop, "crop.jpg"), copies=True)
+    yield "copies"
+    window.querying.clear()
+    state.set_condition(where(colour="orange"))
+    choose("Filters")
+    yield "filters"
+    choose("Filters")
+    window.curating.edits.create("Moodboard", grid.ids()[:40:3].tolist())
+    settle(window)
+    state.set_condition(where(collection="Moodboard"))
+    yield "collection"
+    for name, menu in (("export", command(window.menus.file, "Export").menu()), ("backup", window.menus.file)):
+        menu.popup(window.mapToGlobal(QPoint(8, 28)))
+        yield name
+        menu.close()
+    window.activateWindow()
+    grid.setFocus()
+    state.set_condition(where(kind="video"))
+    keys("Home", "Space", ".", ".", ".")
+    yield "video"
+    keys("Esc")
+    state.set_condition(ANYTHING)
+    choose("Review Proposed")
+    yield "suggestion"
+    window.suggesting.leave()
+    choose("Find Duplicates")
+    yield "duplicates"
+
+
+def picture_of(window: MainWindow) -> Image.Image:
+    picture = ImageQt.fromqpixmap(window.grab())
+    if isinstance(menu := QApplication.activePopupWidget(), QMenu):
+        picture.paste(ImageQt.fromqpixmap(menu.grab()), window.mapFromGlobal(menu.pos()).toTuple())
+    return picture
+
+
+def main() -> None:
+    TARGET.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(IMAGEHASH_APP_HOME=home, QT_QPA_PLATFORM="offscreen")
+        sample = prepare_sample()
+        start_application()
+        window = open_window()
+        window.resize(*SIZE)
+        try:
+            for name in tour(window, sample):
+                settle(window)
+                picture_of(window).save(TARGET / f"{name}.webp", quality=80)
+                print(name)
+        finally:
+            window.close()
+
+
+if __name__ == "__main__":
+    main()
