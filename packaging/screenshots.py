@@ -25,6 +25,7 @@ from imagehash_app.gui.app import open_window, start_application  # noqa: E402
 from imagehash_app.gui.main_window import MainWindow  # noqa: E402
 from imagehash_app.gui.marks import OfferedPicture  # noqa: E402
 from imagehash_app.library.sample.sample import paint_sample  # noqa: E402
+from imagehash_app.library.sample.scenes import SCENES, paint_scene  # noqa: E402
 from imagehash_app.library.search.conditions import ANYTHING, where  # noqa: E402
 from tests.gui.driver import command  # noqa: E402
 from tests.gui.keys import press  # noqa: E402
@@ -40,9 +41,9 @@ def prepare_sample() -> Path:
     sample, dice = paint_sample(), random.Random(0)
     for name in ("Palms/palms-04.jpg", "Cities/cities-02.jpg", "Dunes/dunes-03.jpg"):
         shutil.copy(sample / name, sample / name.replace(".jpg", " copy.jpg"))
-    for path in sorted(sample.glob("*/*-29.jpg")):  # Outside their folders, they lack a label.
-        path.rename(sample / path.name)
-    scenes = [Image.open(path) for path in sorted(sample.glob("*/*-30.jpg"))]
+    for label in SCENES:
+        paint_scene(label, 31).save(sample / f"{label.lower()}-31.jpg")
+    scenes = [paint_scene(label, 32) for label in SCENES]
     write_film(sample / "tour.mp4", scenes, size=(480, 270), shot=pan)
     days = dice.sample(range(700), 45)
     for path in sorted(sample.rglob("*.*")):
@@ -51,13 +52,13 @@ def prepare_sample() -> Path:
 
 
 def settle(window: MainWindow) -> None:
-    """Until nothing has run for a second, since one job often starts another."""
+    """Until no job has run for a second, since one job often starts another."""
     state, quiet = window.state, 0
     while quiet < 50:
         QApplication.processEvents()
         time.sleep(0.02)  # Unlike Qt's own wait, this lets the other threads run.
-        is_busy = state.jobs.pending or state.pass_jobs.pending or state.reader.is_busy()
-        quiet = 0 if is_busy else quiet + 1
+        is_working = state.jobs.pending or state.pass_jobs.pending
+        quiet = 0 if is_working else quiet + (not state.reader.is_busy())
 
 
 def tour(window: MainWindow, sample: Path) -> Iterator[str]:
@@ -77,13 +78,15 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     window.welcome.sample_button.click()
     settle(window)
     window.passes.offer.accept_button.click()
+    choose("Inspector")
     yield "timeline"
     state.set_words("sailing or palms in summer")
     yield "words"
     state.set_words("")
-    window.querying.search_for(OfferedPicture(sample / "Balloons/balloons-01.jpg", "balloons.jpg"))
+    query = sample / "Balloons/balloons-01.jpg"
+    window.querying.search_for(OfferedPicture(query, query.name))
     yield "picture"
-    crop = ImageOps.mirror(Image.open(sample / "Palms/palms-07.jpg").crop((40, 20, 440, 300)))
+    crop = ImageOps.mirror(Image.open(query).crop((40, 20, 440, 300)))
     window.querying.search_for(OfferedPicture(crop, "crop.jpg"), copies=True)
     yield "copies"
     window.querying.clear()
@@ -95,14 +98,16 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     settle(window)
     state.set_condition(where(collection="Moodboard"))
     yield "collection"
-    for name, menu in (("export", command(window.menus.file, "Export").menu()), ("backup", window.menus.file)):
-        menu.popup(window.mapToGlobal(QPoint(8, 28)))
+    menu = window.menus.file
+    menu.popup(window.mapToGlobal(QPoint(8, 28)))
+    for name, text in (("export", "Export"), ("backup", "Make a Backup")):
+        menu.setActiveAction(command(menu, text))
         yield name
-        menu.close()
+    menu.close()
     window.activateWindow()
     grid.setFocus()
     state.set_condition(where(kind="video"))
-    keys("Home", "Space", ".", ".", ".")
+    keys("Home", "Space", ".", ".", ".", ".")
     yield "video"
     keys("Esc")
     state.set_condition(ANYTHING)
@@ -115,7 +120,7 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
 
 def picture_of(window: MainWindow) -> Image.Image:
     picture = ImageQt.fromqpixmap(window.grab())
-    if isinstance(menu := QApplication.activePopupWidget(), QMenu):
+    for menu in filter(QMenu.isVisible, window.findChildren(QMenu)):
         picture.paste(ImageQt.fromqpixmap(menu.grab()), window.mapFromGlobal(menu.pos()).toTuple())
     return picture
 
