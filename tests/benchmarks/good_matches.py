@@ -1,9 +1,9 @@
 """Whether "good" means right, through ``Library``: present words, absent ones, and "A without B".
 
-    python -m tests.benchmarks.good_matches DATA SCRATCH [tuning]
+    python -m tests.benchmarks.good_matches DATA SCRATCH
 
 DATA holds photos/, people/, text/ and camera/. The model must be on this computer. The words are
-the held-out half of word_lists.py. Describing is slow, so SCRATCH keeps its library for reuse.
+those of word_lists.py. Describing is slow, so SCRATCH keeps its library for reuse.
 """
 
 import hashlib
@@ -36,28 +36,27 @@ def copy_nameless(data, folder):
     return truth
 
 
-def measure(library, truth, half):
+def measure(library, truth):
     def good(words):
         return [truth[hit.path] for hit in library.search(text=words, top=len(truth)) if hit.good]
 
     recalls, precisions = {}, []
-    for words, right, doubtful in PRESENT[half]:
+    for words, right, doubtful in PRESENT:
         right, ignored = set(right.split()), {"unknown", *doubtful.split()} - set(right.split())
         found = [name in right for name in good(words) if name not in ignored]
         recalls[words] = sum(found) / sum(name in right for name in truth.values())
         precisions += [mean(found)] if found else []
-    print(
-        f"{len(recalls)} words: recall {mean(recalls.values()):.1%}, precision {mean(precisions):.1%}"
-    )
+    recall, precision = mean(recalls.values()), mean(precisions)
+    print(f"{len(recalls)} words: recall {recall:.1%}, precision {precision:.1%}")
     print("  Under half found:", *(f"{w} {r:.0%}," for w, r in recalls.items() if r < 0.5))
-    for kind, words in (("absent things", listed(ABSENT)[half]), ("names", listed(NAMES)[half])):
+    for kind, words in (("absent things", listed(ABSENT)), ("names", listed(NAMES))):
         answered = [each for each in words if good(each)]
         print(f"{len(answered)} of {len(words)} {kind} get a good match: {', '.join(answered)}")
     tops = {
         sentence: mean(
             truth[hit.path] in right.split() for hit in library.search(text=sentence, top=10)
         )
-        for sentence, right in WITHOUT[half]
+        for sentence, right in WITHOUT
     }
     print(
         f"{len(tops)} sentences “A without B”: {mean(tops.values()):.1%} of the top ten are right"
@@ -65,11 +64,11 @@ def measure(library, truth, half):
     print("  Under 90%:", *(f"{s} {share:.0%}," for s, share in tops.items() if share < 0.9))
 
 
-def main(data, scratch, tuning=False):
+def main(data, scratch):
     truth = copy_nameless(Path(data), Path(scratch, "photos").resolve())
     with Library(Path(scratch, "library.db")) as library:
         library.index(Path(scratch, "photos"), subjects=True)
-        measure(library, truth, slice(0 if tuning else 1, None, 2))
+        measure(library, truth)
 
 
 if __name__ == "__main__":

@@ -45,11 +45,13 @@ THINGS = """
     menorah
     """.split()
 BROAD = """
-    flowers flower plants plant birds bird mammals wildlife pets creatures livestock reptiles reptile
-    vehicle vehicles transport cars car boats traffic building buildings architecture houses city
-    street interior furniture tools weapon clothes clothing toys machines equipment appliances
-    meal meals dish drinks vegetables dessert cooking groceries nature landscape scenery outdoors
-    countryside water sky weather sport sports games music art artwork drawings cartoon text signs
-    paperwork humans adults men women children kids family crowd portraits faces objects jewellery
-    decorations celebration holiday travel work sculptures vegetation bugs gadgets
+    flowers flower plants plant birds bird mammals wildlife pets creatures livestock reptiles
+    reptile vehicle vehicles transport cars car boats traffic building buildings architecture
+    houses city street interior furniture tools weapon clothes clothing toys machines equipment
+    appliances meal meals dish drinks vegetables dessert cooking groceries nature landscape
+    scenery outdoors countryside water sky weather sport sports games music art artwork drawings
+    cartoon text signs paperwork humans adults men women children kids family crowd portraits
+    faces objects jewellery decorations celebration holiday travel work sculptures vegetation
+    bugs gadgets people person man woman child boy girl animal animals dog dogs cat cats food
+    fruit insect insects fish tree trees
     """.split()
