@@ -83,7 +83,9 @@ class MainWindow(QMainWindow):
         self.libraries = LibraryController(state, menus.file, pages, self.welcome, settings)
         self.backing_up = BackupController(state, menus.file, pages, self.libraries.reopen)
         self.passes = PassController(state, menus.file, pages, self.libraries.rescan, settings)
-        self.dropping = DropController(state, menus, queries, self.libraries.add_folders)
+        self.dropping = DropController(
+            state, menus, queries, header.box, self.libraries.add_folders
+        )
         self.typing = WordsController(state, menus, header.box, grid, self.dropping.paste)
         self.understanding = SentenceController(state, header, grid)
         self.modes = ModeController(state, menus, header, settings)
@@ -136,6 +138,7 @@ class MainWindow(QMainWindow):
         workspace.inspector.date_link.clicked.connect(self.browsing.show_day)
         self.browsing.summoned.connect(self.viewing.leave)
         workspace.centre.addWidget(self.collecting.tray)
+        workspace.header.box.picture_button.clicked.connect(self.querying.choose_image)
         sidebar.add_button.clicked.connect(self.libraries.choose_folder)
         sidebar.leave_sample_button.clicked.connect(self.libraries.open_own)
         sidebar.tree.review_requested.connect(self.suggesting.review_either)

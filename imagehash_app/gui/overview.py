@@ -28,6 +28,7 @@ class Overview:
     collections: list[CollectionInfo]
     videos_waiting: int
     """Those that were met, and not indexed, while videos are off."""
+    date_labels: set[str]
 
     def model(self, index: str) -> ModelInfo | None:
         info = self.status.indexes.get(index)
@@ -80,7 +81,15 @@ class Surveyor(QObject):
         status, folders = library.status(), library.folders.tree()
         labels, collections = library.labels.counts(), library.collections.summaries()
         waiting = library.images.videos_waiting()
-        return Overview(status, folders, labels, is_read_only(library), collections, waiting)
+        return Overview(
+            status,
+            folders,
+            labels,
+            is_read_only(library),
+            collections,
+            waiting,
+            library.date_labels(labels),
+        )
 
     def _announce(self, overview: Overview) -> None:
         self._rested_at = time.monotonic() + overview.status.images / _IMAGES_PER_SECOND_OF_REST

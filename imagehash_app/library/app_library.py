@@ -1,16 +1,19 @@
 """The door of the app's own window and commands. Unlike ``Library``, it may change at any time."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from imagehash_app.library.backup import backup_file, set_aside
 from imagehash_app.library.folders.roots import Protections
 from imagehash_app.library.folders.status import Folders
+from imagehash_app.library.labels.dates import dated
 from imagehash_app.library.labels.suggestions import Suggestions
 from imagehash_app.library.library import Library
 from imagehash_app.library.locations import PathLike
 from imagehash_app.library.models.report_card import ReportCard
 from imagehash_app.library.places.places import Places
 from imagehash_app.library.search.saved import Searches
+from imagehash_app.library.search.tiles import Tiles
 from imagehash_app.store import settings
 from imagehash_app.store.migrations import is_sound
 
@@ -27,6 +30,12 @@ class AppLibrary(Library):
         self.report_card = ReportCard(self._workspace)
         self.searches = Searches(self._workspace)
         self.suggestions = Suggestions(self._workspace)
+        self.tiles = Tiles(self._workspace)
+
+    def date_labels(self, names: Collection[str]) -> set[str]:
+        """Those of the labels that are only dates."""
+        with self._store.read() as db:
+            return {name for name, rest in dated(db, names).items() if not rest}
 
     def revision(self) -> int:
         """Changes whenever the images, folders, labels or model do, in any process."""

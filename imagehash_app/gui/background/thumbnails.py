@@ -43,7 +43,7 @@ def fitted(picture: QSize, box: QSize) -> QSize:
 
 @dataclass(frozen=True, eq=False)
 class Thumbnail:
-    """``image`` was scaled to fit ``box``. It is None when it could not be loaded."""
+    """``image`` was reduced to fit ``box``. It is None when it could not be loaded."""
 
     image: QImage | None
     box: QSize
@@ -230,9 +230,8 @@ def _load_thumbnail(library: AppLibrary, info: ImageInfo, box: QSize) -> Thumbna
     try:
         jpeg = library.images.thumbnail(info.id, info.time)
         picture = Image.open(BytesIO(jpeg), formats=["JPEG"])
-        size = fitted(QSize(*picture.size), box)
-        scaled = picture.resize((size.width(), size.height()), Image.Resampling.BICUBIC)
+        picture.thumbnail((box.width(), box.height()), Image.Resampling.BICUBIC)
+        return Thumbnail(to_qimage(picture), box)
     except (AppError, OSError) as error:
         _log.info("No thumbnail for image %d: %s", info.id, error)
         return Thumbnail(None, box)
-    return Thumbnail(to_qimage(scaled), box)

@@ -45,11 +45,12 @@ class ThumbnailGrid(GridView):
         distances: np.ndarray | None = None,
         keep_position: bool = False,
         sections: Sections | None = None,
+        shapes: np.ndarray | None = None,
     ) -> None:
         # A gesture holds rows, which are about to mean other images.
         if self._press is not None and not (keep_position and np.array_equal(ids, self._ids)):
             self._end_gesture()
-        super().show_images(ids, distances, keep_position, sections)
+        super().show_images(ids, distances, keep_position, sections, shapes)
 
     def current_row(self) -> int | None:
         return self._selection.current
@@ -166,7 +167,7 @@ class ThumbnailGrid(GridView):
         row, last = self._selection.current, self.count() - 1
         step = 0 if row is None else 1
         row = self._first_visible_row() if row is None else row
-        page = max(1, self.viewport().height() // self._layout.line_height)
+        page = max(1, self.viewport().height() // self.tile_size())
         targets: dict[int, int] = {
             Qt.Key.Key_Left: max(row - step, 0),
             Qt.Key.Key_Right: min(row + step, last),

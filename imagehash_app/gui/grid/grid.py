@@ -9,13 +9,12 @@ from PySide6.QtWidgets import QToolTip
 
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.grid.gestures import ThumbnailGrid
-from imagehash_app.gui.grid.layout import PADDING
 from imagehash_app.gui.grid.sections import Sections
 from imagehash_app.gui.widgets.badges import draw_collected, draw_mark
-from imagehash_app.gui.widgets.basics import faded, fill_rounded
+from imagehash_app.gui.widgets.basics import faded
 
 _BUTTON = 26
-_INSET = PADDING + 4
+_INSET = 5
 _TIPS = {True: "More like this (G)", False: "Less like this (B)"}
 
 
@@ -40,11 +39,15 @@ class Grid(ThumbnailGrid):
         self._repaint()
 
     def show_reranked(
-        self, ids: np.ndarray, distances: np.ndarray | None, sections: Sections | None
+        self,
+        ids: np.ndarray,
+        distances: np.ndarray | None,
+        sections: Sections | None,
+        shapes: np.ndarray | None,
     ) -> None:
         """The view holds still. If the current image leaves it, its successor is selected."""
         top, row = self._origin().y(), self._selection.current
-        self.show_images(ids, distances, keep_position=True, sections=sections)
+        self.show_images(ids, distances, keep_position=True, sections=sections, shapes=shapes)
         self.scroll_to(top)
         current = self._selection.current
         is_lost = current is None or (current != row and current not in self._rows_in_view())
@@ -109,8 +112,7 @@ class Grid(ThumbnailGrid):
     def _draw_marks(self, painter: QPainter, row: int, mark: bool | None, hovered: bool) -> None:
         palette = self.palette()
         if mark is False:
-            tile = self.tile_rect(row).adjusted(3, 3, -3, -3)
-            fill_rounded(painter, tile, faded(palette.base().color(), 0.6), 6)
+            painter.fillRect(self.tile_rect(row), faded(palette.base().color(), 0.6))
         if hovered:
             for good in (True, False):
                 draw_mark(painter, palette, self.mark_button(row, good), good, mark is good)

@@ -50,51 +50,52 @@ class Header(QFrame):
         self.size_slider.setFixedWidth(104)
         self.modes = QButtonGroup(self)
         self._add_buttons()
-        arrows = row(self.back_button, self.forward_button, spacing=0)
-        self._switch = self._build_switch()
+        self._switch, self._details = self._build_switch(), QWidget()
         tools = row(self.sort_button, self.order_button, self.filter_button, spacing=2)
-        self._title_row = row(6, self.title, None, self._switch)
+        row(self.subtitle, tools, self.size_slider, on=self._details, stretch=self.subtitle)
+        self._rows = [row(6, self.title, spacing=10), row(6, spacing=0), row(4, spacing=0)]
         # The switch comes and goes without moving the grid.
-        self._title_row.addStrut(self._switch.sizeHint().height())
-        self._subtitle_row = row(6, self.subtitle, tools, self.size_slider, stretch=self.subtitle)
-        self._spare_row = row(4, None)
-        self._is_narrow = False
+        self._rows[0].addStrut(self._switch.sizeHint().height())
+        self._row_count = 0
+        self._rows[1].addWidget(self._details)
+        self._rows[2].addWidget(self._switch)
+        arrows = row(self.back_button, self.forward_button, spacing=0)
         column(
-            row(arrows, self.box, self.method_button, stretch=self.box),
-            2,
-            self._title_row,
-            self._subtitle_row,
-            self._spare_row,
+            row(arrows, self.box, self.method_button, self.info_button, stretch=self.box),
+            4,
+            *self._rows,
             row(6, self.coverage, stretch=self.coverage),
             on=self,
-            margins=(10, 10, 16, 4),
-            spacing=3,
+            margins=(6, 8, 10, 0),
         )
         stops = (self.box, self.method_button, *self.modes.buttons(), self.size_slider)
         for before, after in pairwise(stops):
             self.setTabOrder(before, after)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Where texts would be cut, the switch takes a row of its own, and the slider its place."""
+        """Where texts would be cut, the details take a row of their own, and then the switch."""
         title = _ROOM_FOR_A_TITLE * self.title.fontMetrics().averageCharWidth()
-        is_narrow = self.width() < title + self._switch.sizeHint().width()
-        if is_narrow != self._is_narrow:
-            self._is_narrow = is_narrow
-            for each in (self._title_row, self._subtitle_row, self._spare_row):
+        spare = self.width() - self._switch.sizeHint().width()
+        count = 1 if spare > 1.9 * title else 2 if spare > title else 3
+        if count != self._row_count:
+            self._row_count = count
+            for each in self._rows:
+                each.removeWidget(self._details)
                 each.removeWidget(self._switch)
-                each.removeWidget(self.size_slider)
-            if is_narrow:
-                self._title_row.addWidget(self.size_slider)
-                self._spare_row.insertWidget(1, self._switch)
-            else:
-                self._title_row.addWidget(self._switch)
-                self._subtitle_row.addWidget(self.size_slider)
+            self._rows[count > 1].addWidget(self._details, 1)
+            side = Qt.AlignmentFlag.AlignLeft if count == 3 else Qt.AlignmentFlag.AlignRight
+            self._rows[2 * (count == 3)].addWidget(self._switch, int(count > 1), side)
+            self._rows[0].setAlignment(
+                Qt.AlignmentFlag.AlignLeft if count > 1 else Qt.AlignmentFlag(0)
+            )
 
     def _add_buttons(self) -> None:
         self.back_button = icon_button("Back", "previous")
         self.back_button.setToolTip("Back to the previous search (Alt+Left)")
         self.forward_button = icon_button("Forward", "right")
         self.forward_button.setToolTip("Forward to the next search (Alt+Right)")
+        self.info_button = icon_button("Details (Ctrl+I)", "info")
+        self.info_button.setCheckable(True)
         self.filter_button = button("Filters", "filter")
         self.filter_button.setObjectName("filters")
         self.filter_button.setToolTip("Narrow by name, stars, shape or colour (Ctrl+L)")
@@ -106,7 +107,7 @@ class Header(QFrame):
         self.sort_button.setObjectName("sort")
         self.sort_button.setToolTip("Sort by date, name, folder or size")
         tools = (self.sort_button, self.order_button, self.filter_button)
-        for each in (self.back_button, self.forward_button, *tools):
+        for each in (self.back_button, self.forward_button, self.info_button, *tools):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The View menu serves the keyboard.
 
     def _build_switch(self) -> QFrame:
@@ -117,7 +118,7 @@ class Header(QFrame):
         return switch
 
     def add_beside_title(self, widget: QWidget) -> None:
-        self._title_row.insertWidget(self._title_row.indexOf(self.title) + 1, widget)
+        self._rows[0].insertWidget(self._rows[0].indexOf(self.title) + 1, widget)
 
     def show_mode(self, number: int | None, copies: bool) -> None:
         """Without a picture, ``number`` is None and there is no switch."""

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
 from imagehash_app.errors import UnreadableImage
@@ -61,6 +61,8 @@ class _Paragraph(Text):
 
 
 class Inspector(QScrollArea):
+    opened = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.preview = _Preview("Preview")
@@ -91,6 +93,10 @@ class Inspector(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAccessibleName("Inspector")
         self.show_nothing()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.opened.emit()
 
     def minimumSizeHint(self) -> QSize:
         """It scrolls only downwards, so the buttons must fit beside the scroll bar."""
@@ -169,6 +175,7 @@ class InspectorController(QObject):
         self._previewed: bytes | None = None
         images.current_changed.connect(self._fetch)
         state.results_changed.connect(self._fetch)
+        inspector.opened.connect(self._fetch)
 
     def _fetch(self) -> None:
         library, image_id = self._state.library, self._list.current_id()
@@ -199,7 +206,7 @@ class InspectorController(QObject):
         code = None if state.is_finding_copies else code
         against = ranking.measured_from(code) if ranking and code is not None else None
         self._inspector.code.show_code(code, against, bits)
-        if info.picture_digest != self._previewed:
+        if info.picture_digest != self._previewed and not self._inspector.isHidden():
             self._previewed = info.picture_digest
             self._inspector.preview.set_image(thumbnail)
             state.reader.ask("preview", partial(_preview, state.library, info), self._sharpen)

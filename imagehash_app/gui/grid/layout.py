@@ -1,82 +1,124 @@
 """Where each tile lies. A "row" is a place in the list of images, a "line" holds tiles side by
 side, and a "band" is the lines under one strip of headings."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QSize
 
-MARGIN = 14
-GAP = 10
-PADDING = 6
-# Most photos are wider than tall; a square would leave their tiles half empty.
-_PICTURE_SHAPE = 0.8
+MARGIN = 4
+GAP = 3
+USUAL_SHAPE = 4 / 3
+_SHAPE_RANGE = (0.4, 4)
+"""A picture that is narrower or wider still gets a tile of that shape, and does not fill it."""
+TALLEST = 1.45
+"""Of the tile size. A band's only line is left short if it must be taller to fill the width."""
+_FULLEST = 1.15
+"""Small sections share a line until it is so much fuller than a usual one."""
 
 
-@dataclass(frozen=True, eq=False)
+class Shapes:
+    """The pictures laid end to end at a height of 1."""
+
+    def __init__(self, shapes: np.ndarray) -> None:
+        widths = shapes.clip(*_SHAPE_RANGE)
+        self.edges = np.zeros(len(widths) + 1)
+        np.cumsum(widths, dtype=float, out=self.edges[1:])
+        self.middles = self.edges[1:] - widths / 2
+
+
 class GridLayout:
-    """Pure arithmetic, in the coordinates of the whole scrolled sheet.
+    """Justified lines, in the coordinates of the whole scrolled sheet.
 
-    Tiles are as near to ``tile_size`` wide as lets their columns fill ``width``. Each band
-    starts a new line, under its heading. Finding a tile costs one biband of the bands.
+    A band is cut into equal lengths, each of which is a line about ``tile_size`` high. No line
+    depends on the one before, so a million pictures are laid out in a few array operations.
     """
 
-    count: int
-    width: int
-    tile_size: int
-    caption_height: int
-    starts: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int64))
-    """The first row of each band."""
-    heading_heights: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int64))
+    def __init__(
+        self,
+        shapes: Shapes,
+        width: int,
+        tile_size: int,
+        sections: np.ndarray | None = None,
+        heading_height: int = 0,
+    ) -> None:
+        """``sections`` are the first rows of those that have a heading."""
+        self.count, self.width, self.tile_size = len(shapes.middles), width, tile_size
+        self.heading_height, self._edges = heading_height, shapes.edges
+        self._room = max(width - 2 * MARGIN, 1)
+        length = self._room / (tile_size + GAP / USUAL_SHAPE)
+        self.starts = np.zeros(1, np.int64) if sections is None else self._bands(sections, length)
+        """The first row of each band."""
+        self._lines = self._cut(shapes.middles, length)
+        """The first row of each line, and then the count."""
+        first_lines = self._lines.searchsorted(self.starts)
+        self._scales = self._line_scales(first_lines)
+        self._heights = self._scales.round().clip(min=1).astype(np.int64)
+        steps = np.append(0 if heading_height else MARGIN, self._heights + GAP)
+        steps[first_lines] += heading_height
+        self._tops = np.cumsum(steps)
+        self._band_tops = self._tops[first_lines] - heading_height
+        self.height = int(self._tops[-1]) - GAP + MARGIN if self.count else 0
 
-    @cached_property
-    def columns(self) -> int:
-        return max(1, round((self.width - 2 * MARGIN + GAP) / (self.tile_size + GAP)))
+    def _bands(self, sections: np.ndarray, length: float) -> np.ndarray:
+        """A section joins the line of the last if it fits there whole, so that a photo a day still
+        fills the lines."""
+        sizes = np.diff(self._edges[sections], append=self._edges[-1])
+        is_start, small = np.ones(len(sections), bool), np.flatnonzero(sizes < length)
+        room, previous = 0.0, -1
+        for section, size in zip(small.tolist(), sizes[small].tolist(), strict=True):
+            if section == previous + 1 and size <= room:
+                is_start[section] = False
+            else:
+                room = _FULLEST * length
+            room, previous = room - size, section
+        return sections[is_start]
 
-    @cached_property
-    def tile_width(self) -> int:
-        return max(4 * PADDING, (self.width - 2 * MARGIN + GAP) // self.columns - GAP)
+    def _cut(self, middles: np.ndarray, length: float) -> np.ndarray:
+        begins = self._edges[self.starts]
+        sizes = np.diff(begins, append=self._edges[-1])
+        counts = np.maximum(np.floor(sizes / length + 0.6), 1).astype(np.int64)
+        numbers = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+        cuts = np.repeat(begins, counts) + numbers * np.repeat(sizes / counts, counts)
+        rows = np.append(middles.searchsorted(cuts), self.count)
+        return rows[np.diff(rows, prepend=-1) > 0]
 
-    @cached_property
-    def picture_box(self) -> QSize:
-        width = self.tile_width - 2 * PADDING
-        return QSize(width, round(width * _PICTURE_SHAPE))
-
-    @cached_property
-    def line_height(self) -> int:
-        return PADDING + self.picture_box.height() + self.caption_height + GAP
-
-    @property
-    def height(self) -> int:
-        return int(self._tops[-1]) - GAP + MARGIN if self.count else 0
+    def _line_scales(self, first_lines: np.ndarray) -> np.ndarray:
+        """Each line's height, before it is rounded."""
+        room = self._room - GAP * (np.diff(self._lines) - 1)
+        scales = (room / np.diff(self._edges[self._lines])).clip(max=2 * TALLEST * self.tile_size)
+        lone = first_lines[np.diff(first_lines, append=len(scales)) == 1]
+        scales[lone[scales[lone] > TALLEST * self.tile_size]] = self.tile_size
+        return scales
 
     def rect(self, row: int) -> QRect:
-        band = _holder(self.starts, row)
-        line, column = divmod(row - int(self.starts[band]), self.columns)
-        left = MARGIN + column * (self.tile_width + GAP)
-        top = int(self._tops[band] + self.heading_heights[band]) + line * self.line_height
-        return QRect(left, top, self.tile_width, self.line_height - GAP)
+        line = _holder(self._lines, row)
+        first, scale, height = (
+            int(self._lines[line]),
+            float(self._scales[line]),
+            int(self._heights[line]),
+        )
+        start, left, right = self._edges[[first, row, row + 1]].tolist()
+        left, right = (
+            MARGIN + GAP * (row - first) + round((x - start) * scale) for x in (left, right)
+        )
+        return QRect(left, int(self._tops[line]), max(right - left, 1), height)
 
     def band_of(self, row: int) -> int:
         return _holder(self.starts, row)
 
     def band_tops(self, rows: np.ndarray) -> np.ndarray:
-        return self._tops[self.starts.searchsorted(rows, "right") - 1]
+        return self._band_tops[self.starts.searchsorted(rows, "right") - 1]
 
     def rows_of(self, band: int) -> range:
-        return range(self._bounds[band], self._bounds[band + 1])
+        end = self.starts[band + 1] if band + 1 < len(self.starts) else self.count
+        return range(self.starts[band], end)
 
     def heading_rect(self, band: int) -> QRect:
-        top, height = int(self._tops[band]), int(self.heading_heights[band])
-        return QRect(MARGIN, top, self.width - 2 * MARGIN, height)
+        return QRect(MARGIN, int(self._band_tops[band]), self._room, self.heading_height)
 
     def top_with_heading(self, row: int) -> int:
-        """From where to show the sheet, for a tile to be at the top with any heading of its own."""
-        band = _holder(self.starts, row)
-        if row - self.starts[band] >= self.columns:
-            return self.rect(row).top() - GAP
-        return int(self._tops[band]) if band else 0
+        """From where to show the sheet, for a tile to be at the top under a heading."""
+        line = _holder(self._lines, row)
+        return int(self._tops[line]) - self.heading_height if line else 0
 
     def row_at(self, point: QPoint) -> int | None:
         rows = self.rows_touching(QRect(point, QSize(1, 1)))
@@ -84,50 +126,25 @@ class GridLayout:
 
     def rows_between(self, top: int, bottom: int) -> range:
         """The rows of every line that reaches into these heights, both included."""
-        return range(self._line_start(top + GAP, 0), self._line_start(bottom, 1))
+        if not self.count:
+            return range(0)
+        first = _holder(self._tops[:-1], top)
+        first += top >= self._tops[first] + self._heights[first]
+        return range(self._lines[first], self._lines[self._tops[:-1].searchsorted(bottom, "right")])
 
     def bands_between(self, top: int, bottom: int) -> range:
-        return range(_holder(self._tops[:-1], top), _holder(self._tops[:-1], bottom) + 1)
+        return range(_holder(self._band_tops, top), _holder(self._band_tops, bottom) + 1)
 
     def rows_touching(self, area: QRect) -> np.ndarray:
-        between, pitch = self.rows_between(area.top(), area.bottom()), self.tile_width + GAP
-        first, last = (area.left() - MARGIN + GAP) // pitch, (area.right() - MARGIN) // pitch
-        rows = np.arange(between.start, between.stop)
-        starts = self.starts[np.searchsorted(self.starts, rows, "right") - 1]
-        columns = (rows - starts) % self.columns
-        return rows[(columns >= first) & (columns <= last)]
+        rows = self.rows_between(area.top(), area.bottom())
+        return np.array([row for row in rows if self.rect(row).intersects(area)], np.int64)
 
     def moved(self, row: int, lines: int) -> int:
-        """The row so many lines below, keeping its column as far as the grid allows."""
-        band = _holder(self.starts, row)
-        line, column = divmod(row - int(self.starts[band]), self.columns)
-        line = min(max(self._first_lines[band] + line + lines, 0), self._first_lines[-1] - 1)
-        band = _holder(self._first_lines, line)
-        start = self.starts[band] + (line - self._first_lines[band]) * self.columns
-        return int(min(start + column, self._bounds[band + 1] - 1))
-
-    def _line_start(self, height: int, lines_on: int) -> int:
-        """The first row of the line at this height, or of a later one."""
-        band = _holder(self._tops[:-1], height)
-        first_top = self._tops[band] + self.heading_heights[band]
-        line = (height - first_top) // self.line_height + lines_on
-        row = self.starts[band] + max(line, 0) * self.columns
-        return int(min(row, self._bounds[band + 1]))
-
-    # Each of these has an entry for every band, and one more for the end.
-    @cached_property
-    def _bounds(self) -> np.ndarray:
-        return np.append(self.starts, self.count)
-
-    @cached_property
-    def _first_lines(self) -> np.ndarray:
-        return np.append(0, np.cumsum(-(-np.diff(self._bounds) // self.columns)))
-
-    @cached_property
-    def _tops(self) -> np.ndarray:
-        headings = np.append(0, np.cumsum(self.heading_heights))
-        margin = 0 if self.heading_heights[0] else MARGIN  # A heading brings its own.
-        return margin + headings + self._first_lines * self.line_height
+        """The row so many lines below, as nearly under this one as can be."""
+        line = min(max(_holder(self._lines, row) + lines, 0), len(self._heights) - 1)
+        middle = self.rect(row).center().x()
+        rows = range(*self._lines[line : line + 2].tolist())
+        return min(rows, key=lambda each: abs(self.rect(each).center().x() - middle))
 
 
 def _holder(starts: np.ndarray, value: int) -> int:

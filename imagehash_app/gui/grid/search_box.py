@@ -31,10 +31,22 @@ class SearchBox(QLineEdit):
         self.clear_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.clear_button.setCursor(Qt.CursorShape.ArrowCursor)
         self.clear_button.clicked.connect(self._erase)
+        self.picture_button = icon_button("Search with a picture (Ctrl+O)", "image")
+        self.picture_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.picture_button.setCursor(Qt.CursorShape.ArrowCursor)
         glass = icon_button("Search", "search")
         glass.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         glass.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        row(glass, None, self._cap, self.clear_button, on=self, margins=(5, 0, 7, 0))
+        row(
+            glass,
+            None,
+            self._cap,
+            self.clear_button,
+            self.picture_button,
+            on=self,
+            margins=(5, 0, 7, 0),
+            spacing=4,
+        )
         self.textEdited.connect(lambda: self._pause.start())
         self.textChanged.connect(self._show_ornaments)
         self._show_ornaments()
@@ -93,7 +105,7 @@ class SearchBox(QLineEdit):
         shows_key = not self.text() and not self.hasFocus()
         self._cap.setVisible(shows_key)
         right = self._cap.sizeHint().width() + 8 if shows_key else _ICON_ROOM
-        self.setTextMargins(_ICON_ROOM, 0, right, 0)
+        self.setTextMargins(_ICON_ROOM, 0, right + _ICON_ROOM, 0)
 
 
 def clipboard_holds_pictures() -> bool:

@@ -1,22 +1,32 @@
 """The grid's contents, scrolling and painting. Only the tiles on screen cost anything."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from itertools import chain
 
 import numpy as np
-from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QPropertyAnimation, QRect, Qt, Signal
+from PySide6.QtCore import (
+    QEasingCurve,
+    QEvent,
+    QPoint,
+    QPropertyAnimation,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
-from imagehash_app.gui.grid.headings import Headings, PinnedHeading
-from imagehash_app.gui.grid.layout import MARGIN, GridLayout
+from imagehash_app.gui.grid.headings import Headings, PinnedHeading, heading_height
+from imagehash_app.gui.grid.layout import MARGIN, TALLEST, USUAL_SHAPE, GridLayout, Shapes
 from imagehash_app.gui.grid.sections import Heading, Sections
 from imagehash_app.gui.grid.selection import Selection, row_of
-from imagehash_app.gui.grid.tile import Tile, TileCache, TilePainter, caption_height, tooltip
+from imagehash_app.gui.grid.tile import Tile, TileCache, TilePainter, tooltip
 from imagehash_app.gui.widgets.basics import button
 
-MIN_TILE, DEFAULT_TILE, MAX_TILE = 96, 176, 384
+MIN_TILE, DEFAULT_TILE, MAX_TILE = 64, 116, 320
+"""The usual height of a line."""
 
 _WHEEL_NOTCH = 120
 _SCROLL_PER_NOTCH = 130
@@ -45,7 +55,10 @@ class GridView(QAbstractScrollArea):
         self._ruler: QWidget | None = None
         self._notes: dict[int, str] = {}
         self._selection = Selection.empty(0)
-        self._layout = GridLayout(0, 0, DEFAULT_TILE, caption_height(self.font()))
+        self._with_raws: Container[int] = ()
+        self._shows_names = False
+        self._shapes = Shapes(np.empty(0))
+        self._layout = GridLayout(self._shapes, 0, DEFAULT_TILE)
         self._painted = TileCache()
         self._placeholder = ("", "")
         self.remedy = button("", primary=True)
@@ -69,12 +82,15 @@ class GridView(QAbstractScrollArea):
         distances: np.ndarray | None = None,
         keep_position: bool = False,
         sections: Sections | None = None,
+        shapes: np.ndarray | None = None,
     ) -> None:
-        """With ``keep_position``, the same images stay selected and, once scrolled to, in view."""
+        """With ``keep_position``, the same images stay selected and, once scrolled to, in view.
+        ``shapes`` are widths over heights."""
         old_ids, old_current, old_selected = self._ids, self.current_id(), self._selected()
         top_row, top_offset = self._scroll_anchor()
         self._ids, self._distances, self._sections = np.asarray(ids, np.int64), distances, sections
         self._good = self.count()
+        self._shapes = Shapes(np.full(len(ids), USUAL_SHAPE) if shapes is None else shapes)
         if keep_position:
             self._selection = self._selection.carried_over(old_ids, self._ids)
             moved_to = None if top_row is None else row_of(old_ids[top_row], self._ids)
@@ -91,6 +107,15 @@ class GridView(QAbstractScrollArea):
     def show_notes(self, notes: dict[int, str]) -> None:
         """Tags to lay over the pictures, by image id."""
         self._notes = notes
+        self._repaint()
+
+    def show_raws(self, ids: Container[int]) -> None:
+        """The images whose tiles stand for a RAW file too."""
+        self._with_raws = ids
+
+    def show_names(self, are_shown: bool) -> None:
+        """On every tile, and not only under the pointer."""
+        self._shows_names = are_shown
         self._repaint()
 
     def show_times(self, times: Mapping[int, float]) -> None:
@@ -115,6 +140,9 @@ class GridView(QAbstractScrollArea):
         current = self.current_id()
         return self.selected_ids() or ([] if current is None else [current])
 
+    def selected_count(self) -> int:
+        return int(np.count_nonzero(self._selection.mask))
+
     def has_selection(self) -> bool:
         return bool(self._selection.mask.any())
 
@@ -137,6 +165,10 @@ class GridView(QAbstractScrollArea):
             self._select(self._selection.only(row))
             self._reveal(row)
 
+    def focus_first(self) -> None:
+        """Commands then have an image, though nothing is selected."""
+        self._select(self._selection.focused_on(0))
+
     def first_visible_id(self) -> int | None:
         """Where the grid has been scrolled to, for ``scroll_to_id``. None at the very top."""
         return int(self._ids[self._first_visible_row()]) if self._origin().y() else None
@@ -157,8 +189,7 @@ class GridView(QAbstractScrollArea):
 
     def top_of(self, row: int) -> int:
         """Where to scroll to, for this row's line to be the first in full view."""
-        cover = self._headings.cover_over(row) if self._headings else 0
-        return self._layout.top_with_heading(row) - cover
+        return self._layout.top_with_heading(row)
 
     def heading_tops(self, rows: np.ndarray) -> np.ndarray:
         return self._layout.band_tops(rows)
@@ -210,16 +241,16 @@ class GridView(QAbstractScrollArea):
         visible = self._layout.rows_between(top, top + area.bottom())
         self._request_around(visible)
         hovered = None if self._pointer is None else self._row_at(self._pointer)
-        tiles = [self._tile(row, row == hovered) for row in visible]
-        pixmaps = self._painted.pixmaps(tiles, self, self._layout)
+        rects = {row: self._layout.rect(row) for row in visible}
+        tiles = [(self._tile(row, row == hovered), rect.size()) for row, rect in rects.items()]
+        pixmaps = self._painted.pixmaps(tiles, self)
         with QPainter(self.viewport()) as painter:
             painter.fillRect(area, self.palette().base())
-            for row, pixmap in zip(visible, pixmaps, strict=True):
-                rect = self._layout.rect(row)
+            for rect, pixmap in zip(rects.values(), pixmaps, strict=True):
                 painter.drawPixmap(rect.left(), rect.top() - top, pixmap)
             if self._headings:
                 self._headings.draw(painter, self.palette(), top, top + area.bottom())
-            overlay = TilePainter(painter, self.palette(), self.font(), self._layout.picture_box)
+            overlay = TilePainter(painter, self.palette(), self.font())
             if self._band is not None:
                 overlay.draw_band(self._band.translated(0, -top))
             if not self.count():
@@ -275,7 +306,7 @@ class GridView(QAbstractScrollArea):
         return QPoint(0, self.verticalScrollBar().value())
 
     def _first_visible_row(self) -> int:
-        top = self._origin().y() + (self._headings.height if self._headings else 0)
+        top = self._origin().y() + self._layout.heading_height
         return min(self._layout.rows_between(top, top).start, self.count() - 1)
 
     def _row_at(self, point: QPoint) -> int | None:
@@ -293,16 +324,18 @@ class GridView(QAbstractScrollArea):
         focused = row == self._selection.current and self.hasFocus()
         selected = bool(self._selection.mask[row])
         note, is_found = self._notes.get(image_id, ""), self.time_of(image_id) is not None
-        distance = self._distance(row)
-        return Tile(info, thumbnail, distance, selected, hovered, focused, note, is_found)
+        distance, is_named = self._distance(row), hovered or self._shows_names
+        has_raw = image_id in self._with_raws
+        return Tile(info, thumbnail, distance, selected, is_named, focused, note, is_found, has_raw)
 
     def _request_around(self, visible: range) -> None:
         """Ask for the tiles on screen, then for half a screen below and above."""
-        spare = max(len(visible) // 2, self._layout.columns)
+        spare = len(visible) // 2 + 1
         below = range(visible.stop, min(visible.stop + spare, self.count()))
         above = range(max(visible.start - spare, 0), min(visible.start, self.count()))
         ids = self._ids[list(chain(visible, below, reversed(above)))].tolist()
-        self._loader.request(ids, self._layout.picture_box * self.devicePixelRatioF())
+        height = round(TALLEST * self.tile_size() * self.devicePixelRatioF())
+        self._loader.request(ids, QSize(4 * height, height))
 
     def _show_tooltip(self, event: QHelpEvent) -> None:
         row = self._row_at(event.pos())
@@ -337,24 +370,25 @@ class GridView(QAbstractScrollArea):
     def _lay_out(self, tile_size: int, anchor_row: int | None, anchor_height: int) -> None:
         bar, height = self.verticalScrollBar(), self.viewport().height()
         # The bar's room is always set aside: else its coming and going would resize the tiles.
-        width = self.width() - (
-            self._ruler.width() - MARGIN // 2 if self._ruler else bar.sizeHint().width()
-        )
-        self._layout = GridLayout(self.count(), width, tile_size, caption_height(self.font()))
-        self._headings = None
-        if self._sections and self.count():
-            self._headings = Headings(self._sections, self._layout, self.font())
-            self._layout = self._headings.layout
+        width = self.width() - (self._ruler.width() if self._ruler else bar.sizeHint().width())
+        self._layout, self._headings = self._new_layout(width, tile_size)
         if ruler := self._ruler:
             ruler.setGeometry(self.width() - ruler.width(), 0, ruler.width(), self.height())
         bar.setRange(0, min(max(self._layout.height - height, 0), _MAX_SCROLL))
         bar.setPageStep(height)
-        bar.setSingleStep(self._layout.line_height // 4)
+        bar.setSingleStep(tile_size // 3)
         top = 0 if anchor_row is None else self._layout.rect(anchor_row).top() - anchor_height
         if top != bar.value():
             self.scroll_to(top)
         self.scrollContentsBy(0, 0)
         self.laid_out.emit()
+
+    def _new_layout(self, width: int, tile_size: int) -> tuple[GridLayout, Headings | None]:
+        if not (self._sections and self.count()):
+            return GridLayout(self._shapes, width, tile_size), None
+        starts, height = self._sections.starts, heading_height(self.font())
+        layout = GridLayout(self._shapes, width, tile_size, starts, height)
+        return layout, Headings(self._sections, layout, self.font())
 
     def _reveal(self, row: int) -> None:
         lowest_top = self._layout.rect(row).bottom() + 1 + MARGIN - self.viewport().height()

@@ -88,11 +88,6 @@ class LibraryTree(QTreeWidget):
             self._steps = self._update(entries_of(*self._contents, self._sections))
         self._take_steps()
 
-    def show_chosen(self, chosen: Condition) -> None:
-        if chosen != self._chosen:
-            self._chosen = chosen
-            self._take_steps()
-
     def _show_rows(self) -> None:
         if self._contents:
             self._steps = self._update(entries_of(*self._contents, self._sections))
@@ -269,12 +264,16 @@ def connect_tree(state: AppState, tree: LibraryTree) -> None:
 
     def fill() -> None:
         known = state.overview
-        contents = (known.status.images, known.folders, known.labels) if known else (0, [], {})
-        tree.show_library(*contents, scope_of(state.search.condition))
+        scope = scope_of(state.search.condition)
+        if known is None:
+            return tree.show_library(0, [], {}, scope)
+        dates = known.date_labels - {scope.value("label")}  # The timeline serves for those.
+        labels = {name: count for name, count in known.labels.items() if name not in dates}
+        return tree.show_library(known.status.images, known.folders, labels, scope)
 
     tree.filters_chosen.connect(
         lambda scope: state.set_condition(combined(scope, state.search.condition))
     )
     state.library_changed.connect(fill)
     state.overview_changed.connect(fill)
-    state.search_changed.connect(lambda: tree.show_chosen(scope_of(state.search.condition)))
+    state.search_changed.connect(fill)

@@ -30,11 +30,7 @@ def subtitle(state: AppState, results: Results) -> str:
     noun = f"matching {state.noun}" if count_conditions(filters) else state.noun
     found = counted(len(results.ids), noun)
     if results.listing or not state.is_ranking:
-        return (
-            f"{found}, in your order"
-            if filters.value("collection") and len(results.ids) > 1
-            else found
-        )
+        return found
     if ranking is None:
         return ""
     if state.search.words:

@@ -35,11 +35,12 @@ class DropController(QObject):
         state: AppState,
         menus: Menus,
         queries: QueryController,
+        box: SearchBox,
         add_folders: Callable[[list[Path]], None],
     ) -> None:
         super().__init__(state)
         window = queries.card.window()
-        self._state = state
+        self._state, self._box = state, box
         self._queries, self._add_folders = queries, add_folders
         self.overlay, self.add_zone = DropZone(window), DropZone(window)
         add_command(menus.edit, "&Paste and Search", self.paste, QKeySequence.StandardKey.Paste)
@@ -82,7 +83,8 @@ class DropController(QObject):
     def _show_zones(self, is_own_tile: bool) -> None:
         card = self._queries.card
         if is_own_tile:
-            self.overlay.cover(card.well, "Drop to find similar", QMargins() + 1)
+            target = card.well if card.well.isVisible() else self._box
+            self.overlay.cover(target, "Drop to find similar", QMargins() + 1)
         else:
             advice = "Drop a picture to search, or a folder to index"
             self.overlay.cover(card.window(), advice, QMargins() + 16)

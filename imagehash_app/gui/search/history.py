@@ -1,6 +1,6 @@
 """Back and Forward, and the trail of searches that they walk through."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from PIL import Image
@@ -29,7 +29,8 @@ class History(QObject):
         self._state, self._grid = state, grid
         self._trail = Trail(self._state.search)
         self._is_restoring = False
-        self._awaited_tile: int | None = None
+        self._awaited: Step | None = None
+        """A copy of the step whose place to return to, when its images arrive."""
         menu = menus.view
         menu.addSeparator()
         self._commands = {
@@ -44,6 +45,7 @@ class History(QObject):
         self._state.search_changed.connect(self._record)
         self._state.results_changed.connect(self._return_to_tile)
         self._grid.current_changed.connect(self._note_tile)
+        self._grid.verticalScrollBar().valueChanged.connect(self._note_place)
         grid.window().installEventFilter(self)
         self._enable()
 
@@ -51,7 +53,7 @@ class History(QObject):
         if not self._commands[direction].isEnabled():
             return
         step = self._trail.move(direction)
-        self._awaited_tile = step.image_id
+        self._awaited = replace(step)
         self._is_restoring = True
         self._state.restore(step.search)
         self._is_restoring = False
@@ -70,7 +72,7 @@ class History(QObject):
 
     def _record(self) -> None:
         if not self._is_restoring:
-            self._awaited_tile = None
+            self._awaited = self._trail.last_browsing(self._state.search)
             self._trail.record(self._state.search)
             self._enable()
 
@@ -81,10 +83,15 @@ class History(QObject):
         if (image_id := self._grid.current_id()) is not None:
             self._trail.current.image_id = image_id
 
+    def _note_place(self) -> None:
+        self._trail.current.top_id = self._grid.first_visible_id() if self._grid.count() else None
+
     def _return_to_tile(self) -> None:
-        if self._awaited_tile is not None and len(self._state.results.ids):
-            self._grid.select_id(self._awaited_tile)
-            self._awaited_tile = None
+        if (step := self._awaited) and len(self._state.results.ids):
+            self._awaited = None
+            if step.image_id is not None:
+                self._grid.select_id(step.image_id)
+            self._grid.scroll_to_id(step.top_id or int(self._grid.ids()[0]))
 
     def _enable(self) -> None:
         for direction, command in self._commands.items():
@@ -98,6 +105,8 @@ class Step:
     """What the step changed. A further change to the same things replaces the step."""
     image_id: int | None = None
     """The tile that the user was last on."""
+    top_id: int | None = None
+    """The first in view, unless the grid was at its very top."""
 
 
 class Trail:
@@ -116,6 +125,17 @@ class Trail:
         self._place += direction
         self.current.adjusted = set()
         return self.current
+
+    def last_browsing(self, search: Search) -> Step | None:
+        """Clearing a search leads back to where the user was before it."""
+        is_cleared = (self.current.search.query or self.current.search.words) and not (
+            search.query or search.words
+        )
+        earlier = reversed(self._steps[: self._place] if is_cleared else [])
+        wanted = _aspects(search) | {"copies": None}
+        return next(
+            (replace(s) for s in earlier if _aspects(s.search) | {"copies": None} == wanted), None
+        )
 
     def record(self, search: Search) -> None:
         """A run of adjustments to one thing, such as typing a name, makes one step. Words that

@@ -166,7 +166,7 @@ class MarksController(QObject):
         searched = state.search.query.identity if state.search.query else state.search.words
         self._grid.show_marks(searched if state.is_ranking else None, verdicts)
         self._panel.show_marks(state.search.marks)
-        self._panel.setVisible(state.is_ranking)
+        self._panel.setVisible(state.has_distances or (state.is_ranking and bool(verdicts)))
         self._enable()
 
     def _enable(self) -> None:

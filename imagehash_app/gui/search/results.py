@@ -15,8 +15,9 @@ from imagehash_app.gui.grid.selection import row_of
 from imagehash_app.gui.search import captions
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.timeline.headings import sections_of
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.passes.redraw import Redraw
-from imagehash_app.library.search.search import Marks, Results
+from imagehash_app.library.search.search import Marks, Results, Search
 from imagehash_app.progress import Progress
 
 _NOTHING = Results(np.empty(0, np.int64))
@@ -52,6 +53,8 @@ class ResultsController(QObject):
     def _switch_library(self) -> None:
         self._loader.set_library(self._state.library)
         self._show(_NOTHING)
+        if library := self._state.library:
+            self._state.reader.prepare(library.tiles.load)
 
     def _follow_overview(self) -> None:
         self._loader.refresh()
@@ -64,7 +67,7 @@ class ResultsController(QObject):
             self._shown = None
         elif state.library and self._can_answer():
             search = replace(state.search, condition=state.condition_in_effect, by=state.index)
-            work: Callable[[], Results | str] = partial(state.library.searcher.answer, search)
+            work: Callable[[], Results | str] = partial(_tiles, state.library, search)
             if state.search.words:  # What goes wrong in the middle of typing is said in place.
                 work = partial(or_reason, work)
                 self._announce_search()
@@ -108,6 +111,7 @@ class ResultsController(QObject):
         is_by_distance = not (state.search.words or state.search.marks)
         if is_update and state.held is not None and not is_by_distance:
             results = _holding(state.held, state.results, results)
+        grid.show_raws(results.with_raws)
         grid.show_notes({})
         grid.show_times(results.ranking.times if results.ranking else {})
         distances = results.ranking.distances if results.ranking and is_by_distance else None
@@ -115,12 +119,12 @@ class ResultsController(QObject):
         if results.listing and state.overview:
             sections = sections_of(results.listing, state.overview.status.folders, state.noun)
         if is_update and is_reranked:
-            grid.show_reranked(results.ids, distances, sections)
+            grid.show_reranked(results.ids, distances, sections, results.shapes)
         else:
-            grid.show_images(results.ids, distances, is_update, sections)
+            grid.show_images(results.ids, distances, is_update, sections, results.shapes)
         grid.set_good(len(results.good_ids))
         if not is_update and state.is_ranking and len(results.ids):
-            grid.select_id(int(results.ids[0]))
+            grid.focus_first()
         state.set_results(results)
         self._explain_emptiness()
 
@@ -131,6 +135,10 @@ class ResultsController(QObject):
             self._grid.set_placeholder("These words could not be searched for", self._problem)
         else:
             self._grid.set_placeholder(*captions.placeholder(self._state))
+
+
+def _tiles(library: AppLibrary, search: Search) -> Results:
+    return library.tiles.of(library.searcher.answer(search))
 
 
 def _holding(image_id: int, before: Results, after: Results) -> Results:
@@ -152,4 +160,7 @@ def _holding(image_id: int, before: Results, after: Results) -> Results:
         good = int(others[: new.good].sum())
         good += row < good or (row == good and old_row < old.good)
         ranking = replace(ranking, scores=held(old.scores, new.scores), good=good)
-    return replace(after, ids=ranking.ids, ranking=ranking)
+    shapes = (
+        None if before.shapes is None or after.shapes is None else held(before.shapes, after.shapes)
+    )
+    return replace(after, ids=ranking.ids, ranking=ranking, shapes=shapes)

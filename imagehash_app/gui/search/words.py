@@ -56,9 +56,9 @@ class WordsController(QObject):
     def _prompt(self) -> None:
         state = self._state
         if state.subjects is None:
-            prompt = "Search by name, place, person or date"
+            prompt = "Search, or drop a picture"
         elif state.search.query:
             prompt = "Add words: “at night”"
         else:
-            prompt = "Try “dog on a beach last summer”"
+            prompt = "Try “dog on a beach”, or drop a picture"
         self.box.setPlaceholderText(prompt)

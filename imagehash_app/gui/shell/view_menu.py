@@ -1,10 +1,10 @@
 """The View menu, and the layout that is remembered between launches."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QMargins, QObject, QSettings, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QWidget
 
 from imagehash_app.gui.grid.view import DEFAULT_TILE
 from imagehash_app.gui.menus import Menus, add_choice, add_command, add_menu
@@ -34,10 +34,14 @@ class ViewMenu(QObject):
         )
         menu.addSeparator()
         self._panels = {
-            "view/sidebar": self._add_panel("&Sidebar", workspace.sidebar, "F9"),
-            "view/inspector": self._add_panel("&Inspector", workspace.inspector, "Ctrl+I"),
+            "view/sidebar": self._add_toggle("&Sidebar", workspace.sidebar.setVisible, "F9"),
+            "view/details": self._add_toggle("&Details", workspace.inspector.setVisible, "Ctrl+I"),
+            "view/names": self._add_toggle("File &Names", workspace.grid.show_names, "N"),
         }
         menus.of_grid.add(*self._panels.values())
+        workspace.header.info_button.clicked.connect(self._panels["view/details"].toggle)
+        self._panels["view/details"].toggled.connect(workspace.header.info_button.setChecked)
+        workspace.header.info_button.setChecked(True)
         add_command(menu, "&Full Screen", self._toggle_full_screen, "F11", _Key.FullScreen)
         menu.addSeparator()
         self._add_appearances()
@@ -48,7 +52,7 @@ class ViewMenu(QObject):
         settings = self._settings
         settings.setValue("view/geometry", self._window.saveGeometry())
         settings.setValue("view/splitter", self._workspace.saveState())
-        settings.setValue("view/tile", self._slider.value())
+        settings.setValue("view/line_height", self._slider.value())
         for key, toggle in self._panels.items():
             settings.setValue(key, toggle.isChecked())
         settings.setValue("view/code", self._workspace.inspector.code.toggle.isChecked())
@@ -69,22 +73,22 @@ class ViewMenu(QObject):
             room = self._window.screen().availableSize().shrunkBy(_FRAME)
             self._window.resize(_FIRST_SIZE.boundedTo(room))
         self._workspace.restoreState(self._saved_bytes("view/splitter"))
-        tile = str(settings.value("view/tile"))
+        tile = str(settings.value("view/line_height"))
         self._slider.setValue(int(tile) if tile.isdecimal() else DEFAULT_TILE)
         self._workspace.inspector.code.toggle.setChecked(
             bool(settings.value("view/code", False, bool))
         )
         for key, toggle in self._panels.items():
-            toggle.setChecked(bool(settings.value(key, True, bool)))
+            toggle.setChecked(bool(settings.value(key, key == "view/sidebar", bool)))
 
     def _saved_bytes(self, key: str) -> QByteArray:
         saved = self._settings.value(key)
         return saved if isinstance(saved, QByteArray) else QByteArray()
 
-    def _add_panel(self, title: str, panel: QWidget, key: str) -> QAction:
+    def _add_toggle(self, title: str, show: Callable[[bool], None], key: str) -> QAction:
         toggle = QAction(title, self._menu, checkable=True, checked=True)
         toggle.setShortcut(key)
-        toggle.toggled.connect(panel.setVisible)
+        toggle.toggled.connect(show)
         self._menu.addAction(toggle)
         return toggle
 

@@ -8,6 +8,7 @@ from imagehash_app.gui.filters.bar import FilterBar
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.grid.inspector import Inspector
+from imagehash_app.gui.grid.selection_bar import SelectionBar
 from imagehash_app.gui.libraries.tree import LibraryTree
 from imagehash_app.gui.libraries.tree_sections import NamedRow
 from imagehash_app.gui.search.query_card import QueryCard
@@ -32,7 +33,6 @@ class Sidebar(QFrame):
         inset = (6, 0, 6, 0)
         self.stack = column(
             row(self.query_card, margins=inset),
-            8,
             row(Text("LIBRARY", "section"), None, self.add_button, margins=inset),
             self.tree,
             row(self.leave_sample_button, margins=inset),
@@ -56,6 +56,7 @@ class BrowsePage(QSplitter):
         self.header = Header(method_menu)
         self.grid = Grid(loader)
         self.inspector = Inspector()
+        self.selection_bar = SelectionBar(self.grid)
         centre = QWidget()
         self.centre = column(self.header, self.grid, on=centre, stretch=self.grid)
         centre.setFocusProxy(self.grid)
@@ -70,7 +71,7 @@ class BrowsePage(QSplitter):
         self.setChildrenCollapsible(False)
         self.setHandleWidth(1)
         self.setStretchFactor(1, 1)
-        self.setSizes([244, 600, 296])
+        self.setSizes([224, 600, 296])
         self.setFocusProxy(self.grid)
         self.header.size_slider.valueChanged.connect(self.grid.set_tile_size)
         self.grid.tile_size_changed.connect(self.header.size_slider.setValue)

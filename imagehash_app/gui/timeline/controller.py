@@ -18,12 +18,16 @@ from imagehash_app.records import Listing, Order
 
 _ORDERS: dict[Order, tuple[str, str]] = {
     # In the menu, and on the header's button.
-    "date": ("&Date, Newest First", "By date"),
+    "date": ("N&ewest First", "Newest first"),
+    "newest": ("N&ewest First", "Newest first"),
+    "oldest": ("&Oldest First", "Oldest first"),
     "name": ("&Name", "By name"),
     "folder": ("&Folder", "By folder"),
     "size": ("File &Size, Largest First", "By size"),
     "colour": ("&Most of the Colour First", "By colour"),
 }
+_IN_A_COLLECTION: tuple[Order, ...] = ("date", "newest", "oldest")
+"""There the first of these is the user's own order."""
 _SETTING = "view/order"
 
 
@@ -111,12 +115,18 @@ class TimelineController(QObject):
 
     def _show_order(self) -> None:
         order, can_sort = self._state.search.order, self._state.results.listing is not None
-        has_colour = self._state.search.condition.value("colour") is not None
-        order = "date" if order == "colour" and not has_colour else order
-        self._choices["colour"].setVisible(has_colour)
+        condition = self._state.search.condition
+        offered = {*_ORDERS} - {"newest", "colour" if condition.value("colour") is None else ""}
+        if is_collection := condition.value("collection") is not None:
+            offered = {*_IN_A_COLLECTION}
+        order = order if order in offered else "date"
+        for each, choice in self._choices.items():
+            choice.setVisible(each in offered)
+        self._choices["date"].setText("&Your Order" if is_collection else _ORDERS["date"][0])
         self._choices[order].setChecked(True)
         self._menu.setEnabled(can_sort)
-        self._header.show_sorting(_ORDERS[order][1] if can_sort else None)
+        title = "Your order" if is_collection and order == "date" else _ORDERS[order][1]
+        self._header.show_sorting(title if can_sort else None)
 
     def _enable(self) -> None:
         self._go_to.setEnabled(not self.scrubber.isHidden())

@@ -1,6 +1,6 @@
-"""The headings of a listing: months and their days, or folders."""
+"""The headings of a listing: days, or folders."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -19,7 +19,7 @@ def sections_of(listing: Listing, roots: Sequence[Path], noun: str) -> Sections 
         return None
     sizes = np.diff(listing.starts, append=len(listing.ids))
     if listing.days is not None:
-        return _months_and_days(listing, listing.starts, listing.days, sizes, noun)
+        return Sections(listing.starts, _days(listing, listing.days, sizes, noun))
 
     def heading(number: int) -> Heading:
         folder = listing.folders[number]
@@ -44,25 +44,18 @@ def month_name(month: np.datetime64) -> str:
     return f"{month.item():%B %Y}"
 
 
-def _months_and_days(
-    listing: Listing, day_starts: np.ndarray, days: np.ndarray, day_sizes: np.ndarray, noun: str
-) -> Sections:
-    months, starts = months_of(listing)
-    sizes = np.diff(starts, append=len(listing.ids))
-
-    def month_heading(number: int) -> Heading:
-        month = months[number]
-        return Heading(month_name(month), _count(sizes[number], noun), f"{month.item():%b %Y}")
-
+def _days(
+    listing: Listing, days: np.ndarray, sizes: np.ndarray, noun: str
+) -> Callable[[int], Heading]:
     @cache
-    def day_heading(number: int) -> Heading:
+    def heading(number: int) -> Heading:
         day = days[number].item()
-        title = f"{day:%a} {day.day}"
         event, place = listing.about(number) if listing.about else ("", "")
-        notes = event, "" if place in event else place, _count(day_sizes[number], noun)
-        return Heading(f"{title} {day:%b}", " · ".join(filter(None, map(as_text, notes))), title)
+        notes = event, "" if place in event else place, _count(sizes[number], noun)
+        note = " · ".join(filter(None, map(as_text, notes)))
+        return Heading(f"{day:%a} {day.day} {day:%b %Y}", note, f"{day.day} {day:%b ’%y}")
 
-    return Sections(starts, month_heading, Sections(day_starts, day_heading))
+    return heading
 
 
 def _count(images: int, noun: str) -> str:

@@ -79,6 +79,10 @@ class Results:
     """If nothing matches: the term or filter without which something would."""
     changes: dict[int, str] = field(default_factory=dict)
     """For copies: how the query differs from each, by image id."""
+    shapes: np.ndarray | None = None
+    """For tiles: each one's width over its height."""
+    with_raws: frozenset[int] = frozenset()
+    """For tiles: the images that also stand for a RAW file."""
 
     @property
     def good_ids(self) -> np.ndarray:

@@ -13,7 +13,7 @@ from imagehash_app.gui.grid.view import MAX_TILE
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
-IDS = np.arange(100, 150)
+IDS = np.arange(100, 152)
 
 
 @pytest.fixture
@@ -23,6 +23,7 @@ def grid(qtbot):
     grid = ThumbnailGrid(loader)
     qtbot.addWidget(grid)
     grid.resize(780, 420)
+    grid.set_tile_size(140)
     grid.show()
     grid.show_images(IDS, IDS - 100)
     yield grid

@@ -75,7 +75,7 @@ def test_a_town_on_the_places_page_opens_its_images(qtbot, window):
     settle(qtbot, window)
     grid = window.workspace.grid
     assert (grid.isVisible(), shown_names(window), titles(window)) == (True, ["a.jpg"], ["Porto"])
-    assert grid._sections.parts.heading(0).note == "Regatta · Porto"
+    assert grid.headings()[0].note == "Regatta · Porto"
     grid.step(0)
     settle(qtbot, window)
     facts = window.workspace.inspector.facts

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.search.conditions import ANYTHING, where
-from tests.gui.driver import command, paint, settle, shown_names
+from tests.gui.driver import command, paint, search_words, settle, shown_names
 from tests.gui.keys import press
 
 DAYS = {
@@ -57,7 +57,13 @@ def numbers(window):
 
 
 def titles(window):
-    return [heading.title for heading in window.workspace.grid.headings()]
+    """Of days, only their months."""
+    shown = [heading.title for heading in window.workspace.grid.headings()]
+    if shown and window.state.results.listing.days is not None:
+        return list(
+            dict.fromkeys(f"{datetime.strptime(each, '%a %d %b %Y'):%B %Y}" for each in shown)
+        )
+    return shown
 
 
 def sort_by(qtbot, window, order):
@@ -153,3 +159,32 @@ def test_the_view_holds_still_while_newer_images_arrive(qtbot, window, tmp_path)
     qtbot.waitUntil(lambda: grid.count() == 47, timeout=60_000)
     assert (grid.ids()[32], grid.tile_rect(32)) == (held, before)
     assert titles(window) == ["May 2025", *MONTHS]
+
+
+def test_oldest_first_turns_the_timeline_and_its_scrubber_round(qtbot, window):
+    sort_by(qtbot, window, "Oldest")
+    assert (numbers(window), titles(window)) == (list(range(39, -1, -1)), MONTHS[::-1])
+    press(window, "Ctrl+G", "PgDown")
+    assert window.browsing.scrubber.label.text() == "June 2021"
+
+
+def test_the_pinned_heading_is_that_of_the_first_tile_in_view(window):
+    grid = window.workspace.grid
+    for row in (8, 14, 16, 25):
+        grid.scroll_to(grid.top_of(row))
+        assert row in grid._layout.rows_of(grid._pinned.shown[1])
+
+
+@pytest.mark.parametrize("key", ["Esc", "Alt+Left"])
+def test_leaving_a_search_returns_to_the_place_in_the_timeline(qtbot, window, key):
+    grid = window.workspace.grid
+    grid.scroll_to(top := grid.top_of(16))
+    search_words(qtbot, window, "2019")
+    press(window, key)
+    settle(qtbot, window)
+    assert (grid.count(), grid.verticalScrollBar().value()) == (40, top)
+
+
+def test_labels_that_are_only_dates_are_not_in_the_sidebar(window):
+    assert "2021" in window.state.overview.labels
+    assert where(label="2021") not in window.workspace.sidebar.tree.items
