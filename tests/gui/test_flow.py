@@ -65,6 +65,7 @@ def test_the_menu_sets_code_length_and_descriptor(qtbot, window):
 
 def test_the_inspector_draws_the_bits_that_make_the_distance(qtbot, window):
     grid, inspector = window.workspace.grid, window.workspace.inspector
+    window.workspace.header.info_button.click()
     qtbot.mouseClick(grid.viewport(), LEFT, pos=grid.tile_rect(0).center())
     qtbot.keyClick(grid, Qt.Key.Key_F, Qt.KeyboardModifier.ControlModifier)
     settle(qtbot, window)
@@ -154,14 +155,14 @@ def test_a_launch_restores_the_layout_and_library_and_rescans(qtbot, launch, tmp
     photos = paint_photos(tmp_path / "photos")
     first = launch(photos, tmp_path / "mine.db")
     first.workspace.header.size_slider.setValue(200)
-    command(first.menus.view, "Inspector").trigger()
+    command(first.menus.view, "Details").trigger()
     first.close()
     paint("bars", 99).save(photos / "bars" / "new.png")
 
     second = launch(photos / "bars" / "new.png")
     assert second.state.library.path == tmp_path / "mine.db"
     assert second.workspace.grid.tile_size() == 200
-    assert second.workspace.inspector.isHidden()
+    assert second.workspace.inspector.isVisible()
     assert shown_names(second)[0] == "new.png"
 
 

@@ -104,13 +104,15 @@ def test_tab_walks_the_window_from_left_to_right(qtbot, window):
     workspace, visited = window.workspace, []
     qtbot.keyClick(workspace.grid, Qt.Key.Key_Home)
     settle(qtbot, window)
-    workspace.sidebar.query_card.well.setFocus()
-    for _ in range(9):
+    workspace.header.info_button.click()
+    settle(qtbot, window)
+    workspace.sidebar.add_button.setFocus()
+    for _ in range(8):
         qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
         visited.append(window.focusWidget())
     header, inspector = workspace.header, workspace.inspector
     assert visited == [
-        *(workspace.sidebar.add_button, workspace.sidebar.tree),
+        workspace.sidebar.tree,
         *(header.box, header.method_button, header.size_slider, workspace.grid),
         *(inspector.similar_button, inspector.open_button, inspector.reveal_button),
     ]

@@ -59,10 +59,12 @@ class Header(QFrame):
         self._row_count = 0
         self._rows[1].addWidget(self._details)
         self._rows[2].addWidget(self._switch)
+        self.under_box = row(margins=(6, 0, 0, 0))
         arrows = row(self.back_button, self.forward_button, spacing=0)
         column(
             row(arrows, self.box, self.method_button, self.info_button, stretch=self.box),
             4,
+            self.under_box,
             *self._rows,
             row(6, self.coverage, stretch=self.coverage),
             on=self,
@@ -116,9 +118,6 @@ class Header(QFrame):
             mode.setToolTip(_MODES[mode.text()])
         switch.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         return switch
-
-    def add_beside_title(self, widget: QWidget) -> None:
-        self._rows[0].insertWidget(self._rows[0].indexOf(self.title) + 1, widget)
 
     def show_mode(self, number: int | None, copies: bool) -> None:
         """Without a picture, ``number`` is None and there is no switch."""

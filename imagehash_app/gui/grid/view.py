@@ -61,7 +61,7 @@ class GridView(QAbstractScrollArea):
         self._layout = GridLayout(self._shapes, 0, DEFAULT_TILE)
         self._painted = TileCache()
         self._placeholder = ("", "")
-        self.remedy = button("", primary=True)
+        self.remedy = button("Loosen the search", primary=True)
         """Under the placeholder, while there is a way to find something."""
         self.remedy.setParent(self.viewport())
         self.remedy.hide()
@@ -258,7 +258,7 @@ class GridView(QAbstractScrollArea):
 
     def offer_remedy(self, text: str) -> None:
         self.remedy.setText(text.replace("&", "&&"))
-        self.remedy.setAccessibleName(text)
+        self.remedy.setAccessibleDescription(text)
         self.remedy.setVisible(bool(text))
         self._place_remedy()
 
@@ -377,7 +377,9 @@ class GridView(QAbstractScrollArea):
         bar.setRange(0, min(max(self._layout.height - height, 0), _MAX_SCROLL))
         bar.setPageStep(height)
         bar.setSingleStep(tile_size // 3)
-        top = 0 if anchor_row is None else self._layout.rect(anchor_row).top() - anchor_height
+        top = 0
+        if anchor_row is not None and self.count():
+            top = self._layout.rect(min(anchor_row, self.count() - 1)).top() - anchor_height
         if top != bar.value():
             self.scroll_to(top)
         self.scrollContentsBy(0, 0)

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
 
 from imagehash_app.gui.menus import add_command, menu_text
 from imagehash_app.gui.resources import icon
@@ -19,6 +19,7 @@ from imagehash_app.library.search.fields import FIELDS
 from imagehash_app.library.search.periods import Period
 from imagehash_app.library.search.sentences.parser import Term
 
+_GAP = 6
 SYMBOLS = {
     **{name: name for name in ("person", "place", "date", "camera", "collection")},
     **{"label": "tag", "album": "folder", "kind": "image", "words": "search"},
@@ -69,8 +70,8 @@ def _title(leaf: Is) -> str:
     return str(value) if field.names else f"{field.title}: {value}"
 
 
-class ChipRow(QScrollArea):
-    """One line, which scrolls sideways if it must."""
+class ChipRow(QWidget):
+    """The chips flow onto as many lines as they need."""
 
     removed = Signal(object)
     reread = Signal(object, object)
@@ -81,10 +82,7 @@ class ChipRow(QScrollArea):
         self.chips: Sequence[Chip] = ()
         self.buttons: list[QToolButton] = []
         self.setAccessibleName("What was understood")
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(self.fontMetrics().height() + 12)
+        self._frames: list[QFrame] = []
         self.hide()
 
     def show_chips(self, chips: Sequence[Chip], after: QWidget) -> None:
@@ -94,19 +92,28 @@ class ChipRow(QScrollArea):
         if self.isAncestorOf(self.window().focusWidget()):
             after.setFocus()
         self.chips, self.buttons = chips, []
-        line = QWidget()
-        row(*map(self._build, chips), on=line, spacing=6)
-        line.resize(line.sizeHint().width(), self.height())
-        if former := self.takeWidget():
-            former.deleteLater()  # Its own button may be the cause of this.
-        self.setWidget(line)
+        for frame in self._frames:
+            frame.hide()
+            frame.deleteLater()  # Its own button may be the cause of this.
+        self._frames = [*map(self._build, chips)]
         for before, following in pairwise([after, *self.buttons]):
             self.setTabOrder(before, following)
         self.setVisible(bool(chips))
-        self.updateGeometry()
+        self._arrange()
 
-    def sizeHint(self) -> QSize:
-        return QSize(line.width() if (line := self.widget()) else 0, self.height())
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        left = top = height = 0
+        for frame in self._frames:
+            size = frame.sizeHint()
+            if left and left + size.width() > self.width():
+                left, top = 0, height + _GAP
+            frame.setGeometry(left, top, size.width(), size.height())
+            frame.show()
+            left, height = left + size.width() + _GAP, top + size.height()
+        self.setFixedHeight(height)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         focused = self.window().focusWidget()
@@ -115,11 +122,8 @@ class ChipRow(QScrollArea):
         else:
             event.ignore()
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.horizontalScrollBar().event(event)
-
     def _build(self, chip: Chip) -> QFrame:
-        frame, name = QFrame(), icon_button(f"{chip.meaning}: {chip.title}", chip.symbol)
+        frame, name = QFrame(self), icon_button(f"{chip.meaning}: {chip.title}", chip.symbol)
         frame.setObjectName("chip")
         name.setText(menu_text(shortened(chip.title)))
         name.setToolTip(chip.meaning)

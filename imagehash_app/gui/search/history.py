@@ -89,6 +89,8 @@ class History(QObject):
     def _return_to_tile(self) -> None:
         if (step := self._awaited) and len(self._state.results.ids):
             self._awaited = None
+            if self._grid.has_selection() and not self._state.is_ranking:
+                return  # The search was left for an image's day.
             if step.image_id is not None:
                 self._grid.select_id(step.image_id)
             self._grid.scroll_to_id(step.top_id or int(self._grid.ids()[0]))

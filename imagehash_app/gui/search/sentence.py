@@ -22,7 +22,7 @@ class SentenceController(QObject):
         super().__init__(state)
         self._state, self._header, self._grid = state, header, grid
         self.chips, self.suggestions = ChipRow(), SuggestionList(header.box)
-        header.add_beside_title(self.chips)
+        header.under_box.addWidget(self.chips)
         self.chips.removed.connect(self._remove)
         self.chips.reread.connect(self._reread)
         self.suggestions.taken.connect(self._take)

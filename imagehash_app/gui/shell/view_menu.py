@@ -35,7 +35,7 @@ class ViewMenu(QObject):
         menu.addSeparator()
         self._panels = {
             "view/sidebar": self._add_toggle("&Sidebar", workspace.sidebar.setVisible, "F9"),
-            "view/details": self._add_toggle("&Details", workspace.inspector.setVisible, "Ctrl+I"),
+            "view/details": self._add_toggle("Deta&ils", workspace.inspector.setVisible, "Ctrl+I"),
             "view/names": self._add_toggle("File &Names", workspace.grid.show_names, "N"),
         }
         menus.of_grid.add(*self._panels.values())

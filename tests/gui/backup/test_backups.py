@@ -19,7 +19,7 @@ def test_the_menu_backs_up_and_restores(qtbot, window, photos, tmp_path, monkeyp
     window.state.library.labels.put(path, None)
     command(window.menus.file, "Restore a Backup…").trigger()
     settle(qtbot, window)
-    assert window.state.library.labels.of(path) == ["mine"]
+    assert window.state.library.labels.of(path) == [path.parent.name, "mine"]
 
 
 def test_a_damaged_library_is_offered_its_backup(qtbot, launch, indexed_photos, photos, tmp_path):

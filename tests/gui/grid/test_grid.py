@@ -22,7 +22,7 @@ def grid(qtbot):
     loader = TileLoader()
     grid = ThumbnailGrid(loader)
     qtbot.addWidget(grid)
-    grid.resize(780, 420)
+    grid.resize(780, 380)
     grid.set_tile_size(140)
     grid.show()
     grid.show_images(IDS, IDS - 100)
@@ -85,11 +85,11 @@ def test_keys_move_select_and_keep_the_current_tile_in_view(qtbot, grid):
         (Key.Key_PageDown, PLAIN, 113, [113]),
         (Key.Key_Down, CONTROL, 117, [113]),
         (Key.Key_Space, CONTROL, 117, [113, 117]),
-        (Key.Key_End, PLAIN, 149, [149]),
-        (Key.Key_Up, PLAIN, 145, [145]),
-        (Key.Key_Right, PLAIN, 146, [146]),
-        (Key.Key_Down, PLAIN, 149, [149]),
-        (Key.Key_A, CONTROL, 149, IDS.tolist()),
+        (Key.Key_End, PLAIN, 151, [151]),
+        (Key.Key_Up, PLAIN, 147, [147]),
+        (Key.Key_Right, PLAIN, 148, [148]),
+        (Key.Key_Down, PLAIN, 148, [148]),
+        (Key.Key_A, CONTROL, 148, IDS.tolist()),
         (Key.Key_Home, PLAIN, 100, [100]),
     ]:
         qtbot.keyClick(grid, key, modifier)

@@ -28,6 +28,8 @@ def test_stars_lens_and_caption_show_and_the_code_stays_as_it_was_left(qtbot, la
         file = saved(EXPOSURE, first, xmp=packet(f'xmp:Rating="{stars}"'))
         (folder / f"{name}.jpg").write_bytes(file.getvalue())
     window = launch(folder)
+    assert window.workspace.inspector.isHidden()
+    window.workspace.header.info_button.click()
     inspector, rating = window.workspace.inspector, window.filtering.bar.fields["min_rating"]
     rating.show_value(0)
     rating.chosen.emit()

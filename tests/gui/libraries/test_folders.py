@@ -58,6 +58,7 @@ def test_the_menu_key_opens_the_menu_on_folders_only(window, photos):
 def test_an_offline_root_is_marked_and_can_be_located(qtbot, launch, tmp_path, monkeypatch):
     window = launch(old := paint_photos(tmp_path / "old"))
     grid, inspector = window.workspace.grid, window.workspace.inspector
+    window.workspace.header.info_button.click()
     new = old.rename(tmp_path / "new")
     run(qtbot, window, old, "Rescan")
     grid.select_id(int(grid.ids()[0]))

@@ -1,5 +1,6 @@
 import gc
 import weakref
+from dataclasses import replace
 
 from PIL import Image
 from PySide6.QtCore import QRectF, Qt
@@ -68,7 +69,7 @@ def test_history_outlives_a_label_but_not_its_library(qtbot, window, tmp_path):
     for label in ("bars", "discs"):
         state.set_condition(where(label=label, name="1"))
     settle(qtbot, window)
-    window.workspace.sidebar.tree.show_library(12, [], {"discs": 6}, where(label="discs"))
+    state.overview = replace(state.overview, labels={"discs": 6})
     press(window, "Alt+Left")
     assert state.search.condition == where(name="1") and header.forward_button.isEnabled()
 

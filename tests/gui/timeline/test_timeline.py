@@ -48,6 +48,7 @@ def dated(tmp_path_factory):
 def window(qtbot, launch, dated, tmp_path):
     window = launch(library=shutil.copy(dated / "library.db", tmp_path / "library.db"))
     window.resize(1280, 640)
+    window.workspace.grid.set_tile_size(200)
     qtbot.waitUntil(lambda: window.workspace.grid.count() == 40)
     return window
 
@@ -129,6 +130,7 @@ def test_no_key_leaves_a_tile_under_the_pinned_month(window):
 def test_a_result_leads_to_its_day_and_back(qtbot, window):
     grid = window.workspace.grid
     wanted = int(grid.ids()[35])
+    press(window, "Ctrl+I")
     sort_by(qtbot, window, "File Size")
     window.state.set_condition(where(name="shot 3"))
     settle(qtbot, window)

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication
 from imagehash_app.gui import desktop
 from imagehash_app.gui.background.thumbnails import to_qimage
 from imagehash_app.gui.grid.drag import drag_data
-from imagehash_app.gui.grid.layout import PADDING
 from imagehash_app.gui.grid.tile import tooltip
 from imagehash_app.gui.grid.view import MIN_TILE
 from imagehash_app.gui.marks import OfferedPicture
@@ -270,7 +269,7 @@ def test_a_dropped_tile_brings_its_frame_and_a_dropped_file_its_poster(qtbot, wi
 @pytest.mark.parametrize(("time", "duration"), [(3, 9), (754, 3599), (35_000, 35_999)])
 def test_the_badge_gives_both_times_on_the_smallest_tile(qapp, time, duration):
     video = ImageInfo(*[None] * 11, duration=duration, time=time)
-    room = MIN_TILE - 2 * PADDING - 4
+    room = MIN_TILE * 4 // 3 - 10
     badge = VideoBadge(video, True, QFont("DejaVu Sans", 8, QFont.Weight.DemiBold), room)
     assert badge.text.split() == [clock(time), "/", clock(duration)]
     assert QRect(0, 0, room, 60).contains(badge.place_on(QRect(0, 0, room, 60)))
