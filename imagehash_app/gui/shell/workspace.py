@@ -59,7 +59,6 @@ class BrowsePage(QSplitter):
         self.selection_bar = SelectionBar(self.grid)
         centre = QWidget()
         self.centre = column(self.header, self.grid, on=centre, stretch=self.grid)
-        centre.setFocusProxy(self.grid)
         self.views = QStackedWidget()
         """The grid comes first. The others each have a row in the sidebar."""
         self.views.addWidget(centre)
@@ -81,7 +80,10 @@ class BrowsePage(QSplitter):
         self._view_rows.show_rows([*self._view_rows.rows, added])
 
     def show_view(self, number: int) -> None:
-        self.views.setCurrentIndex(number)  # The focus follows, if the former view had it.
+        leaves_focus = self.views.currentIndex() and self.views.isAncestorOf(self.focusWidget())
+        self.views.setCurrentIndex(number)
+        if leaves_focus and not number:
+            self.grid.setFocus()
         self._view_rows.show_current(number or None)
 
     def add_bar(self, bar: FilterBar) -> None:

@@ -19,7 +19,7 @@ from imagehash_app.records import Listing, Order
 _ORDERS: dict[Order, tuple[str, str]] = {
     # In the menu, and on the header's button.
     "date": ("N&ewest First", "Newest first"),
-    "newest": ("N&ewest First", "Newest first"),
+    "newest": ("Ne&west First", "Newest first"),
     "oldest": ("&Oldest First", "Oldest first"),
     "name": ("&Name", "By name"),
     "folder": ("&Folder", "By folder"),
