@@ -33,7 +33,6 @@ UNKNOWN_STAMP = (0, None)
 
 LiveTest = Callable[[tuple[bytes, Stamp], list[tuple[bytes, Stamp]]], bool]
 """Whether a video is half of a Live Photo with one of some pictures, given paths and stamps."""
-"""Whether the video at a path is as brief as a Live Photo's."""
 
 _SUFFIXES = frozenset(os.fsencode(extension) for extension in EXTENSIONS)
 _DESKTOP_FILES = {b"thumbs.db", b"desktop.ini", b"icon\r"}

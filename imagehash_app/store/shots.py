@@ -78,6 +78,7 @@ class Clock(NamedTuple):
     local: int
     zone: int | None
     utc: int | None
+    source: str | None
 
 
 def folders_with_utc(db: Connection, file_ids: Iterable[int]) -> list[int]:
@@ -90,6 +91,6 @@ def folders_with_utc(db: Connection, file_ids: Iterable[int]) -> list[int]:
 
 def clocks_in(db: Connection, folder_id: int) -> list[Clock]:
     """In order of name."""
-    sql = """SELECT id, name, dated_at, zone, utc_at FROM images WHERE folder_id = ?
+    sql = """SELECT id, name, dated_at, zone, utc_at, date_source FROM images WHERE folder_id = ?
         AND dated_at NOT NULL AND (utc_at NOT NULL OR dated_at % 86400) ORDER BY name_key"""
     return [Clock(*row) for row in db.execute(sql, (folder_id,))]

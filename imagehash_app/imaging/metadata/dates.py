@@ -8,6 +8,7 @@ from typing import get_args
 
 from imagehash_app.records import DateSource
 
+EPOCH = datetime(1970, 1, 1)
 _PRECEDENCE = get_args(DateSource)
 _LONGEST_NAME = 255
 _FIRST_PHOTO = 1826
@@ -70,6 +71,16 @@ class Dated:
     @property
     def has_time(self) -> bool:
         return self.moment.time() != time()
+
+    @property
+    def utc_seconds(self) -> int | None:
+        """From 1970, if its zone is still unknown."""
+        return (self.moment - EPOCH) // timedelta(seconds=1) if self.is_utc else None
+
+    @property
+    def local(self) -> datetime:
+        """In this computer's zone, if no other is known."""
+        return self.moment if self.utc_seconds is None else local_time(self.utc_seconds)
 
 
 def best(dates: Iterable[Dated | None]) -> Dated | None:

@@ -23,7 +23,7 @@ XMP_POSITION = tuple(
 )
 
 _MAKE, _MODEL, _ORIENTATION = 271, 272, 274
-_ZONES, _GPS_CLOCK = (36881, 36880), (29, 7)
+_ZONE_OF_TAKEN, _ZONE_OF_SAVED, _GPS_CLOCK = 36881, 36880, (29, 7)
 _SIDES_AND_ANGLES = (1, 2), (3, 4)
 
 
@@ -89,7 +89,10 @@ def taken_in(record: Record) -> Dated | None:
         return None
     digits = (re.match(r"\d{1,3}", text.strip()) for text in record.tag_texts(FRACTION_OF_TAKEN))
     fraction = next((float(f"0.{match[0]}") for match in digits if match), 0)
-    zones = [*map(dates.zone_in, record.tag_texts(*_ZONES)), dated.zone, _gps_zone(record, dated)]
+    stated = record.tag_texts(_ZONE_OF_TAKEN)
+    if dated.moment in map(dates.parse, record.tag_texts(SAVED)):  # Else it is an editor's zone.
+        stated += record.tag_texts(_ZONE_OF_SAVED)
+    zones = [*map(dates.zone_in, stated), dated.zone, _gps_zone(record, dated)]
     zone = next((each for each in zones if each is not None), None)
     return Dated(dated.moment.replace(microsecond=round(1e6 * fraction)), "exif", zone=zone)
 

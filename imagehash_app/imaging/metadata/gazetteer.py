@@ -5,6 +5,7 @@ names are a member of their own, a line for each town, so only those in use are 
 """
 
 import json
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -26,7 +27,7 @@ _DOMINANT = 23
 
 
 def zone_at(position: Position) -> str:
-    """The name of a time zone. At sea it starts with "Etc/"."""
+    """The name of a time zone. Beyond territorial waters it starts with "Etc/"."""
     from tzfpy import get_tz  # It takes a tenth of a second to load.
 
     return get_tz(position[1], position[0])
@@ -38,8 +39,9 @@ def place_of(position: Position | None, typed: Place | None) -> Place | None:
     if typed is None:
         return found
     country = country_code(typed.country) or (found.country if found else "")
-    known = _towns().named(typed.town, typed.region, country) if typed.town else None
-    rest = known or (found if found and found.country == country else Place())
+    near = position if found and found.country == country else None
+    known = _towns().named(typed.town, typed.region, country, near) if typed.town else None
+    rest = known or (near and found) or Place()
     place = replace(rest, country=rest.country or country)
     if not known:
         place = replace(place, town=typed.town or rest.town, region=rest.region or typed.region)
@@ -87,17 +89,19 @@ class _Towns:
         self._zones = _member("zones")
         self._zone_ids = {name: at for at, name in enumerate(_index()["zones"])}
         self._by_country: dict[str, dict[int, str]] = {}
-        self.named = cache(self._named)
+        self._rows_named = cache(self._search)
 
     def at(self, position: Position) -> Place | None:
         """The town that a letter would be addressed to. The nearest one, which is often a
         district of it, is among the names."""
-        rows, km = self._around(position)
-        # Time zones follow borders, so a town across one is passed over.
-        is_inside = self._zones[rows] == self._zone_ids.get(zone_at(position), -1)
-        rows, km = (rows[is_inside], km[is_inside]) if is_inside.any() else (rows, km)
-        if not len(rows):
+        if (zone := zone_at(position)).startswith("Etc/"):
             return None
+        (rows, km), zone_id = self._around(position), self._zone_ids.get(zone, -1)
+        if not len(rows):
+            return self._country_in(zone_id)
+        # Time zones follow borders, so a town across one is passed over.
+        is_inside = self._zones[rows] == zone_id
+        rows, km = (rows[is_inside], km[is_inside]) if is_inside.any() else (rows, km)
         order = np.argsort(km)
         order = order[self._regions[rows[order]] == self._regions[rows[order[0]]]]
         rows, km = rows[order], km[order]
@@ -108,6 +112,11 @@ class _Towns:
         found = [self._place(row) for row in rows[[largest, drawing, 0]]]
         names = dict.fromkeys(name for place in found for name in place.names)
         return replace(found[0], names=tuple(names))
+
+    def _country_in(self, zone_id: int) -> Place | None:
+        """All that is known of a desert or a tundra."""
+        counts = np.bincount(self._regions[self._zones == zone_id])
+        return Place(country=_index()["regions"][counts.argmax()][0]) if len(counts) else None
 
     def _around(self, position: Position) -> tuple[np.ndarray, np.ndarray]:
         latitude, longitude = position
@@ -120,19 +129,25 @@ class _Towns:
         rows = np.flatnonzero(km <= FARTHEST_KM)
         return first + rows, km[rows]
 
-    def _named(self, town: str, region: str, country: str) -> Place | None:
+    def named(self, town: str, region: str, country: str, near: Position | None) -> Place | None:
         """None unless one town of that name is far the likeliest."""
+        rows = self._rows_named(town, country)
+        if near:
+            rows = np.intersect1d(rows, self._around(near)[0]).tolist()
+        regions = _index()["regions"]
+        inside = [row for row in rows if _stands_for(region, regions[self._regions[row]][1])]
+        sizes = sorted(((int(self._log_people[row]), row) for row in inside or rows), reverse=True)
+        is_clear = len(sizes) == 1 or (len(sizes) > 1 and sizes[0][0] - sizes[1][0] >= _DOMINANT)
+        return self._place(sizes[0][1]) if is_clear else None
+
+    def _search(self, town: str, country: str) -> list[int]:
         wanted = f"\t{folded(town)}\t"
-        rows = [
+        return [
             row
             for code in ([country] if country else _index()["countries"])
             for row, names in _folded_lines(self, code)
             if wanted in names
         ]
-        inside = [row for row in rows if folded(self._place(row).region) == folded(region)]
-        sizes = sorted(((int(self._log_people[row]), row) for row in inside or rows), reverse=True)
-        is_clear = len(sizes) == 1 or (len(sizes) > 1 and sizes[0][0] - sizes[1][0] >= _DOMINANT)
-        return self._place(sizes[0][1]) if is_clear else None
 
     def _place(self, row: int) -> Place:
         country, region = _index()["regions"][self._regions[row]]
@@ -147,6 +162,13 @@ class _Towns:
             lines = _member(country).tobytes().decode().split("\n")
             self._by_country[country] = dict(zip(rows, lines, strict=True))
         return self._by_country[country]
+
+
+def _stands_for(typed: str, region: str) -> bool:
+    """Whether it is the region's name, or may be short for it as "ME" is for Maine."""
+    if re.fullmatch("[A-Z]{2,3}", typed):
+        return bool(re.match(".*".join(typed), region, re.IGNORECASE))
+    return bool(typed) and folded(typed) == folded(region)
 
 
 @cache

@@ -54,7 +54,10 @@ def _goes_with(movie: movies.Movie, picture: bytes | Path) -> bool:
 
 def _coincide(filmed: Dated, taken: Dated) -> bool:
     gap = taken.moment - filmed.moment
-    return moments.as_zone(gap, _APART) is not None if filmed.is_utc else abs(gap) <= _APART
+    if not filmed.is_utc:
+        return abs(gap) <= _APART
+    zone = moments.as_zone(gap, _APART)
+    return zone is not None and (taken.zone in (None, zone) or not zone)
 
 
 def _opened(path: bytes | Path) -> BinaryIO:

@@ -28,7 +28,7 @@ def settled(said: Sequence[Dated], position: Position | None, seconds: float = 0
     if best.is_utc:
         best = _by_the_name(best, [each for each in said if each.source == "name"], length)
     if best.is_utc or best.zone is None:
-        best = _by_another(best, said) or _by_position(best, position)
+        best = _by_another(best, said, length) or _by_position(best, position)
     return best
 
 
@@ -39,8 +39,10 @@ def as_zone(gap: timedelta, slack: timedelta = _SLACK) -> timedelta | None:
 
 
 def _corrects(later: Dated, own: Dated, length: timedelta) -> bool:
-    """Whether it says more than a zone, a missing time of day or a recording's end explains."""
-    if not later.has_time and later.moment.date() == own.moment.date():
+    """Whether it says more than a zone, a vaguer date or a recording's end explains."""
+    day = own.moment.date()
+    vaguer = day, day.replace(day=1), day.replace(month=1, day=1)
+    if not later.has_time and later.moment.date() in vaguer:
         return False
     gap = own.moment - later.moment
     return all(as_zone(each) is None for each in (gap, gap - length, gap + length))
@@ -60,12 +62,18 @@ def _by_the_name(utc: Dated, names: list[Dated], length: timedelta) -> Dated:
     return utc
 
 
-def _by_another(dated: Dated, said: Sequence[Dated]) -> Dated | None:
-    """Another source may have the same time together with its zone."""
+def _by_another(dated: Dated, said: Sequence[Dated], length: timedelta) -> Dated | None:
+    """Another source may have the same time together with its zone, or as a local time."""
     for other in (each for each in said if each.zone is not None):
         shift = other.zone if dated.is_utc and other.zone else timedelta()
         if abs(other.moment - shift - dated.moment) <= _SLACK:
             return replace(dated, moment=dated.moment + shift, zone=other.zone, is_utc=False)
+    for other in said if dated.is_utc else ():
+        if other.source in ("xmp", "sidecar") and other.has_time and not other.is_digitised:
+            gap = other.moment - dated.moment
+            # No gap at all says only that a program copied the time.
+            if zone := as_zone(gap) or as_zone(gap + length):
+                return replace(other, zone=zone)
     return None
 
 

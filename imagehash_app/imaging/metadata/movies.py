@@ -193,7 +193,8 @@ def _camcorder_notes(data: bytes) -> dict[str, str]:
     """AVCHD and DV keep the date, in decimal digits, inside their frames."""
     if (at := data.find(_AVCHD_NOTE)) >= 0:
         note = data[at + len(_AVCHD_NOTE) + 1 :][:400].replace(b"\0\0\3", b"\0\0")
-        said = {note[first]: note[first + 1 : first + 5] for first in reversed(range(0, 200, 5))}
+        starts = reversed(range(0, min(len(note), 200), 5))
+        said = {note[first]: note[first + 1 : first + 5] for first in starts}
         zone, digits = said[0x18][0], (said[0x18][1:] + said[0x19]).hex()
         # The zone is a sign and half hours. Cameras differ in whether summer time is in it.
         offset = "" if zone & 0xC0 else f"{'+-'[zone >> 5]}{zone >> 1 & 15:02}:{zone % 2 * 30:02}"

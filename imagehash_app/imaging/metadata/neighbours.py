@@ -1,4 +1,5 @@
-"""The files of any kind that belong to a picture: beside it, or in a folder of annotations."""
+"""The files of any kind that belong to a picture: beside it, in a folder of annotations, or in
+another part of a Takeout."""
 
 import os
 import re
@@ -6,6 +7,7 @@ import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from imagehash_app.imaging.formats import (
     suffixes,
 )
 from imagehash_app.imaging.metadata.live_photos import is_live, may_be_live
+from imagehash_app.imaging.metadata.takeout import same_folder_in_other_parts
 
 SIDECAR_SUFFIXES = suffixes(
     "aae acr arp caption cat comask cos csv dop dr4 exif gpx j2w jgw jpw json lbl mat md meta mie "
@@ -47,7 +50,7 @@ _COMMON_PART = re.compile(r"(?:img_)?([a-z0-9_]{0,20})")
 
 @dataclass(frozen=True)
 class Sidecar:
-    """``is_shared`` says that another file there relies on it too. ``is_attached`` is false for a
+    """``is_shared`` says that another file may rely on it too. ``is_attached`` is false for a
     namesake that may be a work in its own right, and is never moved or copied with a picture."""
 
     path: Path
@@ -59,11 +62,10 @@ class Sidecar:
     def is_video(self) -> bool:
         return self.path.suffix.lower() in VIDEO_EXTENSIONS
 
-    def goes_with_its_picture(self) -> bool:
+    def goes_with_its_picture(self, if_unreadable: bool) -> bool:
         """Only now is a video opened, to see whether it is a film that shares the name."""
-        return self.is_attached and not (
-            self.is_video and is_live(self.path, self.pictures) is False
-        )
+        goes = self.is_attached and (not self.is_video or is_live(self.path, self.pictures))
+        return if_unreadable if goes is None else goes
 
 
 class Neighbours:
@@ -108,6 +110,11 @@ class _Folder:
         for apart in _folders_apart(folder, folders):
             names = _listed(apart, wanted)[0]
             others += [(apart, name) for name in names if _suffix(name) in SIDECAR_SUFFIXES]
+        self._parts = [Path(os.fsdecode(p)) for p in same_folder_in_other_parts(bytes(folder))]
+        for part in self._parts:
+            with suppress(OSError):
+                far = set(_listed(part, wanted)[0]).difference(name for _, name in others)
+                others += [(part, name) for name in far if _suffix(name) == ".json"]
         if others:
             self._paths = {
                 key_of(name): folder / name for name in pictures if is_picture_name(name)
@@ -125,7 +132,7 @@ class _Folder:
         for path, stem, pictures, is_attached in claims:
             sidecar = Sidecar(
                 path,
-                len(pictures) > 1 or stem in works,
+                len(pictures) > 1 or stem in works or path.parent in self._parts,
                 is_attached,
                 tuple(filter(None, map(self._paths.get, pictures))),
             )

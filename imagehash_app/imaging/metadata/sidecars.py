@@ -63,15 +63,16 @@ class Sidecars:
 
     def _takeout(self, images: Collection[bytes]) -> dict[bytes, list[bytes]]:
         keys = {image: key_of(os.fsdecode(image)) for image in images}
-        owners = Owners(keys.values())
+        # An edit has no record of its own, and its ending is "-edited" in any language, or cut.
+        # Its original may lie in another part.
+        originals = {key: _ENDING.sub("", key) for key in keys.values()}
+        owners = Owners({*originals, *originals.values()})
         by_key: dict[str, list[bytes]] = {}
         for name, entry in self._json.items():
             for key in set(owners.of(key_of(name))):
                 by_key.setdefault(key, []).append(entry)
-        # An edit has no record of its own, and its ending is "-edited" in any language, or cut.
         found = (
-            (image, by_key.get(key) or by_key.get(_ENDING.sub("", key)))
-            for image, key in keys.items()
+            (image, by_key.get(key) or by_key.get(originals[key])) for image, key in keys.items()
         )
         return {image: entries for image, entries in found if entries}
 

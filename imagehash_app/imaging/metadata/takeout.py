@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import BinaryIO
 
 from imagehash_app.imaging.file_bytes import MAX_BLOCK_BYTES
@@ -25,7 +25,7 @@ def takeout_annotations(file: BinaryIO) -> Annotations:
     with suppress(*_FAULTS):
         said = json.loads(file.read(MAX_BLOCK_BYTES))
         seconds = int(said["photoTakenTime"]["timestamp"])
-        taken = datetime(1970, 1, 1) + timedelta(seconds=seconds)
+        taken = dates.EPOCH + timedelta(seconds=seconds)
         is_dated = seconds not in (-1, 0) and dates.is_plausible(taken)
         fixes = (said.get(key) or {} for key in ("geoData", "geoDataExif"))
         positions = (

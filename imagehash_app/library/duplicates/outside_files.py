@@ -121,7 +121,7 @@ class OutsideFiles:
             width=described.dimensions[0],
             height=described.dimensions[1],
             format=described.format,
-            date=dated.moment if dated else local_time(read.stamp[1] // 10**9),
+            date=dated.local if dated else local_time(read.stamp[1] // 10**9),
             date_source=dated.source if dated else "mtime",
             camera=described.camera,
             labels=(),

@@ -77,7 +77,8 @@ def own_sidecars(path: Path, keeper: Path) -> list[Path]:
     """Those that no other file relies on, not even the keeper through a link."""
     try:
         beside = sidecars_of(path)
-        own = [each for each in beside if not each.is_shared and each.goes_with_its_picture()]
+        unshared = (each for each in beside if not each.is_shared)
+        own = [each for each in unshared if each.goes_with_its_picture(if_unreadable=False)]
         films = {key_of(each.path.stem) for each in beside if each.is_video and each not in own}
         # A film that stays keeps what bears its name, as a.json does for a.mp4.
         going = [each.path for each in own if key_of(each.path.stem) not in films]

@@ -49,7 +49,9 @@ def copy_files(
         sidecars = []
         with _reporting(path.parent, report):
             beside = neighbours.sidecars(path)
-            sidecars = [each.path for each in beside if each.goes_with_its_picture()]
+            sidecars = [
+                each.path for each in beside if each.goes_with_its_picture(if_unreadable=True)
+            ]
         with _reporting(path, report):
             target, is_new = _copy_picture(path, sidecars, folder / name, go_on)
             report.present += not is_new

@@ -5,8 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.imaging.metadata.dates import local_time
-from imagehash_app.library.indexing.zones import EPOCH
+from imagehash_app.library.indexing.zones import note_unsettled
 from imagehash_app.library.labels.names import Spelling, tidy_label
 from imagehash_app.library.labels.sources import Derived
 from imagehash_app.library.workers.tasks import Metadata
@@ -36,6 +35,7 @@ def store_metadata(db: Connection, by_file: dict[int, Metadata]) -> None:
         has_changed |= read.is_complete and _store_details(db, file_id, read)
     if has_changed:
         settings.note_new_details(db)
+    note_unsettled(db, by_file)
 
 
 def _store_details(db: Connection, file_id: int, read: Metadata) -> bool:
@@ -70,13 +70,12 @@ def _date_columns(db: Connection, file_id: int, read: Metadata) -> dict[str, obj
         return {**undated, "date_source": None}
     if dated is None:
         return {**undated}
-    utc = (dated.moment - EPOCH) // timedelta(seconds=1) if dated.is_utc else None
     return {
-        "date": (dated.moment if utc is None else local_time(utc)).isoformat(timespec="seconds"),
+        "date": dated.local.isoformat(timespec="seconds"),
         "date_source": dated.source,
         "zone": None if dated.zone is None else dated.zone // timedelta(minutes=1),
         "milliseconds": dated.moment.microsecond // 1000,
-        "utc_at": utc,
+        "utc_at": dated.utc_seconds,
     }
 
 

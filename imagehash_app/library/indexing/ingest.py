@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from imagehash_app.imaging.formats import is_video_name
 from imagehash_app.library.indexing.details import store_metadata
-from imagehash_app.library.indexing.zones import settle_zones
 from imagehash_app.library.models.encoder import Encoders
 from imagehash_app.library.passes.videos import queue_segments
 from imagehash_app.library.workers.reader import Reader
 from imagehash_app.library.workers.tasks import Failed, Metadata, Read, Task
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.store import contents, files, palettes, settings, shots, vacated, videos
+from imagehash_app.store import contents, files, palettes, settings, vacated, videos
 from imagehash_app.store.connections import Connection
 
 # Smaller files often share a size by chance, so one run's own files are no hint of a copy.
@@ -30,7 +29,6 @@ class Ingest:
         with workspace.store.read() as db:
             self._last_old_content = contents.last_id(db)
         self._encoders = Encoders(descriptor_key)
-        self._unzoned: set[int] = set()
         self.done = 0
         self.added = 0
         self.changed = 0
@@ -76,7 +74,7 @@ class Ingest:
                 self._store_file(db, task.key, outcome)
                 if isinstance(outcome, Failed) and outcome.try_again:
                     self.troubled.add(os.path.dirname(task.path))
-            self._store_details(db, {t.key: o.metadata for t, o in outcomes if isinstance(o, Read)})
+            store_metadata(db, {t.key: o.metadata for t, o in outcomes if isinstance(o, Read)})
             vectors = {contents.id_of(db, key) or 0: each.vector for key, each in described.items()}
             self._encoders.store(db, vectors)
             settings.note_change(db)
@@ -89,18 +87,9 @@ class Ingest:
         unread = Metadata(is_complete=False)
         by_file = {t.key: o.metadata if isinstance(o, Read) else unread for t, o in outcomes}
         with self._workspace.store.write() as db:
-            self._store_details(db, by_file)
+            store_metadata(db, by_file)
             files.leave_metadata_queue(db, by_file)
         self.done += len(outcomes)
-
-    def _store_details(self, db: Connection, by_file: dict[int, Metadata]) -> None:
-        store_metadata(db, by_file)
-        self._unzoned.update(shots.folders_with_utc(db, by_file))
-
-    def finish(self) -> None:
-        for folder_id in self._unzoned:
-            with self._workspace.store.write() as db:
-                settle_zones(db, folder_id)
 
     def _resubmit_strangers(
         self, outcomes: list[tuple[Task, Read | Failed]]

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from imagehash_app.library.indexing.following import EditTest, hand_on_to_edits
 from imagehash_app.library.indexing.ingest import Ingest
 from imagehash_app.library.indexing.scan import Scan
+from imagehash_app.library.indexing.zones import settle_zones
 from imagehash_app.library.passes.runner import Runner
 from imagehash_app.library.passes.vectors import Learning
 from imagehash_app.library.paths import as_path
@@ -48,7 +49,7 @@ class Sync:
             ingest = Ingest(self._workspace, reader, look.key)
             self._scan_while_reading(places, reader, ingest)
             self._read_the_rest(reader, ingest)
-        ingest.finish()
+        settle_zones(self._workspace)
         self._videos_left += _drop_videos_if_off(self._workspace)
         vanished = tuple(map(as_path, self._scan.mark_vanished(ingest.troubled)))
         if not vanished:
