@@ -1,7 +1,7 @@
 """Each parser that we wrote, with valid inputs to mutate and the ways in which it may refuse."""
 
 import atexit
-import json
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -15,10 +15,10 @@ from imagehash_app.benchmark.formats import _read_idx
 from imagehash_app.errors import AppError, InvalidRequest, UnreadableImage
 from imagehash_app.imaging.decode import LargeImage, decode
 from imagehash_app.imaging.inventory import read_inventory
-from imagehash_app.imaging.metadata import annotations, dates
+from imagehash_app.imaging.metadata import annotations, dates, moments, movies, takeout
 from imagehash_app.imaging.stored import decode_stored
 from tests.benchmark.files import idx
-from tests.imaging import handmade
+from tests.imaging import handmade, written
 from tests.imaging.pictures import card, encoded
 from tests.imaging.test_dates import cr3, exif
 from tests.imaging.test_keywords import gif_with, packet
@@ -78,14 +78,35 @@ def appraise(data):
 
 def read_dates(data):
     text = data.decode(errors="surrogateescape")
-    return dates.parse(text), dates.from_name(text), dates.from_takeout(data)
+    return dates.parse(text), dates.from_name(text), dates.written(text, "exif")
 
 
 def written_dates():
     texts = "2019:07:14 15:20:05+02:00", "Sun Jul 14 15:20:05 2019", "07/14/2019 3:20 PM"
     names = "PXL_20190714_152005123.jpg", "FB_IMG_1563105600000.jpg", "a@14-07-2019 at 3.20.05 PM"
-    takeout = json.dumps({"photoTakenTime": {"timestamp": "1563105600"}})
-    return [text.encode() for text in (*texts, *names, takeout)]
+    return [text.encode() for text in (*texts, *names)]
+
+
+def takeout_records():
+    more = {"description": "Dawn", "people": [{"name": "Ada"}], "favorited": True}
+    fix = {"geoData": {"latitude": 48.8, "longitude": 2.3}}
+    return [written.record("2019-07-14T12:00:00", **more, **fix).encode()]
+
+
+def movies_with_notes():
+    notes = written.nikon("2019:07:14 15:20:05", "+02:00"), written.box(b"XMP_", packet("heron"))
+    header = written.box(b"mvhd", struct.pack(">5I", 0, 3_645_950_400, 0, 600, 1800))
+    keys = written.apple_keys({"creationdate": "2019-07-14T15:20:05+0200", "make": "Apple"})
+    user_data = written.box(b"udta", *notes, written.explorer("heron"))
+    movie = written.box(b"ftyp", b"qt  ") + written.box(b"moov", header, keys, user_data)
+    dv = b"\x1f\x07\x00\x00\xbf" + bytes.fromhex("62ffd4e719 63ff85a0d5")
+    return [movie + written.sony("2019-07-14T15:20:05+02:00"), bytes(8) + written.AVCHD_NOTE, dv]
+
+
+def settle(said):
+    """As far as a worker takes what a file says."""
+    said = annotations.merged(said)
+    moments.settled(said.dates, said.position, 3)
 
 
 def from_a_file(name, read):
@@ -127,8 +148,15 @@ TARGETS = {
     "inventory": Target(holders, appraise, REFUSED_PICTURE),
     "metadata": Target(annotated, lambda data: annotations.embedded_annotations(BytesIO(data))),
     "sidecars": Target(
-        lambda: [packet("Möwe", "a|b"), xmp(2013)],
-        lambda data: annotations.sidecar_annotations(BytesIO(data)),
+        lambda: [packet("Möwe", "a|b"), xmp(2013), written.xmp(written.FACES, written.ACDSEE)],
+        lambda data: settle(annotations.sidecar_annotations(BytesIO(data))),
+    ),
+    "takeout": Target(
+        takeout_records, lambda data: settle(takeout.takeout_annotations(BytesIO(data)))
+    ),
+    "movies": Target(
+        movies_with_notes,
+        lambda data: settle(movies.movie_annotations(movies.read_movie(BytesIO(data)), {})),
     ),
     "dates": Target(written_dates, read_dates),
     "label-text": label_files(as_json=False),

@@ -8,6 +8,7 @@ from PIL import Image
 
 from imagehash_app.imaging.metadata import dates
 from imagehash_app.imaging.metadata.annotations import embedded_annotations
+from imagehash_app.imaging.metadata.takeout import takeout_annotations
 
 MOMENT = datetime(2019, 7, 14, 15, 20, 5)
 MINUTE, DAY = MOMENT.replace(second=0), datetime(2019, 7, 14)
@@ -92,9 +93,10 @@ def test_dates_in_names(name, moment):
 
 def test_takeout_counts_from_1970_in_both_directions():
     def dated(seconds):
-        return dates.from_takeout(json.dumps({"photoTakenTime": {"timestamp": seconds}}).encode())
+        record = json.dumps({"photoTakenTime": {"timestamp": seconds}}).encode()
+        return dates.best(takeout_annotations(io.BytesIO(record)).dates)
 
-    assert dated("1563105600").moment == datetime.fromtimestamp(1563105600)
+    assert dated("1563105600").local == datetime.fromtimestamp(1563105600)
     assert dated("-360000000").moment.year == 1958
     assert [dated(each) for each in ("0", "soon", None, "9" * 30)] == [None] * 4
 
@@ -109,7 +111,7 @@ def exif():
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
 def test_exif_is_found_without_a_decoder(kind):
     Image.new("RGB", (16, 16)).save(file := io.BytesIO(), kind, exif=exif().tobytes())
-    assert embedded_annotations(file).date == dates.Dated(MOMENT, "exif")
+    assert dates.best(embedded_annotations(file).dates) == dates.Dated(MOMENT, "exif")
 
 
 def cr3():
@@ -123,4 +125,4 @@ def cr3():
 
 
 def test_a_cr3_keeps_its_exif_in_boxes():
-    assert embedded_annotations(io.BytesIO(cr3())).date == dates.Dated(MOMENT, "exif")
+    assert embedded_annotations(io.BytesIO(cr3())).dates == (dates.Dated(MOMENT, "exif"),)

@@ -41,6 +41,7 @@ def exported(library, tmp_path):
 
 
 def test_each_source_of_a_date_outranks_the_next(library, tmp_path):
+    """Beside a better source, a sidecar or Takeout would be a correction, so it only agrees."""
     root = tmp_path / "photos"
     for rank in range(8):
         path = save(
@@ -50,11 +51,11 @@ def test_each_source_of_a_date_outranks_the_next(library, tmp_path):
             xmp=xmp(2012) if rank < 2 else b"",
         )
         if rank < 3:
-            path.with_suffix(".xmp").write_bytes(xmp(2013))
+            path.with_suffix(".xmp").write_bytes(xmp(2011 + rank))
         if rank < 4:
             path.write_bytes(b"\xff\xd8" + iptc_segment(2014) + path.read_bytes()[2:])
         if rank < 5:
-            path.with_suffix(".jpg.supplemental-metadata.json").write_text(takeout(2015))
+            path.with_suffix(".jpg.supplemental-metadata.json").write_text(takeout(2011 + rank))
         os.utime(path, (datetime(2018, 6, 1).timestamp(),) * 2)
     library.index(root)
     sources = "exif", "xmp", "sidecar", "iptc", "takeout", "name", "saved", "mtime"
@@ -83,16 +84,16 @@ def test_a_scan_is_dated_by_its_original_wherever_that_is_written(library, tmp_p
     root, scanned = tmp_path / "photos", Image.Exif()
     scanned.update({0x8769: {36868: "2020:02:02 10:00:00"}})
     root.mkdir()
-    for name in "abcd":
+    for name in "abcde":
         options = {"xmp": xmp(1961)} if name == "a" else {}
         Image.new("RGB", (32, 24), "teal").save(root / f"{name}.jpg", exif=scanned, **options)
     (root / "b.xmp").write_bytes(xmp(1962))
     (root / "c.jpg").write_bytes(
         b"\xff\xd8" + iptc_segment(1963) + (root / "c.jpg").read_bytes()[2:]
     )
-    (root / "d.jpg.json").write_text(takeout(2021))
+    (root / "d.jpg.json").write_text(takeout(1964))
     library.index(root)
-    expected = [(1961, "xmp"), (1962, "sidecar"), (1963, "iptc"), (2020, "exif")]
+    expected = [(1961, "xmp"), (1962, "sidecar"), (1963, "iptc"), (1964, "takeout"), (2020, "exif")]
     assert exported(library, tmp_path) == expected
 
 

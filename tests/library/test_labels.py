@@ -34,7 +34,7 @@ def test_keywords_and_depth_follow_the_disk_and_the_settings(library, tmp_path, 
     for name in ("sea", "ocean"):
         path.with_name("x.XMP").write_bytes(packet(name))
         library.index()
-        assert library.labels.counts() == {"a": 1, "gull": 1, name: 1}
+        assert library.labels.counts() == {"a": 1, name: 1}
     path.with_name("x.XMP").unlink()
     library.index()
     assert (labels_at(library, path), decoded) == (("a", "gull"), [])

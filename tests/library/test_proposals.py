@@ -409,3 +409,10 @@ def test_verdicts_of_the_old_rules_are_not_trusted(library, write, proposed):
     with library._store.write() as db:
         duplicates.add_answers(db, {(*digests, "same/3"): 1})
     assert proposed() == set()
+
+
+def test_a_record_in_another_part_of_a_takeout_is_something_beside_a_file(write, proposed):
+    os.utime(write("a.jpg"), (0, 0))
+    write("takeout-20240105T101500Z-001/Trip/a.jpg")
+    write("takeout-20240105T101500Z-002/Trip/a.jpg.json", '{"description": "Dawn"}')
+    assert proposed() == {"a.jpg"}

@@ -81,10 +81,8 @@ def test_names_and_folders_sort_naturally_and_sizes_from_the_largest(indexed):
 
 
 @pytest.mark.parametrize("order", ["date", "name", "folder", "size"])
-@pytest.mark.parametrize("looked_up_share", [0, 2])
-def test_filters_keep_the_order(indexed, monkeypatch, order, looked_up_share):
+def test_filters_keep_the_order(indexed, order):
     library, photos = indexed
-    monkeypatch.setattr(timeline, "_LOOKED_UP_SHARE", looked_up_share)
     whole = listing_of(library, order=order).ids.tolist()
     for filters in (where(folder=photos / "Day 2"), where(name="img"), where(name="none")):
         wanted = set(library.images.ids(filters).tolist())

@@ -6,8 +6,10 @@ import pytest
 from PIL import Image
 
 from imagehash_app.errors import AppError, TrashRefused
+from imagehash_app.imaging.metadata import live_photos
 from imagehash_app.library.paths import image_at
 from imagehash_app.store import labels
+from tests.imaging import written
 from tests.library.photos import indexed_paths, label, labels_at, save_photo
 from tests.systems import needs_symlinks
 
@@ -66,6 +68,22 @@ def test_the_keeper_inherits_the_labels_and_undo_takes_all_back(pair, indexed):
 def test_a_folders_name_is_not_inherited_by_a_labelled_keeper(pair, indexed):
     pair.trash()
     assert labels_at(indexed, pair.keeper) == ("red",)
+
+
+@pytest.mark.parametrize(
+    ("filmed", "is_readable", "goes"),
+    [("2019-07-14", True, True), ("2021-03-02", True, False), ("2019-07-14", False, False)],
+)
+def test_a_film_follows_its_namesake_only_if_shown_to_be_its_half(
+    pair, monkeypatch, filmed, is_readable, goes
+):
+    with Image.open(pair.copy) as image:
+        image.save(pair.copy, exif=written.exif("2019:07:14 15:20:05"))
+    film = written.film(pair.copy.with_suffix(".mov"), creation_time=f"{filmed}T13:20:05Z")
+    pair.review()
+    monkeypatch.setattr(live_photos, "is_placeholder", lambda _: not is_readable)
+    pair.trash()
+    assert (pair.copy.exists(), film.exists()) == (False, not goes)
 
 
 def test_nothing_goes_if_the_keeper_has_vanished(pair):

@@ -21,6 +21,7 @@ from imagehash_app.library.workers.pool import WorkerCrashed, WorkerTimedOut
 from imagehash_app.records import Coverage
 from imagehash_app.store import contents, frames, job_lock, models
 from tests.library.photos import label, save_photo, subject_coverage
+from tests.library.test_dates import save
 from tests.videos import SIZE, scene, write_film, write_sound
 
 
@@ -414,8 +415,9 @@ def test_the_subject_index_is_partial_until_every_frame_is_in(
     [("IMG_1.JPG", "IMG_1.MOV"), ("PXL_1.MP.jpg", "PXL_1.MP"), ("a.jpg", "a.jpg.mp4")],
 )
 def test_a_live_photos_video_is_listed_only_without_its_picture(library, folder, picture, clip):
-    film_at(folder / "live.mov", [1], 3).path.rename(folder / clip)
-    save_photo(folder / picture, 5)
+    tags = {"creation_time": "2019-07-14T13:20:04Z"}
+    film_at(folder / "live.mov", [1], 3, metadata=tags).path.rename(folder / clip)
+    save(folder / picture, "2019:07:14 15:20:05")
     library.index(folder)
     assert library.images.videos_waiting() == 0
     library.index(videos=True)
@@ -423,7 +425,7 @@ def test_a_live_photos_video_is_listed_only_without_its_picture(library, folder,
     (folder / picture).unlink()
     library.index()
     assert set(listed(library)) == {"photo.jpg", clip}
-    save_photo(folder / picture, 5)
+    save(folder / picture, "2019:07:14 15:20:05")
     library.index()
     assert set(listed(library)) == {"photo.jpg", picture}
 
@@ -431,7 +433,7 @@ def test_a_live_photos_video_is_listed_only_without_its_picture(library, folder,
 def test_a_film_with_a_cover_is_listed_and_measured_once(library, folder, film, monkeypatch):
     save_photo(folder / "film.jpg", 5)
     library.index(folder, videos=True)
-    monkeypatch.setattr(live_photos, "is_brief", None)
+    monkeypatch.setattr(live_photos, "is_live", None)
     library.index()
     assert set(listed(library)) == {"photo.jpg", "film.jpg", "film.mp4"}
 

@@ -9,10 +9,14 @@ import numpy as np
 import pytest
 
 from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
+from imagehash_app.imaging.metadata.sidecars import Sidecars
+from imagehash_app.imaging.walk import file_stamp
 from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.search.conditions import where
 from imagehash_app.library.workers.tasks import Task, read_files
 from imagehash_app.store.schema import VERSIONS
+from tests.imaging import written
+from tests.library.conftest import decoded  # noqa: F401
 from tests.library.photos import labels_at, tinted_folder
 from tests.released.make_library import COLLECTED, COLLECTION, ROOT
 
@@ -50,6 +54,29 @@ def test_it_opens_whole_and_searches(file, tmp_path):
         assert labels_at(library, photos / "red" / "red-0.jpg") == ("favourite", "red")
         if version >= 9:
             assert library.collections.paths(COLLECTION) == [photos / each for each in COLLECTED]
+
+
+def test_it_gains_places_and_people_without_decoding(tmp_path, decoded):  # noqa: F811
+    """The sidecar's stamp is stored already, so only the upgrade can have it read again."""
+    photos = tinted_folder(tmp_path / "photos", each=4)
+    picture, sidecar = photos / "red" / "red-1.jpg", photos / "red" / "red-1.xmp"
+    position = 'exif:GPSLatitude="69,39N" exif:GPSLongitude="18,57.4E"'
+    sidecar.write_bytes(written.xmp(written.FACES, attributes=position))
+    (sidecars := Sidecars()).add(b"red-1.xmp", file_stamp(sidecar.stat()))
+    path = shutil.copy(Path(__file__).with_name("format-10.db"), tmp_path)
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE roots SET path = ?", (bytes(photos),))
+        for each in photos.glob("*/*.jpg"):
+            name = each.name.encode()
+            db.execute(
+                "UPDATE files SET size = ?, mtime_ns = ?, sidecars = ? WHERE name = ?",
+                (*file_stamp(each.stat()), sidecars.signatures([name]).get(name, b""), name),
+            )
+    with AppLibrary(path) as library:
+        library.index()
+        (found,) = library.images.info(library.images.ids(where(place="Norway")))
+    assert (found.path, found.place.town, found.people) == (picture, "Tromsø", ("Ada", "Bo", "Cy"))
+    assert decoded == []
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from imagehash_app.imaging import video
+from imagehash_app.imaging.metadata import dates
 from tests.imaging.video.reading import frame_at, gap, poster, probe, stills
 from tests.videos import SIZE, add_silence, held, pan, scene, write_clip, write_film
 
@@ -190,7 +191,8 @@ APPLE = "com.apple.quicktime."
 def test_the_date_and_camera_of_phones(tmp_path, tags, taken, camera):
     muxing = {"movflags": "use_metadata_tags"}
     clip = probe(write_clip(tmp_path / "a.mov", SCENES, metadata=tags, muxing=muxing))
-    assert (clip.taken, clip.camera) == (taken, camera)
+    dated = dates.best(clip.annotations.dates)
+    assert (dated and dated.local, clip.annotations.capture.camera) == (taken, camera)
 
 
 def test_pyav_loads_only_when_a_video_is_read():
