@@ -2,13 +2,16 @@ from imagehash_app.library.passes.subjects import Subjects
 
 
 def test_words_before_the_index_is_on(run, library):
-    refused = run("search", "--text", "a heron", *library)
-    assert refused.status == 1
-    assert "index --subjects" in refused.stderr
-    named = run("search", "--text", "Dogs", "--json", *library)
+    unmatched = run("search", "--text", "a heron", *library)
+    assert (unmatched.status, unmatched.stdout) == (0, b"")
+    assert "index --subjects" in unmatched.stderr
+    labelled = run("search", "--text", "Dogs", "--json", *library)
+    assert (len(labelled.records[0]["results"]), labelled.stderr) == (6, "")
+    named = run("search", "--text", '"Dogs"', "--json", *library)
     assert len(named.records[0]["results"]) == 6
     assert "Only names" in named.stderr
-    assert run("search", "--text", " ", *library).status == 2
+    blank = run("search", "--text", " ", *library)
+    assert (blank.status, blank.stdout) == (0, b"")
     assert run("search", *library).status == 2
 
 

@@ -135,10 +135,85 @@ def test_sentences_made_of_conditions_find_what_a_plain_evaluation_does(archive)
         ("folder Attic", lambda p: p.folder == "Attic"),
         ("lanterns", lambda p: "lantern" in p.keywords),
         ("décembre", lambda p: p.day.month == 12),
+        (
+            "Noor in Porto or Ida in Vienna",
+            lambda p: {"Porto": "Noor", "Vienna": "Ida Brook"}.get(p.town) in p.people,
+        ),
+        (
+            "Porto in 2015 and Faro in 2016",
+            lambda p: (p.town, p.day.year) in [("Porto", 2015), ("Faro", 2016)],
+        ),
+        ("Noor or not Ida", lambda p: "Noor" in p.people or "Ida Brook" not in p.people),
+        ("neither Noor nor Ida", lambda p: not {"Noor", "Ida Brook"} & set(p.people)),
+        ("after 2014 and before 2017", lambda p: 2014 < p.day.year < 2017),
+        ("less than 3 stars", lambda p: p.stars < 3),
+        ("unrated", lambda p: p.stars == 0),
     ],
 )
 def test_what_a_sentence_finds(archive, sentence, is_wanted):
     assert found(archive, sentence) == meant(is_wanted) != set()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "plainly"),
+    [
+        ("(Noor or Ida) and #sled", "Noor or Ida sled"),
+        ("'Noor' - 2015", "Noor 2015"),
+        ("I'm looking for photos and videos of just Noor", "Noor"),
+        ("everything that doesn't have Noor", "not Noor"),
+        ("anything but sleds", "not sled"),
+        ("sled -lantern", "sled without lantern"),
+        ("Noor outside Porto", "Noor not in Porto"),
+        ("Noor without herons and sleds", "Noor without sled"),
+        ("Noor without big sleds", "Noor"),
+        ("May, June or July 2016", "May to July 2016"),
+        ("2014 2016", "2014 or 2016"),
+        ("in Faro or Turkey", "Faro or Izmir"),
+        ("tagged as turkey", "label:turkey"),
+        ("in the Attic folder", "from Attic"),
+        ("Folder: attic label:sleds", "Attic sled"),
+        ("more than 3 stars", "4 stars"),
+        ("3 stars or less", "not 4 stars"),
+    ],
+)
+def test_other_ways_to_say_the_same(archive, sentence, plainly):
+    assert found(archive, sentence) == found(archive, plainly) != set()
+
+
+@pytest.mark.parametrize("words", ["no-parking", "tin can", "C++", "drive-in", "camera bag"])
+def test_small_words_and_signs_stay_where_they_are_part_of_a_thing(archive, words):
+    understood = archive.search(text=f"{words} in 2015").understood
+    assert [(each.words, each.negated) for each in understood] == [(words, False), ("2015", False)]
+
+
+def test_a_name_need_not_have_the_small_words_unless_they_are_quoted(archive):
+    assert [hit.path.name for hit in archive.search(text="2031 and the jpg")] == [
+        "Noor without a sled 2031.jpg"
+    ]
+    assert archive.search(text='"2031 and the jpg"') == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "dropped", "left"),
+    [
+        ("sled without Noor or Ida", "Noor", "sled without Ida"),
+        ("Noor in Porto or Faro", "Porto", "Noor in Faro"),
+        ("Noor in Porto or Ida in Faro", "Ida", "Noor in Porto or in Faro"),
+        ("sled in the Attic folder", "Attic", "sled"),
+        ("Porto Noor's sled", "Noor", "Porto sled"),
+    ],
+)
+def test_dropping_a_term_leaves_the_others_as_they_were(archive, sentence, dropped, left):
+    read = archive.searcher.answer(Search(sentence)).sentence
+    assert read.without(next(term for term in read.terms if term.words == dropped)) == left
+
+
+@pytest.mark.parametrize("sentence", ["sleds", "Noor's sled", "Wien", "Harbour Days", "4 stars"])
+def test_a_term_can_be_read_as_each_of_its_fields(archive, sentence):
+    read = archive.searcher.answer(Search(sentence)).sentence
+    for reading in read.terms[0].readings:
+        narrowed = archive.searcher.answer(Search(read.reading_as(read.terms[0], reading.field)))
+        assert narrowed.sentence.terms[0].readings == (reading,)
 
 
 def test_a_name_with_all_the_words_as_typed_is_still_found(archive):
@@ -179,6 +254,7 @@ def test_places_are_summed_up_and_each_finds_its_images(archive):
 
 _PIECES = (
     'not or and in " : place: date: collection:x folder:~x 31 0000 9999 2015 - / . since May stars'
+    " ( ) ' late camera label: Noor 1800 winter"
 )
 
 
@@ -189,6 +265,10 @@ def test_any_text_is_answered(archive, pieces):
     results = archive.searcher.answer(Search(text))
     assert len(set(results.ids.tolist())) == len(results.ids)
     assert all(each.images for each in archive.searcher.complete(text))
+    assert all(
+        len(results.sentence.without(term)) < len(results.sentence.text)
+        for term in results.sentence.terms
+    )
 
 
 @pytest.mark.parametrize(
@@ -204,6 +284,15 @@ def test_any_text_is_answered(archive, pieces):
         ("between november and february", "--11-01/--02-29"),
         ("after march 2021", "2021-04-01/.."),
         ("the 90s", "1990-01-01/1999-12-31"),
+        ("july 14 - 20 , 2019", "2019-07-14/2019-07-20"),
+        ("july 14 - 20 august", "--07-14/--08-20"),
+        ("2018 - 19", "2018-01-01/2019-12-31"),
+        ("winter 2018 - 2019", "2018-12-01/2019-02-28"),
+        ("summer ' 19", "2019-06-01/2019-08-31"),
+        ("late winter", "--02-01/--02-29"),
+        ("early 2019", "2019-01-01/2019-04-30"),
+        ("older than 2019", "../2018-12-31"),
+        ("2019 onwards", "2019-01-01/.."),
         ("3 . 4 . 2020", "2020-04-03/2020-04-03"),
     ],
 )

@@ -118,6 +118,13 @@ def test_without_takes_out_what_shows_the_unwanted(filled, monkeypatch):
     assert {hit.path for hit in hits if hit.good} == set(paths[5:])
 
 
+def test_a_name_as_typed_is_found_though_it_shows_the_unwanted(filled, photos, monkeypatch):
+    sign = save_photo(photos / "No heron here.jpg", seed=77)
+    filled.index()
+    monkeypatch.setattr(grading, "unwanted_from", lambda _: -np.inf)
+    assert [hit.path for hit in filled.search(text="no heron here") if hit.good] == [sign]
+
+
 def test_named_images_come_first_and_filters_apply(filled, photos):
     hits = filled.search(text="blue", top=8)
     assert [hit.path.parent.name == "blue" for hit in hits] == [True] * 6 + [False] * 2

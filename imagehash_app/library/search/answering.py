@@ -17,7 +17,7 @@ from imagehash_app.library.search.evaluation import mask_of
 from imagehash_app.library.search.listing import listing
 from imagehash_app.library.search.search import Results, Search
 from imagehash_app.library.search.sentences.meanings import Meaning, meanings, unwanted_phrases
-from imagehash_app.library.search.sentences.parser import Sentence, Term
+from imagehash_app.library.search.sentences.terms import Sentence, Term
 from imagehash_app.library.search.snapshot import Snapshots
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import SUBJECT, Coverage, Ranking
@@ -43,10 +43,9 @@ class Answering:
         search = self._search
         ways = meanings(sentence, self._may_look)
         unwanted = unwanted_phrases(sentence, self._may_look) if self._has_model else []
-        if any(term.readings or term.negated for term in sentence.terms) or (
-            sentence.terms and ways[0].phrase != sentence.text
-        ):  # A name or a caption may have all the words as they were typed.
-            ways.append(Meaning(Is("words", sentence.text)))
+        as_typed = Is("words", sentence.text)  # A name or a caption may have them all.
+        if sentence.terms and ways[0].telling != sentence.text:
+            ways.append(Meaning(as_typed))
         is_guided = search.query or (search.words and search.marks)
         if not (is_guided or unwanted or any(way.phrase for way in ways)):
             mask = self._mask(Or(tuple(way.condition for way in ways)))
@@ -58,6 +57,9 @@ class Answering:
         wanted = next((way.phrase for way in ways if way.phrase), "")
         for phrase in unwanted:
             candidates = self._words_search(phrase, besides=wanted).without(candidates)
+        if unwanted:  # "No entry sign.jpg" shows what its name seems to rule out.
+            named = self._by_conditions(self._mask(as_typed))
+            candidates = joined([candidates, named])
         ranking = candidates.results(self._db, self._top, search.condition.value("max_distance"))
         ranking = self._good_by_date(ranking) if search.words and search.by_date else ranking
         return Results(ranking.ids, ranking)
@@ -83,7 +85,7 @@ class Answering:
 
     def _by_phrase(self, way: Meaning) -> Candidates:
         search, mask = self._search, self._mask(way.condition)
-        named = self._catalogue.named(way.phrase, partial=not self._has_model)
+        named = self._catalogue.named(way.telling, partial=not self._has_model)
         named = named if mask is None else named & mask
         if not self._has_model:
             return self._by_conditions(named).amended(coverage=Coverage(0, images.count(self._db)))

@@ -58,6 +58,10 @@ class Period:
         )
         return fits[days - days.min(initial=0)]
 
+    @property
+    def is_open(self) -> bool:
+        return self.first == date.min or self.last == date.max
+
     def in_year(self, year: int) -> "Period":
         """One that wraps around ends in that year."""
         first = _day(year - (self.first > self.last), self.first.month, self.first.day)
@@ -66,7 +70,7 @@ class Period:
     @property
     def title(self) -> str:
         first, last, year = self.first, self.last, "" if self.yearly else " %Y"
-        if first == date.min or last == date.max:
+        if self.is_open:
             end = last if first == date.min else first
             return f"{'Until' if first == date.min else 'Since'} {end.day} {end:%b %Y}"
         are_months = first.day == 1 and last.day >= monthrange(last.year, last.month)[1]
@@ -104,8 +108,19 @@ def _day(year: int, month: int, day: int = 31) -> date:
 def _months(year: int | None, month: int, count: int = 1) -> Period:
     if year is None:
         last = _day(_ANY_YEAR, (month + count - 2) % 12 + 1)
-        return Period(_day(_ANY_YEAR, month, 1), last, yearly=True)
+        return Period(_day(_ANY_YEAR, (month - 1) % 12 + 1, 1), last, yearly=True)
     return Period(_day(year, month, 1), _day(year, month + count - 1))
+
+
+def _third(period: Period, which: str) -> Period:
+    """Its early, mid or late part, in whole months if they divide evenly."""
+    whole = period.in_year(_ANY_YEAR) if period.yearly else period
+    first, last, place = whole.first, whole.last, ("early", "mid", "late").index(which)
+    months, days = (last.year - first.year) * 12 + last.month - first.month + 1, last - first
+    if months % 3 == 0:
+        year = None if period.yearly else first.year
+        return _months(year, first.month + place * months // 3, months // 3)
+    return replace(period, first=first + days * place / 3, last=first + days * (place + 1) / 3)
 
 
 def _one_day(year: int | None, month: int, day: int) -> Period:
@@ -122,7 +137,15 @@ _UNIT = r"(?P<unit>day|week|month|year)s?"
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
 _WHICH = r"(?P<which>last|this|past)"
 _TO = re.compile(r"(?:to|until|till|through|thru|[-–—]|\. \.) ")
-_EDGE = re.compile(r"(before|after|since|until|till|up to|from|between) ")
+_EDGES = {
+    **{word: word for word in ("before", "after", "since", "until", "from", "between")},
+    **dict.fromkeys(("prior to", "older than", "earlier than"), "before"),
+    **dict.fromkeys(("newer than", "later than"), "after"),
+    **dict.fromkeys(("till", "up to", "up until"), "until"),
+}
+_EDGE = re.compile(f"({'|'.join(_EDGES)}) ")
+_OPEN_END = re.compile(r"(?:(?P<since>onwards?|on$|(?:or|and) later)|(?:or|and) earlier)(?: |$)")
+_PART = re.compile(r"(early|mid|late) (?:- )?")
 
 Found = tuple[Period, int]
 """A period, and where the text goes on after it."""
@@ -137,13 +160,14 @@ class Calendar:
     def read(self, text: str, at: int = 0) -> Found | None:
         """The longest period that starts there."""
         edge = _EDGE.match(text, at)
-        word, start = (edge[1], edge.end()) if edge else ("", at)
+        word, start = (_EDGES[edge[1]], edge.end()) if edge else ("", at)
         if found := self._range(text, start, word == "between"):
             return found
         if not (found := self._point(text, start)) or word == "between":
             return None
-        if word == "from" and (onward := re.match(r"on(wards?)?( |$)", text[found[1] :])):
-            word, found = "since", (found[0], found[1] + onward.end())
+        end = _OPEN_END.match(text, found[1]) if word in ("", "from") else None
+        if end and (word or end[0] != "on"):
+            word, found = "since" if end["since"] else "until", (found[0], end.end())
         if word in ("", "from"):
             return found
         period, day = self._latest(found[0]), timedelta(1)
@@ -178,12 +202,13 @@ class Calendar:
         return Period(start.first, end.last, start.yearly), second[1]
 
     def _point(self, text: str, at: int) -> Found | None:
+        part = _PART.match(text, at)
         for pattern, read in _POINTS:
-            if match := pattern.match(text, at):
+            if match := pattern.match(text, part.end() if part else at):
                 with suppress(ValueError, OverflowError):  # Such as 31 February.
                     period = read(self, **match.groupdict())
                     if period.yearly or period.first.year <= self._today.year + 1:
-                        return period, match.end()
+                        return _third(period, part[1]) if part else period, match.end()
         return None
 
     def _latest(self, period: Period, has_ended: bool = False) -> Period:
@@ -205,6 +230,22 @@ class Calendar:
             return _one_day(int(year) if year else None, number, int(day))
         return _months(int(year) if year else None, number or 1, 1 if number else 12)
 
+    def _days(self, month: str, day: str, last: str, year: str | None) -> Period:
+        first, end = (self._numeric(year, month, each) for each in sorted((day, last), key=int))
+        return replace(first, last=end.last)
+
+    def _years(self, year: str, last: str) -> Period:
+        if (end := int(year[: -len(last)] + last)) <= int(year):
+            raise ValueError(last)
+        return _months(int(year), 1, 12 * (end - int(year) + 1))
+
+    def _in_short_year(self, season: str | None, month: str | None, short: str) -> Period:
+        year = 2000 + int(short)
+        return self._yearly(season, month).in_year(year - 100 * (year > self._today.year))
+
+    def _yearly(self, season: str | None, month: str | None) -> Period:
+        return self._season(season) if season else self._numeric(None, month)
+
     def _year_last(self, first: str, mark: str, second: str, year: str) -> Period:
         """The day comes first, unless that cannot be."""
         day, month = (second, first) if int(second) > 12 else (first, second)
@@ -216,10 +257,12 @@ class Calendar:
 
     def _season(self, season: str, year: str | None = None, next_year: str | None = None) -> Period:
         every = _months(None, (_SEASONS[season] + 6 * self._is_southern - 1) % 12 + 1, 3)
+        if next_year and not (year and every.first > every.last and _follows(year, next_year)):
+            raise ValueError(next_year)
         return every.in_year(int(year) + bool(next_year)) if year else every
 
     def _relative(self, which: str, season: str | None, month: str | None) -> Period:
-        every = self._season(season) if season else self._numeric(None, month)
+        every = self._yearly(season, month)
         if which == "this" and (current := self._latest(every)).last < self._today:
             return (
                 every.in_year(self._today.year)
@@ -229,8 +272,7 @@ class Calendar:
         return self._latest(every, has_ended=which != "this")
 
     def _in_relative_year(self, season: str | None, month: str | None, which: str) -> Period:
-        every = self._season(season) if season else self._numeric(None, month)
-        return every.in_year(self._today.year - (which != "this"))
+        return self._yearly(season, month).in_year(self._today.year - (which != "this"))
 
     def _whole_unit(self, unit: str, which: str = "", count: str | None = None) -> Period:
         """The calendar's day, week, month or year that lies so many back."""
@@ -259,6 +301,10 @@ class Calendar:
         return self._whole_unit("day", count=str(back))
 
 
+def _follows(year: str, next_year: str) -> bool:
+    return str(int(year) + 1).endswith(next_year)
+
+
 def _number(text: str) -> int:
     return NUMBERS.get(text) or int(text)
 
@@ -273,13 +319,21 @@ _FORMS: list[tuple[str, Callable[..., Period]]] = [
     (rf"(?P<month>\d\d?) [/.] {_YEAR}", Calendar._numeric),
     (rf"(?:{_SEASON}|{_FULL_MONTH}) (?:of )?(?P<which>last|this) year", Calendar._in_relative_year),
     (rf"{_DAY} (?:of |de )?{_MONTH}{_IN_YEAR}", Calendar._numeric),
+    (
+        rf"{_MONTH} {_DAY} {_TO.pattern}(?P<last>[0-3]?\d)(?:st|nd|rd|th)?"
+        rf"(?! (?:{'|'.join(_MONTHS)})\b){_IN_YEAR}",
+        Calendar._days,
+    ),
+    (rf"(?:{_SEASON}|{_MONTH}) (?:of )?' (?P<short>\d\d)", Calendar._in_short_year),
     (rf"{_MONTH} {_DAY}{_IN_YEAR}", Calendar._numeric),
     (rf"{_MONTH} (?:, |of |de )?{_YEAR}", Calendar._numeric),
     (rf"{_YEAR} {_FULL_MONTH}", Calendar._numeric),
     (rf"{_WHICH} (?:{_SEASON}|{_FULL_MONTH})", Calendar._relative),
     (rf"{_FULL_MONTH}(?P<year>(?!))?", Calendar._numeric),
-    (rf"(?:the )?{_SEASON}{_IN_YEAR}(?P<next_year> / (?:\d\d)?\d\d)?", Calendar._season),
-    (rf"{_YEAR}(?: [年년])?", Calendar._numeric),
+    (rf"(?:the )?{_SEASON}{_IN_YEAR} [-–/] (?P<next_year>(?:\d\d)?\d\d)", Calendar._season),
+    (rf"(?:the )?{_SEASON}{_IN_YEAR}", Calendar._season),
+    (rf"{_YEAR} (?:[-–](?= \d\d\b)|/) (?P<last>(?:\d\d)?\d\d)", Calendar._years),
+    (rf"(?:(?:the )?year )?{_YEAR}(?: [年년])?", Calendar._numeric),
     (r"(?:the )?(?:' )?(?P<century>19|20)?(?P<tens>\d)0(?: ' )?s", Calendar._decade),
     (rf"(?:the )?(?:last|past) {_COUNT} {_UNIT}", Calendar._recent),
     (rf"(?:the )?past (?P<count>(?!))?{_UNIT}", Calendar._recent),

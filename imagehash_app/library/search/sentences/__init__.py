@@ -1,4 +1,5 @@
 """Turns a sentence into conditions, and the words that are left for the model.
 
-``tokens`` cuts it up, ``vocabulary`` knows the library's names, and ``parser`` makes the terms.
+``tokens`` cuts it up, ``vocabulary`` knows the library's names, ``parser`` makes the terms,
+``joining`` groups them, and ``meanings`` spells them out as conditions.
 """

@@ -1,11 +1,11 @@
 """Spells out the ways to meet a sentence, and says what was understood of it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, product
 
 from imagehash_app.library.search.conditions import Condition, Is, Not, Or, all_of
-from imagehash_app.library.search.sentences.parser import Sentence, Term
+from imagehash_app.library.search.sentences.terms import Sentence, Term
 from imagehash_app.records import Understood
 
 MOST_MEANINGS = 6
@@ -13,30 +13,46 @@ MOST_MEANINGS = 6
 
 @dataclass(frozen=True)
 class Meaning:
-    """A condition, and words that the picture must show or its name must have. ``guessed`` counts
-    the terms that it takes for words, though the library has filed something under them."""
+    """A condition, and a ``phrase`` that the picture must show, unless its name has the ``telling``
+    words. ``guessed`` counts the terms that it takes for words, though they have other readings."""
 
     condition: Condition
     phrase: str = ""
+    telling: str = ""
     guessed: int = 0
 
 
 def meanings(sentence: Sentence, may_look: Callable[[Term], bool]) -> list[Meaning]:
     """What was filed comes first. ``may_look`` says whether a name may also describe a picture."""
-    groups: list[list[Term]] = []
-    for term in (term for term in sentence.terms if not term.negated):
-        groups += [] if term.is_alternative and groups else [[]]
-        groups[-1].append(term)
-    unwanted = tuple(each for term in sentence.terms if term.negated for each in _readings(term))
-    found = []
+    clauses = _runs(sentence.terms, lambda term: not term.opens_clause) or [[]]
+    found = [each for terms in clauses for each in _of_clause(sentence, terms, may_look)]
+    worded = sorted((each for each in found if each.phrase), key=lambda each: each.guessed)
+    del worded[MOST_MEANINGS - 1 : -1]  # Each costs a search.
+    return [*(each for each in found if not each.phrase), *worded]
+
+
+def _runs(terms: Iterable[Term], goes_on: Callable[[Term], bool]) -> list[list[Term]]:
+    runs: list[list[Term]] = []
+    for term in terms:
+        runs += [] if runs and goes_on(term) else [[]]
+        runs[-1].append(term)
+    return runs
+
+
+def _of_clause(
+    sentence: Sentence, terms: list[Term], may_look: Callable[[Term], bool]
+) -> Iterator[Meaning]:
+    groups = _runs((term for term in terms if not term.negated), lambda term: term.is_alternative)
+    unwanted = tuple(each for term in terms if term.negated for each in _readings(term))
     for ways in islice(product(*(_ways(group, may_look) for group in groups)), 64):
         conditions = [way for way in ways if isinstance(way, Condition)]
         worded = [way for way in ways if isinstance(way, Term)]
-        condition = all_of(*conditions, *([Not(unwanted)] if unwanted else []))
-        guessed = sum(bool(term.readings) for term in worded)
-        found.append(Meaning(condition, _phrase(sentence, worded), guessed))
-    found.sort(key=lambda each: each.guessed)
-    return found if len(found) <= MOST_MEANINGS else [*found[: MOST_MEANINGS - 1], found[-1]]
+        yield Meaning(
+            all_of(*conditions, *([Not(unwanted)] if unwanted else [])),
+            _phrase(sentence, worded),
+            " ".join(term.telling for term in worded),
+            guessed=sum(bool(term.readings) for term in worded),
+        )
 
 
 def _ways(group: list[Term], may_look: Callable[[Term], bool]) -> Iterator[Condition | Term]:
@@ -47,7 +63,7 @@ def _ways(group: list[Term], may_look: Callable[[Term], bool]) -> Iterator[Condi
 
 def _readings(term: Term) -> tuple[Is, ...]:
     """Whatever may describe a picture may also stand in its name."""
-    return (*term.readings, Is("words", term.words)) if term.may_look else term.readings
+    return (*term.readings, Is("words", term.telling)) if term.may_look else term.readings
 
 
 def _phrase(sentence: Sentence, terms: list[Term]) -> str:

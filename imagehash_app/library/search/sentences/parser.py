@@ -1,117 +1,80 @@
 """Reads a sentence as terms: conditions, and phrases for the model, each perhaps negated."""
 
 import re
+import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate
+from typing import NamedTuple
 
 from imagehash_app.library.search.conditions import Is
 from imagehash_app.library.search.fields import FIELDS
 from imagehash_app.library.search.periods import NUMBERS, Calendar
 from imagehash_app.library.search.selectors import KINDS
 from imagehash_app.library.search.sentences import tokens
-from imagehash_app.library.search.sentences.vocabulary import (
-    FILLERS,
-    JOINTS,
-    LONGEST_NAME,
-    NEGATIONS,
-    Vocabulary,
-)
+from imagehash_app.library.search.sentences.joining import join
+from imagehash_app.library.search.sentences.terms import Sentence, Term
+from imagehash_app.library.search.sentences.vocabulary import LONGEST_NAME, SMALL_WORDS, Vocabulary
+
+__all__ = ["Sentence", "Term", "parse"]
 
 _STARS = re.compile(
-    r"(?:rated )?(?:at least )?(?P<count>[1-5]|one|two|three|four|five)(?: \+| or more)?"
-    r"(?: -)? stars?(?: (?:or|and) (?:more|better|higher|up|above))?(?= |$)"
+    r"(?:rated )?(?:at least |(?P<over>more than |over )|(?P<under>(?:less|fewer) than |under ))?"
+    r"(?P<count>[1-5]|one|two|three|four|five)(?: \+| or more)?(?: -)? stars?"
+    r"(?: (?:or|and) (?:more|better|higher|up|above|(?P<at_most>less|fewer|lower|below)))?(?= |$)"
 )
 _FIXED = {
-    **{
-        key: Is("kind", kind)
-        for kind, words in KINDS.items()
-        for word in words
-        for key in (word, f"{word}s")
-    },
-    **dict.fromkeys(("starred", "rated"), Is("min_rating", 1)),
+    **{word + s: Is("kind", kind) for kind in KINDS for word in KINDS[kind] for s in ("", "s")},
+    **dict.fromkeys(("starred", "rated", "unrated", "unstarred"), Is("min_rating", 1)),
     **{" ".join("★" * count): Is("min_rating", count) for count in range(1, 6)},
     **dict.fromkeys(("favourite", "favourites", "favorite", "favorites"), Is("favourite", True)),
 }
-_ALSO_THINGS = {
-    "film",
-    "clip",
-    "clips",
-    "raw",
-    "still",
-    "stills",
-    "movie",
-    "summer",
-    "winter",
-    "spring",
-    "fall",
-    "autumn",
-    "march",
-    "mars",
-    "may",
-}
+_ALSO_THINGS = re.compile(
+    r"(the )?(film|clips?|raw|stills?|movie|summer|winter|spring|fall|autumn|march|mars|mayo?)"
+)
 """These are read as a kind or a date, and may describe a picture as well."""
+_PHOTOS = r"(?:photo|picture|pic|image)s?"
+_SMALL_PHRASES = re.compile(
+    r"(?:(?P<not>(?:anything|everything|all) but|other than|(?:apart|aside) from|w / o"
+    r"|(?:is|are|was|were|do|does|did)n ' t)"
+    rf"|{_PHOTOS} (?:and|or|&) videos?|videos? (?:and|or|&) {_PHOTOS}"
+    r"|nothing but|can be seen|(?:look|looking|searching) for|(?:i ' d|would) like"
+    r"|(?:i|we|that|where|there|who) ' (?:m|s|re|ve))(?= |$)"
+)
 _CUES = {
-    "in": {"date", "place", "album", "collection"},
-    "from": {"date", "place", "album", "collection"},
-    "during": {"date"},
-    "near": {"place"},
-    "labelled": {"label"},
-    "labeled": {"label"},
-    "tagged": {"label"},
-    "folder": {"album"},
-    "collection": {"collection"},
+    **dict.fromkeys(("in", "from"), ("date", "place", "album", "collection")),
+    "during": ("date",),
+    "near": ("place",),
+    **dict.fromkeys(("labelled", "labeled", "tagged"), ("label",)),
 }
 """A word before a name that says which fields are meant."""
-_ONE_AT_A_TIME = {"date", "place", "kind", "camera", "album"}
-"""No image has two of these, so "and" between two means "or"."""
+_NOUN_CUES = {
+    **dict.fromkeys(("label", "keyword", "tag"), ("label",)),
+    "folder": ("album",),
+    "album": ("album", "collection"),
+    "collection": ("collection",),
+    "camera": ("camera",),
+    "outside": ("place",),
+}
+"""These say so beside a name of such a field, and are plain words anywhere else."""
+_GOING_ON = (["or"], ["nor"], ["and"], [","], [",", "or"], [",", "and"])
 
 
-@dataclass(frozen=True)
-class Term:
-    """A run of words. Any of its ``readings`` will do, or a picture that ``may_look`` so."""
-
-    start: int
-    end: int
-    words: str
-    readings: tuple[Is, ...] = ()
-    may_look: bool = True
+class _Option(NamedTuple):
+    length: int
+    """In tokens."""
+    reading: Is
+    is_name: bool = False
     negated: bool = False
-    is_alternative: bool = False
-    """It is joined to the term before by "or"."""
-    lead: int = 0
-    """Where the words begin that lead up to it, such as "without" or "in"."""
-
-
-@dataclass(frozen=True)
-class Sentence:
-    text: str = ""
-    terms: tuple[Term, ...] = ()
-
-    def without(self, term: Term) -> str:
-        """The text as it would be with that term taken out."""
-        rest = self.text[term.end :]
-        if term == self.terms[0] and len(self.terms) > 1:
-            following = self.terms[1]
-            rest = self.text[following.lead if following.negated else following.start :]
-        text = self.text[: term.lead] + " " + rest
-        return "" if len(self.terms) == 1 else " ".join(text.split()).strip(" ,").replace(" ,", ",")
-
-    def reading_as(self, term: Term, field: str | None) -> str:
-        """The text, with that term read in one way alone: as a field, or else literally."""
-        words = term.words.replace('"', " ")
-        spelled = f'"{words}"' if not field or " " in words else words
-        spelled = f"{field}:{spelled}" if field else spelled
-        return self.text[: term.start] + spelled + self.text[term.end :]
 
 
 def parse(sentence: str, vocabulary: Vocabulary, calendar: Calendar) -> Sentence:
     text = tokens.normalised(sentence)
-    terms = (
-        _Parser(text, vocabulary, calendar).terms() if len(text) <= tokens.LONGEST_SENTENCE else []
-    )
-    if text and not terms and not re.search(r"(?i)\b(photo|pic|image)\w*$", text):
-        terms = [Term(0, len(text), text)]
+    is_short = len(text) <= tokens.LONGEST_SENTENCE
+    terms = _Parser(text, vocabulary, calendar).terms() if is_short else []
+    asks_for_all = is_short and re.search(rf"(?i)\b({_PHOTOS}|photographs|everything)\b", text)
+    if text and not terms and not asks_for_all:
+        terms = [Term(0, len(text), text, text)]
     return Sentence(text, tuple(terms))
 
 
@@ -122,133 +85,140 @@ class _Parser:
         self._keys = [token.key for token in self._tokens]
         self._spaced = " ".join(self._keys)
         self._offsets = list(accumulate((len(key) + 1 for key in self._keys), initial=0))
+        self._found: list[Term] = []
+        self._between: list[tokens.Token] = []
+        """The small words since the last term."""
+        self._cue = ""
 
     def terms(self) -> list[Term]:
-        found: list[Term] = []
-        at, between = 0, list[tokens.Token]()
+        at = 0
         while at < len(self._tokens):
-            term, length = self._condition_at(at)
-            if term is None and self._is_small_word(at):
-                between.append(self._tokens[at])
+            token, options = self._tokens[at], self._options_at(at)
+            key, length = self._small_words_at(at)
+            if length > (options[0].length if options else 0):
+                self._between.append(token._replace(key=key))
+            elif options:
+                length = self._add_condition(at, options)
             else:
-                token = self._tokens[at]
-                term = term or Term(token.start, token.end, self._text[token.start : token.end])
-                _join(found, term, between, self._text)
-                between = []
+                length = 1
+                self._add_words(token)
             at += length
-        return found
+        return self._found
 
-    def _is_small_word(self, at: int) -> bool:
-        if (key := self._keys[at]) in ("folder", "collection"):  # Each is also a thing.
-            return at + 1 < len(self._keys) and any(
-                each.field in _CUES[key] for _, each in self._names_at(at + 1)
-            )
-        return key in FILLERS or key in NEGATIONS or key in JOINTS or key in _CUES
+    def _add(self, term: Term) -> None:
+        lead = self._between[0].start if self._between else term.start
+        keys = {token.key for token in self._between}
+        keys |= {"not"} if "outside" in keys else set()
+        join(self._found, replace(term, lead=lead), keys, self._text)
+        self._between = []
 
-    def _condition_at(self, at: int) -> tuple[Term | None, int]:
-        token = self._tokens[at]
-        if token.literal is not None:
-            return self._literal(token), 1
-        if tokens.is_inside_a_word(self._text, token.start):
-            return None, 1
-        options = [*self._patterns_at(at), *self._names_at(at)]
-        options = [
-            (n, each)
-            for n, each in options
-            if not tokens.is_inside_a_word(self._text, self._tokens[at + n - 1].end)
-        ]
-        if not options:
-            return None, 1
-        length = max(n for n, _ in options)
-        readings = [each for n, each in options if n == length]
-        before = [key for key in self._keys[max(0, at - 2) : at] if key not in ("the", "my")][-1:]
-        cued = [each for each in readings if before and each.field in _CUES.get(before[0], ())]
-        is_fixed = readings[0].field in ("date", "kind", "min_rating", "favourite")
-        if is_fixed and any(
-            map(str.isdigit, self._spaced[self._offsets[at] : self._offsets[at + length]])
-        ):
-            readings = readings[:1]  # A folder named 2019 may hold photos of other years.
-        may_look = not cued and (not is_fixed or (length == 1 and token.key in _ALSO_THINGS))
-        end = self._tokens[at + length - 1].end
-        length += 2 * (self._keys[at + length : at + length + 2] == ["'", "s"])
-        return Term(
-            token.start, end, self._text[token.start : end], tuple(cued or readings), may_look
-        ), length
+    def _small_words_at(self, at: int) -> tuple[str, int]:
+        """What they amount to, and their length in tokens, which is 0 if there are none."""
+        token, key = self._tokens[at], self._keys[at]
+        if phrase := _SMALL_PHRASES.match(self._spaced, self._offsets[at]):
+            return "not" if phrase["not"] else "the", len(phrase[0].split())
+        if token.literal is not None or self._is_in_a_word(at, 1):
+            return key, int(token.literal == "")
+        last = self._found[-1] if self._found and not self._between else None
+        if key == "-" and re.match(r" -[^\W\d]", self._text[token.start - 1 :]):
+            return "not", 1
+        if key in _NOUN_CUES:
+            following = self._options_at(at + 1) if at + 1 < len(self._keys) else []
+            return key, any(each.reading.field in _NOUN_CUES[key] for each in following)
+        if key in ("can", "show") and last and last.may_look:  # "tin can", "dog show"
+            return key, 0
+        if key in _CUES or key in "()[]" or key in SMALL_WORDS:
+            return key, 1
+        is_sign = key == "+" or unicodedata.category(key[0])[0] == "P"
+        return key, is_sign and not self._touches_plain_word(at)
 
-    def _literal(self, token: tokens.Token) -> Term | None:
+    def _touches_plain_word(self, at: int) -> bool:
+        """Such a sign is text, as in "100%" or "#1"."""
+        token, last = self._tokens[at], self._found[-1] if self._found else None
+        if last and last.end == token.start:
+            return not last.readings
+        return self._text[token.end : token.end + 1].isalnum() and not self._options_at(at + 1)
+
+    def _is_in_a_word(self, at: int, length: int) -> bool:
+        start, end = self._tokens[at].start, self._tokens[at + length - 1].end
+        return any(tokens.is_inside_a_word(self._text, each) for each in (start, end))
+
+    def _add_words(self, token: tokens.Token) -> None:
         words = token.literal or ""
-        if field := FIELDS.get(token.field or ""):
-            with suppress(ValueError):
-                value = field.kind.check(field.kind.parse(words))
-                if field.select and (
-                    field.name != "collection"
-                    or Is("collection", value) in self._vocabulary.readings(tokens.key_of(words))
-                ):
-                    return Term(token.start, token.end, words, (Is(field.name, value),), False)
-        typed = self._text[token.start : token.end] if token.field else words
-        return Term(token.start, token.end, typed) if typed.strip() else None
+        if token.field and (reading := self._reading_as(token.field, words)):
+            self._add(Term(token.start, token.end, words, words, (reading,), may_look=False))
+        else:
+            words = words if words and not token.field else self._text[token.start : token.end]
+            self._add(Term(token.start, token.end, words, words))
 
-    def _patterns_at(self, at: int) -> list[tuple[int, Is]]:
-        """Each with its length in tokens."""
+    def _reading_as(self, name: str, words: str) -> Is | None:
+        """As a sentence would read the words, as in "label:dogs", or else as the filter does."""
+        inner, field = _Parser(words, self._vocabulary, self._calendar), FIELDS[name]
+        for each in inner._options_at(0) if inner._tokens else ():
+            is_meant = each.reading.field == ("album" if name == "folder" else name)
+            if is_meant and each.length == len(inner._tokens) and not each.negated:
+                return each.reading
+        if field.select and name != "collection":  # One that does not exist is an error.
+            with suppress(ValueError):
+                return Is(name, field.kind.check(field.kind.parse(words)))
+        return None
+
+    def _add_condition(self, at: int, options: list[_Option]) -> int:
+        """Gives the number of tokens that it took."""
+        length, is_name = options[0].length, options[0].is_name
+        run = " ".join(self._keys[at : at + length])
+        if not is_name and any(map(str.isdigit, run)):
+            options = options[:1]  # A folder named 2019 may hold photos of other years.
+        start, end = self._tokens[at].start, self._tokens[at + length - 1].end
+        words, readings = self._text[start:end], [each.reading for each in options]
+        following = self._keys[at + length : at + length + 2]
+        noun = following[0] if following and following[0] != "outside" else ""
+        if cued := [each for each in readings if each.field in _NOUN_CUES.get(noun, ())]:
+            length += 1
+        else:
+            cued, length = self._cued(readings), length + 2 * (following == ["'", "s"])
+        may_look = not cued and bool(is_name or _ALSO_THINGS.fullmatch(run))
+        end, negated = self._tokens[at + length - 1].end, options[0].negated
+        self._add(Term(start, end, words, words, tuple(cued or readings), may_look, negated))
+        return length
+
+    def _cued(self, readings: list[Is]) -> list[Is]:
+        """Those that the small words before them ask for. A cue holds for a whole list."""
+        keys, cues = [token.key for token in self._between], _CUES | _NOUN_CUES
+        goes_on = self._found and self._found[-1].readings and keys in _GOING_ON
+        self._cue = next((key for key in keys[::-1] if key in cues), self._cue if goes_on else "")
+        if self._cue == "in" and not any(each.field in ("date", "place") for each in readings):
+            return []  # "dog in snow" is not only about a folder of that name.
+        return [each for each in readings if each.field in cues.get(self._cue, ())]
+
+    def _options_at(self, at: int) -> list[_Option]:
+        """The readings of the longest run of words that has any."""
+        options = [*self._patterns_at(at), *self._names_at(at)]
+        options = [each for each in options if not self._is_in_a_word(at, each.length)]
+        length = max((each.length for each in options), default=0)
+        return [each for each in options if each.length == length]
+
+    def _patterns_at(self, at: int) -> list[_Option]:
         found, offset = [], self._offsets[at]
         if period := self._calendar.read(self._spaced, offset):
-            found.append((len(self._spaced[offset : period[1]].split()), Is("date", period[0])))
+            length = len(self._spaced[offset : period[1]].split())
+            found.append(_Option(length, Is("date", period[0])))
         if stars := _STARS.match(self._spaced, offset):
-            count = NUMBERS.get(stars["count"]) or int(stars["count"])
-            found.append((len(stars[0].split()), Is("min_rating", count)))
-        runs = (
-            (n, " ".join(self._keys[at : at + n]))
-            for n in range(1, min(6, len(self._keys) - at + 1))
-        )
-        return found + [(n, _FIXED[run]) for n, run in runs if run in _FIXED]
+            least = NUMBERS.get(stars["count"]) or int(stars["count"])
+            least = min(least + bool(stars["over"] or stars["at_most"]), 5)
+            is_below = bool(stars["under"] or stars["at_most"])
+            found.append(_Option(len(stars[0].split()), Is("min_rating", least), negated=is_below))
+        for length in range(1, min(6, len(self._keys) - at + 1)):
+            if (run := " ".join(self._keys[at : at + length])) in _FIXED:
+                found.append(_Option(length, _FIXED[run], negated=run.startswith("un")))
+        return found
 
-    def _names_at(self, at: int) -> list[tuple[int, Is]]:
+    def _names_at(self, at: int) -> list[_Option]:
         found, start = [], self._tokens[at].start
         for length, last in enumerate(self._tokens[at : at + LONGEST_NAME], 1):
             if last.literal is not None or not tokens.key_of(self._keys[at]):
                 break
             if tokens.key_of(last.key):
-                key = tokens.key_of(self._text[start : last.end])
-                found += [(length, each) for each in self._vocabulary.readings(key)]
+                readings = self._vocabulary.readings(tokens.key_of(self._text[start : last.end]))
+                found += [_Option(length, each, is_name=True) for each in readings]
         return found
-
-
-def _join(found: list[Term], term: Term, between: list[tokens.Token], text: str) -> None:
-    """Add a term, as the small words before it say. Plain words run together into a phrase."""
-    keys, last = {token.key for token in between}, found[-1] if found else None
-    term = replace(term, lead=between[0].start if between else term.start)
-    if last is None or keys & NEGATIONS:
-        found.append(replace(term, negated=bool(keys & NEGATIONS)))
-        return
-    fields, last_fields = ({each.field for each in t.readings} for t in (term, last))
-    is_listed = bool(keys & {"and", "&", ","}) and not keys - {"and", "&", ",", "the", "a", "in"}
-    if keys & {"or", "nor"} or (
-        last.negated
-        and is_listed
-        and (fields == last_fields or ("," not in keys and bool(fields & last_fields)))
-    ):
-        found.append(replace(term, negated=last.negated, is_alternative=not last.negated))
-        _join_list(found, text)
-    elif (
-        is_listed
-        and fields & last_fields & _ONE_AT_A_TIME
-        and ("," not in keys or "place" not in fields)
-    ):
-        found.append(replace(term, is_alternative=True))
-        _join_list(found, text)
-    elif not (term.readings or last.readings) and not (last.negated and keys):
-        words = last.words + text[last.end : term.start] + term.words
-        found[-1] = replace(last, end=term.end, words=words)
-    else:
-        found.append(term)
-
-
-def _join_list(found: list[Term], text: str) -> None:
-    """In "Paris, Lyon or Kyoto", the commas mean "or" too."""
-    fields = {each.field for each in found[-1].readings}
-    for at in range(len(found) - 2, 0, -1):
-        before, term = found[at - 1], found[at]
-        shares = all(fields & {each.field for each in t.readings} for t in (before, term))
-        if not shares or text[before.end : term.start].strip() != "," or term.negated:
-            break
-        found[at] = replace(term, is_alternative=True)

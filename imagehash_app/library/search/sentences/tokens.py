@@ -4,13 +4,15 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from imagehash_app.library.search.fields import FIELDS
 from imagehash_app.text import folded
 
 LONGEST_SENTENCE = 1000
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_FIELD = f"(?ai:{'|'.join(FIELDS)})"
 _TOKEN = re.compile(
-    rf"""(?:(?P<field>[a-z_]+):)?["“„«](?P<quoted>[^"“”«»]*)(?:["”“»]|$)
-    | (?P<named>[a-z_]+):(?P<value>[^\s,"]+)
+    rf"""(?:(?P<field>{_FIELD}):\ ?)?["“„«](?P<quoted>[^"“”«»]*)(?:["”“»]|$)
+    | (?P<named>{_FIELD}):\ ?(?P<value>[^\s,"]+)
     | [{_UNSPACED}] | [^\W{_UNSPACED}]+ | \S""",
     re.VERBOSE,
 )
@@ -22,7 +24,7 @@ class Token(NamedTuple):
     start: int
     end: int
     literal: str | None = None
-    field: str | None = None
+    field: str = ""
 
 
 def normalised(sentence: str) -> str:
@@ -34,7 +36,8 @@ def tokens_of(text: str) -> list[Token]:
     for match in _TOKEN.finditer(text[:LONGEST_SENTENCE]):
         literal = match["value"] or match["quoted"]
         key = '"' if literal is not None else folded(match[0]).replace(" ", "") or "?"
-        found.append(Token(key, *match.span(), literal, match["named"] or match["field"]))
+        field = (match["named"] or match["field"] or "").lower()
+        found.append(Token(key, *match.span(), literal and literal.strip(), field))
     return found
 
 
@@ -44,7 +47,7 @@ def key_of(name: str) -> str:
 
 
 def is_inside_a_word(text: str, at: int) -> bool:
-    """Whether that place lies within something like "AB-2019-77" or "2019.jpg"."""
+    """Whether that place lies within something like "AB-2019-77", "2019.jpg" or "no-entry"."""
     return bool(
         _JOINED.fullmatch(text[max(at - 2, 0) : at + 1])
         or _JOINED.fullmatch(text[max(at - 1, 0) : at + 2])

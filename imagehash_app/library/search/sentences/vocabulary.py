@@ -1,5 +1,6 @@
 """The words that name a condition in one library: its places, people, labels and the like."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,16 +17,16 @@ LONGEST_NAME = 12
 
 FILLERS = frozenset(
     """
-    a about all an any are at by can did do find for from get give i image images in is me my of
-    on our photo photograph photographs photos pic pics picture pictures please search see shot
-    shots show showing some taken that the to took us using was we were where which with you , .
-    ! ? ;
+    a about all also an any anything are as at both by can contain containing could did do either
+    every everything featuring find for from get give had has have having i image images in
+    including is just list me my need of on only our photo photograph photographs photos pic pics
+    picture pictures please search see shot shots show showing some taken that the there to together
+    took us using want was we were when where which who with you , . ! ? ;
     """.split()
 )
 """They say nothing at the ends of a phrase."""
-NEGATIONS = frozenset({"without", "not", "no", "except", "excluding", "minus"})
-JOINTS = frozenset({"and", "or", "nor", "but", "&", "+"})
-_NO_NAME = FILLERS | NEGATIONS | JOINTS
+NEGATIONS = frozenset({"without", "not", "no", "neither", "except", "excluding", "minus"})
+SMALL_WORDS = FILLERS | NEGATIONS | {"and", "or", "nor", "but", "&"}
 
 
 class Entry(NamedTuple):
@@ -41,7 +42,7 @@ class Vocabulary:
         for field in FIELDS.values():
             for words, value, images, is_usual in field.names(catalogue) if field.names else ():
                 key = key_of(words)
-                if images and len(key) > 1 and not _NO_NAME.issuperset(key.split()):
+                if images and len(key) > 1 and not SMALL_WORDS.issuperset(key.split()):
                     self._entries[key].append(Entry(Is(field.name, value), words, images, is_usual))
         self._keys = sorted(self._entries)
 
@@ -51,7 +52,8 @@ class Vocabulary:
 
     def readings(self, key: str) -> list[Is]:
         """A label answers to its plural and to its singular too."""
-        others = (f"{key}s", f"{key}es", key.removesuffix("s"), key.removesuffix("es"))
+        others = [f"{key}s", f"{key}es", key.removesuffix("s"), key.removesuffix("es")]
+        others += [re.sub("y$", "ies", key), re.sub("ies$", "y", key)]
         alike = (e for other in others for e in self._entries.get(other, ()) if len(other) > 2)
         entries = [*self._entries.get(key, ()), *(e for e in alike if e.condition.field == "label")]
         return list(dict.fromkeys(entry.condition for entry in entries))
