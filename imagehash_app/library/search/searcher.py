@@ -125,7 +125,7 @@ def _culprit(
     def finds(condition: Condition, terms: tuple[Term, ...]) -> bool:
         ways = meanings(replace(sentence, terms=terms), lambda _: False)
         with_names = (
-            all_of(w.condition, where(words=w.phrase or None)) if not has_model else w.condition
+            all_of(w.condition, where(words=w.telling or None)) if not has_model else w.condition
             for w in ways
         )
         mask = mask_of(catalogue, all_of(condition, Or(tuple(with_names))))

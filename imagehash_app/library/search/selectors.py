@@ -184,7 +184,7 @@ def at_place(catalogue: Catalogue, text: str) -> np.ndarray:
     )
     ids = {id_ for id_, is_town in names.get(first, {}).items() if is_town or len(wider) < 2}
     ids = ids.intersection(*(names.get(part, {}) for part in wider if part))
-    return np.isin(catalogue.place_ids, list(ids), kind="table")
+    return np.isin(catalogue.place_ids, np.fromiter(ids, int), kind="table")
 
 
 def place_names(catalogue: Catalogue) -> Iterator[Name]:

@@ -16,8 +16,6 @@ from imagehash_app.library.search.sentences.joining import join
 from imagehash_app.library.search.sentences.terms import Sentence, Term
 from imagehash_app.library.search.sentences.vocabulary import LONGEST_NAME, SMALL_WORDS, Vocabulary
 
-__all__ = ["Sentence", "Term", "parse"]
-
 _STARS = re.compile(
     r"(?:rated )?(?:at least |(?P<over>more than |over )|(?P<under>(?:less|fewer) than |under ))?"
     r"(?P<count>[1-5]|one|two|three|four|five)(?: \+| or more)?(?: -)? stars?"
