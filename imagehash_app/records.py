@@ -223,7 +223,7 @@ class ImageInfo:
     damaged: bool = False
     """The file is cut short, and part of its picture is missing."""
     rating: int = 0
-    """Stars, or ``REJECTED``."""
+    """Stars, or ``REJECTED``. Here and in ``is_favourite``, the user's word beats the file's."""
     shot: Shot = NO_SHOT
     duration: float | None = None
     """Of a video, in seconds."""
@@ -237,6 +237,7 @@ class ImageInfo:
     place: Place = Place()
     people: tuple[str, ...] = ()
     is_favourite: bool = False
+    is_hidden: bool = False
 
     @property
     def picture_digest(self) -> bytes:

@@ -98,6 +98,15 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     settle(window)
     state.set_condition(where(collection="Moodboard"))
     yield "collection"
+    state.library.opinions.set("favourite", grid.ids(), True)
+    state.set_condition(where(favourite=True))
+    state.refresh()
+    grid.setFocus()
+    keys("Home")
+    window.menus.image.popup(grid.mapToGlobal(QPoint(120, 90)))
+    yield "favourites"
+    window.menus.image.close()
+    state.set_condition(where(collection="Moodboard"))
     menu = window.menus.file
     menu.popup(window.mapToGlobal(QPoint(8, 28)))
     for name, text in (("export", "Export"), ("backup", "Make a Backup")):

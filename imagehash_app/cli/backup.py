@@ -14,7 +14,7 @@ def run(
     library_file: LibraryFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write your labels, collections, saved searches and decisions to a small file."""
+    """Write your labels, stars, collections, saved searches and decisions to a small file."""
     with open_library(library_file) as library:
         counts = library.backup(path := absolute(file))
     if as_json:

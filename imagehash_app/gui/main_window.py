@@ -6,10 +6,11 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QWidget
 
+from imagehash_app.gui.acting.controller import ActingController
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.backup.controller import BackupController
 from imagehash_app.gui.collections.controller import CollectionController
-from imagehash_app.gui.collections.tray_controller import TrayController
+from imagehash_app.gui.collections.former_tray import adopt_former_tray
 from imagehash_app.gui.copies.controller import CopiesController
 from imagehash_app.gui.duplicates.controller import DuplicatesController
 from imagehash_app.gui.duplicates.trash_list import TrashList
@@ -113,8 +114,8 @@ class MainWindow(QMainWindow):
         self.filtering = FilterController(state, menus, grid, header)
         self.exporting = ExportController(state, menus, images, pages, self.deduplicating)
         self.curating = CollectionController(state, menus, tree, grid, images, undo, self.exporting)
-        edits, commands = self.curating.edits, self.curating.commands
-        self.collecting = TrayController(state, menus, grid, images, edits, commands, settings)
+        state.library_changed.connect(lambda: adopt_former_tray(state, settings))
+        self.acting = ActingController(state, menus, tree, images, undo, self.exporting)
         self.viewing = ViewerController(state, menus, images, pages)
         self.history = History(state, menus, grid, header)
         self.resuming = Resume(state, grid, self.saving)
@@ -135,7 +136,6 @@ class MainWindow(QMainWindow):
         self.typing.summoned.connect(self.viewing.leave)
         workspace.inspector.date_link.clicked.connect(self.browsing.show_day)
         self.browsing.summoned.connect(self.viewing.leave)
-        workspace.centre.addWidget(self.collecting.tray)
         sidebar.add_button.clicked.connect(self.libraries.choose_folder)
         sidebar.leave_sample_button.clicked.connect(self.libraries.open_own)
         sidebar.tree.review_requested.connect(self.suggesting.review_either)
@@ -144,9 +144,7 @@ class MainWindow(QMainWindow):
         self.status.others_button.clicked.connect(lambda: self.left_out.others.present())
         viewer.reveal_button.clicked.connect(self.tiles.reveal)
         viewer.frames.play_button.clicked.connect(self.tiles.open_with_system)
-        viewer.tray_button.clicked.connect(self.collecting.toggle_selection)
-        self.collecting.selection_checked.connect(viewer.show_collected)
-        self.active_list.switched.connect(workspace.setFocusProxy)
+        self.acting.take_delete_in(viewer)
         self.dropping.offered.connect(self.marking.add)
         self.curating.row_drops.missed.connect(self.dropping.take_drop)
         self.libraries.opened.connect(self._name_library)
@@ -175,7 +173,6 @@ class MainWindow(QMainWindow):
         self.following.stop()
         self.suggesting.stop()
         self.deduplicating.shutdown()
-        self.collecting.shutdown()
         self.exporting.jobs.shutdown()
         self._loader.shutdown()
         self._cover_loader.shutdown()

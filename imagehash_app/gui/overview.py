@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from imagehash_app.errors import AppError
 from imagehash_app.gui.background.jobs import ReadLane
 from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.opinions.opinions import Tally
 from imagehash_app.records import CollectionInfo, FolderInfo, ModelInfo, Status
 
 _POLL_MILLISECONDS = 1000
@@ -28,6 +29,7 @@ class Overview:
     collections: list[CollectionInfo]
     videos_waiting: int
     """Those that were met, and not indexed, while videos are off."""
+    tally: Tally
 
     def model(self, index: str) -> ModelInfo | None:
         info = self.status.indexes.get(index)
@@ -79,8 +81,9 @@ class Surveyor(QObject):
         self._revision = _revision_of(library)  # First, so that a later change is noticed.
         status, folders = library.status(), library.folders.tree()
         labels, collections = library.labels.counts(), library.collections.summaries()
-        waiting = library.images.videos_waiting()
-        return Overview(status, folders, labels, is_read_only(library), collections, waiting)
+        waiting, tally = library.images.videos_waiting(), library.opinions.tally()
+        shown = {name: count - tally.hidden_labels[name] for name, count in labels.items()}
+        return Overview(status, folders, shown, is_read_only(library), collections, waiting, tally)
 
     def _announce(self, overview: Overview) -> None:
         self._rested_at = time.monotonic() + overview.status.images / _IMAGES_PER_SECOND_OF_REST

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from imagehash_app.library.backup import backup_file, set_aside
+from imagehash_app.library.export.sharing import Sharing
 from imagehash_app.library.folders.roots import Protections
 from imagehash_app.library.folders.status import Folders
 from imagehash_app.library.labels.suggestions import Suggestions
 from imagehash_app.library.library import Library
 from imagehash_app.library.locations import PathLike
 from imagehash_app.library.models.report_card import ReportCard
+from imagehash_app.library.opinions.opinions import Opinions
 from imagehash_app.library.places.places import Places
 from imagehash_app.library.search.saved import Searches
 from imagehash_app.store import settings
@@ -22,10 +24,12 @@ class AppLibrary(Library):
         self.examples, self.images = self._examples, self._images
         self.searcher, self.trash = self._searcher, self._trash
         self.folders = Folders(self._workspace)
+        self.opinions = Opinions(self._workspace)
         self.places = Places(self._workspace)
         self.protections = Protections(self._workspace)
         self.report_card = ReportCard(self._workspace)
         self.searches = Searches(self._workspace)
+        self.sharing = Sharing(self._workspace)
         self.suggestions = Suggestions(self._workspace)
 
     def revision(self) -> int:

@@ -10,6 +10,7 @@ from imagehash_app.records import CollectionInfo
 from imagehash_app.store.connections import Connection, column, id_list, insert
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
+from imagehash_app.store.opinions import HIDDEN
 
 _ENTRIES = "collected LEFT JOIN contents USING (digest)"
 _HOLDERS = "FROM images WHERE content_id = contents.id"
@@ -37,11 +38,13 @@ class EntryFile(NamedTuple):
 
 
 def summaries(db: Connection) -> list[CollectionInfo]:
+    """Hidden images are not counted."""
     rows = db.execute(
         f"""SELECT id, name, coalesce(shown, 0), coalesce(missing, 0) FROM collections LEFT JOIN (
-            SELECT collection_id, count(DISTINCT image_id) AS shown,
+            SELECT collection_id, count(DISTINCT iif(is_hidden, NULL, image_id)) AS shown,
                 sum(image_id IS NULL) AS missing
-            FROM (SELECT collection_id, {_SHOWN} AS image_id FROM {_ENTRIES}) GROUP BY collection_id
+            FROM (SELECT collection_id, {_SHOWN} AS image_id, contents.id IN {HIDDEN} AS is_hidden
+                FROM {_ENTRIES}) GROUP BY collection_id
         ) ON collection_id = id ORDER BY folded_name"""
     )
     return [CollectionInfo(*row) for row in rows]

@@ -7,7 +7,7 @@ _IS_AWAY = """NOT EXISTS (SELECT 1 FROM files WHERE content_id = contents.id)
     AND NOT EXISTS (SELECT 1 FROM frames WHERE content_id = contents.id AND video_id != content_id)
     AND digest NOT IN (SELECT digest FROM trashed)
     AND id NOT IN (SELECT content_id FROM vacated WHERE folder_id IN (SELECT id FROM folders))"""
-_WORK_TABLES = ("own_labels", "removed_labels", "rejected_suggestions")
+_WORK_TABLES = ("own_labels", "removed_labels", "rejected_suggestions", "opinions")
 
 
 def erase_unused(db: Connection) -> None:

@@ -12,6 +12,10 @@ Stamp = tuple[int, int | None]
 
 WITH_PATHS = "JOIN folders ON folders.id = folder_id JOIN roots ON roots.id = root_id"
 PATH_PARTS = "roots.path, folders.path, name"
+_SAID = (
+    *("mtime_ns", "date", "date_source", "zone", "milliseconds", "utc_at"),
+    *("latitude", "longitude", "place_id", "rating", "is_favourite"),
+)
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,21 @@ def remove(db: Connection, folder_id: int, names: Iterable[bytes]) -> int:
 
 def remove_by_id(db: Connection, file_id: int) -> None:
     db.execute("DELETE FROM files WHERE id = ?", (file_id,))
+
+
+def said_of(db: Connection, file_id: int) -> dict[str, object]:
+    """When and where it was taken, and what it says of stars, for ``put_said``."""
+    sql = f"SELECT {', '.join(_SAID)} FROM files WHERE id = ?"
+    return dict(zip(_SAID, db.execute(sql, (file_id,)).fetchone(), strict=True))
+
+
+def put_said(db: Connection, file_id: int, said: Mapping[str, object]) -> None:
+    """For a file that has just been ``put`` back, so that it is in its place before any scan."""
+    values = {name: f":{name}" for name in _SAID}
+    values["place_id"] = "(SELECT id FROM places WHERE id = :place_id)"
+    changes = ", ".join(f"{name} = {value}" for name, value in values.items())
+    sql = f"UPDATE files SET {changes} WHERE id = :id AND mtime_ns IS NULL"
+    db.execute(sql, {**said, "id": file_id})
 
 
 def put(db: Connection, folder_id: int, name: bytes, size: int, content_id: int) -> int:

@@ -15,6 +15,7 @@ from imagehash_app.store import former_folders, frames, labels, settings, shots
 from imagehash_app.store.connections import Connection, id_list, parsed
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
 from imagehash_app.store.folders import full_path
+from imagehash_app.store.opinions import effective
 from imagehash_app.store.selection import DATE
 
 Searchable = Literal["images", "moments"]
@@ -144,7 +145,8 @@ def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:
     rows = db.execute(
         f"""SELECT images.id, digest, contents.size, width, height, format, {DATE}, date_source,
             mtime_ns, camera, folders.problem IS NULL, coalesce(caption, ''), damaged,
-            rating, duration, time, latitude, longitude, is_favourite, town, region, country,
+            {effective("rating")}, duration, time, latitude, longitude,
+            {effective("favourite")}, {effective("hidden")}, town, region, country,
             {PATH_PARTS}
         FROM json_each(?) AS wanted CROSS JOIN images ON images.id = wanted.value
         JOIN contents ON contents.id = images.content_id {WITH_PATHS}
@@ -181,7 +183,7 @@ def _at(db: Connection, image: ImageInfo, time: float | None) -> ImageInfo:
 def _info(row: tuple[Any, ...], **others: Any) -> ImageInfo:
     id_, digest, size, width, height, format_, date, date_source, mtime, *rest = row
     camera, online, caption, damaged, rating, duration, time, *rest = rest
-    latitude, longitude, is_favourite, town, region, country, *path = rest
+    latitude, longitude, is_favourite, is_hidden, town, region, country, *path = rest
     return ImageInfo(
         id=id_,
         path=Path(os.fsdecode(full_path(*path))),
@@ -202,5 +204,6 @@ def _info(row: tuple[Any, ...], **others: Any) -> ImageInfo:
         position=None if latitude is None else (latitude, longitude),
         place=Place(town or "", region or "", country or ""),
         is_favourite=bool(is_favourite),
+        is_hidden=bool(is_hidden),
         **others,
     )

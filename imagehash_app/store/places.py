@@ -4,6 +4,7 @@ import numpy as np
 
 from imagehash_app.records import Place
 from imagehash_app.store.connections import Connection, insert, parsed
+from imagehash_app.store.opinions import HIDDEN
 
 
 def id_of(db: Connection, place: Place) -> int:
@@ -26,6 +27,19 @@ def counts(db: Connection) -> dict[int, tuple[int, int]]:
         WHERE place_id NOT NULL AND problem IS NULL GROUP BY place_id"""
     )
     return {place_id: (count, last) for place_id, count, last in rows}
+
+
+def shown_counts(db: Connection) -> dict[int, tuple[int, int]]:
+    """As ``counts``, without the hidden images."""
+    found = counts(db)
+    hidden = f"SELECT place_id, count(*) FROM {HIDDEN} CROSS JOIN images USING (content_id)"
+    last = f"""SELECT id FROM files INDEXED BY files_by_place
+        WHERE place_id = ? AND problem IS NULL AND content_id NOT IN {HIDDEN} ORDER BY id DESC"""
+    for place_id, count in db.execute(f"{hidden} WHERE +place_id GROUP BY +place_id").fetchall():
+        total, _ = found.pop(place_id)
+        if cover := db.execute(f"{last} LIMIT 1", (place_id,)).fetchone():
+            found[place_id] = total - count, cover[0]
+    return found
 
 
 def forget_unused(db: Connection) -> None:

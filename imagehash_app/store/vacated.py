@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from imagehash_app.store import collections, contents, former_folders, labels, settings
+from imagehash_app.store import collections, contents, former_folders, labels, opinions, settings
 from imagehash_app.store.connections import Connection, column, id_list
 
 WAIT_SECONDS = 86_400
@@ -57,6 +57,7 @@ def hand_on(db: Connection, succession: Succession) -> None:
     # An image that moved here keeps its own labels. An older version gains the later ones.
     if heir_is_new or labels.own(db, heir_id) == labels.NOTHING_OWN:
         _copy_work(db, former_id, heir_id)
+    opinions.copy(db, former_id, heir_id, overrule=heir_is_new)
     collections.hand_to_edit(db, former_id, image_id)
     settings.note_change(db, to_index=False)
 
@@ -64,6 +65,7 @@ def hand_on(db: Connection, succession: Succession) -> None:
 def hand_on_to_new_name(db: Connection, former_id: int, heir_id: int) -> None:
     db.execute("DELETE FROM vacated WHERE content_id = ?", (former_id,))
     _copy_work(db, former_id, heir_id)
+    opinions.copy(db, former_id, heir_id, overrule=False)
     collections.hand_to_new_content(db, former_id, heir_id)
     settings.note_change(db, to_index=False)
 

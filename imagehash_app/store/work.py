@@ -49,6 +49,11 @@ KINDS = {
     "label": _of_contents("own_labels"),
     "removed_label": _of_contents("removed_labels"),
     "rejected_suggestion": _of_contents("rejected_suggestions"),
+    "opinion": WorkKind(
+        ("digest", "name", "value"),
+        "SELECT digest, name, value FROM opinions CROSS JOIN contents ON id = content_id",
+        f"INSERT OR IGNORE INTO opinions VALUES ({_CONTENT}, ?2, ?3)",
+    ),
     "renamed_label": _whole("label_renames", "name", "label"),
     "collection": WorkKind(("name",), "SELECT name FROM collections"),
     "collected": WorkKind(
@@ -110,7 +115,7 @@ def missed_in(db: Connection, folder_ids: Iterable[int]) -> set[bytes]:
 
 def forget(db: Connection, digests: Iterable[bytes]) -> None:
     listed = [(digest,) for digest in digests]
-    for table in ("own_labels", "removed_labels", "rejected_suggestions", "vacated"):
+    for table in ("own_labels", "removed_labels", "rejected_suggestions", "opinions", "vacated"):
         db.executemany(f"DELETE FROM {table} WHERE content_id = {_CONTENT}", listed)
     for table in ("collected", "former_folders"):
         db.executemany(f"DELETE FROM {table} WHERE digest = ?", listed)

@@ -52,7 +52,7 @@ def test_help_lists_the_menus_as_they_are(launch):
 def test_help_names_a_command_apart_from_its_state(qtbot, window):
     press(window, "Home", "T", "F1")
     settle_edits(qtbot, window)
-    assert window.undo_stack.undo_action.text() == "&Undo Add to Tray"
+    assert window.undo_stack.undo_action.text() == "&Undo Add to Favourites"
     texts = [label.text() for label in window.findChild(ShortcutsDialog).findChildren(QLabel)]
     assert texts[texts.index("Ctrl+Z") - 1] == "Undo"
     assert texts[texts.index("Ctrl+E") - 1] == "Export Results"

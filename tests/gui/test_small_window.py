@@ -96,7 +96,7 @@ def browsing(tour):
     window = tour.window
     tour.look("browsing")
     tour.press("Home", "T", "Right", "T", "Ctrl+L")
-    tour.look("browsing, with the filters and the tray")
+    tour.look("browsing, with the filters and favourites")
     window.filtering.bar.more_button.click()
     tour.look("all the filters")
     window.state.set_condition(where(folder=tour.root / EVENT, name="no such name"))
@@ -185,7 +185,7 @@ def videos(tour):
     tour.settle()
     grid.setFocus()
     tour.press("Home", "T")
-    tour.look("a video, found and in the tray")
+    tour.look("a video, found and a favourite")
     tour.press("Space", ".")
     tour.look("a video in the viewer")
     assert window.viewing.page.frames.isVisible()

@@ -1,2 +1,1 @@
-"""Collections: their rows in the sidebar, their commands, drops, and the tray, which is the one
-that shows as a strip. No other feature uses it."""
+"""Collections: their rows in the sidebar, their commands, and drops. No other feature uses it."""

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
-from imagehash_app.gui.collections.edits import CollectionEdits, is_tray, quoted
+from imagehash_app.gui.collections.edits import CollectionEdits, quoted
 from imagehash_app.gui.export.controller import ExportController
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.state import AppState
@@ -77,9 +77,7 @@ class CollectionCommands(QObject):
             if name != chosen.name:
                 self._edits.rename(chosen.name, name)
 
-        note = "It becomes a collection like any other, and T starts a new tray."
-        outlook = Outlook("Rename", note if is_tray(chosen.name) else "")
-        self._ask(f"Rename {quoted(chosen.name)}", chosen, outlook, use)
+        self._ask(f"Rename {quoted(chosen.name)}", chosen, Outlook("Rename"), use)
 
     def delete(self, chosen: CollectionInfo) -> None:
         go_ahead = partial(self._edits.delete, chosen.name)

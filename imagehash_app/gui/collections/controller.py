@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QPoint, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from imagehash_app.gui.collections.commands import CollectionCommands, named
 from imagehash_app.gui.collections.drops import GapDrops, RowDrops
-from imagehash_app.gui.collections.edits import CollectionEdits, is_tray, quoted
+from imagehash_app.gui.collections.edits import CollectionEdits, quoted
 from imagehash_app.gui.export.controller import ExportController
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.lists import ActiveList
@@ -21,7 +21,6 @@ from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.widgets.keys import delete_shortcuts
 from imagehash_app.gui.wording import counted
-from imagehash_app.library.collections import TRAY
 from imagehash_app.library.search.conditions import where
 from imagehash_app.records import CollectionInfo
 
@@ -77,12 +76,10 @@ class CollectionController(QObject):
         self.add_menu = add_menu(menus.image, "A&dd to Collection")
         self._choices: list[QAction] = []
         self._new = add_command(self.add_menu, "&New Collection…", self._create, "Ctrl+Shift+N")
-        self._remove = add_command(
-            menus.image, "R&emove from Collection", self._take_out, *delete_shortcuts()
-        )
+        self._remove = add_command(menus.image, "Re&move from Collection", self._take_out)
         self._remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._grid.addAction(self._remove)
-        self._move_menu = menu = add_menu(menus.image, "Move &in Collection")
+        self._move_menu = menu = add_menu(menus.image, "Move in Co&llection")
         self._moves = [
             add_command(menu, "Move &Earlier", partial(self._shift, -1), "["),
             add_command(menu, "Move &Later", partial(self._shift, 1), "]"),
@@ -103,11 +100,7 @@ class CollectionController(QObject):
 
     def _in_hand(self) -> str | None:
         """The collection that the selection lies in."""
-        return (
-            self._state.search.condition.value("collection")
-            if self._list.widget is self._grid
-            else TRAY
-        )
+        return self._state.search.condition.value("collection")
 
     def _create(self) -> None:
         self.commands.create(self._list.selected_ids())
@@ -118,14 +111,7 @@ class CollectionController(QObject):
     def _take_out(self) -> None:
         if (name := self._in_hand()) and (ids := self._list.chosen_ids()):
             self.edits.remove(name, ids)
-            if self._list.widget is self._grid:
-                self._select_the_next(set(ids))
-
-    def _select_the_next(self, leaving: set[int]) -> None:
-        ids, row = self._grid.ids().tolist(), self._grid.current_row() or 0
-        staying = (each for each in (*ids[row:], *ids[row::-1]) if each not in leaving)
-        if (successor := next(staying, None)) is not None:
-            self._grid.select_id(successor)
+            self._list.step_past(ids)
 
     def _shift(self, step: int) -> None:
         if name := self._in_hand():
@@ -160,13 +146,12 @@ class CollectionController(QObject):
         self._follow_overview()
 
     def _follow_overview(self) -> None:
-        listed = self._state.overview.collections if self._state.overview else []
-        ordered = sorted(listed, key=lambda each: not is_tray(each.name))
+        ordered = self._state.overview.collections if self._state.overview else []
         if ordered != list(self._known.values()):
             self._known = {each.id: each for each in ordered}
             self._former_names |= {each.name: each.id for each in ordered}
             self.section.show_rows(map(_row, ordered))
-            self._offer_choices([each.name for each in ordered if not is_tray(each.name)])
+            self._offer_choices([each.name for each in ordered])
         self._follow_request()
 
     def _follow_request(self) -> None:
@@ -194,11 +179,14 @@ class CollectionController(QObject):
 
     def _enable(self) -> None:
         has_image = self._list.current_id() is not None
-        is_in_order = self._list.widget is not self._grid or self._is_shown_in_order()
+        is_in_order = self._is_shown_in_order()
         self._enable_file_menu()
         for choice in self._choices:
             choice.setEnabled(has_image)
-        self._remove.setVisible(self._list.widget is self._grid and self._shown() is not None)
+        self._remove.setVisible(self._shown() is not None)
+        # Outside a collection, Delete is for the trash.
+        keys = delete_shortcuts() if self._in_hand() else ()
+        self._remove.setShortcuts([*map(QKeySequence, keys)])
         self._move_menu.menuAction().setVisible(is_in_order)
         self._remove.setEnabled(has_image)
         for command in self._moves:
@@ -213,5 +201,4 @@ def _row(collection: CollectionInfo) -> NamedRow:
         collection.images,
         tip=f"{missing}, not in the library now" if collection.missing else "",
         scope=where(collection=collection.name),
-        symbol="tray" if is_tray(collection.name) else "",
     )

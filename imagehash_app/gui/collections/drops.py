@@ -9,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QPainter,
 from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from imagehash_app.gui.grid.drag import dragged_files, own_tiles
-from imagehash_app.gui.grid.lists import ImageList
+from imagehash_app.gui.grid.gestures import ThumbnailGrid
 from imagehash_app.gui.libraries.tree import LibraryTree
 from imagehash_app.gui.libraries.tree_sections import TreeSection
 from imagehash_app.gui.widgets.basics import faded
@@ -72,12 +72,6 @@ class _Drops(QObject):
     def _scroll(self) -> None:
         view = self._view
         bar, place, length = view.verticalScrollBar(), self._point.y(), view.viewport().height()
-        if not bar.maximum():
-            bar, place, length = (
-                view.horizontalScrollBar(),
-                self._point.x(),
-                view.viewport().width(),
-            )
         if direction := (place > length - _EDGE) - (place < _EDGE):
             bar.setValue(bar.value() + direction * _SCROLL_STEP)
             self._mark()
@@ -129,7 +123,7 @@ class GapDrops(_Drops):
     """Image ids, and the image that they are to stand before, or None for the end."""
 
     def __init__(
-        self, images: ImageList, tile_rect: Callable[[int], QRect], is_open: Callable[[], bool]
+        self, images: ThumbnailGrid, tile_rect: Callable[[int], QRect], is_open: Callable[[], bool]
     ) -> None:
         super().__init__(images)
         self._images, self._tile_rect, self._is_open = images, tile_rect, is_open
@@ -145,8 +139,6 @@ class GapDrops(_Drops):
             return y < tile.top() or (y <= tile.bottom() and point.x() < tile.center().x())
 
         y = max(point.y(), self._tile_rect(0).top())
-        if self._images.horizontalScrollBar().maximum():  # One line, whatever the height.
-            y = self._tile_rect(0).top()
         return bisect_left(range(self._images.count()), True, key=is_after)
 
     def _landing(self, point: QPoint) -> QRect | None:

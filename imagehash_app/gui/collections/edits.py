@@ -3,19 +3,14 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import Step, UndoStack
 from imagehash_app.gui.wording import counted
-from imagehash_app.library.collections import TRAY, CollectionChange, Collections
-from imagehash_app.text import identity
+from imagehash_app.library.collections import CollectionChange, Collections
 
 _LONGEST_QUOTED = 40
-
-
-def is_tray(name: str) -> bool:
-    return identity(name) == identity(TRAY)
 
 
 def quoted(name: str) -> str:
@@ -25,10 +20,6 @@ def quoted(name: str) -> str:
 
 
 class CollectionEdits(QObject):
-    foreseen = Signal(str, object, bool)
-    """A collection, image ids, and whether they are about to be in it. It comes before the write,
-    so that a quick second key sees the first one's effect."""
-
     def __init__(self, state: AppState, undo: UndoStack) -> None:
         super().__init__(state)
         self._state, self._undo = state, undo
@@ -40,10 +31,9 @@ class CollectionEdits(QObject):
 
     def add(self, name: str, ids: Sequence[int]) -> None:
         self._perform(
-            f"Add to {_title(name)}",
+            f"Add to {quoted(name)}",
             lambda collections: collections.edit(name, ids),
             lambda change: _additions(name, change.added, len(ids), self._state.noun),
-            lambda applied: self.foreseen.emit(name, ids, applied),
         )
 
     def add_files(self, name: str, paths: Sequence[Path]) -> None:
@@ -54,7 +44,7 @@ class CollectionEdits(QObject):
                 self.add(name, ids)
             if strangers := len(paths) - len(ids):
                 self._state.warned.emit(
-                    f"{counted(strangers, 'file')} could not be added to {_noun(name)}: only "
+                    f"{counted(strangers, 'file')} could not be added to {quoted(name)}: only "
                     "images in the library can be. File > Add Folder brings others in."
                 )
 
@@ -63,42 +53,41 @@ class CollectionEdits(QObject):
 
     def remove(self, name: str, ids: Sequence[int]) -> None:
         self._perform(
-            f"Remove from {_title(name)}",
+            f"Remove from {quoted(name)}",
             lambda collections: collections.edit(name, remove=ids),
             lambda change: (
-                f"Took {counted(change.removed, self._state.noun)} out of {_noun(name)}."
+                f"Took {counted(change.removed, self._state.noun)} out of {quoted(name)}."
             ),
-            lambda applied: self.foreseen.emit(name, ids, not applied),
         )
 
     def place(self, name: str, ids: Sequence[int], before: int | None) -> None:
-        self._perform(f"Reorder {_title(name)}", lambda c: c.place(name, ids, before))
+        self._perform(f"Reorder {quoted(name)}", lambda c: c.place(name, ids, before))
 
     def insert(self, name: str, ids: Sequence[int], before: int | None) -> None:
         self._perform(
-            f"Add to {_title(name)}",
+            f"Add to {quoted(name)}",
             lambda collections: collections.place(name, ids, before),
             lambda change: _additions(name, change.added, len(ids), self._state.noun),
         )
 
     def shift(self, name: str, ids: Sequence[int], step: int, among: Sequence[int]) -> None:
-        self._perform(f"Reorder {_title(name)}", lambda c: c.shift(name, ids, step, among))
+        self._perform(f"Reorder {quoted(name)}", lambda c: c.shift(name, ids, step, among))
 
     def rename(self, name: str, new_name: str) -> None:
-        news = f"Renamed {_noun(name)} to {quoted(new_name)}."
-        self._perform(f"Rename {_title(name)}", lambda c: c.rename(name, new_name), lambda _: news)
+        news = f"Renamed {quoted(name)} to {quoted(new_name)}."
+        self._perform(f"Rename {quoted(name)}", lambda c: c.rename(name, new_name), lambda _: news)
 
     def delete(self, name: str) -> None:
-        news = f"Deleted {_noun(name)}. No file was touched."
-        self._perform(f"Delete {_title(name)}", lambda c: c.delete(name), lambda _: news)
+        news = f"Deleted {quoted(name)}. No file was touched."
+        self._perform(f"Delete {quoted(name)}", lambda c: c.delete(name), lambda _: news)
 
     def clear(self, name: str) -> None:
-        news = f"Emptied {_noun(name)}. No file was touched."
-        self._perform(f"Clear {_title(name)}", lambda c: c.clear(name), lambda _: news)
+        news = f"Emptied {quoted(name)}. No file was touched."
+        self._perform(f"Clear {quoted(name)}", lambda c: c.clear(name), lambda _: news)
 
     def forget_missing(self, name: str) -> None:
         self._perform(
-            f"Forget Missing Images of {_title(name)}",
+            f"Forget Missing Images of {quoted(name)}",
             lambda collections: collections.forget_missing(name),
             lambda change: f"Forgot {counted(change.removed, 'missing image')}.",
         )
@@ -108,7 +97,6 @@ class CollectionEdits(QObject):
         title: str,
         work: Callable[[Collections], CollectionChange],
         news: Callable[[CollectionChange], str] | None = None,
-        follow: Callable[[bool], None] = lambda applied: None,
     ) -> None:
         def announce(change: CollectionChange) -> None:
             if news:
@@ -121,7 +109,6 @@ class CollectionEdits(QObject):
                 lambda: work(collections),
                 lambda change: _undoing(collections, change) if change else None,
                 announce,
-                follow,
             )
 
 
@@ -129,16 +116,8 @@ def _undoing(collections: Collections, change: CollectionChange) -> Step:
     return lambda: _undoing(collections, collections.undo(change))
 
 
-def _title(name: str) -> str:
-    return TRAY if is_tray(name) else quoted(name)
-
-
-def _noun(name: str) -> str:
-    return "the tray" if is_tray(name) else quoted(name)
-
-
 def _additions(name: str, added: int, offered: int, kind: str) -> str:
     if not added:
-        return f"Already in {_noun(name)}."
+        return f"Already in {quoted(name)}."
     rest = f"; {offered - added:,} already there" if added < offered else ""
-    return f"Added {counted(added, kind)} to {_noun(name)}{rest}."
+    return f"Added {counted(added, kind)} to {quoted(name)}{rest}."

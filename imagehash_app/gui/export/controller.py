@@ -96,7 +96,7 @@ class ExportController(QObject):
         if folder and (library := self._state.library):
             self._folder = folder
             work = partial(_copy, library, ids, folder, numbered)
-            self.jobs.start(Job("Copying", work, partial(self._announce_copies, folder)))
+            self.jobs.start(Job("Copying", work, partial(self.announce_copies, folder)))
 
     def make_sheet(self, ids: Sequence[int], name: str = "") -> None:
         self._save(
@@ -140,7 +140,7 @@ class ExportController(QObject):
 
             self.jobs.start(Job("Exporting", work, self._state.informed.emit))
 
-    def _announce_copies(self, folder: Path, report: CopyReport) -> None:
+    def announce_copies(self, folder: Path, report: CopyReport) -> None:
         remarks = {
             "renamed because the name was taken": report.renamed,
             "already there": report.present,

@@ -5,6 +5,7 @@ from imagehash_app.library.search.conditions import Condition, Is, all_of, where
 from imagehash_app.library.search.fields import FIELDS
 
 _SCOPES = [name for name, field in FIELDS.items() if field.place == "sidebar"]
+_TITLES = {"hidden": "Hidden", "favourite": "Favourites"}
 
 
 def scope_of(condition: Condition) -> Condition:
@@ -21,7 +22,8 @@ def combined(scope: Condition, filters: Condition) -> Condition:
 
 def scope_name(condition: Condition) -> str | None:
     folder, label, collection = map(condition.value, ("folder", "label", "collection"))
-    return file_name(folder) if folder else label or collection
+    flags = (title for name, title in _TITLES.items() if condition.value(name))
+    return file_name(folder) if folder else label or collection or next(flags, None)
 
 
 def count_conditions(condition: Condition) -> int:

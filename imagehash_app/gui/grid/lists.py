@@ -1,53 +1,37 @@
-"""The list of images that commands act on: the grid, or another that the user has turned to."""
+"""The images that commands act on, in the grid and in the viewer alike."""
 
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 
 from imagehash_app.gui.background.thumbnails import Moment
 from imagehash_app.gui.grid.gestures import ThumbnailGrid
-from imagehash_app.gui.grid.strip import Strip
 from imagehash_app.gui.marks import OfferedPicture
-
-ImageList = ThumbnailGrid | Strip
 
 
 class ActiveList(QObject):
-    """Stands for the list that last took the focus or a selection. Only that one shows a
-    selection, so what a command will act on is never in doubt."""
+    """The grid's images and selection, with the frame that the viewer has stepped to."""
 
     current_changed = Signal()
     selection_changed = Signal()
     activated = Signal()
     context_menu_requested = Signal(object)
-    switched = Signal(object)
 
     def __init__(self, grid: ThumbnailGrid) -> None:
         super().__init__(grid)
-        self.widget: ImageList = grid
-        self._grid = grid
-        self._lists: list[ImageList] = []
-        self._keys: list[QAction] = []
+        self.widget = grid
         self.stepped_to: Moment | None = None
         """A frame that the viewer shows in place of the tile's."""
-        self.add(grid)
-
-    def add(self, images: ImageList) -> None:
-        self._lists.append(images)
-        images.installEventFilter(self)
-        images.addActions(self._keys)
-        images.current_changed.connect(partial(self._follow_current, images))
-        images.selection_changed.connect(partial(self._follow_selection, images))
-        (images.opened if isinstance(images, Strip) else images.activated).connect(self.activated)
-        images.context_menu_requested.connect(self.context_menu_requested)
+        grid.current_changed.connect(self.current_changed)
+        grid.selection_changed.connect(self.selection_changed)
+        grid.activated.connect(self.activated)
+        grid.context_menu_requested.connect(self.context_menu_requested)
 
     def add_key(self, command: QAction) -> None:
-        """For a shortcut that works only while a list has the focus."""
-        self._keys.append(command)
-        for images in self._lists:
-            images.addAction(command)
+        """For a shortcut that works only while the grid has the focus."""
+        self.widget.addAction(command)
 
     def ids(self) -> np.ndarray:
         return self.widget.ids()
@@ -78,37 +62,10 @@ class ActiveList(QObject):
     def select_all(self) -> None:
         self.widget.select_all()
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(watched, ImageList):
-            if event.type() == QEvent.Type.FocusIn:
-                self._switch_to(watched)
-            elif event.type() == QEvent.Type.Hide and watched is self.widget:
-                self._give_up_if_put_away()
-        return False
-
-    def _give_up_if_put_away(self) -> None:
-        """A list that is only behind another page, such as the viewer, stays in use."""
-        page = self._grid.parentWidget()
-        if page and not self.widget.isVisibleTo(page):
-            self._switch_to(self._grid)
-
-    def _follow_current(self, images: ImageList, *_: object) -> None:
-        if images is self.widget:
-            self.current_changed.emit()
-
-    def _follow_selection(self, images: ImageList) -> None:
-        if images is self.widget:
-            self.selection_changed.emit()
-        elif images.has_selection():
-            self._switch_to(images)
-
-    def _switch_to(self, images: ImageList) -> None:
-        if images is self.widget:
-            return
-        former, self.widget = self.widget, images
-        former.select_ids([])
-        if former.hasFocus():
-            images.setFocus()
-        self.switched.emit(images)
-        self.current_changed.emit()
-        self.selection_changed.emit()
+    def step_past(self, leaving: Sequence[int]) -> None:
+        """These images are about to go. Select the next that stays, or else the last, so that the
+        keyboard and the viewer keep their place."""
+        staying = np.flatnonzero(~np.isin(self.ids(), leaving))
+        if len(staying) and (row := self.current_row()) is not None:
+            successor = staying[min(int(np.searchsorted(staying, row)), len(staying) - 1)]
+            self.widget.select_id(int(self.ids()[successor]))

@@ -269,7 +269,8 @@ def connect_tree(state: AppState, tree: LibraryTree) -> None:
 
     def fill() -> None:
         known = state.overview
-        contents = (known.status.images, known.folders, known.labels) if known else (0, [], {})
+        shown = known.status.images - len(known.tally.hidden) if known else 0
+        contents = (shown, known.folders, known.labels) if known else (0, [], {})
         tree.show_library(*contents, scope_of(state.search.condition))
 
     tree.filters_chosen.connect(

@@ -55,7 +55,6 @@ _PAGE_KEYS: dict[str, Keys] = {
         *_ZOOMING,
         ("Close", ["Space", "Esc"]),
     ],
-    "In the tray": [("Search with it", ["Enter"]), ("Take it out", [DELETE_CAP])],
     "On the query": [
         ("Start or move a rectangle", ["Arrows"]),
         ("Resize it", ["Shift+Arrows"]),

@@ -30,7 +30,7 @@ _FRAME_STEPS: dict[int, int] = {
     **dict.fromkeys((_Key.Key_Less, _Key.Key_Comma), -1),
     **dict.fromkeys((_Key.Key_Greater, _Key.Key_Period), 1),
 }
-_HINTS = {"← →": "Step", "Z": "Fit or 100%", "T": "Tray", "Space": "Close"}
+_HINTS = {"← →": "Step", "Z": "Fit or 100%", "T": "Favourite", "Space": "Close"}
 
 
 class SteadyPicture(ZoomPicture):
@@ -87,17 +87,12 @@ class ViewerPage(KeyedFrame):
         self.zoom_button.setToolTip(f"{self.zoom_button.accessibleName()} (Z)")
         self.zoom_button.setMinimumWidth(self.fontMetrics().horizontalAdvance("Zoom: 1600%") + 32)
         self.zoom_button.clicked.connect(lambda: self.picture.toggle_actual_size())
-        self.tray_button = button("In the tray", "tray")
-        self.tray_button.setObjectName("inTray")
-        self.tray_button.setCheckable(True)
-        self.tray_button.setToolTip("Add it to the tray, or take it out (T)")
-        self.tray_button.setMinimumWidth(self.fontMetrics().horizontalAdvance(" Add to tray") + 52)
         self.reveal_button = button("Show in file manager", "folder")
         self.reveal_button.setToolTip("Show in file manager (F)")
         bar = QFrame()
         bar.setObjectName("duplicatesBar")
         turning = row(self.previous_button, self.position, self.next_button, spacing=2)
-        commands = (self.zoom_button, self.tray_button, self.reveal_button)
+        commands = (self.zoom_button, self.reveal_button)
         parts = (self.back_button, 8, self.name, turning, 6, *commands)
         row(*parts, on=bar, margins=(16, 10, 16, 10), stretch=self.name)
         return bar
@@ -116,10 +111,6 @@ class ViewerPage(KeyedFrame):
         self.position.setText(f"{place + 1:,} of {count:,}")
         self.previous_button.setEnabled(place > 0)
         self.next_button.setEnabled(place + 1 < count)
-
-    def show_collected(self, is_in_tray: bool) -> None:
-        self.tray_button.setChecked(is_in_tray)
-        self.tray_button.setText(" In the tray" if is_in_tray else " Add to tray")
 
     def show_picture(self, info: ImageInfo, image: QImage, remark: str) -> None:
         """``image`` may be reduced. If it is null, ``remark`` stands in its place."""

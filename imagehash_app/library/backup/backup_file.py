@@ -18,6 +18,7 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.file_system import cause_of, native
 from imagehash_app.library.output import whole_file
 from imagehash_app.library.search.saved_form import condition_in
+from imagehash_app.store.opinions import VALUES
 from imagehash_app.store.saved_searches import StoredSearch
 from imagehash_app.store.work import KINDS, SETTINGS, Row
 from imagehash_app.user_folders import BACKUP_SUFFIX
@@ -94,6 +95,8 @@ def _check_line(line: dict[str, Any]) -> None:
     )
     if kind == "setting":
         is_sound &= line["name"] in SETTINGS and isinstance(line["value"], int)
+    if kind == "opinion":
+        is_sound &= line["value"] in VALUES[line["name"]]
     if kind == "saved_search":
         condition_in(StoredSearch(None, line["question"]))
         is_sound &= line["question"].keys() >= {"words", "picture", "part", "marks"}

@@ -12,7 +12,6 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.collections import changes
 from imagehash_app.library.collections.changes import CollectionChange
 from imagehash_app.library.collections.names import (
-    TRAY,
     find_collection,
     put_name,
     require_collection,
@@ -21,12 +20,12 @@ from imagehash_app.library.locations import PathLike
 from imagehash_app.library.paths import as_path, require_image
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import CollectionInfo
-from imagehash_app.store import collections, images, settings
+from imagehash_app.store import collections, images, opinions, settings
 from imagehash_app.store.collections import EntryFile
 from imagehash_app.store.connections import Connection
 
 _Images = PathLike | Iterable[PathLike]
-_HAS_ADOPTED_TRAY = "has_adopted_tray"
+_TRAY, _HAS_ADOPTED_TRAY = "Tray", "has_adopted_tray"
 
 
 class Collections:
@@ -41,9 +40,9 @@ class Collections:
         return {each.name: each.images for each in self.summaries()}
 
     def paths(self, name: str) -> list[Path]:
-        """In the collection's order."""
+        """In the collection's order, without the hidden images."""
         with self._store.read() as db:
-            ids = collections.image_ids(db, require_collection(db, name))
+            ids = _shown_ids(db, require_collection(db, name))
             return [as_path(each.path) for each in collections.sources(db, ids)]
 
     def add(self, name: str, images: _Images = ()) -> CollectionChange:
@@ -89,10 +88,10 @@ class Collections:
             return collections.summaries(db)
 
     def ids(self, name: str) -> list[int]:
-        """In order, and empty if there is no such collection."""
+        """In order, without the hidden images, and empty if there is no such collection."""
         with self._store.read() as db:
             collection_id = find_collection(db, name)
-            return collections.image_ids(db, collection_id).tolist() if collection_id else []
+            return _shown_ids(db, collection_id) if collection_id else []
 
     def ids_at(self, paths: Iterable[PathLike]) -> list[int]:
         """Of those files that are images of this library."""
@@ -137,7 +136,7 @@ class Collections:
             if settings.get(db, _HAS_ADOPTED_TRAY):
                 return
         with self._store.write() as db:
-            tray = find_collection(db, TRAY) or put_name(db, None, TRAY)
+            tray = find_collection(db, _TRAY) or put_name(db, None, _TRAY)
             held = set(collections.image_ids(db, tray).tolist())
             found = (_source_of(db, *entry) for entry in digests.items())
             collections.append(db, tray, [each for each in found if each.file_id not in held])
@@ -248,3 +247,8 @@ def _arrange(db: Connection, collection_id: int, order: list[int]) -> Collection
 def _unchanged(db: Connection, collection_id: int) -> CollectionChange:
     name = collections.name_of(db, collection_id)
     return CollectionChange(collection_id, name, name)
+
+
+def _shown_ids(db: Connection, collection_id: int) -> list[int]:
+    hidden = set(opinions.images_with(db, "hidden").tolist())
+    return [id_ for id_ in collections.image_ids(db, collection_id).tolist() if id_ not in hidden]

@@ -8,8 +8,6 @@ from imagehash_app.store import collections, saved_searches
 from imagehash_app.store.connections import Connection
 from imagehash_app.text import identity
 
-TRAY = "Tray"
-"""The collection that the window shows as a strip."""
 MAX_NAME_LENGTH = 200
 
 _NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")

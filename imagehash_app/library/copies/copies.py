@@ -21,7 +21,7 @@ from imagehash_app.library.images.images import Images
 from imagehash_app.library.passes.fingerprints import Fingerprints
 from imagehash_app.library.passes.runner import Runner
 from imagehash_app.library.search.conditions import ANYTHING, Condition
-from imagehash_app.library.search.evaluation import allowed_ids
+from imagehash_app.library.search.evaluation import allowed_ids, without_hidden
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.matching.copies.changes import Match
 from imagehash_app.matching.copies.panels import MOST_AREA, panels
@@ -117,7 +117,8 @@ class Copies:
     ) -> list[Found]:
         judge = Judge(self._workspace, example)
         with self._workspace.store.read() as db:
-            allowed, has_videos = allowed_ids(db, condition), images.has_videos(db)
+            allowed = allowed_ids(db, without_hidden(db, condition))
+            has_videos = images.has_videos(db)
         search = _PictureSearch(self._workspace, judge, allowed)
         search.check_shortlist(max(top, PATIENCE))
         if len(search.alike) >= CROWD and top < MOST_LOOK_ALIKES:

@@ -5,9 +5,10 @@ from typing import Any
 
 from imagehash_app.library.folders.places import place_of
 from imagehash_app.records import ImageInfo
-from imagehash_app.store import collections, contents, former_folders, images, labels
+from imagehash_app.store import collections, contents, former_folders, images, labels, opinions
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.labels import Own
+from imagehash_app.store.opinions import Opinion
 
 Handed = dict[str, Any]
 """Plain JSON, since it is kept with the record of the trash."""
@@ -18,9 +19,9 @@ def hand_to_keeper(db: Connection, image: ImageInfo, image_id: int, keeper_id: i
     entries = collections.hand_to_keeper(db, image_id, keeper_id)
     return {
         "keeper": keeper.digest.hex(),
-        "keywords": sorted(labels.keywords(db, image_id)),
         "labels": _hand_labels(db, image_id, keeper),
         "folders": _hand_folders(db, image, keeper),
+        "opinions": _hand_opinions(db, image_id, keeper),
         "collected": [(each.id, each.file_id, os.fsdecode(each.path)) for each in entries],
         "digest": image.digest.hex(),
     }
@@ -33,12 +34,13 @@ def take_back(db: Connection, handed: Handed, image_id: int | None) -> None:
         own, (given, unhidden) = labels.own(db, keeper_id), handed["labels"]
         hidden = own.added & set(unhidden)
         labels.set_own(db, keeper_id, Own(own.added - set(given), own.removed | hidden))
+    for name, value in handed["opinions"].items():
+        if opinions.get(db, name, keeper) == value:
+            opinions.put(db, name, {keeper: None})
     former_folders.remove(db, keeper, handed["folders"])
     for entry_id, file_id, path in handed["collected"]:
         source = collections.EntryFile(digest, image_id or file_id, os.fsencode(path))
         collections.point(db, [entry_id], source)
-    if image_id:
-        labels.set_keywords(db, image_id, handed["keywords"])
 
 
 def _hand_labels(db: Connection, image_id: int, keeper: ImageInfo) -> tuple[list[str], list[str]]:
@@ -52,6 +54,23 @@ def _hand_labels(db: Connection, image_id: int, keeper: ImageInfo) -> tuple[list
     if handed:
         labels.set_own(db, content_id, own.with_changes(add=handed))
     return sorted(handed), sorted(handed & own.removed)
+
+
+def _hand_opinions(db: Connection, image_id: int, keeper: ImageInfo) -> dict[Opinion, int]:
+    """Those of which neither the keeper's file nor the user has said anything."""
+    offered, held = map(_opinions_of, (*images.info(db, [image_id]), keeper))
+    handed = {
+        name: value
+        for name, value in offered.items()
+        if value > 0 and not held[name] and opinions.get(db, name, keeper.digest) is None
+    }
+    for name, value in handed.items():
+        opinions.put(db, name, {keeper.digest: value})
+    return handed
+
+
+def _opinions_of(image: ImageInfo) -> dict[Opinion, int]:
+    return {"favourite": image.is_favourite, "rating": image.rating, "hidden": image.is_hidden}
 
 
 def _hand_folders(db: Connection, image: ImageInfo, keeper: ImageInfo) -> list[str]:

@@ -1,4 +1,5 @@
-"""Moves a duplicate to the trash, once it is certain that its keeper stays, and brings it back."""
+"""Moves a picture to the trash, and brings it back. A duplicate goes only once it is certain that
+its keeper stays."""
 
 import filecmp
 import os
@@ -20,7 +21,7 @@ from imagehash_app.library.paths import as_path, image_at
 from imagehash_app.library.workers.pictures import digest_of
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import ImageInfo
-from imagehash_app.store import contents, files, folders, images, settings, trashed
+from imagehash_app.store import contents, files, folders, images, labels, settings, trashed
 from imagehash_app.store.connections import Connection, is_writable
 
 Mover = Callable[[Path], Path]
@@ -29,7 +30,7 @@ Mover = Callable[[Path], Path]
 
 @dataclass(frozen=True)
 class Trashed:
-    """A picture that went to the trash, when, and for which keeper."""
+    """A picture that went to the trash, when, and for which keeper, if any."""
 
     id: int
     path: Path
@@ -50,35 +51,31 @@ class Trash:
         with self._store.read() as db:
             return list(map(_as_trashed, trashed.moved(db)))
 
-    def move(self, image: ImageInfo, keeper: ImageInfo, mover: Mover) -> Trashed:
-        """Both files must still hold the bytes that were compared. The file's own sidecars
-        go with it, and if one of them cannot, nothing goes."""
-        states = (
-            checks.verified_state(keeper, "The keeper"),
-            checks.verified_state(image, "The file"),
-        )
-        checks.require_same_video(image, keeper)
-        checks.require_two_pictures(image.path, keeper.path)
-        own_sidecars = checks.own_sidecars(image.path, keeper.path)
+    def move(self, image: ImageInfo, keeper: ImageInfo | None, mover: Mover) -> Trashed:
+        """The file, and a duplicate's keeper, must still hold the bytes that the user saw. The
+        file's own sidecars go with it, and if one of them cannot, nothing goes."""
+        states = checks.verified_states(image, keeper)
+        own_sidecars = checks.own_sidecars(image.path, keeper.path if keeper else None)
         with self._store.write() as db:
             going = [image.path, *(path for path in own_sidecars if not checks.protector(db, path))]
+            image_id = checks.indexed(db, image)
             details = {
                 "files": list(map(TrashFile.of, going)),
-                "handed": hand_to_keeper(
-                    db, image, checks.indexed(db, image), checks.indexed(db, keeper)
-                ),
+                "keywords": sorted(labels.keywords(db, image_id)),
+                "said": files.said_of(db, image_id),
+                "handed": keeper
+                and hand_to_keeper(db, image, image_id, checks.indexed(db, keeper)),
             }
-            row_id = trashed.add(db, bytes(image.path), image.digest, bytes(keeper.path), details)
+            kept = bytes(keeper.path) if keeper else None
+            row_id = trashed.add(db, bytes(image.path), image.digest, kept, details)
         try:
             # The write lock keeps two windows from each trashing the other's keeper.
             with ExitStack() as on_failure:
                 with self._store.write() as db:
                     row = trashed.get(db, row_id)
-                    if row is None or states != (
-                        checks.state_of(keeper.path),
-                        checks.state_of(image.path),
-                    ):
-                        raise TrashRefused(f"{image.path.name} or its keeper has just changed.")
+                    if row is None or states != {path: checks.state_of(path) for path in states}:
+                        other = " or its keeper" if keeper else ""
+                        raise TrashRefused(f"{image.path.name}{other} has just changed.")
                     moved = _move(db, row, image, keeper, mover, on_failure)
                 on_failure.pop_all()
         except BaseException:
@@ -124,14 +121,17 @@ def _move(
     db: Connection,
     row: trashed.TrashRecord,
     image: ImageInfo,
-    keeper: ImageInfo,
+    keeper: ImageInfo | None,
     mover: Mover,
     on_failure: ExitStack,
 ) -> Trashed:
     if folder := checks.protector(db, image.path):
         raise TrashRefused(f"{image.path.name} is in the protected folder {folder}.")
-    image_id, _ = checks.indexed(db, image), checks.indexed(db, keeper)
-    checks.require_in_view(db, image.path, keeper.path)
+    image_id = checks.indexed(db, image)
+    checks.require_in_view(db, image.path)
+    if keeper:
+        checks.indexed(db, keeper)
+        checks.require_in_view(db, keeper.path)
     files.remove_by_id(db, image_id)
     settings.note_change(db)
     moved = []
@@ -140,7 +140,8 @@ def _move(
         in_trash = mover(path) if path == image.path else _move_sidecar(path, mover)
         on_failure.callback(move_back, in_trash, path)
         moved.append(file._replace(in_trash=str(in_trash)))
-        if not native(keeper.path).exists():  # Two mounts of a share look like two disks.
+        # Two mounts of a share look like two disks.
+        if keeper and not native(keeper.path).exists():
             raise TrashRefused(f"{image.path} and {keeper.path} are one file. It stays.")
     row.details["files"] = moved
     trashed.update(db, row.id, False, row.details)
@@ -157,8 +158,11 @@ def _bring_back(db: Connection, row: trashed.TrashRecord) -> int | None:
         move_back(in_trash, path)
     is_back = os.path.lexists(native(row.path))
     image_id = _index_again(db, as_path(row.path), row.digest) if is_back else None
-    if is_back:
+    if is_back and row.details["handed"]:
         take_back(db, row.details["handed"], image_id)
+    if image_id:
+        labels.set_keywords(db, image_id, row.details["keywords"])
+        files.put_said(db, image_id, row.details["said"])
     trashed.remove(db, row.id)
     settings.note_change(db)
     return image_id
@@ -210,7 +214,7 @@ def _move_sidecar(path: Path, mover: Mover) -> Path:
 
 
 def _index_again(db: Connection, path: Path, digest: bytes) -> int | None:
-    """At once, without waiting for a long job. The next scan checks the file's digest."""
+    """At once, without waiting for a long job. The next scan reads its metadata again."""
     place, content_id = place_of(db, path.parent), contents.id_of(db, digest)
     if place is None or content_id is None or contents.exposure(db, content_id).size == (0, 0):
         return None

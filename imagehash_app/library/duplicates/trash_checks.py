@@ -26,7 +26,20 @@ def state_of(path: Path) -> tuple[int, ...] | None:
     return status.st_dev, status.st_ino, status.st_ctime_ns, *file_stamp(status)
 
 
-def verified_state(image: ImageInfo, role: str) -> tuple[int, ...] | None:
+def verified_states(image: ImageInfo, keeper: ImageInfo | None) -> dict[Path, object]:
+    """By path, for a last look just before the move."""
+    if keeper is None:
+        return {image.path: _verified_state(image, "The file", "indexed")}
+    states: dict[Path, object] = {
+        keeper.path: _verified_state(keeper, "The keeper", "compared"),
+        image.path: _verified_state(image, "The file", "compared"),
+    }
+    _require_same_video(image, keeper)
+    _require_two_pictures(image.path, keeper.path)
+    return states
+
+
+def _verified_state(image: ImageInfo, role: str, seen: str) -> tuple[int, ...] | None:
     state = state_of(image.path)
     try:
         with open_local(image.path) as file:
@@ -38,11 +51,11 @@ def verified_state(image: ImageInfo, role: str) -> tuple[int, ...] | None:
     else:
         if digest == image.digest:
             return state
-        problem = "has changed since it was compared."
+        problem = f"has changed since it was {seen}."
     raise TrashRefused(f"{role}, {image.path}, {problem} Nothing was moved.")
 
 
-def require_same_video(image: ImageInfo, keeper: ImageInfo) -> None:
+def _require_same_video(image: ImageInfo, keeper: ImageInfo) -> None:
     if (image.duration, keeper.duration) != (None, None) and image.digest != keeper.digest:
         raise TrashRefused(
             f"{image.path.name} and {keeper.path.name} differ, and a video is a duplicate only of "
@@ -50,7 +63,7 @@ def require_same_video(image: ImageInfo, keeper: ImageInfo) -> None:
         )
 
 
-def require_two_pictures(path: Path, keeper: Path) -> None:
+def _require_two_pictures(path: Path, keeper: Path) -> None:
     with suppress(OSError):  # If one has just gone, the next check says so.
         if os.path.samefile(native(path), native(keeper)):
             raise TrashRefused(f"{path} and {keeper} are one file. It stays.")
@@ -58,10 +71,9 @@ def require_two_pictures(path: Path, keeper: Path) -> None:
         raise TrashRefused(f"{path.name} and {keeper.name} are a RAW pair, not duplicates.")
 
 
-def require_in_view(db: Connection, *paths: Path) -> None:
-    for path in paths:
-        if place_of(db, path.parent) is None:
-            raise TrashRefused(f"{path} is in a hidden or system folder. Nothing was moved.")
+def require_in_view(db: Connection, path: Path) -> None:
+    if place_of(db, path.parent) is None:
+        raise TrashRefused(f"{path} is in a hidden or system folder. Nothing was moved.")
 
 
 def protector(db: Connection, path: Path) -> Path | None:
@@ -73,7 +85,7 @@ def protector(db: Connection, path: Path) -> Path | None:
     return None
 
 
-def own_sidecars(path: Path, keeper: Path) -> list[Path]:
+def own_sidecars(path: Path, keeper: Path | None) -> list[Path]:
     """Those that no other file relies on, not even the keeper through a link."""
     try:
         beside = sidecars_of(path)
@@ -81,7 +93,7 @@ def own_sidecars(path: Path, keeper: Path) -> list[Path]:
         films = {key_of(each.path.stem) for each in beside if each.is_video and each not in own}
         # A film that stays keeps what bears its name, as a.json does for a.mp4.
         going = [each.path for each in own if key_of(each.path.stem) not in films]
-        kept = {real_path(each.path) for each in sidecars_of(keeper)} if own else set()
+        kept = {real_path(each.path) for each in sidecars_of(keeper)} if own and keeper else set()
     except OSError as error:
         problem = f"The sidecars of {path.name} cannot be looked for. {reason_for(error)}"
         raise TrashRefused(f"{problem} Nothing was moved.") from error

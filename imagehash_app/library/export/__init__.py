@@ -1,1 +1,2 @@
-"""What leaves a library. Others use ``exports`` (lists, codes), ``tables`` and ``file_copies``."""
+"""What leaves a library. ``exports`` has lists and codes, ``file_copies`` copies of the originals,
+and ``sharing`` smaller ones."""

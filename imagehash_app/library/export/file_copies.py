@@ -38,10 +38,7 @@ def copy_files(
 ) -> CopyReport:
     """A file that cannot be copied is reported, and the rest go on. ``numbered`` starts each name
     with its place, so that a file manager keeps the order."""
-    if not native(folder).is_dir():
-        raise InvalidRequest(f"{folder} is not a folder.")
-    if not os.access(native(folder), os.W_OK):
-        raise InvalidRequest(f"{folder} is read-only. Choose another folder.")
+    require_destination(folder)
     report, neighbours = CopyReport(), Neighbours()
     for done, path in enumerate(paths):
         go_on = partial(progress, Progress("Copying files", done, len(paths)))
@@ -59,6 +56,13 @@ def copy_files(
                 with _reporting(sidecar, report):
                     _copy(sidecar, _beside(target, path, sidecar), go_on)
     return report
+
+
+def require_destination(folder: Path) -> None:
+    if not native(folder).is_dir():
+        raise InvalidRequest(f"{folder} is not a folder.")
+    if not os.access(native(folder), os.W_OK):
+        raise InvalidRequest(f"{folder} is read-only. Choose another folder.")
 
 
 @contextmanager
@@ -118,6 +122,11 @@ def numbered_names(path: Path) -> Iterator[str]:
     yield path.name
     for number in count(2):
         yield _fitted(path.stem, f" ({number}){path.suffix}")
+
+
+def with_suffix(path: Path, suffix: str) -> str:
+    """The file's name, cut short if the new suffix would make it too long."""
+    return _fitted(path.stem, suffix)
 
 
 def _with_place(path: Path, place: int, total: int) -> str:

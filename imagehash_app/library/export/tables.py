@@ -29,6 +29,8 @@ _DETAILS: dict[str, Callable[[ImageInfo], Any]] = {
     "region": lambda image: image.place.region,
     "country": lambda image: image.place.country,
     "people": lambda image: image.people,
+    "favourite": lambda image: image.is_favourite,
+    "hidden": lambda image: image.is_hidden,
 }
 
 Row = tuple[ImageInfo, Mapping[str, Any]]

@@ -9,7 +9,7 @@ from imagehash_app.library.passes.videos import unread_parts
 from imagehash_app.library.paths import as_path
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import FolderInfo, Skipped, Status
-from imagehash_app.store import files, folders, images, models, settings, videos
+from imagehash_app.store import files, folders, images, models, opinions, settings, videos
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.folders import Folder, Root, exclusions, protections
 
@@ -19,9 +19,9 @@ class Folders:
         self._store = workspace.store
 
     def tree(self) -> list[FolderInfo]:
-        """The roots, and those of their sub-folders that hold images; parents first."""
+        """The roots, and those of their sub-folders that show images; parents first."""
         with self._store.read() as db:
-            counts = folders.image_counts(db)
+            counts = Counter(folders.image_counts(db)) - Counter(opinions.hidden_by_folder(db))
             return [info for root in folders.roots(db) for info in _branch(db, root, counts)]
 
 

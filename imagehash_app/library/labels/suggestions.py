@@ -9,11 +9,13 @@ from imagehash_app.library.labels.by_words import Nearest, Words
 from imagehash_app.library.labels.labels import Labels, Undo
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
-from imagehash_app.store import files, labels
+from imagehash_app.store import files, labels, opinions
 from imagehash_app.store.connections import Connection
 
 if TYPE_CHECKING:
-    from imagehash_app.library.labels.review import Finding, LabelReview
+    from imagehash_app.library.labels.review import LabelReview
+
+_Finding = tuple[int, str, str | None, float]
 
 
 @dataclass(frozen=True)
@@ -57,10 +59,8 @@ class Suggestions:
         _check_limit(limit)
         words = Words(self._workspace, names, progress)
         with self._store.read() as db:
-            return [
-                Suggestion(labels.first_image(db, content_id), label, None, confidence)
-                for content_id, label, confidence in words.best(db, limit)
-            ]
+            best = words.best(db, limit)
+            return _for_images(db, ((id_, label, None, sure) for id_, label, sure in best))
 
     def nearest_names(
         self, names: Iterable[str], progress: ProgressCallback = ignore_progress
@@ -98,8 +98,10 @@ def _check_limit(limit: int) -> None:
         raise InvalidRequest(f"The number of suggestions must be at least 1, not {limit}.")
 
 
-def _for_images(db: Connection, findings: Iterable["Finding"]) -> list[Suggestion]:
+def _for_images(db: Connection, findings: Iterable[_Finding]) -> list[Suggestion]:
+    hidden = opinions.hidden_contents(db)
     return [
         Suggestion(labels.first_image(db, content_id), label, replaces, confidence)
         for content_id, label, replaces, confidence in findings
+        if content_id not in hidden
     ]

@@ -28,7 +28,7 @@ class Places:
     def countries(self) -> list[Visited]:
         """The most photographed come first, and so do their towns."""
         with self._store.read() as db:
-            known, counts = places.by_id(db), places.counts(db)
+            known, counts = places.by_id(db), places.shown_counts(db)
         found: dict[str, dict[tuple[str, str], list[tuple[int, int]]]]
         found = defaultdict(lambda: defaultdict(list))
         for id_, tally in counts.items():

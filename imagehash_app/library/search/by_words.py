@@ -105,7 +105,9 @@ class WordsSearch:
         # One that is not described yet might show it.
         is_good = (np.arange(len(shown)) < ranking.good) & (shown < limit) & np.isfinite(shown)
         scores = ranking.scores - UNWANTED_WEIGHT * shown.clip(min=0)
-        sorted_ = found.amended(scores=scores).taken(np.lexsort((-scores, shown >= limit, ~is_good)))
+        sorted_ = found.amended(scores=scores).taken(
+            np.lexsort((-scores, shown >= limit, ~is_good))
+        )
         return sorted_.amended(good=int(np.count_nonzero(is_good)))
 
     def shortlist(self, count: int, mask: np.ndarray | None = None) -> np.ndarray:

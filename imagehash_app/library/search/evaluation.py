@@ -1,15 +1,25 @@
 """Finds the images that meet a condition."""
 
+from collections.abc import Iterable
 from functools import reduce
 
 import numpy as np
 
 from imagehash_app.library.search.catalogue import Catalogue
-from imagehash_app.library.search.conditions import And, Condition, Is, Not, Or
+from imagehash_app.library.search.conditions import And, Condition, Is, Not, Or, all_of
 from imagehash_app.library.search.fields import FIELDS
 from imagehash_app.library.search.listing import listing
-from imagehash_app.store import selection
+from imagehash_app.store import opinions, selection
 from imagehash_app.store.connections import Connection
+
+
+def without_hidden(db: Connection, condition: Condition, said: Iterable[Is] = ()) -> Condition:
+    """Also requires that an image is not hidden, unless the condition or what a sentence has
+    ``said`` speaks of that."""
+    is_asked = any(leaf.field == "hidden" for leaf in (*condition.leaves(), *said))
+    if is_asked or not opinions.any_hidden(db):
+        return condition
+    return all_of(condition, Is("hidden", False))
 
 
 def mask_of(catalogue: Catalogue, condition: Condition) -> np.ndarray | None:

@@ -16,13 +16,14 @@ from imagehash_app.library.indexes import WORDS
 from imagehash_app.library.search.answering import Answering, all_good
 from imagehash_app.library.search.by_marks import MAX_MARKS
 from imagehash_app.library.search.catalogue import Catalogue, Memory
-from imagehash_app.library.search.conditions import Condition, Or, all_of, where
-from imagehash_app.library.search.evaluation import mask_of
-from imagehash_app.library.search.periods import Calendar
+from imagehash_app.library.search.conditions import ANYTHING, Condition, Is, Or, all_of, where
+from imagehash_app.library.search.evaluation import mask_of, without_hidden
+from imagehash_app.library.search.periods import Calendar, period_from
 from imagehash_app.library.search.search import Results, Search
 from imagehash_app.library.search.sentences.meanings import meanings, understood
 from imagehash_app.library.search.sentences.parser import Sentence, Term, parse
 from imagehash_app.library.search.sentences.suggestions import Completion, completions
+from imagehash_app.library.search.sentences.tokens import key_of
 from imagehash_app.library.search.sentences.vocabulary import Vocabulary
 from imagehash_app.library.search.snapshot import Snapshots
 from imagehash_app.library.workspace import Workspace
@@ -44,6 +45,8 @@ class Searcher:
         with self._store.read() as db:
             catalogue = Catalogue(db, self._memory)
             sentence = _read(catalogue, search.words)
+            said = (each for term in sentence.terms if not term.negated for each in term.readings)
+            search = replace(search, condition=without_hidden(db, search.condition, said))
             results = Answering(self._workspace, self._snapshots, catalogue, search, top).of(
                 sentence
             )
@@ -65,7 +68,11 @@ class Searcher:
 
     def complete(self, sentence: str) -> list[Completion]:
         with self._store.read() as db:
-            return completions(Catalogue(db, self._memory), sentence)
+            catalogue = Catalogue(db, self._memory)
+            found = completions(catalogue, sentence)
+            if (shown := without_hidden(db, ANYTHING)) != ANYTHING:
+                found = [_recounted(catalogue, each, shown) for each in found]
+        return [each for each in found if each.images]
 
     def code(self, image_id: int, by: str = LOOK, time: float | None = None) -> np.ndarray | None:
         """An image's packed code under an index's active model, or that of a stored frame."""
@@ -117,6 +124,19 @@ def _read(catalogue: Catalogue, words: str) -> Sentence:
     return parse(words, Vocabulary.of(catalogue), Calendar(date.today(), is_southern))
 
 
+def _recounted(catalogue: Catalogue, completion: Completion, shown: Condition) -> Completion:
+    """The vocabulary counts hidden images too, since a sentence that asks for them needs their
+    names."""
+    field, words = completion.field, completion.words
+    if field == "date":
+        named = Is(field, period_from(words))
+    else:
+        readings = Vocabulary.of(catalogue).readings(key_of(words))
+        named = next(each for each in readings if each.field == field)
+    mask = mask_of(catalogue, all_of(named, shown))
+    return completion if mask is None else replace(completion, images=int(np.count_nonzero(mask)))
+
+
 def _culprit(
     catalogue: Catalogue, filters: Condition, sentence: Sentence
 ) -> Term | Condition | None:
@@ -138,6 +158,8 @@ def _culprit(
         if finds(filters, tuple(each for each in sentence.terms if each != term)):
             return term
     lesser = (
-        (part, all_of(*(p for p in filters.required if p != part))) for part in filters.required
+        (part, all_of(*(p for p in filters.required if p != part)))
+        for part in filters.required
+        if part != Is("hidden", False)
     )
     return next((part for part, rest in lesser if finds(rest, sentence.terms)), None)

@@ -14,8 +14,8 @@ from imagehash_app.library.labels.names import Spelling
 from imagehash_app.library.paths import ids_under
 from imagehash_app.library.search.catalogue import Catalogue
 from imagehash_app.library.search.periods import Period
-from imagehash_app.records import Place
-from imagehash_app.store import collections, folders, labels, places, selection, shots
+from imagehash_app.records import REJECTED, Place
+from imagehash_app.store import collections, folders, labels, opinions, places, selection, shots
 from imagehash_app.text import folded
 
 KINDS = {
@@ -114,10 +114,21 @@ def in_period(catalogue: Catalogue, period: Period) -> np.ndarray:
 
 
 def with_stars(catalogue: Catalogue, least: int) -> np.ndarray:
-    """Few images have a rating, so only those are read."""
     if least:
-        return catalogue.where("rating AND rating >= ?", least)
-    return catalogue.every & ~catalogue.where("rating AND rating < 0")
+        return catalogue.mask(opinions.images_with(catalogue.db, "rating", least))
+    rejected = opinions.images_with(catalogue.db, "rating", REJECTED, REJECTED)
+    return catalogue.every & ~catalogue.mask(rejected)
+
+
+def favourites(catalogue: Catalogue, _: bool) -> np.ndarray:
+    return catalogue.mask(opinions.images_with(catalogue.db, "favourite"))
+
+
+def hidden(catalogue: Catalogue, is_wanted: bool) -> np.ndarray:
+    """False only narrows other masks, so it also lets pass the ids that no image has. That spares
+    a search by picture from reading the list of all images."""
+    mask = catalogue.mask(opinions.images_with(catalogue.db, "hidden"))
+    return mask if is_wanted else ~mask
 
 
 def by_camera(catalogue: Catalogue, text: str) -> np.ndarray:

@@ -98,11 +98,21 @@ def _is_left_alone(label: str) -> str:
 
 
 _WORK = """
+-- What the user says of a picture, on top of what its files say.
+CREATE TABLE opinions (
+    content_id INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE,
+    name TEXT NOT NULL,  -- 'favourite', 'rating' or 'hidden'.
+    value INTEGER NOT NULL,
+    PRIMARY KEY (content_id, name)
+) WITHOUT ROWID;
+CREATE INDEX opinions_by_value ON opinions (name, value);
+
 -- The contents that the user has worked on. One that is away may be known by its digest alone.
 CREATE VIEW worked_on AS
     SELECT content_id FROM own_labels
     UNION ALL SELECT content_id FROM removed_labels
     UNION ALL SELECT content_id FROM rejected_suggestions
+    UNION ALL SELECT content_id FROM opinions
     UNION ALL SELECT contents.id FROM contents JOIN collected USING (digest)
     UNION ALL SELECT contents.id FROM contents JOIN former_folders USING (digest);
 
@@ -268,7 +278,7 @@ UPDATE files SET sidecars = NULL;
 
 _WORK_TABLES = (
     *("own_labels", "removed_labels", "rejected_suggestions", "label_renames", "collections"),
-    *("collected", "saved_searches", "not_duplicates", "former_folders"),
+    *("collected", "saved_searches", "not_duplicates", "former_folders", "opinions"),
     *("roots", "exclusions", "protections", "dormant_choices"),
 )
 

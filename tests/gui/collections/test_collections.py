@@ -196,8 +196,8 @@ def test_a_library_of_format_7_opens_with_its_labels_decisions_and_tray(qtbot, l
     window = launch(library=file)  # Its drive is offline.
     settle_edits(qtbot, window)
     library, tree = window.state.library, window.workspace.sidebar.tree
-    assert [each.path.name for each in window.collecting.images] == gathered
-    assert window.collecting.tray.isVisible() and row_of(window, "Tray").data(0, COUNT) == "4"
+    assert members(window, "Tray") == gathered
+    assert row_of(window, "Tray").data(0, COUNT) == "4"
     assert tree.items[where(label="favourite")].data(0, COUNT) == "1"
     assert (library.status().protected, library.status().excluded) == (
         (ROOT / "blue",),
@@ -208,7 +208,7 @@ def test_a_library_of_format_7_opens_with_its_labels_decisions_and_tray(qtbot, l
 
     library.roots.relocate(ROOT, photos)  # The entry that no file held finds one.
     assert members(window, "Tray") == [*gathered[:2], "red-2.jpg", *gathered[2:]]
-    window.collecting.tray.clear_button.click()
+    window.curating.edits.clear("Tray")
     settle_edits(qtbot, window)
     window.close()
     settle_edits(qtbot, again := launch(library=file))

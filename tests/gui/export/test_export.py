@@ -4,13 +4,14 @@ import shutil
 
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QListView, QMessageBox, QToolButton
 
 from imagehash_app.gui.export import controller
-from imagehash_app.gui.grid.drag import drag_data
 from imagehash_app.gui.widgets.dialogs import ask_for_destination
-from tests.gui.driver import command, drop, paint_photos, settle, shown_names
+from imagehash_app.library.search.conditions import where
+from imagehash_app.library.search.search import Search
+from tests.gui.driver import command, paint_photos, settle, shown_names
 from tests.gui.keys import press, settle_edits
 
 
@@ -39,49 +40,25 @@ def do(qtbot, window, *keys):
         settle_edits(qtbot, window)
 
 
-def in_tray(window):
-    return [image.path.name for image in window.collecting.images]
-
-
-def test_results_of_several_searches_are_gathered_and_copied(qtbot, window, photos, out):
+def test_favourites_of_several_searches_are_copied(qtbot, window, photos, out):
     do(qtbot, window, "Home", "Ctrl+F", "Shift+Right", "T")
     gathered = shown_names(window)[:2]
     do(qtbot, window, "End", "Ctrl+F", "T")
     gathered.append(shown_names(window)[0])
-    assert in_tray(window) == gathered
-    do(qtbot, window, "T")
-    assert in_tray(window) == gathered[:2]
-    do(qtbot, window, "Ctrl+Z")
+    window.state.restore(Search(condition=where(favourite=True)))
+    settle(qtbot, window)
+    do(qtbot, window, "Ctrl+A")
 
     (out / gathered[0]).write_text("mine")
-    window.collecting.tray.copy_button.click()
+    command(window.menus.image, "Copy to Folder").trigger()
     settle(qtbot, window)
     qtbot.waitUntil(lambda: not window.exporting.jobs.pending)
     assert set(os.listdir(out)) == {*gathered, "bars-0 (2).png"}
     assert (out / gathered[0]).read_text() == "mine"
 
-    window.collecting.tray.strip.setFocus()
-    do(qtbot, window, "End", "Del")
-    assert in_tray(window) == gathered[:2]
-
-
-def test_the_tray_outlasts_a_restart_and_a_move(qtbot, launch, tmp_path):
-    photos = paint_photos(tmp_path / "photos")
-    window = launch(photos)
-    do(qtbot, window, "Home", "T")
-    window.close()
-    (photos / "bars" / "bars-0.png").rename(photos / "moved.png")
-    window = launch()
-    qtbot.waitUntil(lambda: in_tray(window) == ["moved.png"])
-    assert window.collecting.tray.isVisible()
-    window.libraries.open(tmp_path / "other.db")
-    settle(qtbot, window)
-    assert in_tray(window) == []
-
 
 def test_contact_sheets(qtbot, window, photos, out, save_as):
-    do(qtbot, window, "Ctrl+A", "T")
-    make = window.collecting.tray.sheet_button.click
+    make = command(window.menus.file, "Results as a Contact Sheet").trigger
     with Image.open(save_as(window, make, "sheet.png")) as sheet:
         assert {(200, 60, 40), (40, 90, 200)} <= {each for _, each in sheet.getcolors(1 << 24)}
     save_as(window, make, "sheet", "PDF, A4 pages (*.pdf)")
@@ -134,38 +111,3 @@ def test_the_destination_dialog_makes_folders_but_deletes_none(qtbot, window, tm
     assert ask_for_destination(window, "Copy", tmp_path / "place") is None
     assert questions == []
     assert sorted(os.listdir(tmp_path / "place")) == ["New Folder", "precious"]
-
-
-def test_the_viewer_shows_and_changes_whether_its_picture_is_in_the_tray(qtbot, window):
-    button = window.viewing.page.tray_button
-    do(qtbot, window, "Home", "Space", "T")
-    assert button.isChecked()
-    do(qtbot, window, "Right")
-    assert not button.isChecked()
-    button.click()
-    do(qtbot, window, "Left", "Right")
-    assert button.isChecked()
-    assert in_tray(window) == shown_names(window)[:2]
-
-
-def test_removing_nothing_from_the_tray_is_no_step_to_undo(qtbot, window):
-    do(qtbot, window, "Home", "T")
-    window.collecting.tray.strip.setFocus()
-    do(qtbot, window, "Del")
-    assert len(in_tray(window)) == 1
-    do(qtbot, window, "Ctrl+Z")
-    assert in_tray(window) == []
-
-
-def test_quick_keys_see_each_other_and_a_drop_lands_where_it_is_let_go(qtbot, window):
-    press(window, "Home", "T", "T", "Right", "T", "Right", "T")
-    settle_edits(qtbot, window)
-    names, strip = shown_names(window), window.collecting.tray.strip
-    assert in_tray(window) == names[1:3]
-    dragged = drag_data(window._loader, window.workspace.grid.ids()[[5, 2]].tolist())
-    drop(strip.viewport(), dragged, QPoint(8, 20))
-    settle_edits(qtbot, window)
-    assert in_tray(window) == [names[5], names[2], names[1]]
-    for key, expected in (("Ctrl+Z", (1, 2)), ("Ctrl+Shift+Z", (5, 2, 1))):
-        do(qtbot, window, key)
-        assert in_tray(window) == [names[row] for row in expected]

@@ -1,0 +1,1 @@
+"""Favourite, stars and hide."""
