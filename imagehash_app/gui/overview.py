@@ -29,6 +29,7 @@ class Overview:
     collections: list[CollectionInfo]
     videos_waiting: int
     """Those that were met, and not indexed, while videos are off."""
+    date_labels: set[str]
     tally: Tally
 
     def model(self, index: str) -> ModelInfo | None:
@@ -82,8 +83,16 @@ class Surveyor(QObject):
         status, folders = library.status(), library.folders.tree()
         labels, collections = library.labels.counts(), library.collections.summaries()
         waiting, tally = library.images.videos_waiting(), library.opinions.tally()
-        shown = {name: count - tally.hidden_labels[name] for name, count in labels.items()}
-        return Overview(status, folders, shown, is_read_only(library), collections, waiting, tally)
+        return Overview(
+            status,
+            folders,
+            {name: count - tally.hidden_labels[name] for name, count in labels.items()},
+            is_read_only(library),
+            collections,
+            waiting,
+            library.date_labels(labels),
+            tally,
+        )
 
     def _announce(self, overview: Overview) -> None:
         self._rested_at = time.monotonic() + overview.status.images / _IMAGES_PER_SECOND_OF_REST

@@ -1,11 +1,13 @@
 """The door of the app's own window and commands. Unlike ``Library``, it may change at any time."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from imagehash_app.library.backup import backup_file, set_aside
 from imagehash_app.library.export.sharing import Sharing
 from imagehash_app.library.folders.roots import Protections
 from imagehash_app.library.folders.status import Folders
+from imagehash_app.library.labels.dates import dated
 from imagehash_app.library.labels.suggestions import Suggestions
 from imagehash_app.library.library import Library
 from imagehash_app.library.locations import PathLike
@@ -13,6 +15,7 @@ from imagehash_app.library.models.report_card import ReportCard
 from imagehash_app.library.opinions.opinions import Opinions
 from imagehash_app.library.places.places import Places
 from imagehash_app.library.search.saved import Searches
+from imagehash_app.library.search.tiles import Tiles
 from imagehash_app.store import settings
 from imagehash_app.store.migrations import is_sound
 
@@ -31,6 +34,12 @@ class AppLibrary(Library):
         self.searches = Searches(self._workspace)
         self.sharing = Sharing(self._workspace)
         self.suggestions = Suggestions(self._workspace)
+        self.tiles = Tiles(self._workspace)
+
+    def date_labels(self, names: Collection[str]) -> set[str]:
+        """Those of the labels that are only dates."""
+        with self._store.read() as db:
+            return {name for name, rest in dated(db, names).items() if not rest}
 
     def revision(self) -> int:
         """Changes whenever the images, folders, labels or model do, in any process."""
