@@ -269,7 +269,8 @@ def connect_tree(state: AppState, tree: LibraryTree) -> None:
             return tree.show_library(0, [], {}, scope)
         dates = known.date_labels - {scope.value("label")}  # The timeline serves for those.
         labels = {name: count for name, count in known.labels.items() if name not in dates}
-        return tree.show_library(known.status.images, known.folders, labels, scope)
+        shown = known.status.images - len(known.tally.hidden)
+        return tree.show_library(shown, known.folders, labels, scope)
 
     tree.filters_chosen.connect(
         lambda scope: state.set_condition(combined(scope, state.search.condition))
