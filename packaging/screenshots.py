@@ -78,8 +78,14 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     window.welcome.sample_button.click()
     settle(window)
     window.passes.offer.accept_button.click()
+    settle(window)
+    window.passes.offer.dismiss_button.click()  # That of search by subject.
     choose("Inspector")
     yield "timeline"
+    grid.setFocus()
+    keys("Home", *["Right"] * 14, "Return")
+    yield "viewer"
+    keys("Esc")
     state.set_words("sailing or palms in summer")
     yield "words"
     state.set_words("")

@@ -11,6 +11,7 @@ from imagehash_app.gui.app import open_window, start_application
 from imagehash_app.gui.main_window import MainWindow
 from imagehash_app.gui.marks import OfferedPicture
 from imagehash_app.gui.resources import app_icon, icon, resource
+from imagehash_app.gui.shell import manual
 from imagehash_app.library.sample.sample import PICTURES_PER_LABEL, paint_sample
 from imagehash_app.library.sample.scenes import SCENES
 
@@ -39,6 +40,14 @@ def check_icons() -> None:
     expect("every icon is drawn", lambda: all(map(is_drawn, icons)))
 
 
+def check_manual(window: MainWindow) -> None:
+    expect("the manual is the installed one", lambda: manual.FOLDER.is_relative_to(sys.prefix))
+    dialog = manual.ManualDialog(window)
+    expect("it opens on its first page", lambda: "Add your photos" in dialog.text.toPlainText())
+    expect("its pictures came with it", lambda: any(manual.FOLDER.glob("guide/images/*.webp")))
+    dialog.close()
+
+
 def check_sample(window: MainWindow) -> None:
     state, count = window.state, len(SCENES) * PICTURES_PER_LABEL
     window.welcome.sample_button.click()
@@ -61,6 +70,7 @@ def main() -> None:
     window.state.warned.connect(problems.append)
     try:
         check_icons()
+        check_manual(window)
         check_sample(window)
     finally:
         sys.excepthook = sys.__excepthook__

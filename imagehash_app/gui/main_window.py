@@ -103,7 +103,9 @@ class MainWindow(QMainWindow):
         self.suggesting = SuggestionController(state, menus.labels, pages, undo, self.methods.train)
         self.label_names = LabelRenaming(state, menus.labels, tree, undo)
         self.label_sources = LabelSourceCommands(state, menus.labels, pages, undo)
-        self.comparing = ReportCardController(state, menus.method, pages, self.methods.train)
+        self.comparing = ReportCardController(
+            state, self.methods.advanced, pages, self.methods.train
+        )
         self.copy_finding = CopiesController(state, grid, header)
         self.parts = PartController(state, menus, card)
         self.deduplicating = DuplicatesController(state, menus, pages, undo)
@@ -115,7 +117,7 @@ class MainWindow(QMainWindow):
         self.curating = CollectionController(state, menus, tree, grid, images, undo, self.exporting)
         edits, commands = self.curating.edits, self.curating.commands
         self.collecting = TrayController(state, menus, grid, images, edits, commands, settings)
-        self.viewing = ViewerController(state, menus, images, pages)
+        self.viewing = ViewerController(state, menus, images, pages, (self.menuBar(), self.status))
         self.history = History(state, menus, grid, header)
         self.resuming = Resume(state, grid, self.saving)
         self.preferring = PreferencesCommand(state, menus.edit, pages, self.view)
@@ -144,8 +146,6 @@ class MainWindow(QMainWindow):
         self.status.others_button.clicked.connect(lambda: self.left_out.others.present())
         viewer.reveal_button.clicked.connect(self.tiles.reveal)
         viewer.frames.play_button.clicked.connect(self.tiles.open_with_system)
-        viewer.tray_button.clicked.connect(self.collecting.toggle_selection)
-        self.collecting.selection_checked.connect(viewer.show_collected)
         self.active_list.switched.connect(workspace.setFocusProxy)
         self.dropping.offered.connect(self.marking.add)
         self.curating.row_drops.missed.connect(self.dropping.take_drop)

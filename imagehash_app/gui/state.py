@@ -15,6 +15,7 @@ from imagehash_app.gui.background.edits import Edits
 from imagehash_app.gui.background.jobs import JobQueue, ReadLane, explain, or_reason
 from imagehash_app.gui.overview import Overview, Surveyor
 from imagehash_app.gui.wording import changes, vanishing
+from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.search.conditions import ANYTHING, Condition
 from imagehash_app.library.search.search import Marks, Query, Results, Search
@@ -73,11 +74,15 @@ class AppState(QObject):
 
     @property
     def index(self) -> str:
-        """The index in use, which the Method menu and the report card act on."""
-        wants_subjects = self.search.by == SUBJECT or (
-            bool(self.search.words) and self.search.query is None
-        )
-        return SUBJECT if wants_subjects and self.model_of(SUBJECT) else LOOK
+        """The index that compares pictures, which the Method menu and the report card act on."""
+        return SUBJECT if self.search.by == SUBJECT and self.model_of(SUBJECT) else LOOK
+
+    @property
+    def may_turn_to_subjects(self) -> bool:
+        """Whether that index may take over unasked: not if a method that the user chose for the
+        look index would be lost by it."""
+        look, subject = self.model_of(LOOK), self.model_of(SUBJECT)
+        return bool(subject and (look is None or look.method in (DEFAULT_METHOD, subject.method)))
 
     @property
     def model(self) -> ModelInfo | None:
@@ -185,7 +190,7 @@ class AppState(QObject):
         search = self.search
         if words != search.words:
             # “This, at night” means the thing, which then looks different.
-            means_subject = search.query and not search.words and self.model_of(SUBJECT)
+            means_subject = search.query and not search.words and self.may_turn_to_subjects
             self.change(
                 words=words,
                 marks=search.marks if search.query else (),

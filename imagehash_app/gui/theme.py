@@ -30,6 +30,8 @@ _COLOURS = {
     "contrast": ("#ea7a1a", "#f7a545"),
     "warning": ("#fff3e0", "#3a2c18"),
 }
+_NIGHT = {name: dark for name, (_, dark) in _COLOURS.items()}
+"""For the viewer, which is dark in either theme."""
 _Role = QPalette.ColorRole
 CONTRAST = _Role.BrightText
 """The palette's second colour, for what differs or needs attention."""
@@ -60,13 +62,18 @@ def apply_theme(appearance: str) -> None:
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = appearance == "dark" or (appearance != "light" and system_is_dark)
     colours = {name: pair[dark] for name, pair in _COLOURS.items()}
+    night = {f"night_{name}": colour for name, colour in _NIGHT.items()}
     sheet = Template(resource("style.qss").read_text("utf-8")).substitute(
-        colours, icons=resource("icons").as_posix()
+        colours | night, icons=resource("icons").as_posix()
     )
     if sheet == app.styleSheet():
         return
     app.setPalette(_palette(colours))
     app.setStyleSheet(sheet)
+
+
+def night_palette() -> QPalette:
+    return _palette(_NIGHT)
 
 
 def _palette(colours: dict[str, str]) -> QPalette:

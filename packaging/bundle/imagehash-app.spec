@@ -85,6 +85,7 @@ def without_orphans(binaries):
 found = Analysis(
     [str(HERE / "start.py")],
     hiddenimports=IMPORTED_BY_NAME,
+    # The package's data files are its resources and the manual.
     datas=collect_data_files("imagehash_app") + METADATA,
     excludes=EXTRAS.split() + UNUSED_MODULES.split(),
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},

@@ -170,6 +170,9 @@ def viewing(tour):
     tour.window.workspace.grid.setFocus()
     tour.press("Home", "Space")
     tour.look("the viewer")
+    tour.press("I")
+    tour.look("the viewer's details")
+    tour.press("I")
     tour.press("Esc")
 
 
@@ -254,7 +257,14 @@ def comparing(tour):
 def dialogs(tour):
     window = tour.window
     lists = ("Excluded Folders", "Skipped Files", "Damaged Files", "Other Files")
-    for text in (*lists, "Moved to the Trash", "Preferences", "Keyboard Shortcuts", "About"):
+    for text in (
+        *lists,
+        "Moved to the Trash",
+        "Preferences",
+        "Keyboard Shortcuts",
+        "About",
+        "Manual",
+    ):
         tour.choose(text)
         tour.look_and_close(text)
     tour.look_at_modal("Other…")

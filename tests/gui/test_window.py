@@ -73,7 +73,7 @@ def test_an_odd_name_stays_text_and_reaches_the_desktop(qtbot, launch, tmp_path,
     }
 
     path.unlink()
-    qtbot.keyClick(window.workspace.grid, Qt.Key.Key_Return)
+    command(window.menus.image, "Open in Default Program").trigger()
     settle(qtbot, window)
     assert "moved or deleted" in window.notice.message.text()
 

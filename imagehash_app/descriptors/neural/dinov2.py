@@ -47,7 +47,7 @@ _MODEL = Pretrained(
     parts=(_PICTURES,),
     kept_size=43_300_000,
     how_to_get=(
-        "choose it under Method > What to Compare, or run “imagehash-app train” with --yes "
+        "choose it under Method > Advanced, or run “imagehash-app train” with --yes "
         "or --model-folder. To search without it, choose another descriptor."
     ),
 )

@@ -17,20 +17,7 @@ from imagehash_app.library.search.conditions import Condition
 from imagehash_app.library.search.search import Query, Results
 
 MOST_COPIES = 50
-_SEEN_FROM_THE_TILE = {
-    "cropped": "uncropped",
-    "extended": "part of yours",
-    "bordered": "no border",
-    "greyed": "in colour",
-    "coloured": "black and white",
-    "smaller": "larger",
-    "larger": "smaller",
-    "stretched": "other shape",
-    "tilted": "other angle",
-    "toned": "other tones",
-    "retouched": "other details",
-}
-"""A change says what was done to the query, but a tag is read as a word about its tile."""
+_IDENTICAL, _ALIKE = "identical file", "looks the same"
 
 
 @dataclass(frozen=True)
@@ -143,16 +130,17 @@ def _find(library: AppLibrary, query: Query, filters: Condition, prepares: bool)
     except Exception as error:  # The grid must not be left saying that it is busy.
         return _Answer(problem=error)
     digest = query.example.digest
-    same = {each.id: "identical file" for each in infos if digest == each.picture_digest}
+    same = {each.id: _IDENTICAL for each in infos if digest == each.picture_digest}
     changes = {
-        copy.image_id: same.get(copy.image_id) or ", ".join(copy.changes) or "looks the same"
+        copy.image_id: same.get(copy.image_id) or ", ".join(copy.changes) or _ALIKE
         for copy in copies
     }
     return _Answer(changes, is_complete, times=times)
 
 
 def _tag(changes: str) -> str:
-    return ", ".join(_SEEN_FROM_THE_TILE.get(word, word) for word in changes.split(", "))
+    """A change says what was done to the query. Alone, it would be read as a word on its tile."""
+    return changes if changes in (_IDENTICAL, _ALIKE) else f"yours is {changes}"
 
 
 def _summary(answer: _Answer, filters: Condition) -> str:

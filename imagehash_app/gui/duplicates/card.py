@@ -42,8 +42,8 @@ class DuplicateCard(QFrame):
         self.caution = Text(wrap=True)
         self.caution.setObjectName("caution")
         self.caution.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.keep_button = quiet_button("Keep", "Make this file the keeper (K)")
-        self.spare_button = quiet_button("Spare", "Spare it, or mark it for the trash (S)")
+        self.keep_button = quiet_button("Keeper", "Make this file the keeper (K)")
+        self.spare_button = quiet_button("Unmark", "Mark it for the trash, or unmark it (S)")
         self.protect_button = quiet_button("Protect", "Never trash from its folder (P)")
         buttons = (self.keep_button, self.spare_button, self.protect_button)
         for pushed in buttons:
@@ -73,7 +73,7 @@ class DuplicateCard(QFrame):
         self.refusal.setVisible(bool(refusal))
         self.keep_button.setEnabled(fate is not Fate.KEEPER)
         self.spare_button.setEnabled(fate not in (Fate.KEEPER, Fate.PROTECTED))
-        _rename(self.spare_button, "Mark" if fate in (Fate.SPARED, Fate.STAYS) else "Spare")
+        _rename(self.spare_button, "Unmark" if fate is Fate.TRASH else "Mark")
         self.setAccessibleName(f"{fate.value}: {self.name.text()}")
         self.picture.setAccessibleName(f"Picture of {self.name.text()}")
 

@@ -26,10 +26,10 @@ from imagehash_app.records import ImageInfo
 _OTHERS_AT_ONCE = 2
 _MOVES = {"↑ ↓": "Group", "← →": "File"}
 _HINTS = {
-    Tier.DUPLICATES: _MOVES | {"K": "Keep", "S": "Spare or mark", "P": "Protect", "Z": "Zoom"},
-    Tier.SIMILAR: _MOVES | {"X": "Mark for trash", "O": "Keep only this", "Z": "Zoom"},
+    Tier.DUPLICATES: _MOVES | {"K": "Keeper", "S": "Mark, unmark", "P": "Protect", "Z": "Zoom"},
+    Tier.SIMILAR: _MOVES | {"X": "Mark", "O": "Mark the others", "Z": "Zoom"},
 }
-_KINDS = {"exact": "identical files", "near": "versions of one picture", "similar": "similar shots"}
+_KINDS = {"exact": "identical duplicates", "near": "duplicates", "similar": "similar shots"}
 
 
 class Comparison(QWidget):
@@ -149,19 +149,19 @@ class Comparison(QWidget):
 
     def _fill_frame(self, case: Case, files: int) -> None:
         kind = _KINDS[case.group.kind] + (", the sharpest first" if case.is_similar else "")
-        gain = f"{size_text(case.gain)} to gain" if case.doomed else "all are kept"
+        gain = f"{size_text(case.gain)} to gain" if case.doomed else "none marked"
         labels = " · their labels differ" if case.group.has_differing_labels else ""
         self.title.setText(f"{files:,} {kind} · {gain}{labels}")
         self.position.setText(f"File {self._cursor + 1:,} of {files:,}")
         for part in (self.position, *self._turners):
             part.setVisible(files > len(self.shown))
         self._hints.setCurrentIndex(case.tier)
-        verdict = "Keep them all" if case.is_similar else "Not duplicates"
+        verdict = "Dismiss group" if case.is_similar else "Not duplicates"
         self.distinct_button.setText(verdict)
         self.distinct_button.setAccessibleName(verdict)
         self.distinct_button.setToolTip("These pictures are never grouped again")
         doomed = counted(len(case.doomed), "file")
-        self.trash_button.setText(f"Move {doomed} to trash" if case.doomed else "Nothing to trash")
+        self.trash_button.setText(f"Move {doomed} to trash" if case.doomed else "None marked")
         self.trash_button.setEnabled(bool(case.doomed))
 
     def _pick(self, number: int) -> None:

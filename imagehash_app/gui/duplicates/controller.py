@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeySequence
 
 from imagehash_app.gui.background.jobs import Job, or_reason
 from imagehash_app.gui.background.thumbnails import TileLoader
@@ -55,9 +56,10 @@ class DuplicatesController(QObject):
     def _add_ways_in(self, menus: Menus) -> None:
         menus.file.addSeparator()
         self._everywhere = add_command(menus.file, "Find &Duplicates", self.find, "Ctrl+D")
-        self._shots = add_command(
-            menus.file, "Similar S&hots", lambda: self.find(None, Tier.SIMILAR), "Ctrl+Shift+D"
-        )
+        # The page has a tab for them, so their shortcut needs no entry in a menu.
+        self._shots = QAction("Similar Shots", self, shortcut=QKeySequence("Ctrl+Shift+D"))
+        self._shots.triggered.connect(lambda: self.find(None, Tier.SIMILAR))
+        self.page.window().addAction(self._shots)
         menus.folder.addSeparator()
         self._in_folder = add_command(
             menus.folder,

@@ -1,4 +1,4 @@
-"""Working through the groups that were found: the keeper, the spared, and the verdict."""
+"""Working through the groups that were found: the keeper, the marks, and the verdict."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from imagehash_app.gui.wording import counted, file_name, size_text
 from imagehash_app.records import ImageInfo
 
 _SAFE = (
-    "Each file’s sidecars go with it. Keepers, spared files and protected folders stay. "
+    "Each file’s sidecars go with it. Keepers, unmarked files and protected folders stay. "
     "Edit > Undo brings everything back."
 )
 _MOST_NAMED = 5
@@ -125,7 +125,7 @@ class Decisions(QObject):
         page.groups.show_cases(review.open, self._row)
         self._view.show_case(review, review.open[self._row])
         gain = review.gain()
-        page.summary.setText(f"{size_text(gain)} to gain" if gain else "Nothing is marked")
+        page.summary.setText(f"{size_text(gain)} to gain" if gain else "None marked")
         page.all_button.setEnabled(bool(review.marked()))
 
     def _follow(self, cases: list[Case]) -> None:
@@ -172,9 +172,9 @@ class Decisions(QObject):
             act(review, case, image)
             after = _Choices.of(case)
             if (after.keeper, case.doomed) != (before.keeper, doomed):
-                verb = {Fate.KEEPER: "Keep", Fate.TRASH: "Mark"}.get(review.fate(case, image))
+                verb = {Fate.KEEPER: "Keeper", Fate.TRASH: "Mark"}.get(review.fate(case, image))
                 self._undo.note(
-                    f"{verb or 'Spare'} “{file_name(image.path)}”",
+                    f"{verb or 'Unmark'} “{file_name(image.path)}”",
                     lambda applied: self._revisit(
                         review, case, image, after if applied else before
                     ),
@@ -216,7 +216,7 @@ class Decisions(QObject):
         if image is case.keeper:
             successors = [each for each in case.present() if each not in (image, *case.doomed)]
             if not successors or review.is_in_protected_folder(image):
-                self._state.informed.emit("This file stays. Press K on another to keep that one.")
+                self._state.informed.emit("A group needs a keeper. Press K on another file first.")
                 return
             case.keeper, case.choices[image.path] = successors[0], False
         self._spare(review, case, image)
@@ -244,7 +244,7 @@ class Decisions(QObject):
 
     def _trash_all(self) -> None:
         if self.review and not self._state.edits.is_busy() and (cases := self.review.marked()):
-            note = "Each was shown to add nothing to a file that is kept, or was marked by you. "
+            note = "Each was shown to add nothing to a file that stays, or was marked by you. "
             if differing := sum(case.group.has_differing_labels for case in cases):
                 note += f"The labels differ in {counted(differing, 'group')}. "
             self._confirm(cases, "duplicate", note)
@@ -264,7 +264,7 @@ class Decisions(QObject):
         if library := self._state.library:
             mark = partial(library.duplicates.mark_distinct, case.present())
             unmark = partial(library.duplicates.unmark_distinct, case.present())
-            name = "Keep Them All" if case.is_similar else "Not Duplicates"
+            name = "Dismiss Group" if case.is_similar else "Not Duplicates"
             self._undo.perform_pair(name, mark, unmark, follow=follow)
 
 

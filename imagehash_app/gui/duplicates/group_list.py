@@ -18,7 +18,7 @@ def _summary(case: Case) -> str:
     if case.refusals:
         return f"{counted(len(case.refusals), 'file')} not moved"
     kind = {"exact": "identical", "near": "alike", "similar": "shots"}[case.group.kind]
-    gain = size_text(case.gain) if case.doomed else "all kept"
+    gain = size_text(case.gain) if case.doomed else "none marked"
     return f"{len(case.present()):,} {kind} · {gain}"
 
 

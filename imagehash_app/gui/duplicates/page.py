@@ -72,7 +72,7 @@ class DuplicatesPage(KeyedFrame):
         self.export_button.setToolTip("Save the groups as CSV or JSON (Ctrl+E)")
         self.stop_button = button("Stop")
         self.stop_button.hide()
-        self.all_button = button("Trash all duplicates…", "trash")
+        self.all_button = button("Move all marked to trash…", "trash")
         self.all_button.setToolTip("Move every marked file of every group to the trash (A)")
         bar = QFrame()
         bar.setObjectName("duplicatesBar")

@@ -19,11 +19,9 @@ class Tier(IntEnum):
 
 
 class Fate(Enum):
-    KEEPER = "Keep"
-    TRASH = "To the trash"
-    SPARED = "Spared"
-    STAYS = "Stays"
-    """It was never proposed for the trash."""
+    KEEPER = "Keeper"
+    TRASH = "Marked for trash"
+    UNMARKED = "Unmarked"
     PROTECTED = "Protected"
 
 
@@ -153,10 +151,8 @@ class DuplicatesReview:
             return Fate.KEEPER
         if self.is_in_protected_folder(image):
             return Fate.PROTECTED
-        is_proposed = case.is_proposed(image)
-        if case.choices.get(image.path, is_proposed):
-            return Fate.TRASH
-        return Fate.SPARED if is_proposed else Fate.STAYS
+        is_marked = case.choices.get(image.path, case.is_proposed(image))
+        return Fate.TRASH if is_marked else Fate.UNMARKED
 
     def update(self, changed: Iterable[Case]) -> None:
         touched = dict.fromkeys(changed)

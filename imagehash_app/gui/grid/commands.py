@@ -13,7 +13,7 @@ from imagehash_app.gui import desktop
 from imagehash_app.gui.background.thumbnails import Moment, to_qimage
 from imagehash_app.gui.grid.inspector import Inspector
 from imagehash_app.gui.grid.lists import ActiveList
-from imagehash_app.gui.menus import Menus, add_command
+from imagehash_app.gui.menus import Menus, add_command, add_menu
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.zoom_picture import full_side
 from imagehash_app.gui.wording import IS_GONE
@@ -39,10 +39,14 @@ class TileCommands(QObject):
             add_command(menu, "&Find Similar", self.find_similar, _Key.Find),
             add_command(menu, "Find Co&pies", self.find_copies, "Ctrl+Shift+F"),
             menu.addSeparator(),
-            add_command(menu, "&Open in Default Program", self.open_with_system, "Ctrl+Return"),
-            add_command(menu, "&Show in File Manager", self.reveal, "Ctrl+Shift+E"),
             add_command(menu, "&Copy Image", self.copy_images, _Key.Copy),
-            add_command(menu, "Copy Pat&h", self.copy_paths, "Ctrl+Shift+C"),
+        ]
+        file = add_menu(menu, "&Original File")
+        self._commands += [
+            file.menuAction(),
+            add_command(file, "&Open in Default Program", self.open_with_system, "Ctrl+Return"),
+            add_command(file, "&Show in File Manager", self.reveal, "Ctrl+Shift+E"),
+            add_command(file, "Copy &Path", self.copy_paths, "Ctrl+Shift+C"),
         ]
         menus.of_picture.add(*self._commands)
         menus.of_grid.add(
@@ -51,7 +55,6 @@ class TileCommands(QObject):
         inspector.similar_button.clicked.connect(self.find_similar)
         inspector.open_button.clicked.connect(self.open_with_system)
         inspector.reveal_button.clicked.connect(self.reveal)
-        self._list.activated.connect(self.open_with_system)
         self._list.context_menu_requested.connect(lambda position: menu.popup(position))
         self._list.current_changed.connect(self._enable)
         state.results_changed.connect(self._enable)

@@ -1,4 +1,4 @@
-"""Method > Compare Methods: runs the report card as a job, and applies the user's choice."""
+"""Compare Methods: runs the report card as a job, and applies the user's choice."""
 
 from collections.abc import Callable
 from functools import partial

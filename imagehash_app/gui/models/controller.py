@@ -42,14 +42,19 @@ class MethodController(QObject):
         self._training: dict[str, _Training] = {}
         self._last_bits: dict[tuple[str, str], int] = {}
         self._heading = menu.addAction("")
+        self._method_group = QActionGroup(self)
         self._methods = self._add_methods()
         menu.addSeparator()
+        self.advanced = add_menu(menu, "&Advanced")
+        self._methods |= self._add_baselines()
         self._lengths, self._other_length = self._add_lengths()
-        self._descriptor_menu = add_menu(menu, "&What to Compare")
+        self._descriptor_menu = add_menu(self.advanced, "&What to Compare")
         self._descriptor_menu.menuAction().setToolTip("The descriptor that measures each image")
         self._descriptors = self._add_descriptors()
-        menu.addSeparator()
-        again = add_command(menu, "&Learn Again", lambda: self.train(self._chosen(), retrain=True))
+        self.advanced.addSeparator()
+        again = add_command(
+            self.advanced, "&Learn Again", lambda: self.train(self._chosen(), retrain=True)
+        )
         again.setToolTip("Retrain the method on the library as it is now")
         state.library_changed.connect(self._last_bits.clear)
         state.library_changed.connect(self._follow_library)
@@ -58,27 +63,30 @@ class MethodController(QObject):
         self._follow_library()
 
     def _add_methods(self) -> dict[str, QAction]:
-        group, choices = QActionGroup(self), {}
-        baselines: QMenu | None = None
-        methods = sorted(METHODS.values(), key=lambda each: (each.baseline, each.supervised))
-        kind = None
-        for number, method in enumerate(methods, 1):
-            if method.baseline and baselines is None:
-                baselines = add_menu(self._menu, "&Baselines, for Comparison")
-            if baselines and method.supervised != kind:
-                kind = method.supervised
-                baselines.addSeparator()
-                heading = "These learn from labels" if kind else "These need no labels"
-                baselines.addAction(heading).setEnabled(False)
-            keys = [] if method.baseline else [f"Ctrl+{number}"]
-            choose = partial(self._choose_method, method.name)
-            choice = add_choice(baselines or self._menu, group, _menu_entry(method), choose, *keys)
-            choice.setToolTip(f"{method.summary}\n{method.title}")
-            choices[method.name] = choice
+        ours = sorted((m for m in METHODS.values() if not m.baseline), key=lambda m: m.supervised)
+        return {
+            method.name: self._add_method(self._menu, method, f"Ctrl+{number}")
+            for number, method in enumerate(ours, 1)
+        }
+
+    def _add_baselines(self) -> dict[str, QAction]:
+        menu, choices = add_menu(self.advanced, "&Baselines, for Comparison"), {}
+        for supervised, heading in enumerate(("These need no labels", "These learn from labels")):
+            menu.addSeparator()
+            menu.addAction(heading).setEnabled(False)
+            for method in METHODS.values():
+                if method.baseline and method.supervised == supervised:
+                    choices[method.name] = self._add_method(menu, method)
         return choices
 
+    def _add_method(self, menu: QMenu, method: Method, *keys: str) -> QAction:
+        choose = partial(self._choose_method, method.name)
+        choice = add_choice(menu, self._method_group, _menu_entry(method), choose, *keys)
+        choice.setToolTip(f"{method.summary}\n{method.title}")
+        return choice
+
     def _add_lengths(self) -> tuple[dict[int, QAction], QAction]:
-        menu, group = add_menu(self._menu, "&Detail"), QActionGroup(self)
+        menu, group = add_menu(self.advanced, "&Detail"), QActionGroup(self)
         menu.menuAction().setToolTip("The length of each image’s code")
         menu.addAction("More bits tell finer differences").setEnabled(False)
         usual = {
@@ -173,7 +181,7 @@ class MethodController(QObject):
         if active := state.asked_model(index):
             self._last_bits[index, active.method] = active.bits
         has_images = bool(state.overview and state.overview.status.images)
-        for action in self._menu.actions():
+        for action in (*self._menu.actions(), *self.advanced.actions()):
             action.setEnabled(has_images)
         self._heading.setText(f"For {_PURPOSES[index]}")
         self._heading.setEnabled(False)

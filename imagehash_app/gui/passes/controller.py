@@ -58,10 +58,8 @@ class PassController(QObject):
         for name, command in self._switches.items():
             command.setCheckable(True)
             command.setToolTip(SWITCHES[name].purpose)
-        self._pause = add_command(menu, "Pause Background Work", self.pause_or_resume)
-        self._pause.setCheckable(True)
         first_separator = next(each for each in menu.actions() if each.isSeparator())
-        menu.insertActions(first_separator, [*self._switches.values(), self._pause])
+        menu.insertActions(first_separator, list(self._switches.values()))
 
     def turn_on(self, name: str) -> None:
         """It asks for any model that is not on this computer."""
@@ -152,8 +150,6 @@ class PassController(QObject):
         for name, command in self._switches.items():
             command.setEnabled(can_change)
             command.setChecked(name in passes and passes[name].on)
-        self._pause.setEnabled(can_change)
-        self._pause.setChecked(self._is_halted())
         self.offer.set_allowed(can_change)
         if self._is_starting():
             self.progress.show_download()

@@ -27,6 +27,11 @@ def _for_videos(state: AppState) -> str:
     return f"Your folders hold {held}. Index {them}, and a search finds the very moment."
 
 
+_INTRODUCTION = (
+    "Find photos by what is in them: type “dog on a beach”, or drop a picture. "
+    "It takes one download, and your photos stay on this computer."
+)
+_INTRODUCED = "subjects/introduced"
 _PITCHES: dict[str, Callable[[AppState], str]] = {"videos": _for_videos, "subjects": _for_subjects}
 """For each pass, what to say now, if anything. The first that has something is shown."""
 _DECLINED = {"subjects": "search/offer_declined"}
@@ -39,6 +44,8 @@ class Offer(QFrame):
         super().__init__()
         self._state, self._settings = state, settings
         self._name, self._is_allowed = "", False
+        self._is_first_launch = not settings.value(_INTRODUCED, False, bool)
+        """It lasts until a launch has had photos to introduce search by subject with."""
         self.text = Text(wrap=True)
         self.accept_button = button("Turn on", primary=True)
         self.dismiss_button = icon_button("Do not offer this again", "close")
@@ -71,13 +78,21 @@ class Offer(QFrame):
         for name in (name for name in _PITCHES if name in passes and not passes[name].on):
             is_needed = name == "subjects" and state.awaits_subjects
             is_welcome = is_needed or not self._settings.value(_setting(name), False, bool)
-            if is_welcome and (pitch := _PITCHES[name](state)):
+            if is_welcome and (pitch := _PITCHES[name](state) or self._introduction(name)):
                 self._name = name
                 self.text.setText(pitch)
                 self.accept_button.setText("Turn on…" if models_of(name) else "Turn on")
                 self.dismiss_button.setVisible(not is_needed)
                 return self.show()
         return self.hide()
+
+    def _introduction(self, name: str) -> str:
+        state = self._state
+        is_browsing = len(state.results.ids) and not (state.search.query or state.search.words)
+        if not (name == "subjects" and self._is_first_launch and is_browsing):
+            return ""
+        self._settings.setValue(_INTRODUCED, True)
+        return _INTRODUCTION
 
 
 def _setting(name: str) -> str:

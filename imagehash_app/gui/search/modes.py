@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QSettings
 from PySide6.QtGui import QActionGroup
 
 from imagehash_app.gui.grid.header import Header
-from imagehash_app.gui.menus import Menus, add_choice, add_command
+from imagehash_app.gui.menus import Menus, add_choice, add_command, add_menu
 from imagehash_app.gui.state import AppState
 from imagehash_app.records import LOOK, SUBJECT
 
@@ -17,18 +17,19 @@ _COPIES = len(_INDEXES)
 
 
 class ModeController(QObject):
-    """The choice between look and subject is remembered, for libraries that have both."""
+    """The choice between look and subject is remembered, for libraries that have both. Until the
+    user makes one, a picture is searched by subject once that index has covered the library."""
 
     def __init__(self, state: AppState, menus: Menus, header: Header, settings: QSettings) -> None:
         super().__init__(state)
         self._state, self._header, self._settings = state, header, settings
-        self._is_new_library = False
-        menu, group = menus.edit, QActionGroup(self)
-        menu.addSeparator()
+        self._is_new_library = self._is_covered = False
+        menu, group = add_menu(menus.edit, "Search &Mode"), QActionGroup(self)
         self._choices = [
             add_choice(menu, group, text, partial(self._choose, number), f"Alt+{number + 1}")
             for number, text in enumerate(_COMMANDS)
         ]
+        menu.addSeparator()
         self._by_date = add_command(menu, "Sort Good Matches by Dat&e", self._toggle_order)
         self._by_date.setCheckable(True)
         menus.of_picture.add(*self._choices, self._by_date)
@@ -36,7 +37,7 @@ class ModeController(QObject):
         header.order_button.clicked.connect(self._toggle_order)
         state.library_changed.connect(self._switch_library)
         state.overview_changed.connect(self._recall)
-        state.search_changed.connect(self._show)
+        state.search_changed.connect(self._follow_search)
         state.results_changed.connect(self._show)
         self._show()
 
@@ -51,14 +52,32 @@ class ModeController(QObject):
         self._state.change(by_date=not self._state.search.by_date)
 
     def _switch_library(self) -> None:
-        self._is_new_library = True
+        self._is_new_library, self._is_covered = True, False
 
     def _recall(self) -> None:
         state, is_new, self._is_new_library = self._state, self._is_new_library, False
-        if is_new and state.subjects and self._settings.value("search/by") == SUBJECT:
-            # Not announced, since it is no step to go back from.
-            state.search = replace(state.search, by=SUBJECT)
-            self._show()
+        passes = state.overview.status.passes if state.overview else {}
+        # Photos that are added later take only a moment, and must not switch it back and forth.
+        self._is_covered = bool(state.subjects) and (
+            self._is_covered or not passes["subjects"].waiting
+        )
+        if is_new or state.search.query is None:
+            self._preset(is_new)
+        self._show()
+
+    def _follow_search(self) -> None:
+        if self._state.search.query is None:
+            self._preset(is_new=False)
+        self._show()
+
+    def _preset(self, is_new: bool) -> None:
+        """Set the index for the next picture. It is not announced, as no step to go back from."""
+        state, chosen = self._state, self._settings.value("search/by")
+        if chosen not in _INDEXES:
+            by = SUBJECT if self._is_covered and state.may_turn_to_subjects else LOOK
+            state.search = replace(state.search, by=by)
+        elif is_new and state.subjects:
+            state.search = replace(state.search, by=chosen)
 
     def _show(self) -> None:
         state = self._state

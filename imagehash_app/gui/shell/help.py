@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from imagehash_app.gui import desktop
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.runtime import log_file
+from imagehash_app.gui.shell.manual import ManualDialog
 from imagehash_app.gui.widgets.basics import Text, button, column, key_cap, row
 from imagehash_app.gui.widgets.dialogs import fit_over_window, message_box
 from imagehash_app.gui.widgets.keys import DELETE_CAP
@@ -38,7 +39,7 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Extend the selection", ["Shift+Arrows"]),
         ("Select or deselect", ["Ctrl+Space"]),
         ("Select nothing", ["Esc"]),
-        ("Open in the default program", ["Enter"]),
+        ("Open in the viewer", ["Enter", "Space"]),
     ],
     "On the timeline's months": [
         ("Newer or older month", ["↑", "↓"]),
@@ -53,7 +54,10 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Video frames", ["<", ">"]),
         ("Play a video", ["Enter"]),
         *_ZOOMING,
-        ("Close", ["Space", "Esc"]),
+        ("Details", ["I"]),
+        ("Slideshow", ["S"]),
+        ("Leave full screen, close", ["Esc"]),
+        ("Close", ["Space"]),
     ],
     "In the tray": [("Search with it", ["Enter"]), ("Take it out", [DELETE_CAP])],
     "On the query": [
@@ -76,17 +80,19 @@ _PAGE_KEYS: dict[str, Keys] = {
     ],
     "Reviewing duplicates": [
         ("Duplicates, similar shots", ["1", "2"]),
+        ("Open on similar shots", ["Ctrl+Shift+D"]),
         ("Previous, next group", ["↑", "↓"]),
         ("Previous, next file", ["←", "→"]),
-        ("Keep this, protect its folder", ["K", "P"]),
-        ("Spare, or mark for the trash", ["S"]),
-        ("Mark for the trash, and move on", ["X"]),
-        ("Keep only this one", ["O"]),
+        ("Make it the keeper", ["K"]),
+        ("Protect its folder", ["P"]),
+        ("Mark for the trash, or unmark", ["S"]),
+        ("Mark, and move on", ["X"]),
+        ("Mark all the others", ["O"]),
         *_ZOOMING,
         ("Show the difference", ["D"]),
-        ("Not duplicates, or keep them all", ["N"]),
+        ("Dismiss the group", ["N"]),
         ("Move to trash", [DELETE_CAP]),
-        ("Trash all duplicates", ["A"]),
+        ("Move all marked to trash", ["A"]),
         ("Close", ["Esc"]),
     ],
 }
@@ -95,11 +101,20 @@ _COLUMNS = 3
 
 def add_help(menu: QMenu, bar: QMenuBar) -> None:
     window = bar.window()
+    add_command(menu, "&Manual", lambda: _show_manual(window))
     add_command(
         menu, "&Keyboard Shortcuts", lambda: ShortcutsDialog(window, all_keys(bar)).open(), "F1"
     )
     add_command(menu, "Show &Log", lambda: desktop.open_with_system(log_file().absolute()))
     add_command(menu, "&About ImageHash", lambda: _show_about(window))
+
+
+def _show_manual(window: QWidget) -> None:
+    """It stays open beside the window, so that its steps can be followed."""
+    manual = window.findChild(ManualDialog) or ManualDialog(window)
+    manual.show()
+    manual.raise_()
+    manual.activateWindow()
 
 
 def _show_about(window: QWidget) -> None:

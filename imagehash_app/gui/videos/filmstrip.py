@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
+    QBrush,
     QHelpEvent,
     QImage,
     QMouseEvent,
@@ -12,12 +13,12 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QResizeEvent,
+    QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from imagehash_app.gui.background.thumbnails import fitted
-from imagehash_app.gui.grid.tile import draw_picture
 from imagehash_app.gui.theme import CONTRAST
 from imagehash_app.gui.widgets.basics import SMOOTH, fill_rounded
 from imagehash_app.gui.wording import clock
@@ -35,16 +36,35 @@ def nearest(times: Sequence[float], time: float) -> int:
     return min(places, key=lambda place: abs(times[place] - time))
 
 
-class _FramePicker(QWidget):
+def filling(thumbnail: bytes, size: QSize) -> QImage:
+    """Cropped to fill ``size``."""
+    covering, smooth = (
+        Qt.AspectRatioMode.KeepAspectRatioByExpanding,
+        Qt.TransformationMode.SmoothTransformation,
+    )
+    image = QImage.fromData(thumbnail).scaled(size, covering, smooth)
+    middle = QRect(image.rect().topLeft(), size)
+    middle.moveCenter(image.rect().center())
+    return image.copy(middle)
+
+
+def draw_rounded(painter: QPainter, image: QImage, target: QRectF) -> None:
+    """Fill a rounded shape with the image: unlike a clip, that has smooth corners."""
+    brush = QBrush(image)
+    x_scale, y_scale = target.width() / image.width(), target.height() / image.height()
+    brush.setTransform(QTransform(x_scale, 0, 0, y_scale, target.left(), target.top()))
+    fill_rounded(painter, target, brush, 4)
+
+
+class Picker(QWidget):
+    """A row of places, of which a click or the wheel picks one."""
+
     picked = Signal(int)
-    """A place in ``times``, which may lie beyond either end."""
+    """A place, which may lie beyond either end."""
 
     def __init__(self, name: str, height: int) -> None:
         super().__init__()
-        self.times: Sequence[float] = ()
         self.place = 0
-        self.found: int | None = None
-        """The place of the frame that the search found."""
         self._turned = 0
         self.setAccessibleName(name)
         self.setFixedHeight(height)
@@ -64,6 +84,14 @@ class _FramePicker(QWidget):
         if steps := int(self._turned / _WHEEL_NOTCH):  # A touchpad sends fractions of a notch.
             self._turned -= steps * _WHEEL_NOTCH
             self.picked.emit(self.place + steps)
+
+
+class _FramePicker(Picker):
+    def __init__(self, name: str, height: int) -> None:
+        super().__init__(name, height)
+        self.times: Sequence[float] = ()
+        self.found: int | None = None
+        """The place of the frame that the search found."""
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (place := self.place_at(event.x())) is not None:
@@ -124,7 +152,7 @@ class Filmstrip(_FramePicker):
         if image.isNull():
             fill_rounded(painter, target, palette.alternateBase(), 5)
         else:
-            draw_picture(painter, image, target)
+            draw_rounded(painter, image, target)
         if place == self.place:
             painter.setPen(QPen(palette.highlight(), 2.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QPalette
 from PySide6.QtWidgets import QFrame
 
 from imagehash_app.errors import AppError
+from imagehash_app.gui.resources import icon
 from imagehash_app.gui.state import AppState
-from imagehash_app.gui.videos.filmstrip import Filmstrip, ScrubLine, nearest
+from imagehash_app.gui.videos.filmstrip import Filmstrip, ScrubLine, filling, nearest
 from imagehash_app.gui.widgets.basics import RIGHT, Text, button, column, icon_button, key_hint, row
 from imagehash_app.gui.wording import clock
 from imagehash_app.library.app_library import AppLibrary
@@ -29,6 +30,9 @@ class FrameBar(QFrame):
         self.time.setAlignment(RIGHT)
         self.previous_button = icon_button("Previous frame", "previous")
         self.next_button = icon_button("Next frame", "right")
+        white = QPalette.ColorRole.HighlightedText  # The ground is dark in either theme.
+        self.previous_button.setIcon(icon("previous", white))
+        self.next_button.setIcon(icon("right", white))
         for turner, step in ((self.previous_button, -1), (self.next_button, 1)):
             turner.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # < and > serve the keyboard.
             turner.setAutoRepeat(True)
@@ -48,8 +52,7 @@ class FrameBar(QFrame):
         frames = column(row(*film, spacing=2, stretch=self.strip), row(*line, stretch=self.line))
         frames.setSpacing(4)
         player = column(None, self.play_button, 6, self.advice, None)
-        self.setObjectName("verdict")
-        row(frames, player, on=self, margins=(16, 10, 16, 6), spacing=20, stretch=frames)
+        row(frames, player, on=self, margins=(16, 4, 16, 0), spacing=20, stretch=frames)
 
     def show_video(self, video: ImageInfo, times: Sequence[float], found: float | None) -> None:
         """At ``video.time``. ``found`` is the moment that the search found."""
@@ -132,13 +135,5 @@ def _thumbnails(
     found = dict.fromkeys(times, QImage())
     for time in times:
         with suppress(AppError):
-            found[time] = _filling(QImage.fromData(library.images.thumbnail(image_id, time)), size)
+            found[time] = filling(library.images.thumbnail(image_id, time), size)
     return found
-
-
-def _filling(image: QImage, size: QSize) -> QImage:
-    covering = Qt.AspectRatioMode.KeepAspectRatioByExpanding
-    image = image.scaled(size, covering, Qt.TransformationMode.SmoothTransformation)
-    middle = QRect(image.rect().topLeft(), size)
-    middle.moveCenter(image.rect().center())
-    return image.copy(middle)

@@ -1,27 +1,26 @@
-"""The page that shows one picture at full size, and its keys."""
+"""The page that shows one picture on a dark ground, and its keys."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
+from PySide6.QtGui import QAction, QColor, QImage, QKeyEvent, QPalette
+from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QWidget
 
+from imagehash_app.gui.grid.facts import stars
+from imagehash_app.gui.theme import night_palette
 from imagehash_app.gui.videos.frame_bar import FrameBar
-from imagehash_app.gui.widgets.basics import (
-    ElidedText,
-    Text,
-    button,
-    column,
-    icon_button,
-    key_hint,
-    row,
-)
+from imagehash_app.gui.viewer.controls import Fader, NightButton
+from imagehash_app.gui.viewer.details import Details
+from imagehash_app.gui.viewer.neighbours import Neighbours
+from imagehash_app.gui.viewer.stage import Stage
+from imagehash_app.gui.widgets.basics import ElidedText, Text, column, restyle, row
 from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, KeyedFrame, is_plain
-from imagehash_app.gui.widgets.pages import back_button
-from imagehash_app.gui.widgets.zoom_picture import Framing, ZoomPicture
+from imagehash_app.gui.widgets.zoom_picture import Framing
 from imagehash_app.gui.wording import file_name
+from imagehash_app.library.places.places import title_of
 from imagehash_app.records import ImageInfo
 
 _Key = Qt.Key
@@ -30,113 +29,122 @@ _FRAME_STEPS: dict[int, int] = {
     **dict.fromkeys((_Key.Key_Less, _Key.Key_Comma), -1),
     **dict.fromkeys((_Key.Key_Greater, _Key.Key_Period), 1),
 }
-_HINTS = {"← →": "Step", "Z": "Fit or 100%", "T": "Tray", "Space": "Close"}
-
-
-class SteadyPicture(ZoomPicture):
-    """A framing is relative to the fit. This keeps 100% true when the picture or the view
-    changes size."""
-
-    rescaled = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._is_at_actual_size = False
-
-    def set_framing(self, framing: Framing) -> None:
-        super().set_framing(framing)
-        self._is_at_actual_size = framing.zoom != 1 and math.isclose(self.magnification(), 1)
-        self.rescaled.emit()
-
-    def show_picture(self, image: QImage, full_size: QSize, message: str = "") -> None:
-        super().show_picture(image, full_size, message)
-        self._hold_actual_size()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._hold_actual_size()
-        self.rescaled.emit()
-
-    def _hold_actual_size(self) -> None:
-        if self._is_at_actual_size:
-            super().set_framing(Framing(self._actual_zoom(), self.framing.x, self.framing.y))
 
 
 class ViewerPage(KeyedFrame):
     stepped = Signal(int)
+    escaped = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.picture = SteadyPicture()
-        self.picture.rescaled.connect(self._show_zoom)
-        self.frames = FrameBar()
-        bar, foot = self._build_bar(), self._build_foot()
-        column(bar, self.picture, self.frames, foot, on=self, stretch=self.picture)
+        self.picture, self.frames, self.details = Stage(), FrameBar(), Details()
+        self.neighbours, self.fader = Neighbours(), Fader(self)
+        self.reveal_button = self.details.reveal_button
+        self.bar, self.foot = self._build_bar(), QFrame()
+        self.foot.setObjectName("viewerFoot")
+        column(self.neighbours, self.frames, on=self.foot, margins=(0, 6, 0, 6))
+        self._layers = QGridLayout()
+        self._layers.setSpacing(0)
+        self._layers.setRowStretch(1, 1)
+        self._layers.addWidget(self.bar, 0, 0)
+        self._layers.addWidget(self.foot, 2, 0)
+        row(self._layers, self.details, on=self, spacing=0, stretch=self._layers)
+        self.set_bare(False)
+        self._darken()
+        self._connect()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Viewer")
 
     def _build_bar(self) -> QWidget:
-        self.back_button = back_button()
-        self.name, self.position = ElidedText(kind="title"), Text(kind="muted")
-        self.previous_button = icon_button("Previous picture", "previous")
-        self.next_button = icon_button("Next picture", "right")
-        for turner, step in ((self.previous_button, -1), (self.next_button, 1)):
-            turner.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The arrow keys serve the keyboard.
-            turner.clicked.connect(lambda _=False, step=step: self.stepped.emit(step))
-        self.zoom_button = button("Zoom: fit")
-        self.zoom_button.setAccessibleName("Switch between the whole picture and 100%")
-        self.zoom_button.setToolTip(f"{self.zoom_button.accessibleName()} (Z)")
-        self.zoom_button.setMinimumWidth(self.fontMetrics().horizontalAdvance("Zoom: 1600%") + 32)
-        self.zoom_button.clicked.connect(lambda: self.picture.toggle_actual_size())
-        self.tray_button = button("In the tray", "tray")
-        self.tray_button.setObjectName("inTray")
-        self.tray_button.setCheckable(True)
-        self.tray_button.setToolTip("Add it to the tray, or take it out (T)")
-        self.tray_button.setMinimumWidth(self.fontMetrics().horizontalAdvance(" Add to tray") + 52)
-        self.reveal_button = button("Show in file manager", "folder")
-        self.reveal_button.setToolTip("Show in file manager (F)")
+        self.back_button = NightButton("Back to the library", "left", "Esc")
+        self.title, self.remark = ElidedText(kind="strong"), ElidedText(kind="muted")
+        self.when, self.position, self.stars = (Text(kind="muted") for _ in range(3))
+        self.zoom_button = NightButton("Switch between the whole picture and 100%", "zoom", "Z")
+        self.slideshow_button = NightButton("Slideshow", "slideshow", "S")
+        self.details_button = NightButton("Details", "info", "I")
+        self.screen_button = NightButton()
+        for switch in (self.slideshow_button, self.details_button):
+            switch.setCheckable(True)
+        self._actions = row(spacing=4)
+        notes = (self.when, self.position, self.stars, self.remark)
+        heading = column(self.title, row(*notes, spacing=14, stretch=self.remark))
+        tools = (self.zoom_button, self.slideshow_button, self.screen_button, self.details_button)
         bar = QFrame()
-        bar.setObjectName("duplicatesBar")
-        turning = row(self.previous_button, self.position, self.next_button, spacing=2)
-        commands = (self.zoom_button, self.tray_button, self.reveal_button)
-        parts = (self.back_button, 8, self.name, turning, 6, *commands)
-        row(*parts, on=bar, margins=(16, 10, 16, 10), stretch=self.name)
+        bar.setObjectName("viewerBar")
+        parts = (self.back_button, 6, heading, self._actions, 16, *tools)
+        row(*parts, on=bar, margins=(10, 8, 10, 8), spacing=4, stretch=heading)
         return bar
 
-    def _build_foot(self) -> QWidget:
-        self.facts, self.remark = ElidedText(), ElidedText(kind="muted")
-        foot = QFrame()
-        foot.setObjectName("verdict")
-        foot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        hints = (key_hint(*hint) for hint in _HINTS.items())
-        parts: list[QWidget | QLayout] = [self.facts, self.remark, *hints]
-        row(*parts, on=foot, margins=(16, 8, 16, 8), spacing=14, stretch=self.remark)
-        return foot
+    def _darken(self) -> None:
+        """The style sheet does not reach what widgets paint themselves."""
+        night = night_palette()
+        for painted in (self.neighbours, self.frames.strip, self.frames.line):
+            painted.setPalette(night)
+        night.setColor(QPalette.ColorRole.AlternateBase, QColor("black"))
+        self.picture.setPalette(night)
 
-    def show_position(self, place: int, count: int) -> None:
-        self.position.setText(f"{place + 1:,} of {count:,}")
-        self.previous_button.setEnabled(place > 0)
-        self.next_button.setEnabled(place + 1 < count)
+    def _connect(self) -> None:
+        picture, strip = self.picture, self.neighbours
+        picture.rescaled.connect(self._show_zoom)
+        picture.pointed_at.connect(self.fader.wake)
+        picture.previous_button.clicked.connect(lambda: self.stepped.emit(-1))
+        picture.next_button.clicked.connect(lambda: self.stepped.emit(1))
+        strip.picked.connect(lambda place: self.stepped.emit(place - strip.place))
+        self.zoom_button.clicked.connect(lambda: picture.toggle_actual_size())
+        self.details_button.toggled.connect(self.details.setVisible)
+        self.fader.rested.connect(self._hide_pointer)
 
-    def show_collected(self, is_in_tray: bool) -> None:
-        self.tray_button.setChecked(is_in_tray)
-        self.tray_button.setText(" In the tray" if is_in_tray else " Add to tray")
+    def add_actions(self, actions: Iterable[QAction]) -> None:
+        """Show commands on the picture as buttons on the bar. Each needs an icon."""
+        for action in actions:
+            self._actions.addWidget(added := NightButton())
+            added.setObjectName("action")
+            added.stand_for(action)
+        stops = [self.back_button, *self.bar.findChildren(NightButton, "action")]
+        for earlier, later in pairwise(stops):
+            QWidget.setTabOrder(earlier, later)
+
+    def set_bare(self, is_bare: bool) -> None:
+        """In full screen the picture takes all the room, and the controls lie on it and fade."""
+        self.is_bare = is_bare
+        self._layers.removeWidget(self.picture)
+        self._layers.addWidget(self.picture, *((0, 0, 3, 1) if is_bare else (1, 0, 1, 1)))
+        self.picture.lower()
+        arrows = [self.picture.previous_button, self.picture.next_button]
+        self.fader.take([*arrows, self.bar, self.foot] if is_bare else arrows)
+        for part in (self.bar, self.foot):
+            restyle(part, "floating", is_bare)
+        if is_bare:
+            self.screen_button.present("Leave full screen", "shrink", "F11")
+        else:
+            self.screen_button.present("Full screen", "expand", "F11")
+
+    def show_position(self, ids: np.ndarray, place: int) -> None:
+        self.position.setText(f"{place + 1:,} of {len(ids):,}")
+        self.picture.previous_button.setEnabled(place > 0)
+        self.picture.next_button.setEnabled(place + 1 < len(ids))
+        self.neighbours.show_place(ids, place)
 
     def show_picture(self, info: ImageInfo, image: QImage, remark: str) -> None:
         """``image`` may be reduced. If it is null, ``remark`` stands in its place."""
-        when = f"{info.date.day} {info.date:%b %Y, %H:%M:%S}"  # Seconds tell a burst's order.
-        facts = (f"{info.width:,} × {info.height:,}", when, info.camera)
-        self.name.setText(file_name(info.path))
-        self.facts.setText("  ·  ".join(filter(None, facts)))
+        self.title.setText((info.place and title_of(info.place)) or file_name(info.path))
+        # Seconds tell a burst's order.
+        self.when.setText(f"{info.date.day} {info.date:%b %Y, %H:%M:%S}")
+        self.stars.setText(stars(info.rating))
+        self.stars.setVisible(bool(info.rating))
         self.remark.setText("" if image.isNull() else remark)
-        self.reveal_button.setEnabled(info.online)
+        self.details.show_image(info)
+        self.neighbours.setVisible(info.duration is None)  # A video's frames take its place.
         self.picture.show_picture(image, QSize(info.width, info.height), remark)
+        self.setAccessibleDescription(f"{file_name(info.path)}, {self.position.text()}")
         self._show_zoom()
 
     def clear(self) -> None:
         self.picture.set_framing(Framing())
         self.picture.show_picture(QImage(), QSize())
         self.frames.clear()
-        for text in (self.name, self.facts, self.remark):
+        self.neighbours.show_place(np.empty(0, np.int64), 0)
+        for text in (self.title, self.when, self.stars, self.remark):
             text.setText("")
 
     def claims(self, event: QKeyEvent) -> bool:
@@ -149,11 +157,15 @@ class ViewerPage(KeyedFrame):
         else:
             event.ignore()
 
+    def focusNextPrevChild(self, is_forward: bool) -> bool:
+        self.fader.wake()  # Tab reaches only the controls that are in view.
+        return super().focusNextPrevChild(is_forward)
+
     def _command_for(self, event: QKeyEvent) -> Callable[[], object] | None:
         key, is_shifted = event.key(), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if key in ZOOMS:  # With Ctrl too: the thumbnails that it would resize are out of sight.
             return partial(self.picture.zoom_by, ZOOMS[key])
-        if not is_plain(event):
+        if not is_plain(event) and key != _Key.Key_I:  # Ctrl+I is the inspector's, in the grid.
             return None
         if is_shifted and key in PANS:
             return partial(self.picture.pan_by, *PANS[key])
@@ -161,17 +173,34 @@ class ViewerPage(KeyedFrame):
             return partial(self.stepped.emit, _STEPS[key])
         if self.frames.video and key in _FRAME_STEPS:
             return partial(self.frames.step, _FRAME_STEPS[key])
-        buttons = {
-            _Key.Key_Space.value: self.back_button,
-            _Key.Key_Escape.value: self.back_button,
-            _Key.Key_Z.value: self.zoom_button,
-            _Key.Key_F.value: self.reveal_button,
+        if key == _Key.Key_Escape:
+            return (lambda: None) if event.isAutoRepeat() else self.escaped.emit
+        pushed = self._buttons_by_key().get(key)
+        # The key that opened the page must not go on to press a button by being held down.
+        return pushed.click if pushed and not event.isAutoRepeat() else None
+
+    def _buttons_by_key(self) -> dict[int, QAbstractButton]:
+        is_playing = self.slideshow_button.isChecked()
+        buttons: dict[int, QAbstractButton] = {
+            _Key.Key_Space: self.slideshow_button if is_playing else self.back_button,
+            _Key.Key_Z: self.zoom_button,
+            _Key.Key_F: self.reveal_button,
+            _Key.Key_I: self.details_button,
+            _Key.Key_S: self.slideshow_button,
         }
         if self.frames.video and self.hasFocus():
             buttons |= dict.fromkeys((_Key.Key_Return, _Key.Key_Enter), self.frames.play_button)
-        # The Space that opened the page must not close it by being held down.
-        return buttons[key].click if key in buttons and not event.isAutoRepeat() else None
+        return buttons
 
     def _show_zoom(self) -> None:
-        zoom = "fit" if self.picture.framing.zoom == 1 else f"{self.picture.magnification():.0%}"
-        self.zoom_button.setText(f"Zoom: {zoom}")
+        is_zoomed, style = self.picture.framing.zoom != 1, Qt.ToolButtonStyle
+        self.zoom_button.setText(f"{self.picture.magnification():.0%}" if is_zoomed else "")
+        self.zoom_button.setToolButtonStyle(
+            style.ToolButtonTextBesideIcon if is_zoomed else style.ToolButtonIconOnly
+        )
+
+    def _hide_pointer(self, is_resting: bool) -> None:
+        if is_resting and self.is_bare:
+            self.picture.setCursor(Qt.CursorShape.BlankCursor)
+        else:
+            self.picture.fit_cursor()

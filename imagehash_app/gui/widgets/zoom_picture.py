@@ -70,10 +70,12 @@ class ZoomPicture(QWidget):
 
     def set_framing(self, framing: Framing) -> None:
         self.framing = framing
-        self.setCursor(
-            Qt.CursorShape.OpenHandCursor if framing.zoom > 1 else Qt.CursorShape.ArrowCursor
-        )
+        self.fit_cursor()
         self.update()
+
+    def fit_cursor(self) -> None:
+        shape = Qt.CursorShape
+        self.setCursor(shape.OpenHandCursor if self.framing.zoom > 1 else shape.ArrowCursor)
 
     def magnification(self) -> float:
         """Pixels of the screen to one of the file."""
@@ -133,18 +135,21 @@ class ZoomPicture(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), self.palette().alternateBase())
-            if self.image.isNull():
-                painter.setPen(self.palette().placeholderText().color())
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(16, 0, -16, 0), flags, self.message)
-                return
-            place = self._place()
-            image = self._reduced_for(place.width() * self.devicePixelRatioF())
-            is_whole = image.width() >= self._full_size.width()
-            shows_pixels = is_whole and self.framing.zoom > 1 and self.magnification() >= 2
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not shows_pixels)
-            painter.drawImage(place, image)
+            self._draw(painter)
+
+    def _draw(self, painter: QPainter) -> None:
+        painter.fillRect(self.rect(), self.palette().alternateBase())
+        if self.image.isNull():
+            painter.setPen(self.palette().placeholderText().color())
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(self.rect().adjusted(16, 0, -16, 0), flags, self.message)
+            return
+        place = self._place()
+        image = self._reduced_for(place.width() * self.devicePixelRatioF())
+        is_whole = image.width() >= self._full_size.width()
+        shows_pixels = is_whole and self.framing.zoom > 1 and self.magnification() >= 2
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not shows_pixels)
+        painter.drawImage(place, image)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / _WHEEL_NOTCH / 2), event.position())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from imagehash_app.descriptors import descriptor_named
+from imagehash_app.descriptors import DEFAULT_DESCRIPTOR, descriptor_named
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.models.encoder import Encoder
 from imagehash_app.library.search.candidates import Candidates
@@ -14,6 +14,9 @@ from imagehash_app.store.connections import Connection
 
 REFINED_ROWS = 500
 """How many of the best rows have their vectors read, to order their ties."""
+SOUGHT_FOR_COPIES = 100
+COPY_GAP = 0.1
+"""How far resizing and compression move a look's vector, as a share of its length."""
 
 
 class ExampleSearch:
@@ -23,7 +26,7 @@ class ExampleSearch:
         self._db = db
         self._snapshot = snapshot
         self._key = snapshot.model.recipe.descriptor_key
-        self._image_id = example.image_id
+        self._image_id, self._pixels = example.image_id, example.pixels
         self.content_id = contents.id_of(db, example.digest) if example.digest else None
         self.vector = self._vector_of(example)
         self.code = self._code(snapshot.encoders[0])
@@ -36,6 +39,9 @@ class ExampleSearch:
         gaps = snapshot.vectors(self._db, best).reshape(-1, len(self.vector)) - self.vector
         keys = (np.einsum("ij,ij->i", gaps, gaps), self._strangeness(best), distances[places])
         rows[places] = best[np.lexsort(keys)]
+        if descriptor_named(snapshot.model.recipe.descriptor).pretrained:
+            order = self._copies_first(rows[:SOUGHT_FOR_COPIES])
+            rows[: len(order)], distances[: len(order)] = rows[order], distances[order]
         ranking = Ranking(snapshot.image_ids[rows], distances, self.code, snapshot.model.bits)
         return Candidates(ranking, snapshot.content_ids[rows])
 
@@ -47,6 +53,18 @@ class ExampleSearch:
         order = np.argsort((precedence << 16) + self._tie_distances(rows), kind="stable")
         order = order[self._snapshot.leading(rows[order], count)]
         return rows[order], distances[order]
+
+    def _copies_first(self, rows: np.ndarray) -> np.ndarray:
+        """An order for these rows. To a model of subjects, another photo of the same thing may be
+        nearer than a small copy, which the default descriptor still knows by its look."""
+        look, ids = descriptor_named(DEFAULT_DESCRIPTOR), self._snapshot.content_ids[rows]
+        known = np.isin(ids, contents.described_among(self._db, ids, look.key))
+        gaps = np.full(len(rows), COPY_GAP)
+        if known.any():
+            own = look.describe(self._pixels)
+            apart = np.linalg.norm(contents.vectors(self._db, ids[known], look.key) - own, axis=1)
+            gaps[known] = np.minimum(apart / max(float(np.linalg.norm(own)), 1e-9), COPY_GAP)
+        return np.lexsort((gaps, self._strangeness(rows)))
 
     def _vector_of(self, example: Example) -> np.ndarray:
         if self.content_id and contents.is_described(self._db, self.content_id, self._key):

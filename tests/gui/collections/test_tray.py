@@ -136,18 +136,6 @@ def test_the_destination_dialog_makes_folders_but_deletes_none(qtbot, window, tm
     assert sorted(os.listdir(tmp_path / "place")) == ["New Folder", "precious"]
 
 
-def test_the_viewer_shows_and_changes_whether_its_picture_is_in_the_tray(qtbot, window):
-    button = window.viewing.page.tray_button
-    do(qtbot, window, "Home", "Space", "T")
-    assert button.isChecked()
-    do(qtbot, window, "Right")
-    assert not button.isChecked()
-    button.click()
-    do(qtbot, window, "Left", "Right")
-    assert button.isChecked()
-    assert in_tray(window) == shown_names(window)[:2]
-
-
 def test_removing_nothing_from_the_tray_is_no_step_to_undo(qtbot, window):
     do(qtbot, window, "Home", "T")
     window.collecting.tray.strip.setFocus()

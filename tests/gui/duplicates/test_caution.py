@@ -74,7 +74,7 @@ def test_similar_shots_are_thinned_out_by_keyboard(desk):
     desk.press("Ctrl+Shift+D", "Del", "A")
     case = desk.view.case
     assert stems(case.images) == SHOTS
-    assert (desk.fates(), desk.files()) == (["Keep", "Stays", "Stays"], before)
+    assert (desk.fates(), desk.files()) == (["Keeper", "Unmarked", "Unmarked"], before)
     assert not desk.window.findChildren(QMessageBox)
 
     desk.press("O")

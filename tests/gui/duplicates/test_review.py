@@ -90,10 +90,10 @@ def desk(qtbot, launch, indexed, tmp_path, private_user_folders):
 def test_trash_undo_and_redo_honour_the_keeper_and_the_spared(desk, private_user_folders):
     before = desk.files()
     assert desk.groups() == 3
-    assert desk.fates() == ["Keep", "To the trash", "To the trash"]
+    assert desk.fates() == ["Keeper", "Marked for trash", "Marked for trash"]
     old_keeper, chosen, spared, unseen = (image.path for image in desk.view.case.images)
     desk.press("K", "Right", "S")
-    assert desk.fates() == ["To the trash", "Keep", "Spared"]
+    assert desk.fates() == ["Marked for trash", "Keeper", "Unmarked"]
     desk.press("Del")
     assert desk.files() == before
     assert "2 files" in desk.answer("Move to Trash")
@@ -163,7 +163,7 @@ def test_verdicts_and_protection_last_and_held_keys_do_nothing(desk):
     assert desk.groups() == 2
 
     desk.press("Right", "Right", "P", "Del")
-    assert desk.fates() == ["Keep", "Protected", "Protected"]
+    assert desk.fates() == ["Keeper", "Protected", "Protected"]
     assert desk.files() == before
     desk.press("Esc")
     desk.window.state.set_condition(where(folder=desk.root / "backup"))
@@ -263,9 +263,12 @@ def test_undo_takes_back_choices_and_brings_their_group_into_view(desk):
     before, case, proposed = desk.files(), desk.view.case, desk.fates()
     desk.press("K", "Right", "S", "Down")
     assert desk.view.case is not case
-    assert desk.page.undo_button.text() == "Undo Spare"
+    assert desk.page.undo_button.text() == "Undo Unmark"
     desk.press("Ctrl+Z")
-    assert (desk.view.case, desk.fates()) == (case, ["To the trash", "Keep", "To the trash"])
+    assert (desk.view.case, desk.fates()) == (
+        case,
+        ["Marked for trash", "Keeper", "Marked for trash"],
+    )
     desk.press("Del")
     desk.answer("Move to Trash")
     press(desk.window, "Ctrl+Z")  # The former keeper is still in the trash at the second.

@@ -35,11 +35,11 @@ def test_typing_searches_after_a_pause_and_esc_steps_out(qtbot, window):
 
 def test_nothing_found_is_an_answer_and_the_offer_can_be_declined(qtbot, window):
     offer = window.passes.offer
-    assert offer.isHidden()
     search_words(qtbot, window, "<b>heron")
     assert window.workspace.header.title.text() == "“<b>heron”"
     assert window.workspace.header.subtitle.text() == "No good match"
     assert window.workspace.grid.count() == 0
+    assert "also finds what is in" in offer.text.text()
     assert offer.isVisible() and window.notice.isHidden()
     offer.dismiss_button.click()
     search_words(qtbot, window, "discs")

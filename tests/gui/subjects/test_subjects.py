@@ -13,9 +13,10 @@ from imagehash_app.gui.models import model_offer
 from imagehash_app.library.labels.suggestions import Suggestion
 from imagehash_app.library.search.answering import Answering, all_good
 from imagehash_app.library.search.candidates import Candidates
+from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress
 from imagehash_app.records import LOOK, SUBJECT, Coverage
-from tests.gui.driver import PER_KIND, command, paint, search_words, settle
+from tests.gui.driver import PER_KIND, command, drop, paint, search_words, settle, shown_names, urls
 from tests.gui.keys import labels_by_name, press, settle_edits
 
 
@@ -102,6 +103,48 @@ def test_the_index_fills_follows_new_photos_and_takes_its_own_method(
     settle_subjects(qtbot, window)
     assert (state.subjects, header.method_button.text()) == (None, "Method: Automatic")
     assert window.notice.isHidden()
+
+
+def test_only_the_first_launch_offers_it_unasked(qtbot, window, launch):
+    offer = window.passes.offer
+    assert offer.isVisible() and "by what is in them" in offer.text.text()
+    assert window.state.subjects is None and not window.findChild(QMessageBox)
+    path = window.state.library.path
+    window.close()
+    again = launch(library=path)
+    assert again.workspace.grid.count() and again.passes.offer.isHidden()
+
+
+def test_a_dropped_picture_goes_by_subject_with_its_copies_first(
+    qtbot, tiny_siglip, window, photos, tmp_path, monkeypatch
+):
+    state, grid = window.state, window.workspace.grid
+    turn_on(qtbot, window)
+    paint("discs", 3).save(copy := tmp_path / "copy.jpg", quality=90, subsampling=0)
+    # To this model, the copy is just like another picture.
+    describe, other = Workspace._run_model, paint("bars", 1)
+    monkeypatch.setattr(Workspace, "_run_model", lambda self, run, _: describe(self, run, other))
+    drop(grid, urls(copy))
+    settle(qtbot, window)
+    assert state.index == SUBJECT and shown_names(window)[:2] == ["discs-3.png", "bars-1.png"]
+
+    press(window, "Alt+1")
+    window.querying.clear()
+    drop(grid, urls(copy))
+    settle(qtbot, window)
+    assert state.index == LOOK
+
+
+def test_a_chosen_method_outlasts_subjects_and_words(qtbot, tiny_siglip, window):
+    button = window.workspace.header.method_button
+    command(window.menus.method, "My Labels").trigger()
+    settle(qtbot, window)
+    chosen = button.text()
+    turn_on(qtbot, window)
+    search_words(qtbot, window, "heron")
+    assert button.text() == chosen != "Method: Automatic"
+    top = [each.text().replace("&", "") for each in window.menus.method.actions() if each.text()]
+    assert [text.split()[-1] for text in top[1:]] == ["(LPH)", "(STPH)", "Advanced"]
 
 
 def test_a_fill_that_gets_nowhere_or_fails_is_not_repeated(qtbot, tiny_siglip, window, monkeypatch):

@@ -109,7 +109,7 @@ def test_videos_are_offered_then_indexed_and_can_be_turned_off(qtbot, launch, on
     qtbot.waitUntil(lambda: shown_names(window) == ["film.mp4"], timeout=30_000)
     settle_edits(qtbot, window)
     switch = command(window.menuBar(), "Index Videos")
-    assert switch.isChecked() and not offer.isVisible()
+    assert switch.isChecked() and "video" not in offer.text.text()
     assert "image" not in window.status.summary.text()
 
     switch.trigger()
