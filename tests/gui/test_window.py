@@ -102,6 +102,7 @@ def test_the_appearance_reaches_the_grid(window):
 
 def test_tab_walks_the_window_from_left_to_right(qtbot, window):
     workspace, visited = window.workspace, []
+    window.passes.offer.dismiss_button.click()
     qtbot.keyClick(workspace.grid, Qt.Key.Key_Home)
     settle(qtbot, window)
     workspace.header.info_button.click()

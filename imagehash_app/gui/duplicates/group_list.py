@@ -17,8 +17,8 @@ _THUMBNAIL = 44
 def _summary(case: Case) -> str:
     if case.refusals:
         return f"{counted(len(case.refusals), 'file')} not moved"
-    kind = {"exact": "identical", "near": "alike", "similar": "shots"}[case.group.kind]
-    gain = size_text(case.gain) if case.doomed else "none marked"
+    kind = "shots" if case.is_similar else "files"
+    gain = size_text(case.gain) if case.doomed else "unmarked"
     return f"{len(case.present()):,} {kind} · {gain}"
 
 

@@ -116,6 +116,7 @@ class _Pages(QTextBrowser):
         style.setBorderCollapse(True)
         style.setBorderBrush(self.palette().mid())
         style.setCellPadding(6)
+        style.setTopMargin(10)
         table.setFormat(style)
 
 

@@ -148,6 +148,7 @@ def test_new_photos_appear_while_videos_are_read(qtbot, launch, only_videos, mon
 def test_late_frames_reach_the_subject_index(qtbot, launch, only_videos, tiny_siglip, monkeypatch):
     window = launch(only_videos)
     state = window.state
+    qtbot.waitUntil(window.passes.offer.isVisible)
     state.library.passes.turn("subjects", True)
     window.passes.offer.accept_button.click()
     qtbot.waitUntil(lambda: bool(state.subjects and state.subjects.images), timeout=30_000)
@@ -168,6 +169,7 @@ def test_a_declined_offer_stays_declined(qtbot, launch, only_videos):
 @pytest.mark.parametrize("copies", [False, True])
 def test_each_query_shows_its_own_frame_and_browsing_the_poster(qtbot, window, copies):
     inspector, grid = window.workspace.inspector, window.workspace.grid
+    do(qtbot, window, "Ctrl+I")
     poster = shot_in(film_tile(qtbot, window).thumbnail.image)
     assert poster is not None and inspector.facts["Video"].text() == "0:10 long"
     for shot in (3, 4):

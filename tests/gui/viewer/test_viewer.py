@@ -58,6 +58,7 @@ def test_a_burst_is_compared_at_true_size(qtbot, viewer, burst, monkeypatch):
         press(viewer, *keys)
         settle(qtbot, viewer)
 
+    viewer.resize(1024, 700)
     do("Space")
     assert (page.title.text(), page.position.text()) == ("a.png", "1 of 3")
     do("Z", "Shift+Right", "Shift+Down")
@@ -110,13 +111,15 @@ def test_a_glance_keeps_the_selection_and_the_search(qtbot, window):
     settle(qtbot, window)
     assert window.state.search.query
     assert grid.hasFocus()
-    press(window, "Shift+Right", "Space")
+    press(window, "Home", "Shift+Right", "Space")
     assert len(grid.selected_ids()) == 1
     press(window, "Esc")
     assert grid.isVisible()
     assert window.state.search.query
     assert len(grid.selected_ids()) == 2
 
+    press(window, "Ctrl+I")
+    settle(qtbot, window)
     window.workspace.inspector.similar_button.setFocus()
     press(window, "Space")
     assert not window.viewing.is_open()
@@ -145,6 +148,7 @@ def test_it_opens_on_a_double_click_or_enter_and_is_dark_in_the_light_theme(qtbo
 def test_full_screen_is_the_picture_alone_and_keeps_the_shortcuts(qtbot, window):
     page, heard = window.viewing.page, []
     add_command(window.menus.view, "Listen", lambda: heard.append(1), "F7")
+    press(window, "F9")  # With its sidebar, the window may be wider than the tests' screen.
     page.fader.idle.setInterval(1)
     page.fader.fading.setDuration(1)
     press(window, "Home", "Return", "F11")
@@ -163,7 +167,6 @@ def test_full_screen_is_the_picture_alone_and_keeps_the_shortcuts(qtbot, window)
     page.setFocus()
     press(window, "F11", "Space")
     assert not window.isFullScreen() and window.menuBar().isVisible()
-    QApplication.processEvents()  # The system reports each change of state a moment later.
     press(window, "F11", "Return")
     assert page.is_bare
     press(window, "Esc", "F7")
