@@ -106,7 +106,9 @@ class MainWindow(QMainWindow):
         self.suggesting = SuggestionController(state, menus.labels, pages, undo, self.methods.train)
         self.label_names = LabelRenaming(state, menus.labels, tree, undo)
         self.label_sources = LabelSourceCommands(state, menus.labels, pages, undo)
-        self.comparing = ReportCardController(state, menus.method, pages, self.methods.train)
+        self.comparing = ReportCardController(
+            state, self.methods.advanced, pages, self.methods.train
+        )
         self.copy_finding = CopiesController(state, grid, header)
         self.parts = PartController(state, menus, card)
         self.deduplicating = DuplicatesController(state, menus, pages, undo)
@@ -118,7 +120,7 @@ class MainWindow(QMainWindow):
         self.curating = CollectionController(state, menus, tree, grid, images, undo, self.exporting)
         state.library_changed.connect(lambda: adopt_former_tray(state, settings))
         self.acting = ActingController(state, menus, tree, images, undo, self.exporting)
-        self.viewing = ViewerController(state, menus, images, pages)
+        self.viewing = ViewerController(state, menus, images, pages, (self.menuBar(), self.status))
         self.history = History(state, menus, grid, header)
         self.resuming = Resume(state, grid, self.saving)
         self.preferring = PreferencesCommand(state, menus.edit, pages, self.view)
@@ -148,6 +150,8 @@ class MainWindow(QMainWindow):
         viewer.reveal_button.clicked.connect(self.tiles.reveal)
         viewer.frames.play_button.clicked.connect(self.tiles.open_with_system)
         self.acting.take_delete_in(viewer)
+        viewer.add_actions(self.acting.actions)
+        workspace.selection_bar.add_actions(self.acting.actions)
         self.dropping.offered.connect(self.marking.add)
         self.curating.row_drops.missed.connect(self.dropping.take_drop)
         self.libraries.opened.connect(self._name_library)

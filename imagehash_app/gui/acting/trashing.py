@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui import desktop
-from imagehash_app.gui.acting.targets import files_of
 from imagehash_app.gui.background.jobs import Job, JobQueue, explain
 from imagehash_app.gui.grid.lists import ActiveList
 from imagehash_app.gui.state import AppState
@@ -54,7 +53,7 @@ class TrashCommand(QObject):
 
             def read() -> list[ImageInfo]:
                 written()
-                return list(library.images.each(files_of(library, ids)))
+                return list(library.images.each(library.tiles.with_raws(ids)))
 
             self._state.reader.ask("trashing", read, partial(self._confirm, library))
 

@@ -95,7 +95,7 @@ class CollectionController(QObject):
     def _is_shown_in_order(self) -> bool:
         state = self._state
         return state.search.condition.value("collection") is not None and not (
-            state.search.query or state.search.words
+            state.search.query or state.search.words or state.search.order in ("newest", "oldest")
         )
 
     def _in_hand(self) -> str | None:

@@ -175,7 +175,7 @@ def _copy(
     numbered: bool,
     progress: ProgressCallback,
 ) -> CopyReport:
-    paths = [image.path for image in library.images.info(ids)]
+    paths = [image.path for image in library.images.info(library.tiles.with_raws(ids))]
     return copy_files(paths, folder, progress, numbered)
 
 

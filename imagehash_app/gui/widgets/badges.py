@@ -1,4 +1,4 @@
-"""Badges: a good or a bad example, an image in the tray, and a drive that is offline."""
+"""Badges: a good or a bad example, and a drive that is offline."""
 
 from functools import cache
 
@@ -38,14 +38,6 @@ def draw_mark(
     _icon("good" if good else "bad", ink).paint(
         painter, rect.adjusted(inset, inset, -inset, -inset)
     )
-
-
-def draw_collected(painter: QPainter, palette: QPalette, rect: QRect) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QPen(palette.base(), 1.2))
-    painter.setBrush(palette.text())
-    painter.drawEllipse(QRectF(rect))
-    _icon("tray", _Role.Base).paint(painter, rect.adjusted(5, 5, -5, -5))
 
 
 @cache

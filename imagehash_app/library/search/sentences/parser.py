@@ -26,6 +26,7 @@ _FIXED = {
     **dict.fromkeys(("starred", "rated", "unrated", "unstarred"), Is("min_rating", 1)),
     **{" ".join("★" * count): Is("min_rating", count) for count in range(1, 6)},
     **dict.fromkeys(("favourite", "favourites", "favorite", "favorites"), Is("favourite", True)),
+    "hidden": Is("hidden", True),
 }
 _ALSO_THINGS = re.compile(
     r"(the )?(film|clips?|raw|stills?|movie|summer|winter|spring|fall|autumn|march|mars|mayo?)"
