@@ -103,7 +103,7 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     state.refresh()
     grid.setFocus()
     keys("Home")
-    window.menus.image.popup(grid.mapToGlobal(QPoint(120, 90)))
+    window.menus.image.popup(window.mapToGlobal(QPoint(380, 90)))
     yield "favourites"
     window.menus.image.close()
     state.set_condition(where(collection="Moodboard"))

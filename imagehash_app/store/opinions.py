@@ -19,6 +19,7 @@ Stored = Mapping[bytes, int | None]
 """Values of one opinion by digest. With None, the files decide."""
 
 _OF_THE_FILE: dict[Opinion, str] = {"favourite": "is_favourite", "rating": "rating", "hidden": "0"}
+_INDEXES = {"favourite": "favourite_files", "rating": "rated_files"}
 HIDDEN = "(SELECT content_id FROM opinions WHERE name = 'hidden')"
 """SQL for the ids of the hidden contents."""
 
@@ -33,12 +34,15 @@ def images_with(
     db: Connection, name: Opinion, least: int = 1, most: int = MAX_RATING
 ) -> np.ndarray:
     """Ids of those whose value lies in a range without 0. Few have one, and only they are read."""
-    said = _OF_THE_FILE[name]
-    sql = f"""SELECT id FROM opinions CROSS JOIN images USING (content_id)
-        WHERE opinions.name = :name AND value BETWEEN :least AND :most
-        UNION ALL SELECT id FROM images WHERE {said} AND {said} BETWEEN :least AND :most
-        AND NOT EXISTS (SELECT 1 FROM opinions AS own
-            WHERE own.content_id = images.content_id AND own.name = :name)"""
+    sql = """SELECT id FROM opinions CROSS JOIN images USING (content_id)
+        WHERE opinions.name = :name AND value BETWEEN :least AND :most"""
+    if index := _INDEXES.get(name):
+        said = _OF_THE_FILE[name]
+        sql += f""" UNION ALL SELECT id FROM files INDEXED BY {index}
+            WHERE {said} AND {said} BETWEEN :least AND :most
+            AND content_id NOT NULL AND problem IS NULL
+            AND NOT EXISTS (SELECT 1 FROM opinions AS own
+                WHERE own.content_id = files.content_id AND own.name = :name)"""
     return column(db, sql, {"name": name, "least": least, "most": most})
 
 

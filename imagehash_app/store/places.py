@@ -33,11 +33,13 @@ def shown_counts(db: Connection) -> dict[int, tuple[int, int]]:
     """As ``counts``, without the hidden images."""
     found = counts(db)
     hidden = f"SELECT place_id, count(*) FROM {HIDDEN} CROSS JOIN images USING (content_id)"
-    last = f"""SELECT id FROM files INDEXED BY files_by_place
-        WHERE place_id = ? AND problem IS NULL AND content_id NOT IN {HIDDEN} ORDER BY id DESC"""
+    last = """SELECT id FROM files INDEXED BY files_by_place WHERE place_id = ? AND problem IS NULL
+        AND NOT EXISTS (SELECT 1 FROM opinions
+            WHERE opinions.content_id = files.content_id AND opinions.name = 'hidden')
+        ORDER BY id DESC LIMIT 1"""
     for place_id, count in db.execute(f"{hidden} WHERE +place_id GROUP BY +place_id").fetchall():
         total, _ = found.pop(place_id)
-        if cover := db.execute(f"{last} LIMIT 1", (place_id,)).fetchone():
+        if cover := db.execute(last, (place_id,)).fetchone():
             found[place_id] = total - count, cover[0]
     return found
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from imagehash_app.gui.acting.targets import files_of
 from imagehash_app.gui.grid.lists import ActiveList
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import Step, UndoStack
@@ -52,7 +51,7 @@ class OpinionEdits(QObject):
         news = news.format(counted(len(ids), self._state.noun))
         self._undo.perform(
             title,
-            lambda: library.opinions.set(name, files_of(library, ids), value),
+            lambda: library.opinions.set(name, library.tiles.with_raws(ids), value),
             lambda change: _undoing(library.opinions, change) if change else None,
             lambda _: self._state.informed.emit(news),
         )

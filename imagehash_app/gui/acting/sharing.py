@@ -56,7 +56,7 @@ class ShareCommand(QObject):
         self._folder = standard_folder(QStandardPaths.StandardLocation.DownloadLocation)
 
     def ask(self, ids: Sequence[int]) -> None:
-        """One copy for each tile."""
+        """One copy for each tile, so none of a RAW file that stands behind its JPEG."""
         dialog = ShareDialog(self._window, counted(len(ids), self._state.noun), self._options)
         dialog.accepted.connect(lambda: self._share(ids, dialog.options()))
         dialog.open()

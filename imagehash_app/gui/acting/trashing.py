@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 
 from imagehash_app.errors import AppError
 from imagehash_app.gui import desktop
-from imagehash_app.gui.acting.targets import files_of
 from imagehash_app.gui.background.jobs import Job, JobQueue, explain
 from imagehash_app.gui.grid.lists import ActiveList
 from imagehash_app.gui.state import AppState
@@ -54,15 +53,15 @@ class TrashCommand(QObject):
 
             def read() -> list[ImageInfo]:
                 written()
-                return list(library.images.each(files_of(library, ids)))
+                return list(library.images.each(library.tiles.with_raws(ids)))
 
-            self._state.reader.ask("trashing", read, partial(self._confirm, library))
+            self._state.reader.ask("trashing", read, partial(self._confirm, library, len(ids)))
 
-    def _confirm(self, library: AppLibrary, images: list[ImageInfo]) -> None:
+    def _confirm(self, library: AppLibrary, tiles: int, images: list[ImageInfo]) -> None:
         if images:
             work, done = partial(_move, library, images), partial(self._finish, library)
             start = partial(self._jobs.start, Job("Moving to the trash", work, done))
-            confirm(self._window, *_question(images), "Move to Trash", start)
+            confirm(self._window, *_question(images, tiles), "Move to Trash", start)
 
     def _finish(self, library: AppLibrary, outcome: _Outcome) -> None:
         if library is not self._state.library:
@@ -118,13 +117,15 @@ def _amount(images: list[ImageInfo]) -> str:
     return f"{counted(len(images), 'file')} ({size_text(sum(each.size for each in images))})"
 
 
-def _question(images: list[ImageInfo]) -> tuple[str, str]:
+def _question(images: list[ImageInfo], tiles: int) -> tuple[str, str]:
     is_one = len(images) == 1
     what = f"“{file_name(images[0].path)}”" if is_one else _amount(images)
     details = (
         f"Any sidecar or Live Photo video goes with {'it' if is_one else 'its picture'}. "
         "Undo, or File > Moved to the Trash, puts everything back until the trash is emptied."
     )
+    if (raws := len(images) - tiles) > 0:
+        details = f"That includes {counted(raws, 'RAW file')} behind a JPEG. {details}"
     if favourites := sum(each.is_favourite for each in images):
         which = "It" if is_one else f"{favourites:,} of them"
         details = f"{which} {'is a favourite' if favourites == 1 else 'are favourites'}. {details}"

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QMessageBox
 from imagehash_app.gui.acting import sharing
 from imagehash_app.gui.libraries.tree_rows import COUNT
 from imagehash_app.library.search.conditions import ANYTHING, where
-from tests.gui.driver import paint_photos, shown_names
+from tests.gui.driver import paint, paint_photos, shown_names
 from tests.gui.keys import press, settle_edits
+from tests.imaging.handmade import dng
 
 FAVOURITES, HIDDEN = where(favourite=True), where(hidden=True)
 
@@ -151,3 +152,20 @@ def test_sharing_the_selection_as_a_zip(qtbot, window, tmp_path, monkeypatch):
     [made] = tmp_path.glob("*.zip")
     with ZipFile(made) as archive:
         assert archive.namelist() == ["bars-0.jpg", "bars-1.jpg"]
+
+
+def test_a_raw_gets_what_its_jpeg_gets(qtbot, launch, tmp_path, private_user_folders):
+    (private_user_folders / "xdg-data").mkdir()
+    (folder := tmp_path / "photos").mkdir()
+    scene = paint("bars", 1)
+    scene.save(folder / "DSC_1.JPG")
+    (folder / "DSC_1.dng").write_bytes(dng(scene, scene))
+    (folder / "DSC_1.xmp").write_text("<x/>")
+    window = launch(folder)
+    do(qtbot, window, "Home", "H")
+    assert shown_names(window) == []
+    do(qtbot, window, "Ctrl+Z", "Home", "Del")
+    assert "includes 1 RAW file" in answer(qtbot, window, "Move to Trash")
+    assert os.listdir(folder) == []
+    do(qtbot, window, "Ctrl+Z")
+    assert len(os.listdir(folder)) == 3 and shown_names(window) == ["DSC_1.JPG"]

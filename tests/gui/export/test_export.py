@@ -41,7 +41,7 @@ def do(qtbot, window, *keys):
 
 
 def test_favourites_of_several_searches_are_copied(qtbot, window, photos, out):
-    do(qtbot, window, "Home", "Ctrl+F", "Shift+Right", "T")
+    do(qtbot, window, "Home", "Ctrl+F", "Home", "Shift+Right", "T")
     gathered = shown_names(window)[:2]
     do(qtbot, window, "End", "Ctrl+F", "T")
     gathered.append(shown_names(window)[0])
