@@ -106,16 +106,21 @@ def onnx_runtime() -> Any:
     return onnxruntime
 
 
+def session_options() -> Any:
+    options = onnx_runtime().SessionOptions()
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.log_severity_level = 3
+    return options
+
+
 def _start(provider: str, model: bytes, arrays: Weights) -> Any:
     runtime = onnx_runtime()
     if provider == "CUDAExecutionProvider":
         runtime.preload_dlls()  # Finds CUDA and cuDNN where pip put them.
-    options = runtime.SessionOptions()
-    threads = os.environ.get("OMP_NUM_THREADS", "")
-    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options = session_options()
     options.enable_mem_pattern = provider == CPU  # DirectML does not allow it.
-    options.log_severity_level = 3
     values = [runtime.OrtValue.ortvalue_from_numpy(array) for array in arrays.values()]
     options.add_external_initializers(list(arrays), values)
     session = runtime.InferenceSession(model, options, [provider], enable_fallback=False)

@@ -127,6 +127,10 @@ class TileLoader(Lane):
         """None until loaded. Just after a change of size, it may still have the old one."""
         return self._thumbnails.get(info.picture_digest)
 
+    def picture(self, image_id: int) -> QImage | None:
+        thumbnail = (info := self.info(image_id)) and self.thumbnail(info)
+        return thumbnail.image if thumbnail else None
+
     def read_infos(self, ids: Sequence[int]) -> list[ImageInfo]:
         """Read at once, in the caller's thread, for a gesture that cannot wait."""
         return [] if self._library is None else self._library.images.info(ids)

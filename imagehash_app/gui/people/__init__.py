@@ -1,0 +1,1 @@
+"""The People page: groups of faces, and naming and correcting them."""
