@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 LOOK, SUBJECT = "look", "subject"
 """A library's indexes: by how pictures look, and by what they show."""
+FACE = "face"
+"""A picture may also be searched by its largest face, though no index has that name."""
 
 
 @dataclass(frozen=True)

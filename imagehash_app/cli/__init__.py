@@ -9,6 +9,7 @@ COMMANDS = (
     "folders",
     "label",
     "collection",
+    "people",
     "compare",
     "copies",
     "duplicates",

@@ -56,6 +56,8 @@ def run(
     models = [model for name in asked for model in models_of(name)]
     if model_folder is not None and not models:
         raise typer.BadParameter("--model-folder goes with an option such as --subjects.")
+    if switches["people"]:
+        output.tell(f"{SWITCHES['people'].purpose}.")
     obtain(models, model_folder, yes)
     paths = expand_all(folders)
     with open_library(library_file, create=bool(paths or asked)) as library:

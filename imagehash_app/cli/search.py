@@ -1,6 +1,7 @@
 """``imagehash-app search``"""
 
 from dataclasses import asdict
+from enum import StrEnum
 from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,10 +10,10 @@ import typer
 
 from imagehash_app.cli import output
 from imagehash_app.cli.filters import flag, keywords_from, with_filters
-from imagehash_app.cli.options import LOOK_INDEX, AsJson, By, LibraryFile, open_library
+from imagehash_app.cli.options import AsJson, LibraryFile, open_library
 from imagehash_app.cli.queries import Results, Top, answer_each, as_result, paths_of, place_of
 from imagehash_app.cli.wildcards import expand_all
-from imagehash_app.records import Coverage
+from imagehash_app.records import FACE, LOOK, SUBJECT, Coverage
 
 if TYPE_CHECKING:
     from imagehash_app.library.app_library import AppLibrary
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 
 def _text(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help)
+
+
+Likeness = StrEnum("Likeness", [LOOK, SUBJECT, FACE])  # type: ignore[misc]
+_BY_LOOK = Likeness(LOOK)
 
 
 @with_filters
@@ -31,7 +36,9 @@ def run(
         list[str] | None,
         _text("WORDS", "A sentence: who, what, where, when. Without an IMAGE, each is a query."),
     ] = None,
-    by: By = LOOK_INDEX,
+    by: Annotated[
+        Likeness, typer.Option(help="What is compared: look, subject or face.")
+    ] = _BY_LOOK,
     top: Top = 20,
     like: Annotated[list[str] | None, _text("IMAGE", "A good example. May be repeated.")] = None,
     unlike: Annotated[list[str] | None, _text("IMAGE", "A bad example. May be repeated.")] = None,

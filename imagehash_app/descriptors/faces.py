@@ -95,7 +95,10 @@ def _sightings(picture: Image.Image) -> list[_Sighting]:
     rows = _detect(padded[..., ::-1].transpose(2, 0, 1).astype(np.float32)[None])
     points = rows[:, 1::2] + 1j * rows[:, 2::2]
     return _apart(
-        [_Sighting(row[0], *each[:2], each[2:]) for row, each in zip(rows, points, strict=True)]
+        [
+            _Sighting(row[0], each[0], each[1], each[2:])
+            for row, each in zip(rows, points, strict=True)
+        ]
     )
 
 

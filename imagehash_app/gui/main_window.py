@@ -32,6 +32,8 @@ from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.models.comparison import ReportCardController
 from imagehash_app.gui.models.controller import MethodController
 from imagehash_app.gui.passes.controller import PassController
+from imagehash_app.gui.people.controller import PeopleController
+from imagehash_app.gui.people.tags import FaceTags
 from imagehash_app.gui.places.controller import PlacesController
 from imagehash_app.gui.saved_searches.controller import SavedSearchController
 from imagehash_app.gui.saved_searches.resume import Resume
@@ -97,6 +99,7 @@ class MainWindow(QMainWindow):
         self.tiles = TileCommands(state, menus, images, inspector, queries.search_for)
         self.browsing = TimelineController(state, menus, grid, images, header, settings)
         self.placing = PlacesController(state, workspace, self._cover_loader)
+        self.people = PeopleController(state, workspace, undo)
         self.folders = FolderCommands(state, menus.folder, tree, inspector)
         self.left_out = LeftOut(state, menus.folder, pages)
         self.following = FolderWatch(state)
@@ -121,6 +124,7 @@ class MainWindow(QMainWindow):
         state.library_changed.connect(lambda: adopt_former_tray(state, settings))
         self.acting = ActingController(state, menus, tree, images, undo, self.exporting)
         self.viewing = ViewerController(state, menus, images, pages, (self.menuBar(), self.status))
+        self.face_tags = FaceTags(state, self.viewing.page)
         self.history = History(state, menus, grid, header)
         self.resuming = Resume(state, grid, self.saving)
         self.preferring = PreferencesCommand(state, menus.edit, pages, self.view)
@@ -134,6 +138,8 @@ class MainWindow(QMainWindow):
         self.suggesting.page.form.turn_on_button.clicked.connect(
             lambda: self.passes.turn_on("subjects")
         )
+        self.face_tags.chosen.connect(self.people.find)
+        self.people.wanted.connect(lambda: self.passes.turn_on("people"))
         self.passes.starting.connect(self.notice.hide)
         self.methods.labels_needed.connect(self.suggesting.ask_for_names)
         self.comparing.labels_needed.connect(self.suggesting.ask_for_names)

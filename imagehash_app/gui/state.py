@@ -20,6 +20,7 @@ from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.search.conditions import ANYTHING, Condition
 from imagehash_app.library.search.search import Marks, Query, Results, Search
 from imagehash_app.records import (
+    FACE,
     LOOK,
     SUBJECT,
     IndexInfo,
@@ -123,7 +124,7 @@ class AppState(QObject):
 
     @property
     def has_distances(self) -> bool:
-        return self.is_ranking and not self.search.words
+        return self.is_ranking and not self.search.words and self.search.by != FACE
 
     @property
     def condition_in_effect(self) -> Condition:

@@ -70,7 +70,7 @@ class UndoStack(QObject):
         self.undo_action = add_command(menu, "&Undo", self.undo, keys.Undo)
         self.redo_action = add_command(menu, "&Redo", self.redo, "Ctrl+Shift+Z", keys.Redo)
         menu.addSeparator()
-        state.library_changed.connect(self._clear)
+        state.library_changed.connect(self.clear)
         self._name_commands()
 
     def perform(
@@ -204,7 +204,7 @@ class UndoStack(QObject):
             change.follow(change.is_written)
         self._name_commands()
 
-    def _clear(self) -> None:
+    def clear(self) -> None:
         self._done.clear()
         self._undone.clear()
         self._name_commands()

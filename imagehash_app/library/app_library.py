@@ -13,6 +13,7 @@ from imagehash_app.library.library import Library
 from imagehash_app.library.locations import PathLike
 from imagehash_app.library.models.report_card import ReportCard
 from imagehash_app.library.opinions.opinions import Opinions
+from imagehash_app.library.people.people import FaceReview
 from imagehash_app.library.places.places import Places
 from imagehash_app.library.search.saved import Searches
 from imagehash_app.library.search.tiles import Tiles
@@ -26,6 +27,7 @@ class AppLibrary(Library):
         self.backups, self.passes, self.roots = self._backups, self._passes, self._roots
         self.examples, self.images = self._examples, self._images
         self.searcher, self.trash = self._searcher, self._trash
+        self.faces = FaceReview(self._workspace, self._images.preview)
         self.folders = Folders(self._workspace)
         self.opinions = Opinions(self._workspace)
         self.places = Places(self._workspace)

@@ -6,6 +6,8 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any, Self
 
+from PIL import Image
+
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import DEFAULT_METHOD
@@ -27,13 +29,15 @@ from imagehash_app.library.models.trainer import Trainer, recipe_for
 from imagehash_app.library.passes.runner import Runner
 from imagehash_app.library.passes.table import Passes
 from imagehash_app.library.passes.vectors import Vectors
+from imagehash_app.library.people.grouping import regroup
+from imagehash_app.library.people.people import People
 from imagehash_app.library.search.fields import condition_from
 from imagehash_app.library.search.search import Mark, Query, Search
 from imagehash_app.library.search.searcher import Searcher
 from imagehash_app.library.workers.pools import chosen_workers
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
-from imagehash_app.records import LOOK, Hits, ImageInfo, IndexReport, ModelInfo, Status
+from imagehash_app.records import LOOK, Hits, ImageInfo, IndexReport, ModelInfo, Origin, Status
 from imagehash_app.store.job_lock import job_lock
 
 
@@ -52,12 +56,16 @@ class Library:
         self._backups, self._passes = Backups(self._store), Passes(workspace)
         self._roots = Roots(workspace, partial(is_edit, workspace), self._backups.forget)
         self._examples, self._images = Examples(workspace), Images(workspace)
-        self._searcher, self._trash = Searcher(workspace), Trash(workspace)
+        self._searcher, self._trash = (
+            Searcher(workspace, self._examples.in_detail),
+            Trash(workspace),
+        )
         self.collections = Collections(workspace)
         self.copies = Copies(workspace)
         self.duplicates = Duplicates(workspace)
         self.exports = Exports(workspace)
         self.labels = Labels(workspace)
+        self.people = People(workspace, partial(self._passes.get_model, "people"))
         self.subjects = SimpleNamespace(get_model=partial(self._passes.get_model, "subjects"))
         self._trash.recover()
 
@@ -79,7 +87,9 @@ class Library:
 
     def restore(self, file: PathLike) -> dict[str, int]:
         """Add the work in a backup, and remove nothing. Returns how many rows were new."""
-        return self._backups.restore(file)
+        added = self._backups.restore(file)
+        regroup(self._store)
+        return added
 
     def index(
         self,
@@ -142,7 +152,9 @@ class Library:
         """The best images for a picture, for words, or for both. A picture is a path, a file's
         bytes or a Pillow image. Further good and bad examples reorder the results, with no
         retraining. ``filters`` are those of the ``search`` command."""
-        picture = None if query is None else Query(self._examples.read(query))
+        picture = (
+            None if query is None else Query(self._examples.read(query), source=_origin(query))
+        )
         marks = tuple(
             Mark(Query(example), is_good)
             for pictures, is_good in ((like, True), (unlike, False))
@@ -159,6 +171,11 @@ class Library:
     def status(self) -> Status:
         with self._store.read() as db:
             return read_status(db, self._passes)
+
+
+def _origin(query: PictureSource) -> Origin | None:
+    """Where a picture that is no file can be read in detail."""
+    return query if isinstance(query, bytes | Image.Image) else None
 
 
 def _words(text: str | None) -> str:

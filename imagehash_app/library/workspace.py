@@ -14,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app.descriptors import SIGLIP2, descriptor_named
+from imagehash_app.descriptors.faces import Face, find_faces
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import LibraryError, UnreadableImage
 from imagehash_app.imaging.file_system import is_placeholder, native
@@ -91,10 +92,13 @@ class Workspace:
             return descriptor.describe(pixels)
         return self._run_model(descriptor.describe, pixels)
 
+    def find_faces(self, pixels: Image.Image) -> list[Face]:
+        return self._run_model(find_faces, pixels)
+
     def _describe_words(self, words: str) -> np.ndarray:
         return self._run_model(SIGLIP2.describe_words, words)
 
-    def _run_model(self, describe: Callable[[Any], np.ndarray], query: object) -> np.ndarray:
+    def _run_model(self, describe: Callable[[Any], T], query: object) -> T:
         """In a worker that stays until ``close``: loading a model here would stall the window."""
         try:
             return self._describer.submit(describe, query).result()

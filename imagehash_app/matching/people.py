@@ -40,7 +40,10 @@ class Faces:
 def regrouped(faces: Faces, encode: Encode) -> np.ndarray:
     """Each face's group. Groups only ever join, and a person's keeps its number."""
     groups = _Groups(faces)
-    changed, fresh = np.unique(faces.groups[faces.is_new]), faces.is_new[faces.is_confirmed]
+    changed, fresh = (
+        np.unique(faces.groups[faces.is_new]).tolist(),
+        faces.is_new[faces.is_confirmed],
+    )
     confirmed, owners = faces.vectors[faces.is_confirmed], faces.groups[faces.is_confirmed]
     for _ in range(_MOST_ROUNDS):
         alive = np.flatnonzero(groups.counts)

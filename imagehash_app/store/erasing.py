@@ -7,7 +7,7 @@ _IS_AWAY = """NOT EXISTS (SELECT 1 FROM files WHERE content_id = contents.id)
     AND NOT EXISTS (SELECT 1 FROM frames WHERE content_id = contents.id AND video_id != content_id)
     AND digest NOT IN (SELECT digest FROM trashed)
     AND id NOT IN (SELECT content_id FROM vacated WHERE folder_id IN (SELECT id FROM folders))"""
-_WORK_TABLES = ("own_labels", "removed_labels", "rejected_suggestions", "opinions")
+_WORK_TABLES = ("own_labels", "removed_labels", "rejected_suggestions", "opinions", "face_answers")
 
 
 def erase_unused(db: Connection) -> None:
@@ -19,6 +19,9 @@ def erase_unused(db: Connection) -> None:
     contents.remove(db, [frame_id for frame_id, _ in frames.of_videos(db, away)])
     for table in _derived_tables(db):
         db.execute(f"DELETE FROM {table} WHERE content_id {among}", listed)
+    db.execute(
+        f"UPDATE face_answers SET vector = x'', version = '' WHERE content_id {among}", listed
+    )
     db.execute(
         f"""UPDATE contents SET size = -1, width = 0, height = 0, format = '', taken = NULL,
         camera = '', colour = NULL, damaged = FALSE WHERE id {among}""",

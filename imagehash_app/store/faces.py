@@ -177,9 +177,19 @@ def written(db: Connection) -> list[Answer]:
 def change_answers(db: Connection, removed: Iterable[Answer], added: Iterable[Answer]) -> None:
     sql = "DELETE FROM face_answers WHERE (content_id, x, y, person) = (?, ?, ?, ?)"
     db.executemany(sql, ((*each[:3], each.person) for each in removed))
-    sql = f"""INSERT OR REPLACE INTO face_answers SELECT id, {", ".join(f"?{n}" for n in range(2, 11))}
-        FROM contents WHERE id = ?1"""
+    sql = """INSERT OR REPLACE INTO face_answers
+        SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 FROM contents WHERE id = ?1"""
     db.executemany(sql, added)
+
+
+def copy_answers(db: Connection, former_id: int, heir_id: int) -> None:
+    """To another version of the picture, unless that has answers of its own."""
+    db.execute(
+        """INSERT INTO face_answers
+        SELECT ?2, x, y, width, height, person, standing, is_them, vector, version FROM face_answers
+        WHERE content_id = ?1 AND NOT EXISTS (SELECT 1 FROM face_answers WHERE content_id = ?2)""",
+        (former_id, heir_id),
+    )
 
 
 def portrait(db: Connection, face_id: int) -> bytes | None:

@@ -50,9 +50,12 @@ def set_people(db: Connection, file_id: int, boxes: Mapping[str, Sequence[float]
 
 def people_of(db: Connection, file_ids: Iterable[int]) -> dict[int, list[str]]:
     found = defaultdict(list)
-    sql = (
-        "SELECT file_id, name FROM written_people WHERE file_id IN (SELECT value FROM json_each(?))"
-    )
+    wanted = "json_each(?1) CROSS JOIN images ON images.id = value"
+    named = "CROSS JOIN faces ON standing = 'named' AND faces.content_id"
+    sql = f"""SELECT file_id, name FROM json_each(?1) CROSS JOIN written_people ON file_id = value
+        UNION SELECT images.id, person FROM {wanted} {named} = images.content_id
+        UNION SELECT images.id, person FROM {wanted}
+        CROSS JOIN frames ON video_id = images.content_id {named} = frames.content_id"""
     for file_id, name in db.execute(sql, (id_list(file_ids),)):
         found[file_id].append(name)
     return found

@@ -5,7 +5,15 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from imagehash_app.store import collections, contents, former_folders, labels, opinions, settings
+from imagehash_app.store import (
+    collections,
+    contents,
+    faces,
+    former_folders,
+    labels,
+    opinions,
+    settings,
+)
 from imagehash_app.store.connections import Connection, column, id_list
 
 WAIT_SECONDS = 86_400
@@ -73,6 +81,7 @@ def hand_on_to_new_name(db: Connection, former_id: int, heir_id: int) -> None:
 def _copy_work(db: Connection, former_id: int, heir_id: int) -> None:
     handed, held = labels.own(db, former_id), labels.own(db, heir_id)
     labels.set_own(db, heir_id, handed.with_changes(held.added, held.removed - handed.added))
+    faces.copy_answers(db, former_id, heir_id)
     former, heir = (contents.exposure(db, each).digest for each in (former_id, heir_id))
     former_folders.add(db, heir, former_folders.of(db, former))
     sql = "INSERT OR IGNORE INTO rejected_suggestions SELECT ?, label FROM rejected_suggestions"

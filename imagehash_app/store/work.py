@@ -49,6 +49,15 @@ KINDS = {
     "label": _of_contents("own_labels"),
     "removed_label": _of_contents("removed_labels"),
     "rejected_suggestion": _of_contents("rejected_suggestions"),
+    "face": WorkKind(
+        ("digest", "x", "y", "width", "height", "person", "standing", "is_them"),
+        """SELECT digest, x, y, face_answers.width, face_answers.height, person, standing, is_them
+        FROM face_answers CROSS JOIN contents ON id = content_id""",
+        f"""INSERT OR IGNORE INTO face_answers
+        SELECT {_CONTENT}, ?2, ?3, ?4, ?5, ?6, ?7, ?8, x'', ''
+        WHERE NOT (?8 AND EXISTS (SELECT 1 FROM face_answers
+            WHERE (content_id, x, y) = ({_CONTENT}, ?2, ?3) AND is_them))""",
+    ),
     "opinion": WorkKind(
         ("digest", "name", "value"),
         "SELECT digest, name, value FROM opinions CROSS JOIN contents ON id = content_id",
@@ -115,7 +124,14 @@ def missed_in(db: Connection, folder_ids: Iterable[int]) -> set[bytes]:
 
 def forget(db: Connection, digests: Iterable[bytes]) -> None:
     listed = [(digest,) for digest in digests]
-    for table in ("own_labels", "removed_labels", "rejected_suggestions", "opinions", "vacated"):
+    for table in (
+        "own_labels",
+        "removed_labels",
+        "rejected_suggestions",
+        "opinions",
+        "face_answers",
+        "vacated",
+    ):
         db.executemany(f"DELETE FROM {table} WHERE content_id = {_CONTENT}", listed)
     for table in ("collected", "former_folders"):
         db.executemany(f"DELETE FROM {table} WHERE digest = ?", listed)

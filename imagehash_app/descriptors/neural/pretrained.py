@@ -51,14 +51,15 @@ class Pretrained:
 
     @property
     def megabytes(self) -> int:
-        return round(self.size / 1e6)
+        return max(round(self.size / 1e6), 1)
 
     @property
     def offer(self) -> str:
         """What the user is told before a download."""
+        smaller = f" A smaller form of {self.kept_size / 1e6:.0f} MB stays on disk."
         return (
             f"{self.title} needs a download of {self.megabytes:,} MB from Hugging Face "
-            f"({self.repository}). A smaller form of {self.kept_size / 1e6:.0f} MB stays on disk."
+            f"({self.repository}).{smaller * (self.kept_size != self.size)}"
         )
 
     @property

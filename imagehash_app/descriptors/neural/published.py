@@ -24,7 +24,7 @@ def published_model(
         convert=partial(_copy, names),
         parts=names,
         kept_size=sum(file.size for file in files),
-        how_to_get=f"use the window's File menu, or run “imagehash-app index {option}”.",
+        how_to_get=f"use File > Look Inside, or run “imagehash-app index {option}”.",
     )
 
 

@@ -25,6 +25,7 @@ _MODES = {
     "Looks alike": "Pictures with the layout and colours of yours (Alt+1)",
     "Same subject": "Pictures of the same thing, however they look (Alt+2)",
     "Copies": "The same picture, even if it was edited (Alt+3)",
+    "Person": "Pictures of the person with the largest face in yours (Alt+4)",
 }
 _ROOM_FOR_A_TITLE = 45
 """In average letters."""

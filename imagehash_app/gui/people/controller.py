@@ -51,7 +51,7 @@ class PeopleController(QObject):
         state.overview_changed.connect(self._fetch)
         state.library_changed.connect(self._switch_library)
         page.covers.opened.connect(self._open)
-        page.covers.caption_clicked.connect(lambda: self._person or self._ask_for_name())
+        page.covers.caption_clicked.connect(lambda: None if self._person else self._ask_for_name())
         for pushed, command in {
             page.back_button: self._show_everybody,
             page.turn_on_button: self.wanted.emit,

@@ -65,6 +65,8 @@ def _title(leaf: Is) -> str:
         return field.title
     if isinstance(value, Period):
         return value.title
+    if field.name == "person" and value.startswith("#"):
+        return "Person without a name"
     if field.name == "place":
         return value.split(",")[0]
     return str(value) if field.names else f"{field.title}: {value}"

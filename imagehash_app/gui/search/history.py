@@ -20,7 +20,7 @@ _MOUSE_BUTTONS = {Qt.MouseButton.BackButton: BACK, Qt.MouseButton.ForwardButton:
 MOST_STEPS = 100
 MOST_BYTES = 200 * 2**20
 """For the steps' pictures. One pasted photo can take a third of it."""
-_JUMPS = {"picture", "copies", "by", "folder", "label", "place"}
+_JUMPS = {"picture", "copies", "by", "folder", "label", "place", "person"}
 
 
 class History(QObject):

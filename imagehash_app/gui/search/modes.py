@@ -1,4 +1,4 @@
-"""The switch that says what a picture is searched for: its look, its subject or its copies."""
+"""The switch that says what a picture is searched for: its look, subject, copies or person."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,11 +9,16 @@ from PySide6.QtGui import QActionGroup
 from imagehash_app.gui.grid.header import Header
 from imagehash_app.gui.menus import Menus, add_choice, add_command, add_menu
 from imagehash_app.gui.state import AppState
-from imagehash_app.records import LOOK, SUBJECT
+from imagehash_app.records import FACE, LOOK, SUBJECT
 
-_COMMANDS = ("Search for What Looks Al&ike", "Search for the Same &Subject", "Search for &Copies")
+_COMMANDS = (
+    "Search for What Looks Al&ike",
+    "Search for the Same &Subject",
+    "Search for &Copies",
+    "Search for the Same &Person",
+)
 _INDEXES = (LOOK, SUBJECT)
-_COPIES = len(_INDEXES)
+_COPIES, _PERSON = 2, 3
 
 
 class ModeController(QObject):
@@ -44,6 +49,8 @@ class ModeController(QObject):
     def _choose(self, number: int) -> None:
         if number == _COPIES:
             self._state.set_mode(self._state.search.by, wants_copies=True)
+        elif number == _PERSON:
+            self._state.set_mode(FACE)
         else:
             self._settings.setValue("search/by", _INDEXES[number])
             self._state.set_mode(_INDEXES[number])
@@ -76,12 +83,18 @@ class ModeController(QObject):
         if chosen not in _INDEXES:
             by = SUBJECT if self._is_covered and state.may_turn_to_subjects else LOOK
             state.search = replace(state.search, by=by)
-        elif is_new and state.subjects:
-            state.search = replace(state.search, by=chosen)
+        elif is_new or state.search.by == FACE:  # The next picture may show nobody.
+            state.search = replace(state.search, by=chosen if state.subjects else LOOK)
 
     def _show(self) -> None:
         state = self._state
-        number = _COPIES if state.search.wants_copies else _INDEXES.index(state.search.by)
+        by = state.search.by
+        number = (
+            _COPIES if state.search.wants_copies else _PERSON if by == FACE else _INDEXES.index(by)
+        )
+        has_people = bool(state.overview and state.overview.status.passes["people"].on)
+        self._choices[_PERSON].setVisible(has_people)
+        self._header.modes.button(_PERSON).setVisible(has_people)
         self._choices[number].setChecked(True)
         self._header.show_mode(number if state.search.query else None, state.is_finding_copies)
         ranking = state.results.ranking

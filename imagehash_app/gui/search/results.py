@@ -19,6 +19,7 @@ from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.passes.redraw import Redraw
 from imagehash_app.library.search.search import Marks, Results, Search
 from imagehash_app.progress import Progress
+from imagehash_app.records import FACE
 
 _NOTHING = Results(np.empty(0, np.int64))
 
@@ -66,9 +67,10 @@ class ResultsController(QObject):
             state.reader.drop("results")
             self._shown = None
         elif state.library and self._can_answer():
-            search = replace(state.search, condition=state.condition_in_effect, by=state.index)
+            by = FACE if state.search.by == FACE else state.index
+            search = replace(state.search, condition=state.condition_in_effect, by=by)
             work: Callable[[], Results | str] = partial(_tiles, state.library, search)
-            if state.search.words:  # What goes wrong in the middle of typing is said in place.
+            if state.search.words or by == FACE:  # What goes wrong is then said in place.
                 work = partial(or_reason, work)
                 self._announce_search()
             state.reader.ask("results", work, self._show)
@@ -87,6 +89,7 @@ class ResultsController(QObject):
             state.search.query,
             state.search.words,
             state.search.by_date,
+            state.search.by == FACE,
             state.model,
         )
         return state.library, state.search.condition, search
@@ -108,7 +111,7 @@ class ResultsController(QObject):
             captions.title(state), captions.subtitle(state, results), coverage
         )
         # Words and marks decide the order, which the distances would then seem to contradict.
-        is_by_distance = not (state.search.words or state.search.marks)
+        is_by_distance = state.has_distances and not state.search.marks
         if is_update and state.held is not None and not is_by_distance:
             results = _holding(state.held, state.results, results)
         grid.show_raws(results.with_raws)
@@ -132,7 +135,8 @@ class ResultsController(QObject):
         if self._state.is_finding_copies:
             return
         if self._problem:
-            self._grid.set_placeholder("These words could not be searched for", self._problem)
+            asked = "These words" if self._state.search.words else "This picture"
+            self._grid.set_placeholder(f"{asked} could not be searched for", self._problem)
         else:
             self._grid.set_placeholder(*captions.placeholder(self._state))
 

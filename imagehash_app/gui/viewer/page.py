@@ -33,6 +33,8 @@ _FRAME_STEPS: dict[int, int] = {
 
 class ViewerPage(KeyedFrame):
     stepped = Signal(int)
+    shown = Signal(object)
+    """The image on show, or None. It may be the same one again."""
     escaped = Signal()
 
     def __init__(self) -> None:
@@ -138,8 +140,10 @@ class ViewerPage(KeyedFrame):
         self.picture.show_picture(image, QSize(info.width, info.height), remark)
         self.setAccessibleDescription(f"{file_name(info.path)}, {self.position.text()}")
         self._show_zoom()
+        self.shown.emit(info)
 
     def clear(self) -> None:
+        self.shown.emit(None)
         self.picture.set_framing(Framing())
         self.picture.show_picture(QImage(), QSize())
         self.frames.clear()

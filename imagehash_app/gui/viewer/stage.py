@@ -2,8 +2,16 @@
 
 import math
 
-from PySide6.QtCore import QSize, Qt, QTimer, QVariantAnimation, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer, QVariantAnimation, Signal
+from PySide6.QtGui import (
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+    QTransform,
+)
 
 from imagehash_app.gui.viewer.controls import NightButton
 from imagehash_app.gui.widgets.basics import ElidedText
@@ -46,6 +54,11 @@ class Stage(ZoomPicture):
         self._news_timer = QTimer(self, singleShot=True, interval=_NEWS_MS)
         self._news_timer.timeout.connect(self.news.hide)
         self.setMouseTracking(True)
+
+    def place_of(self, part: QRectF) -> QRectF:
+        """Where a part of the picture lies, given in fractions of it."""
+        whole = self._place()
+        return QTransform(whole.width(), 0, 0, whole.height(), whole.x(), whole.y()).mapRect(part)
 
     def tell(self, news: str) -> None:
         self.news.setText(news)

@@ -12,12 +12,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.file_system import cause_of, native
 from imagehash_app.library.output import whole_file
 from imagehash_app.library.search.saved_form import condition_in
+from imagehash_app.store.faces import Standing
 from imagehash_app.store.opinions import VALUES
 from imagehash_app.store.saved_searches import StoredSearch
 from imagehash_app.store.work import KINDS, SETTINGS, Row
@@ -95,6 +96,9 @@ def _check_line(line: dict[str, Any]) -> None:
     )
     if kind == "setting":
         is_sound &= line["name"] in SETTINGS and isinstance(line["value"], int)
+    if kind == "face":
+        is_sound &= line["standing"] in get_args(Standing) and isinstance(line["person"], str)
+        is_sound &= all(0 <= abs(line[name]) < 10 for name in KINDS[kind].fields[1:5])
     if kind == "opinion":
         is_sound &= line["value"] in VALUES[line["name"]]
     if kind == "saved_search":

@@ -37,6 +37,7 @@ def merge(db: Connection, backup: dict[str, list[Row]]) -> dict[str, int]:
 def drop_what_takes_away(backup: dict[str, list[Row]]) -> None:
     """For a library's own backup: it has these rows already, unless the user took them back."""
     backup["removed_label"] = []
+    backup["face"] = [row for row in backup["face"] if row[6] != "hidden" and row[7]]
     backup["opinion"] = [row for row in backup["opinion"] if row[1] != "hidden" and row[2]]
     backup["renamed_label"] = [row for row in backup["renamed_label"] if row[1] is not None]
     backup["folder_choice"] = [row for row in backup["folder_choice"] if row[0] != "exclusions"]

@@ -5,7 +5,15 @@ from typing import Any
 
 from imagehash_app.library.folders.places import place_of
 from imagehash_app.records import ImageInfo
-from imagehash_app.store import collections, contents, former_folders, images, labels, opinions
+from imagehash_app.store import (
+    collections,
+    contents,
+    faces,
+    former_folders,
+    images,
+    labels,
+    opinions,
+)
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.labels import Own
 from imagehash_app.store.opinions import Opinion
@@ -17,6 +25,8 @@ Handed = dict[str, Any]
 def hand_to_keeper(db: Connection, image: ImageInfo, image_id: int, keeper_id: int) -> Handed:
     (keeper,) = images.info(db, [keeper_id])
     entries = collections.hand_to_keeper(db, image_id, keeper_id)
+    former, heir = (contents.id_of(db, each.digest) or 0 for each in (image, keeper))
+    faces.copy_answers(db, former, heir)  # They hold for it whether or not the file comes back.
     return {
         "keeper": keeper.digest.hex(),
         "labels": _hand_labels(db, image_id, keeper),

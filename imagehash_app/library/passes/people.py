@@ -21,7 +21,7 @@ class FindFaces(Pass):
     switch = Switch(
         "people",
         "Find People",
-        "Measure the faces in your pictures, to group them by person. They stay on this computer",
+        "Measure faces, on this computer alone, to group them by person",
     )
 
     def store(self, db: Connection, source: ContentFile, result: list[Face]) -> None:

@@ -105,7 +105,7 @@ class _Draft:
         self.say(self.rows(face_ids), *self.person_of(group, but=face_ids), are_them)
 
     def person_of(self, group: int, but: Sequence[int]) -> tuple[str, Standing]:
-        """A group that nobody has spoken for is made a person now, so that it can be referred to."""
+        """A group that nobody has spoken for becomes a person now, to be referred to."""
         group, person, standing = self._group(group)
         if person and standing:
             return person, standing

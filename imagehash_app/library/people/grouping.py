@@ -21,7 +21,7 @@ def regroup(store: Connections) -> None:
     """The work is done outside the write transaction, and again if things changed meanwhile."""
     while True:
         with store.read() as db:
-            if (stamp := _stamp(db)) == settings.get(db, _GROUPED):
+            if not faces.tally(db)[0] or (stamp := _stamp(db)) == settings.get(db, _GROUPED):
                 return
             table = faces.table(db)
             said = said_of(db, table)

@@ -1,18 +1,20 @@
 """Answers one search: it browses if conditions say it all, and otherwise ranks."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from imagehash_app.library import indexes
 from imagehash_app.library.indexes import WORDS
 from imagehash_app.library.search import grading
+from imagehash_app.library.search.by_face import by_face
 from imagehash_app.library.search.by_marks import MarkedSearch, ruled_out
 from imagehash_app.library.search.by_picture import ExampleSearch
 from imagehash_app.library.search.by_words import NAMED_SCORE, Guides, WordsSearch
 from imagehash_app.library.search.candidates import Candidates, joined
 from imagehash_app.library.search.catalogue import Catalogue
-from imagehash_app.library.search.conditions import Condition, Is, Or, all_of
+from imagehash_app.library.search.conditions import ANYTHING, Condition, Is, Or, all_of
 from imagehash_app.library.search.evaluation import mask_of
 from imagehash_app.library.search.listing import listing
 from imagehash_app.library.search.search import Results, Search
@@ -37,6 +39,7 @@ class Answering:
     ) -> None:
         self._describe, self._snapshots = workspace.describe_words, snapshots
         self._catalogue, self._db, self._search, self._top = catalogue, catalogue.db, search, top
+        self._within: np.ndarray | None = None
         self._has_model = bool(search.words) and indexes.has_words(self._db)
 
     def of(self, sentence: Sentence) -> Results:
@@ -64,12 +67,25 @@ class Answering:
         ranking = self._good_by_date(ranking) if search.words and search.by_date else ranking
         return Results(ranking.ids, ranking)
 
+    def of_face(self, vector: np.ndarray, sentence: Sentence) -> Results:
+        """With a sentence, it is answered among the images of that person."""
+        found = by_face(self._catalogue, vector, self._mask(ANYTHING), self._top)
+        if not self._search.words:
+            ranking = found.results(self._db, self._top, None)
+            return Results(ranking.ids, ranking)
+        self._within = self._catalogue.mask(found.ranking.ids[: found.ranking.good])
+        self._search = replace(self._search, query=None, marks=())
+        return self.of(sentence)
+
     def _may_look(self, term: Term) -> bool:
         """A label says what a picture shows. The name of a person or a town seldom does."""
         return self._has_model and grading.names_a_thing(self._describe(term.words))
 
     def _mask(self, condition: Condition) -> np.ndarray | None:
-        return mask_of(self._catalogue, all_of(self._search.condition, condition))
+        mask = mask_of(self._catalogue, all_of(self._search.condition, condition))
+        if self._within is None:
+            return mask
+        return self._within if mask is None else self._within & mask
 
     def _graded(self, ways: list[Meaning]) -> Candidates:
         filed = [way.condition for way in ways if not way.phrase]

@@ -18,7 +18,7 @@ from imagehash_app.store.ledger import Ledger
 def require_people(db: Connection) -> None:
     if not (settings.is_on(db, "people") or faces.tally(db)[0]):
         raise InvalidRequest(
-            "Faces have not been looked for. Choose File > Find People, "
+            "Faces have not been looked for. Turn it on under People in the window, "
             "or run “imagehash-app index --people”."
         )
 

@@ -1,25 +1,28 @@
 """Answers searches. Those by picture and by words use the models that were last published."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
+from functools import lru_cache
 from numbers import Integral
 
 import numpy as np
 from PIL import Image
 
 from imagehash_app.descriptors import descriptor_named
-from imagehash_app.errors import InvalidRequest
+from imagehash_app.errors import InvalidRequest, UnreadableImage
 from imagehash_app.hashing import method_named
 from imagehash_app.imaging.decode import WORKING_SIZE
 from imagehash_app.library import indexes
 from imagehash_app.library.indexes import WORDS
 from imagehash_app.library.search.answering import Answering, all_good
+from imagehash_app.library.search.by_face import require_people
 from imagehash_app.library.search.by_marks import MAX_MARKS
 from imagehash_app.library.search.catalogue import Catalogue, Memory
 from imagehash_app.library.search.conditions import ANYTHING, Condition, Is, Or, all_of, where
 from imagehash_app.library.search.evaluation import mask_of, without_hidden
 from imagehash_app.library.search.periods import Calendar, period_from
-from imagehash_app.library.search.search import Results, Search
+from imagehash_app.library.search.search import Query, Results, Search
 from imagehash_app.library.search.sentences.meanings import meanings, understood
 from imagehash_app.library.search.sentences.parser import Sentence, Term, parse
 from imagehash_app.library.search.sentences.suggestions import Completion, completions
@@ -27,12 +30,15 @@ from imagehash_app.library.search.sentences.tokens import key_of
 from imagehash_app.library.search.sentences.vocabulary import Vocabulary
 from imagehash_app.library.search.snapshot import Snapshots
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.records import LOOK, SUBJECT, Coverage, Hits
+from imagehash_app.records import FACE, LOOK, SUBJECT, Coverage, Example, Hits, Origin
 from imagehash_app.store import files, images, models, places
 
 
 class Searcher:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, workspace: Workspace, in_detail: Callable[[Example, Origin | None], Image.Image]
+    ) -> None:
+        self._in_detail, self._face_in = in_detail, lru_cache(2)(self._largest_face)
         self._workspace, self._store = workspace, workspace.store
         self._memory = Memory()
         self._snapshots = {
@@ -47,11 +53,23 @@ class Searcher:
             sentence = _read(catalogue, search.words)
             said = (each for term in sentence.terms if not term.negated for each in term.readings)
             search = replace(search, condition=without_hidden(db, search.condition, said))
-            results = Answering(self._workspace, self._snapshots, catalogue, search, top).of(
-                sentence
-            )
+            answering = Answering(self._workspace, self._snapshots, catalogue, search, top)
+            if search.query and search.by == FACE:
+                require_people(db)
+                results = answering.of_face(self._face_in(search.query), sentence)
+            else:
+                results = answering.of(sentence)
             culprit = None if len(results.ids) else _culprit(catalogue, search.condition, sentence)
         return replace(results, sentence=sentence, culprit=culprit)
+
+    def _largest_face(self, query: Query) -> np.ndarray:
+        example = query.example
+        pixels = example.pixels if query.cut_from else self._in_detail(example, query.source)
+        for face in self._workspace.find_faces(pixels):
+            return face.vector
+        raise UnreadableImage(
+            f"No face was found in {query.name or example.path or 'that picture'}."
+        )
 
     def hits(self, search: Search, top: int) -> Hits:
         if not (search.query or search.words):
@@ -108,7 +126,8 @@ class Searcher:
 
 
 def _check(search: Search, top: int) -> None:
-    indexes.check_name(search.by)
+    if search.by != FACE:
+        indexes.check_name(search.by)
     if not isinstance(top, Integral) or top < 1:
         raise InvalidRequest(f"The number of results must be at least 1 and whole, not {top}.")
     if len(search.marks) > MAX_MARKS:

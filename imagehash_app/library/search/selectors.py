@@ -15,7 +15,16 @@ from imagehash_app.library.paths import ids_under
 from imagehash_app.library.search.catalogue import Catalogue
 from imagehash_app.library.search.periods import Period
 from imagehash_app.records import REJECTED, Place
-from imagehash_app.store import collections, folders, labels, opinions, places, selection, shots
+from imagehash_app.store import (
+    collections,
+    faces,
+    folders,
+    labels,
+    opinions,
+    places,
+    selection,
+    shots,
+)
 from imagehash_app.text import folded
 
 KINDS = {
@@ -168,15 +177,27 @@ def of_kind(catalogue: Catalogue, kind: str) -> np.ndarray:
 
 
 def with_person(catalogue: Catalogue, name: str) -> np.ndarray:
-    """By the whole name or, failing that, by any run of its words."""
-    known = {each: folded(each) for each in shots.people(catalogue.db)}
-    wanted = [each for each, key in known.items() if f" {folded(name)} " in f" {key} "]
-    return catalogue.mask(shots.images_of_people(catalogue.db, wanted))
+    """By any run of a name's words. A group without a name is "#" and its id."""
+    db = catalogue.db
+    if re.fullmatch(r"#[0-9]{1,18}", name) and (group := faces.group_of(db, int(name[1:]))):
+        return catalogue.mask(faces.images_in_group(db, group[0]))
+    known = _people(catalogue)
+    wanted = (
+        [name] if name in known else [n for n in known if f" {folded(name)} " in f" {folded(n)} "]
+    )
+    return catalogue.mask(np.r_[shots.images_of_people(db, wanted), faces.images_of(db, wanted)])
+
+
+def _people(catalogue: Catalogue) -> Counter[str]:
+    """Named in the files, or by their faces."""
+    return catalogue.kept(
+        "people", lambda: Counter(shots.people(catalogue.db)) | Counter(faces.names(catalogue.db))
+    )
 
 
 def person_names(catalogue: Catalogue) -> Iterator[Name]:
     counts = Counter[str]()
-    for name, count in shots.people(catalogue.db).items():
+    for name, count in _people(catalogue).items():
         counts.update(
             dict.fromkeys(
                 [name, *(w for w in name.split() if len(w) > 2 and w[0] == w[0].upper())], count

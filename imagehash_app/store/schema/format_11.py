@@ -97,6 +97,39 @@ def _is_left_alone(label: str) -> str:
     )
 
 
+_PEOPLE = """
+-- A face's centre and size are fractions of the upright picture. The last four columns are derived
+-- from the vectors and the answers, and a group's id is the least of its faces'.
+CREATE TABLE faces (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    content_id INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE,
+    x REAL NOT NULL, y REAL NOT NULL, width REAL NOT NULL, height REAL NOT NULL,
+    quality REAL NOT NULL,
+    vector BLOB NOT NULL,
+    group_id INTEGER,
+    person TEXT,
+    standing TEXT,
+    is_confirmed INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX faces_by_content ON faces (content_id);
+CREATE INDEX faces_by_group ON faces (group_id, content_id, quality, person, standing);
+CREATE INDEX named_faces ON faces (person, content_id) WHERE standing = 'named';
+
+CREATE TABLE portraits (face_id INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE, jpeg BLOB);
+
+-- That the face at this place is a person, or is not.
+CREATE TABLE face_answers (
+    content_id INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE,
+    x REAL NOT NULL, y REAL NOT NULL, width REAL NOT NULL, height REAL NOT NULL,
+    person TEXT NOT NULL,  -- A name, or a random key.
+    standing TEXT NOT NULL,  -- 'named', 'unnamed' or 'hidden'.
+    is_them INTEGER NOT NULL,
+    vector BLOB NOT NULL DEFAULT x'',
+    version TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (content_id, x, y, person)
+) WITHOUT ROWID;
+"""
+
 _WORK = """
 -- What the user says of a picture, on top of what its files say.
 CREATE TABLE opinions (
@@ -113,6 +146,7 @@ CREATE VIEW worked_on AS
     UNION ALL SELECT content_id FROM removed_labels
     UNION ALL SELECT content_id FROM rejected_suggestions
     UNION ALL SELECT content_id FROM opinions
+    UNION ALL SELECT content_id FROM face_answers
     UNION ALL SELECT contents.id FROM contents JOIN collected USING (digest)
     UNION ALL SELECT contents.id FROM contents JOIN former_folders USING (digest);
 
@@ -279,12 +313,14 @@ UPDATE files SET sidecars = NULL;
 _WORK_TABLES = (
     *("own_labels", "removed_labels", "rejected_suggestions", "label_renames", "collections"),
     *("collected", "saved_searches", "not_duplicates", "former_folders", "opinions"),
+    "face_answers",
     *("roots", "exclusions", "protections", "dormant_choices"),
 )
 
 SCRIPT = (
     _DUPLICATES
     + _LABELS.format(*map(_is_left_alone, ("folders.label", "keywords.label")))
+    + _PEOPLE
     + _WORK
     + _LEDGER
     + _SEARCHES
