@@ -95,6 +95,10 @@ class Tour:
 def browsing(tour):
     window = tour.window
     tour.look("browsing")
+    tour.press("Home", "Ctrl+Shift+S")
+    tour.look_and_close("sharing")
+    tour.press("Del")
+    tour.look_and_close("the question before trashing a picture")
     tour.press("Home", "T", "Right", "T", "Ctrl+L")
     tour.look("browsing, with the filters and favourites")
     window.filtering.bar.more_button.click()

@@ -158,9 +158,9 @@ def test_a_raw_gets_what_its_jpeg_gets(qtbot, launch, tmp_path, private_user_fol
     (private_user_folders / "xdg-data").mkdir()
     (folder := tmp_path / "photos").mkdir()
     scene = paint("bars", 1)
-    scene.save(folder / "DSC_1.JPG")
-    (folder / "DSC_1.dng").write_bytes(dng(scene, scene))
-    (folder / "DSC_1.xmp").write_text("<x/>")
+    scene.save(folder / "DSC_20200101_120000.JPG")
+    (folder / "DSC_20200101_120000.dng").write_bytes(dng(scene, scene))
+    (folder / "DSC_20200101_120000.xmp").write_text("<x/>")
     window = launch(folder)
     do(qtbot, window, "Home", "H")
     assert shown_names(window) == []
@@ -168,4 +168,4 @@ def test_a_raw_gets_what_its_jpeg_gets(qtbot, launch, tmp_path, private_user_fol
     assert "includes 1 RAW file" in answer(qtbot, window, "Move to Trash")
     assert os.listdir(folder) == []
     do(qtbot, window, "Ctrl+Z")
-    assert len(os.listdir(folder)) == 3 and shown_names(window) == ["DSC_1.JPG"]
+    assert len(os.listdir(folder)) == 3 and shown_names(window) == ["DSC_20200101_120000.JPG"]
