@@ -80,7 +80,6 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     window.passes.offer.accept_button.click()
     settle(window)
     window.passes.offer.dismiss_button.click()  # That of search by subject.
-    choose("Inspector")
     yield "timeline"
     grid.setFocus()
     keys("Home", *["Right"] * 14, "Return")

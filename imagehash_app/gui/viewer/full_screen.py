@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QWidget
 
 from imagehash_app.gui.viewer.page import ViewerPage
@@ -71,7 +72,7 @@ class Slideshow(QObject):
 
     def __init__(self, page: ViewerPage, screen: FullScreen) -> None:
         super().__init__(page)
-        self._page, self._screen = page, screen
+        self._page, self._screen, self._pointer = page, screen, QCursor.pos()
         self.timer = QTimer(self, interval=_SLIDE_MS)
         self.timer.timeout.connect(self._advance)
         page.slideshow_button.toggled.connect(self._turn)
@@ -104,6 +105,9 @@ class Slideshow(QObject):
         page = self._page
         if QApplication.activeModalWidget() or QApplication.activePopupWidget():
             return  # A question or a menu is about the picture on show.
+        former, self._pointer = self._pointer, QCursor.pos()
+        if former == self._pointer and page.hasFocus():
+            page.fader.rest()  # The pointer may have been left on the button that began it.
         if page.picture.next_button.isEnabled():
             page.stepped.emit(1)
         else:

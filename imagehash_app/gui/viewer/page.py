@@ -165,7 +165,7 @@ class ViewerPage(KeyedFrame):
         key, is_shifted = event.key(), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if key in ZOOMS:  # With Ctrl too: the thumbnails that it would resize are out of sight.
             return partial(self.picture.zoom_by, ZOOMS[key])
-        if not is_plain(event) and key != _Key.Key_I:  # Ctrl+I is the inspector's, in the grid.
+        if not is_plain(event) and key != _Key.Key_I:  # Ctrl+I too, as in the grid.
             return None
         if is_shifted and key in PANS:
             return partial(self.picture.pan_by, *PANS[key])

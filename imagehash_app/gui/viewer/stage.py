@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QSize, Qt, QTimer, QVariantAnimation, Signal
+from PySide6.QtCore import QPointF, QSize, Qt, QTimer, QVariantAnimation, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
 
 from imagehash_app.gui.viewer.controls import NightButton
@@ -27,7 +27,7 @@ class Stage(ZoomPicture):
         self.dissolves = False
         """Whether one picture melts into the next."""
         self._is_at_actual_size = False
-        self._former = QPixmap()
+        self._former, self._pointer = QPixmap(), QPointF()
         self._dissolving = QVariantAnimation(self, startValue=1.0, endValue=0.0)
         self._dissolving.setDuration(_DISSOLVE_MS)
         self._dissolving.valueChanged.connect(lambda _: self.update())
@@ -78,7 +78,10 @@ class Stage(ZoomPicture):
                 painter.drawPixmap(0, 0, self._former)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.pointed_at.emit()
+        # Qt also reports a move when a control vanishes from under the pointer.
+        if event.globalPosition() != self._pointer:
+            self._pointer = event.globalPosition()
+            self.pointed_at.emit()
         if event.buttons():
             super().mouseMoveEvent(event)
 
