@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from imagehash_app.errors import AppError
 from imagehash_app.gui.background.jobs import ReadLane
 from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.opinions.opinions import Tally
 from imagehash_app.records import CollectionInfo, FolderInfo, ModelInfo, Status
 
 _POLL_MILLISECONDS = 1000
@@ -29,6 +30,7 @@ class Overview:
     videos_waiting: int
     """Those that were met, and not indexed, while videos are off."""
     date_labels: set[str]
+    tally: Tally
 
     def model(self, index: str) -> ModelInfo | None:
         info = self.status.indexes.get(index)
@@ -80,15 +82,16 @@ class Surveyor(QObject):
         self._revision = _revision_of(library)  # First, so that a later change is noticed.
         status, folders = library.status(), library.folders.tree()
         labels, collections = library.labels.counts(), library.collections.summaries()
-        waiting = library.images.videos_waiting()
+        waiting, tally = library.images.videos_waiting(), library.opinions.tally()
         return Overview(
             status,
             folders,
-            labels,
+            {name: count - tally.hidden_labels[name] for name, count in labels.items()},
             is_read_only(library),
             collections,
             waiting,
             library.date_labels(labels),
+            tally,
         )
 
     def _announce(self, overview: Overview) -> None:

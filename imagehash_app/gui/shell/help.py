@@ -59,7 +59,6 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Leave full screen, close", ["Esc"]),
         ("Close", ["Space"]),
     ],
-    "In the tray": [("Search with it", ["Enter"]), ("Take it out", [DELETE_CAP])],
     "On the query": [
         ("Start or move a rectangle", ["Arrows"]),
         ("Resize it", ["Shift+Arrows"]),
