@@ -218,7 +218,7 @@ def test_commands_get_buttons_and_their_keys(qtbot, window):
     liked.setCheckable(True)
     page.add_actions([liked])
     press(window, "Home", "Return", *keys)
-    button = next(each for each in page.bar.children() if each.objectName() == "action")
+    button = [each for each in page.bar.children() if each.objectName() == "action"][-1]
     assert heard == keys and button.isChecked()
     assert (button.accessibleName(), button.toolTip()) == ("Act", "Act (.)")
     button.click()
