@@ -41,9 +41,8 @@ def store_faces(library, photos, first=1):
                 VALUES (?, ?, 1, 1, 1, 'JPEG', '')""",
                 (id_, hashlib.sha256(b"%d" % id_).digest()),
             )
-            sql = (
-                "INSERT INTO files (folder_id, name, name_key, content_id) VALUES (?1, ?2, ?2, ?3)"
-            )
+            sql = """INSERT INTO files (folder_id, name, name_key, content_id, size, mtime_ns)
+                VALUES (?1, ?2, ?2, ?3, 1, 1)"""
             db.execute(sql, (folder, b"%d.jpg" % id_, id_))
             faces.put(db, id_, found)
         settings.note_change(db)
