@@ -36,8 +36,8 @@ SFACE = published_model(
 VERSION = "yunet-sface/1"
 DIMENSIONS = 128
 PICTURE_SIDE = 2048
-"""Faces are looked for at half this size, and described at the whole."""
-_SEARCH_SIDE, _CLOSE_SIDE, _ALIGNED_SIDE = 1024, 160, 112
+"""Faces are described at this size, and looked for in a smaller copy."""
+_SEARCH_SIDE, _CLOSE_SIDE, _ALIGNED_SIDE = 1280, 160, 112
 _POSSIBLE, _SURE = 0.6, 0.9
 _MOST_FACES = 100
 _STRIDES = (8, 16, 32)

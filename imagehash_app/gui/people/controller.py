@@ -126,7 +126,7 @@ class PeopleController(QObject):
 
     def _cover(self, group: Group) -> Cover:
         count = counted(group.images, self._state.noun)
-        return Cover(group.name or "Add a name", count, group.best_face, group)
+        return Cover(group.name or "Add a name", count, group.best_face, group, not group.name)
 
     def _show_person(self, person: Group, own: list[int], doubtful: list[int]) -> None:
         self._own = own

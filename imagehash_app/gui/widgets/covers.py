@@ -26,6 +26,8 @@ class Cover:
     note: str = ""
     image_id: int | None = None
     key: Any = None
+    is_invitation: bool = False
+    """Whether the title asks for a name."""
 
 
 class Pictures(Protocol):
@@ -72,7 +74,6 @@ class CoverList(QListView):
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setSingleStep(40)
         loader.loaded.connect(self.viewport().update)
@@ -112,9 +113,13 @@ class CoverList(QListView):
             signal = self.caption_clicked if self.is_round and is_caption else self.opened
             signal.emit(self.covers[index.row()].key)
 
+    def room(self) -> int:
+        """Without the scroll bar's, whose coming would otherwise resize the covers."""
+        return self.width() - self.verticalScrollBar().sizeHint().width() - 4
+
     def cell_width(self) -> int:
         """As many as fit fill the width."""
-        room = self.viewport().width() - 2
+        room = self.room()
         return room // max(room // (_ROUND_WIDTH if self.is_round else _LEAST_WIDTH), 1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -148,7 +153,7 @@ class _CoverPainter(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         line, width = self._view.fontMetrics().height(), self._view.cell_width()
         if self._view.covers[index.row()].image_id is None:
-            return QSize(self._view.viewport().width() - 2, round(2.4 * line))
+            return QSize(self._view.room(), round(2.4 * line))
         height = width - _GAP if self._view.is_round else width * 3 // 4
         return QSize(width, height + self._lines(index) * line + 2 * _GAP)
 
@@ -175,13 +180,17 @@ class _CoverPainter(QStyledItemDelegate):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(picture.adjusted(-3, -3, 3, 3), radius + 3, radius + 3)
         text = QRect(room.left() + 2, picture.bottom() + _GAP, room.width() - 4, line)
-        self._write(painter, text, cover.title, "strong")
+        self._write(painter, text, cover.title, "link" if cover.is_invitation else "strong")
         self._write(painter, text.translated(0, line), cover.note)
 
     def _write(self, painter: QPainter, rect: QRect, text: str, kind: str = "") -> None:
         font, palette = self._view.font(), self._view.palette()
-        painter.setFont(font := heading_font(font, kind) if kind else font)
-        painter.setPen((palette.text() if kind else palette.placeholderText()).color())
+        painter.setFont(font := heading_font(font, kind) if kind in ("title", "strong") else font)
+        painter.setPen(
+            {"": palette.placeholderText(), "link": palette.link()}.get(
+                kind, palette.text()
+            ).color()
+        )
         cut = QFontMetrics(font).elidedText(
             as_text(text), Qt.TextElideMode.ElideRight, rect.width()
         )
