@@ -35,7 +35,7 @@ def plant(library, name, cosines):
 def year(library, tmp_path, monkeypatch):
     monkeypatch.setattr(by_words, "_BLOCK_ROWS", 3)
     monkeypatch.setattr(
-        Workspace, "describe_words", lambda _, words: np.eye(768)[NAMES.index(words.lower())]
+        Workspace, "_run_model", lambda _, __, words: np.eye(768)[NAMES.index(words.lower())]
     )
     for name in (*COSINES, "uncovered"):
         save_photo(tmp_path / "all" / "2019" / f"{name}.jpg")

@@ -7,7 +7,7 @@ import pytest
 
 from imagehash_app.descriptors import SIGLIP2
 from imagehash_app.library.app_library import AppLibrary
-from imagehash_app.library.search import by_marks, by_picture, by_words, snapshot
+from imagehash_app.library.search import by_marks, by_picture, by_words, grading, snapshot
 from imagehash_app.library.search.conditions import ANYTHING, where
 from imagehash_app.records import Coverage
 from imagehash_app.store import contents, frames, images
@@ -111,14 +111,15 @@ def test_a_good_frame_leads_and_a_bad_one_rules_out_its_film(library, film, phot
             assert video not in ranking.ids
 
 
-def test_words_give_the_frame_with_the_highest_cosine(library, film):
+def test_words_give_the_frame_with_the_highest_score(library, film):
     library.index(subjects=True)
     video = image_id(library, film)
     with library._store.read() as db:
         ids = images.frame_table(db)[:, 0]
         vectors, times = contents.vectors(db, ids, SIGLIP2.key), frames.times_of(db, ids)
-    for text in ("a heron", "night", "two red buses"):
-        best = ids[(vectors.astype(np.float32) @ SIGLIP2.describe_words(text)).argmax()]
+    for text in ("heron", "night", "two buses"):
+        direction = grading.direction_of(SIGLIP2.describe_words(text))
+        best = ids[(vectors.astype(np.float32) @ direction).argmax()]
         ranking = rank(library, None, words=text)
         assert ranking.times == {video: times[best]}
         assert len(ranking.ids) == 19

@@ -9,6 +9,7 @@ import pytest
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.search.conditions import Is, Not, Or, all_of, where
 from imagehash_app.library.search.fields import FIELDS
+from imagehash_app.library.search.periods import period_from
 from imagehash_app.library.search.saved import Place
 from imagehash_app.library.search.saved_form import packed, unpacked
 from imagehash_app.library.search.search import Mark, Query, Search
@@ -28,6 +29,7 @@ def scopes(library, scope):
 def test_every_filter_comes_back_from_the_file(library):
     odd = ODD_CAFE + " '\""
     samples = {"DIR": Path("/", odd), "YYYY-MM-DD": date(999, 2, 3), "N": 0, "COLOUR": "#123456"}
+    samples |= {"WHEN": period_from("July"), "": True}
     filters = where(**{name: samples.get(f.kind.metavar, odd) for name, f in FIELDS.items()})
     filters = all_of(filters, Not((Or((Is("label", "a"), Is("label", odd))),)))
     search = Search(odd, condition=filters, by="subject", by_date=True, order="size")

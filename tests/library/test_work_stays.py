@@ -12,7 +12,7 @@ from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.duplicates import trash
 from imagehash_app.user_folders import user_folder
 from tests.imaging.test_keywords import packet
-from tests.library.photos import label, labels_at, photo, rank, save_photo
+from tests.library.photos import label, labels_at, photo, save_photo
 from tests.library.test_keepers import exif
 from tests.systems import needs_permission_bits
 
@@ -72,7 +72,7 @@ def test_what_the_user_added_and_removed_lies_on_top_of_what_is_derived(indexed,
     indexed.index()
     assert labels_at(indexed, path) == ("birthday", "mine", "red")
     assert indexed.labels.counts() == {"birthday": 1, "blue": 6, "green": 6, "mine": 1, "red": 6}
-    assert [len(rank(indexed, None, words=each).ids) for each in ("birthday", "wrong")] == [1, 0]
+    assert [len(indexed.search(text=each)) for each in ("birthday", "wrong")] == [1, 0]
 
 
 def test_choices_return_with_their_root(indexed, photos):

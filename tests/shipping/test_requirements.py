@@ -15,4 +15,6 @@ BOUNDED = re.compile(r"[\w-]+>=(0\.[\d.]+,<0\.\d+|[1-9][\d.]*,<[1-9]\d*)(;.+)?")
 
 
 def test_every_requirement_has_a_floor_and_is_capped_below_a_major_version():
-    assert [each for each in REQUIREMENTS if not BOUNDED.fullmatch(each)] == []
+    """But for the rules of time zones, which are numbered by year and must stay fresh."""
+    unbounded = [each for each in REQUIREMENTS if not BOUNDED.fullmatch(each)]
+    assert [each.partition(">=")[0] for each in unbounded] == ["tzdata"]
