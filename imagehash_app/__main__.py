@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 
-from imagehash_app.cli import COMMANDS
+from imagehash_app.cli import COMMANDS, version_line
 from imagehash_app.library.workers import WORKER_FLAG
 
 _INTERRUPTED = 130
@@ -16,6 +16,9 @@ def main() -> int:
         from imagehash_app.library.workers.child import serve
 
         serve()
+    if arguments == ["--version"]:  # Without the time that it takes to set up every command.
+        print(version_line())
+        return 0
     try:
         return _open_window(arguments) if _is_for_window(arguments) else _run_command()
     except KeyboardInterrupt:

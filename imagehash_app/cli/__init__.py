@@ -19,3 +19,10 @@ COMMANDS = (
     "benchmark",
 )
 """Each names a module of this package, whose ``run`` function is the command."""
+PROGRAM = "imagehash-app"
+
+
+def version_line() -> str:
+    from importlib.metadata import version  # It is slow to load.
+
+    return f"{PROGRAM} {version(PROGRAM)}"

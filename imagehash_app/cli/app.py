@@ -2,15 +2,12 @@
 
 import sys
 from importlib import import_module
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from imagehash_app.cli import COMMANDS, output
+from imagehash_app.cli import COMMANDS, PROGRAM, output, version_line
 from imagehash_app.errors import AppError
-
-PROGRAM = "imagehash-app"
 
 
 def main() -> int:
@@ -40,7 +37,7 @@ def _build(first_word: list[str]) -> typer.Typer:
 
 def _print_version(asked: bool) -> None:
     if asked:
-        output.print_line(f"{PROGRAM} {version(PROGRAM)}")
+        output.print_line(version_line())
         raise typer.Exit
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from imagehash_app.cli import output
 from imagehash_app.cli.wildcards import expand_all
@@ -46,10 +47,11 @@ def answer_each(
     as_json: bool,
     more_keys: Callable[[], dict[str, Any]] = dict,
 ) -> None:
-    failed = False
+    blas, failed = ThreadpoolController().select(user_api="blas"), False
     for query in queries:
         try:
-            results = find(query)
+            with blas.limit(limits=1):  # Threads only slow the small products of one query.
+                results = find(query)
         except UnreadableImage as error:
             output.complain(error)
             failed = True
