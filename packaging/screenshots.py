@@ -80,7 +80,6 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     window.passes.offer.accept_button.click()
     settle(window)
     window.passes.offer.dismiss_button.click()  # That of search by subject.
-    choose("Inspector")
     yield "timeline"
     grid.setFocus()
     keys("Home", *["Right"] * 14, "Return")
@@ -126,7 +125,7 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     yield "video"
     keys("Esc")
     state.set_condition(ANYTHING)
-    choose("Review Proposed")
+    choose("Review Suggestions")
     yield "suggestion"
     window.suggesting.leave()
     choose("Find Duplicates")

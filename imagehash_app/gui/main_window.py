@@ -82,7 +82,9 @@ class MainWindow(QMainWindow):
         self.active_list = images = ActiveList(grid)
         self.querying = queries = QueryController(state, menus, card, settings)
         self.libraries = LibraryController(state, menus.file, pages, self.welcome, settings)
-        self.backing_up = BackupController(state, menus.file, pages, self.libraries.reopen)
+        self.backing_up = BackupController(
+            state, self.libraries.submenu, pages, self.libraries.reopen
+        )
         self.passes = PassController(state, menus.file, pages, self.libraries.rescan, settings)
         self.dropping = DropController(
             state, menus, queries, header.box, self.libraries.add_folders
@@ -104,8 +106,8 @@ class MainWindow(QMainWindow):
         self.marking = MarksController(state, menus, grid, images, queries, undo)
         self.labelling = LabelController(state, menus, images, pages, undo)
         self.suggesting = SuggestionController(state, menus.labels, pages, undo, self.methods.train)
-        self.label_names = LabelRenaming(state, menus.labels, tree, undo)
         self.label_sources = LabelSourceCommands(state, menus.labels, pages, undo)
+        self.label_names = LabelRenaming(state, menus.labels, tree, undo)
         self.comparing = ReportCardController(
             state, self.methods.advanced, pages, self.methods.train
         )

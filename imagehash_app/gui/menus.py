@@ -1,9 +1,10 @@
 """The menus, empty. Each controller adds its own commands to them."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from imagehash_app.gui.wording import as_text
 
@@ -48,6 +49,16 @@ class Menus:
         self.of_picture = CommandSet(bar)
         """Those that also serve the viewer, which shows the grid's current image."""
 
+    # Sub-menus that several controllers fill. Each takes its place when it is first used.
+
+    @cached_property
+    def search(self) -> QMenu:
+        return add_menu(self.edit, "&Search")
+
+    @cached_property
+    def original_file(self) -> QMenu:
+        return add_menu(self.image, "&Original File")
+
 
 def menu_text(text: str) -> str:
     """The user's text, for a menu: there "&" would mark a mnemonic and a tab start a shortcut."""
@@ -62,8 +73,9 @@ def add_menu(parent: QMenu | QMenuBar, title: str) -> QMenu:
     return menu
 
 
-def add_command(menu: QMenu, text: str, run: Callable[[], object], *keys: Shortcut) -> QAction:
-    """Its ``iconText`` is its name in the list of shortcuts, and stays when its text changes."""
+def add_command(menu: QWidget, text: str, run: Callable[[], object], *keys: Shortcut) -> QAction:
+    """Its ``iconText`` is its name in the list of shortcuts, and stays when its text changes.
+    Added to the window and not to a menu, it is a shortcut alone."""
     action = QAction(text, menu)
     action.setIconText(action.iconText())
     sequences: list[QKeySequence] = []

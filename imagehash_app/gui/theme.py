@@ -48,7 +48,7 @@ _ROLES = {
     "on_accent": [_Role.HighlightedText],
     "contrast": [CONTRAST],
 }
-APPEARANCES = {"system": "Match the &System", "light": "&Light", "dark": "&Dark"}
+APPEARANCES = {"system": "Match the system", "light": "Light", "dark": "Dark"}
 
 
 def prepare_style(app: QApplication) -> None:

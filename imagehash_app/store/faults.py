@@ -60,7 +60,7 @@ def damaged(path: Path, may_be_foreign: bool = False) -> LibraryDamaged:
     if backups := backups_of(path):
         return LibraryDamaged(
             f"{path} is {state}. It was left as it is. Your work is in the backup {backups[0]}, "
-            "which the command “restore” or File > Restore a Backup brings back.",
+            "which the command “restore” or File > Library > Restore a Backup brings back.",
             path,
         )
     return LibraryDamaged(f"{path} is {state}. Restore a backup, or use a new library.", path)

@@ -6,7 +6,7 @@ import threading
 import numpy as np
 from PIL import Image, ImageDraw
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
+from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from imagehash_app.gui.background.jobs import Job
@@ -66,6 +66,17 @@ def command(menu, text):
         if action.menu() and (found := command(action.menu(), text)):
             return found
     return None
+
+
+def choose_in_row_menu(window, text):
+    """From the menu that the Menu key opens on the sidebar's current row."""
+    tree = window.workspace.sidebar.tree
+    point = tree.rect().center()
+    asked = QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, point, tree.mapToGlobal(point))
+    QApplication.sendEvent(tree, asked)
+    menu = QApplication.activePopupWidget()
+    menu.hide()
+    command(menu, text).trigger()
 
 
 def settle(qtbot, window):

@@ -92,12 +92,12 @@ def test_controls_have_names_and_shortcuts_do_not_clash(launch):
 
 def test_the_appearance_reaches_the_grid(window):
     def lightness(appearance):
-        command(window.menus.view, appearance).trigger()
+        window.view.choose_appearance(appearance)
         QGuiApplication.processEvents()
         return window.workspace.grid.viewport().grab().toImage().pixelColor(1, 1).lightness()
 
-    assert lightness("Dark") < 40
-    assert lightness("Light") > 240
+    assert lightness("dark") < 40
+    assert lightness("light") > 240
 
 
 def test_tab_walks_the_window_from_left_to_right(qtbot, window):

@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QPalette
 from PySide6.QtWidgets import QMenu, QWidget
 
 from imagehash_app.gui.acting.opinions import OpinionEdits
@@ -21,6 +21,8 @@ from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.widgets.keys import delete_shortcuts
 from imagehash_app.library.search.conditions import where
 from imagehash_app.records import MAX_RATING
+
+_SYMBOLS = ("heart", "favourite", "share", "hidden", "trash")
 
 
 class Actions(NamedTuple):
@@ -48,7 +50,7 @@ class ActingController(QObject):
         self.sharing = ShareCommand(state, tree.window(), exports)
         self.trashing = TrashCommand(state, tree.window(), images, undo, exports.jobs)
         self._rows = tree.add_section("", "")
-        self._icons = {name: icon(name) for name in ("heart", "favourite")}
+        self._icons = {name: icon(name, QPalette.ColorRole.Text) for name in _SYMBOLS}
         self._add_commands(menus.image)
         menus.of_picture.add(*self._commands)
         self.take_delete_in(images.widget)
@@ -76,11 +78,10 @@ class ActingController(QObject):
         hide = add_command(menu, "H&ide", self._toggle_hidden, "H")
         share = add_command(menu, "Shar&e…", self._share, "Ctrl+Shift+S")
         trash = add_command(menu, "Move to &Trash…", self._trash)
-        menu.addSeparator()
         favourite.setCheckable(True)
         trash.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         for action, symbol in ((share, "share"), (hide, "hidden"), (trash, "trash")):
-            action.setIcon(icon(symbol))
+            action.setIcon(self._icons[symbol])
         self.actions = Actions(favourite, share, hide, trash)
         self._commands = [*self.actions, stars.menuAction(), *ratings]
         for command in self._commands:

@@ -16,6 +16,10 @@ from imagehash_app.gui.wording import counted
 from imagehash_app.library.export.sharing import ShareOptions
 
 _SIZES = {1024: "Small, for messages", 2048: "Medium, for screens", 4096: "Large, for prints"}
+_NOTE = (
+    "Makes smaller JPEG copies. They keep their file names and dates, "
+    "and lose people’s names, captions and places."
+)
 _WIDTH = 420
 
 
@@ -37,9 +41,8 @@ class ShareDialog(QDialog):
         self.keep_position = QCheckBox("Keep the GPS &position")
         for box in (self.as_zip, self.keep_position):
             box.setAccessibleName(box.text().replace("&", ""))
-        note = "Makes smaller JPEG copies, with their dates and without names, captions or places."
         cancel, self.agree = dialog_buttons(self, "Choose Folder…")
-        parts = (Text(f"Share {what}", "title"), Text(note, "muted", wrap=True), 4, self.sizes, 2)
+        parts = (Text(f"Share {what}", "title"), Text(_NOTE, "muted", wrap=True), 4, self.sizes, 2)
         choices = (self.as_zip, self.keep_position, 8, row(None, cancel, self.agree))
         column(*parts, *choices, on=self, margins=(20, 18, 20, 16), spacing=8)
 

@@ -28,8 +28,9 @@ class BackupController(QObject):
         super().__init__(state)
         self._state, self._parent, self._reopen = state, parent, reopen
         self._damaged: Path | None = None
-        add_command(menu, "Make a Back&up…", self._ask_where)
-        add_command(menu, "Restore a Bac&kup…", self._ask_which)
+        menu.addSeparator()
+        add_command(menu, "Make a &Backup…", self._ask_where)
+        add_command(menu, "&Restore a Backup…", self._ask_which)
         self._timer = QTimer(self, interval=MINUTES_BETWEEN_BACKUPS * 60_000)
         self._timer.timeout.connect(self._keep_up)
         self._timer.start()

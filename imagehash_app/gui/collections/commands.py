@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from imagehash_app.gui.collections.edits import CollectionEdits, quoted
 from imagehash_app.gui.export.controller import ExportController
@@ -43,7 +43,6 @@ class CollectionCommands(QObject):
         menu.addSeparator()
         with_images = [
             add("&Copy to Folder…", self.copy_to_folder),
-            add("Copy to Folder, &Numbered…", partial(self.copy_to_folder, numbered=True)),
             add("Contact &Sheet…", self.make_sheet),
             add("&List as CSV or JSON…", self.list_images),
             menu.addSeparator(),
@@ -88,8 +87,15 @@ class CollectionCommands(QObject):
         else:
             go_ahead()
 
-    def copy_to_folder(self, chosen: CollectionInfo, numbered: bool = False) -> None:
-        self._with_ids(chosen, partial(self._exports.copy_to_folder, numbered=numbered))
+    def copy_to_folder(self, chosen: CollectionInfo) -> None:
+        def go_ahead() -> None:
+            copy = partial(self._exports.copy_to_folder, numbered=in_order.isChecked())
+            self._with_ids(chosen, copy)
+
+        in_order = QCheckBox("&Number the names, to keep this order")
+        question = f"Copy the files of {quoted(chosen.name)} to a folder?"
+        details = "Their sidecars are copied too, and no file is replaced."
+        confirm(self._window, question, details, "Choose Folder", go_ahead).setCheckBox(in_order)
 
     def make_sheet(self, chosen: CollectionInfo) -> None:
         self._with_ids(chosen, partial(self._exports.make_sheet, name=chosen.name))

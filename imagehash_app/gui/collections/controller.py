@@ -69,10 +69,6 @@ class CollectionController(QObject):
         self.row_drops.files_dropped.connect(self._take_files)
 
     def _add_commands(self, menus: Menus) -> None:
-        self._enable_file_menu = self.commands.fill(
-            add_menu(menus.file, "&Collection"), self._shown
-        )
-        menus.image.addSeparator()
         self.add_menu = add_menu(menus.image, "A&dd to Collection")
         self._choices: list[QAction] = []
         self._new = add_command(self.add_menu, "&New Collection…", self._create, "Ctrl+Shift+N")
@@ -180,7 +176,6 @@ class CollectionController(QObject):
     def _enable(self) -> None:
         has_image = self._list.current_id() is not None
         is_in_order = self._is_shown_in_order()
-        self._enable_file_menu()
         for choice in self._choices:
             choice.setEnabled(has_image)
         self._remove.setVisible(self._shown() is not None)

@@ -27,6 +27,7 @@ class _Answer:
     is_complete: bool = True
     problem: Exception | None = None
     times: dict[int, float] = field(default_factory=dict)
+    shapes: np.ndarray | None = None
 
 
 class CopiesController(QObject):
@@ -85,7 +86,7 @@ class CopiesController(QObject):
         ids = np.array(list(changes), np.int64)
         is_update = bool(self._grid.count() and changes)
         self._grid.show_times(answer.times)
-        self._grid.show_images(ids, keep_position=is_update)
+        self._grid.show_images(ids, keep_position=is_update, shapes=answer.shapes)
         self._grid.show_notes({image_id: _tag(text) for image_id, text in changes.items()})
         if changes and not is_update:
             self._grid.select_id(int(ids[0]))
@@ -125,7 +126,11 @@ def _find(library: AppLibrary, query: Query, filters: Condition, prepares: bool)
         found = library.copies.find(query.example, MOST_COPIES + 1, filters, source=source)
         copies = [copy for copy in found if copy.image_id != whole.image_id][:MOST_COPIES]
         times = {copy.image_id: copy.time for copy in copies if copy.time is not None}
-        infos = library.images.info([copy.image_id for copy in copies], times)
+        ids = [copy.image_id for copy in copies]
+        infos, shapes = (
+            library.images.info(ids, times),
+            library.tiles.shapes(np.array(ids, np.int64)),
+        )
         is_complete = is_ready and not library.copies.awaits_indexing()
     except Exception as error:  # The grid must not be left saying that it is busy.
         return _Answer(problem=error)
@@ -135,7 +140,7 @@ def _find(library: AppLibrary, query: Query, filters: Condition, prepares: bool)
         copy.image_id: same.get(copy.image_id) or ", ".join(copy.changes) or _ALIKE
         for copy in copies
     }
-    return _Answer(changes, is_complete, times=times)
+    return _Answer(changes, is_complete, times=times, shapes=shapes)
 
 
 def _tag(changes: str) -> str:

@@ -67,7 +67,7 @@ class ExportController(QObject):
         self._state.library_changed.connect(self.jobs.cancel_all)
         self._state.results_changed.connect(self._enable)
         pages.currentChanged.connect(self._enable)
-        images.selection_changed.connect(self._enable)
+        images.current_changed.connect(self._enable)
         self._enable()
 
     def _add_commands(self, menus: Menus) -> None:
@@ -79,9 +79,9 @@ class ExportController(QObject):
         )
         self._codes = add_command(menu, "All &Codes as NPZ…", self.save_codes)
         self._copy = add_command(
-            menus.image,
+            menus.original_file,
             "Cop&y to Folder…",
-            lambda: self.copy_to_folder(self._list_in_use.selected_ids()),
+            lambda: self.copy_to_folder(self._list_in_use.chosen_ids()),
         )
         menus.of_picture.add(self._sheet, self._copy)
 
@@ -165,7 +165,7 @@ class ExportController(QObject):
         self._list.setEnabled(has_results or self._shows_duplicates())
         self._sheet.setEnabled(has_results)
         self._codes.setEnabled(self._state.model is not None)
-        self._copy.setEnabled(self._list_in_use.widget.has_selection())
+        self._copy.setEnabled(self._list_in_use.current_id() is not None)
 
 
 def _copy(

@@ -21,7 +21,7 @@ class FilterController(QObject):
         menu = menus.view
         menu.addSeparator()
         toggle = add_command(menu, "Fil&ters", self._reach_or_close, "Ctrl+L")
-        self._clear = add_command(menu, "&Clear Filters", self._clear_all, "Ctrl+Shift+L")
+        self._clear = add_command(menus.search, "Clear &Filters", self._clear_all, "Ctrl+Shift+L")
         menus.of_grid.add(toggle, self._clear)
         self._header.filter_button.clicked.connect(self.set_open)
         self.bar.chosen.connect(self._apply)

@@ -13,7 +13,7 @@ from imagehash_app.gui import desktop
 from imagehash_app.gui.background.thumbnails import Moment, to_qimage
 from imagehash_app.gui.grid.inspector import Inspector
 from imagehash_app.gui.grid.lists import ActiveList
-from imagehash_app.gui.menus import Menus, add_command, add_menu
+from imagehash_app.gui.menus import Menus, add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.zoom_picture import full_side
 from imagehash_app.gui.wording import IS_GONE
@@ -41,7 +41,7 @@ class TileCommands(QObject):
             menu.addSeparator(),
             add_command(menu, "&Copy Image", self.copy_images, _Key.Copy),
         ]
-        file = add_menu(menu, "&Original File")
+        file = menus.original_file
         self._commands += [
             file.menuAction(),
             add_command(file, "&Open in Default Program", self.open_with_system, "Ctrl+Return"),

@@ -46,9 +46,7 @@ class ActiveList(QObject):
         return self.widget.selected_ids()
 
     def chosen_ids(self) -> list[int]:
-        """What a command acts on: the selection or, without one, the current image."""
-        current = self.current_id()
-        return self.selected_ids() or ([] if current is None else [current])
+        return self.widget.chosen_ids()
 
     def moment(self, image_id: int) -> Moment:
         """With the time of the frame on show, if it is a video."""

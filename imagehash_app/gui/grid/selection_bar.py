@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QToolButton
 
 from imagehash_app.gui.grid.gestures import ThumbnailGrid
 from imagehash_app.gui.widgets.basics import Text, icon_button, row
 
-_LIFT = 12
+_LIFT = 8
+_ICON = QSize(18, 18)
 
 
 class SelectionBar(QFrame):
@@ -31,6 +32,7 @@ class SelectionBar(QFrame):
         for action in actions:
             tool = QToolButton()
             tool.setDefaultAction(action)
+            tool.setIconSize(_ICON)
             tool.setAccessibleName(action.iconText())
             tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self._row.addWidget(tool)

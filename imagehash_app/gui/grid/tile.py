@@ -122,7 +122,10 @@ class TilePainter:
         target = QRect(QPoint(), fitted(image.size(), rect.size()))
         target.moveCenter(rect.center())
         is_rounding = min(target.width() / rect.width(), target.height() / rect.height()) > 0.96
-        self._painter.drawImage(rect if is_rounding else target, image)
+        place = rect if is_rounding else target
+        self._painter.drawImage(place, image)
+        # A white page on the light ground, or a night sky on the dark, would have no edge.
+        self._draw_shape(QRectF(place), 0, faded(self._text, 0), QPen(faded(self._text, 0.1), 1))
 
     def _draw_details(self, rect: QRect, room: QRect, tile: Tile, info: ImageInfo) -> None:
         """From the bottom up. Each takes its part of ``room``."""

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.grid.headings import Headings, PinnedHeading, heading_height
-from imagehash_app.gui.grid.layout import MARGIN, TALLEST, USUAL_SHAPE, GridLayout, Shapes
+from imagehash_app.gui.grid.layout import TALLEST, USUAL_SHAPE, GridLayout, Shapes
 from imagehash_app.gui.grid.sections import Heading, Sections
 from imagehash_app.gui.grid.selection import Selection, row_of
 from imagehash_app.gui.grid.tile import Tile, TileCache, TilePainter, tooltip
@@ -27,6 +27,8 @@ from imagehash_app.gui.widgets.basics import button
 
 MIN_TILE, DEFAULT_TILE, MAX_TILE = 64, 116, 320
 """The usual height of a line."""
+FOOT = 60
+"""Room for the selection's bar, below the last line and below a tile that a key has reached."""
 
 _WHEEL_NOTCH = 120
 _SCROLL_PER_NOTCH = 130
@@ -374,7 +376,7 @@ class GridView(QAbstractScrollArea):
         self._layout, self._headings = self._new_layout(width, tile_size)
         if ruler := self._ruler:
             ruler.setGeometry(self.width() - ruler.width(), 0, ruler.width(), self.height())
-        bar.setRange(0, min(max(self._layout.height - height, 0), _MAX_SCROLL))
+        bar.setRange(0, min(max(self._layout.height + FOOT - height, 0), _MAX_SCROLL))
         bar.setPageStep(height)
         bar.setSingleStep(tile_size // 3)
         top = 0
@@ -393,7 +395,7 @@ class GridView(QAbstractScrollArea):
         return layout, Headings(self._sections, layout, self.font())
 
     def _reveal(self, row: int) -> None:
-        lowest_top = self._layout.rect(row).bottom() + 1 + MARGIN - self.viewport().height()
+        lowest_top = self._layout.rect(row).bottom() + 1 + FOOT - self.viewport().height()
         self.scroll_to(min(max(self._origin().y(), lowest_top), self.top_of(row)))
 
     def _glide_by(self, pixels: int) -> None:

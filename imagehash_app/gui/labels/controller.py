@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 
 from imagehash_app.gui.grid.lists import ActiveList
 from imagehash_app.gui.labels.popup import LabelPopup
-from imagehash_app.gui.menus import Menus, add_command, menu_text
+from imagehash_app.gui.menus import Menus, add_command, add_menu, menu_text
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.undo import Step, UndoStack
 from imagehash_app.gui.widgets.pages import Pages
@@ -28,13 +28,12 @@ class LabelController(QObject):
         self._ids: list[int] = []
         """What the pop-up was opened on. An edit may take these out of a filtered grid."""
         self._last_added: list[str] = []
-        menu = menus.labels
+        menu = add_menu(menus.image, "La&bel")
         self._edit = add_command(menu, "La&bel Selection…", self.show_popup, "L")
         self._repeat = add_command(menu, "Add Last Label A&gain", self.repeat, "Shift+L")
         self._reset = add_command(menu, "&Reset to Derived Labels", self.reset)
         self._reset.setToolTip("Drop your own labels from the selection, for folders and keywords")
-        menus.of_picture.add(self._edit, self._repeat, self._reset)
-        menus.image.addAction(self._edit)
+        menus.of_picture.add(menu.menuAction(), self._edit, self._repeat, self._reset)
         self._list.current_changed.connect(self._enable)
         self._list.selection_changed.connect(self._enable)
         self._state.results_changed.connect(self._enable)

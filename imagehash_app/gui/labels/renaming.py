@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from imagehash_app.gui.background.jobs import Job
@@ -29,17 +28,11 @@ class LabelRenaming(QObject):
         self._state, self._tree, self._undo = state, tree, undo
         self._awaited: tuple[str, str] | None = None
         """The label on show and its next name, until the sidebar has heard of that."""
-        menu.addSeparator()
-        self._commands = self._add_commands(
-            menu, lambda: state.search.condition.value("label") or ""
-        )
         add_command(menu, "Restore &Folder and Keyword Names…", self._ask_to_restore)
         tree.label_menu_requested.connect(self._show_menu)
         tree.label_rename_requested.connect(self.ask_to_rename)
         tree.label_delete_requested.connect(self.ask_to_delete)
         state.overview_changed.connect(self._show_awaited)
-        state.search_changed.connect(self._enable)
-        self._enable()
 
     def ask_to_rename(self, label: str) -> None:
         def foresee(name: str) -> Outlook:
@@ -63,17 +56,13 @@ class LabelRenaming(QObject):
         question = f"Delete the label {quoted([label])}?"
         confirm(self._tree, question, details, "Delete", partial(self._delete, label))
 
-    def _add_commands(self, menu: QMenu, label: Callable[[], str]) -> list[QAction]:
-        return [
-            add_command(menu, "Rena&me Label…", lambda: self.ask_to_rename(label())),
-            add_command(menu, "Merge Label int&o…", lambda: self.ask_to_merge(label())),
-            add_command(menu, "Dele&te Label…", lambda: self.ask_to_delete(label())),
-        ]
-
     def _show_menu(self, label: str, point: QPoint) -> None:
         menu = QMenu(self._tree)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._add_commands(menu, lambda: label)
+        menu.setAccessibleName("Label")
+        add_command(menu, "&Rename Label…", partial(self.ask_to_rename, label))
+        add_command(menu, "&Merge Label into…", partial(self.ask_to_merge, label))
+        add_command(menu, "&Delete Label…", partial(self.ask_to_delete, label))
         menu.popup(point)
 
     def _ask(self, heading: str, label: str, start: str, foresee: Callable[[str], Outlook]) -> None:
@@ -145,7 +134,3 @@ class LabelRenaming(QObject):
             self._state.edits.submit(
                 library.labels.forget_renames, lambda _: self._state.jobs.start(job)
             )
-
-    def _enable(self) -> None:
-        for command in self._commands:
-            command.setEnabled(self._state.search.condition.value("label") is not None)

@@ -25,7 +25,6 @@ _PICTURE_PIXELS = 1600
 @dataclass(frozen=True)
 class ReviewKind:
     title: str
-    command: str
     key: str
     find: Callable[[Suggestions, Sequence[str], ProgressCallback], list[Suggestion]]
     """It is given the names that the user typed, if any."""
@@ -35,7 +34,6 @@ class ReviewKind:
 
 FROM_WORDS = ReviewKind(
     "From words",
-    "Make Labels from Wor&ds…",
     "Ctrl+Shift+K",
     lambda suggestions, names, tell: suggestions.from_words(names, _PER_NAME * len(names), tell),
     "Finding the images that best match each name.",
@@ -44,7 +42,6 @@ FROM_WORDS = ReviewKind(
 KINDS = (
     ReviewKind(
         "Proposed labels",
-        "Review &Proposed Labels",
         "Ctrl+R",
         lambda suggestions, _, progress: suggestions.proposals(BATCH, progress),
         "Comparing the images that have no label with those that have one.",
@@ -55,7 +52,6 @@ KINDS = (
     ),
     ReviewKind(
         "Labels that look wrong",
-        "Review Labels That Look &Wrong",
         "Ctrl+Shift+R",
         lambda suggestions, _, progress: suggestions.suspects(BATCH, progress),
         "Checking each labelled image against the others that share its label.",

@@ -56,9 +56,11 @@ class SuggestionController(QObject):
         self._stop_finding = threading.Event()
         self.page = ReviewPage([kind.title for kind in KINDS])
         pages.addWidget(self.page)
-        menu.addSeparator()
+        first, *others = KINDS
         self._commands = [
-            *(add_command(menu, k.command, partial(self.review, k), k.key) for k in KINDS),
+            add_command(menu, "&Review Suggestions", partial(self.review, first), first.key),
+            # The page has a tab for each, so their shortcuts need no entries.
+            *(add_command(pages.window(), k.title, partial(self.review, k), k.key) for k in others),
             add_command(menu, "Lear&n from the Labels", self.learn),
         ]
         self._connect_page()

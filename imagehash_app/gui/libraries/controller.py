@@ -16,7 +16,7 @@ from imagehash_app.errors import LibraryBusy
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.desktop import standard_folder
 from imagehash_app.gui.libraries.menu import LibraryMenu
-from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.menus import add_command, add_menu
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.basics import Text, button, column, row
 from imagehash_app.gui.widgets.dialogs import ask_for_folder
@@ -58,7 +58,8 @@ class LibraryController(QObject):
         )
         self._rescan.setEnabled(False)
         menu.addSeparator()
-        self.menu = LibraryMenu(self._state, menu, self._pages, self._settings, self.open)
+        self.submenu = add_menu(menu, "&Library")
+        self.menu = LibraryMenu(self._state, self.submenu, self._pages, self._settings, self.open)
 
     def last_used(self) -> Path:
         stored = self._settings.value("library")
@@ -85,7 +86,7 @@ class LibraryController(QObject):
     def _finish_opening(self, path: Path, problem: str) -> None:
         self._opening = None
         if problem:
-            way_out = "File > New Library or Open Library lets you use another."
+            way_out = "File > Library lets you make or open another."
             self._state.warned.emit(f"{problem} {way_out}")
             if self._path is None:
                 self._own = path  # Folders must not go to a library that nobody asked for.

@@ -71,7 +71,7 @@ class FolderCommands(QObject):
             self._state.warned.emit("Choose a folder inside it, or use Remove from Library.")
         elif chosen:
             question = f"Exclude “{file_name(chosen)}” from the library?"
-            details = f"{_UNTOUCHED} Folder > Excluded Folders brings it back."
+            details = f"{_UNTOUCHED} Folder > Left Out > Excluded Folders brings it back."
             self._ask(chosen, question, details, "Exclude")
 
     def _ask(self, folder: Path, question: str, details: str, verb: str) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QMenu, QTableWidget, QTableW
 
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.desktop import copy_paths, reveal_path
-from imagehash_app.gui.menus import add_command
+from imagehash_app.gui.menus import add_command, add_menu
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.basics import LEFT, Text, button, column, row
 from imagehash_app.gui.widgets.path_list import PathList
@@ -66,6 +66,7 @@ class LeftOut(QObject):
         super().__init__(state)
         self._state, self._parent = state, parent
         menu.addSeparator()
+        menu = add_menu(menu, "Left &Out")
         add_command(menu, "&Excluded Folders…", lambda: self.excluded.present())
         add_command(menu, "S&kipped Files…", lambda: self.skipped.present())
         add_command(menu, "Dama&ged Files…", lambda: self.damaged.present())

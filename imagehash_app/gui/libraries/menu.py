@@ -1,4 +1,4 @@
-"""The File menu's ways to another library: the built-in two, a new one, any file, a recent one."""
+"""File > Library's ways to another: the built-in two, a new one, any file, a recent one."""
 
 import os
 from collections.abc import Callable
@@ -39,6 +39,7 @@ class LibraryMenu(QObject):
             path: add_choice(menu, group, title, partial(open_library, path))
             for title, path in known.items()
         }
+        menu.addSeparator()
         add_command(menu, "&New Library…", self._create, "Ctrl+N")
         add_command(menu, "Open &Library…", self._choose)
         self.recent = add_menu(menu, "Recen&t Libraries")
@@ -64,7 +65,7 @@ class LibraryMenu(QObject):
             return
         path = Path(chosen if chosen.lower().endswith(".db") else f"{chosen}.db")
         if os.path.lexists(path):
-            advice = "Choose another name, or use File > Open Library."
+            advice = "Choose another name, or use File > Library > Open Library."
             self._state.warned.emit(f"“{file_name(path)}” exists, and was left as it is. {advice}")
         else:
             self._open(path)

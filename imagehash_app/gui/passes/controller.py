@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from imagehash_app.gui.background.jobs import Job
-from imagehash_app.gui.menus import add_command, menu_text
+from imagehash_app.gui.menus import add_command, add_menu, menu_text
 from imagehash_app.gui.models.model_offer import Preparation, when_available
 from imagehash_app.gui.passes.offer import Offer
 from imagehash_app.gui.passes.progress_row import ProgressRow
@@ -51,15 +51,16 @@ class PassController(QObject):
         self._show()
 
     def _add_commands(self, menu: QMenu) -> None:
+        first_separator = next(each for each in menu.actions() if each.isSeparator())
+        inside = add_menu(menu, "Look &Inside")
+        menu.insertMenu(first_separator, inside)
         self._switches = {
-            name: add_command(menu, menu_text(switch.title), partial(self._follow_switch, name))
+            name: add_command(inside, menu_text(switch.title), partial(self._follow_switch, name))
             for name, switch in SWITCHES.items()
         }
         for name, command in self._switches.items():
             command.setCheckable(True)
             command.setToolTip(SWITCHES[name].purpose)
-        first_separator = next(each for each in menu.actions() if each.isSeparator())
-        menu.insertActions(first_separator, list(self._switches.values()))
 
     def turn_on(self, name: str) -> None:
         """It asks for any model that is not on this computer."""

@@ -68,7 +68,9 @@ class Offer(QFrame):
         self._settings.setValue(_setting(name), True)
 
     def _dismiss(self) -> None:
-        self._state.informed.emit(f"File > {SWITCHES[self._name].title} turns it on at any time.")
+        self._state.informed.emit(
+            f"File > Look Inside > {SWITCHES[self._name].title} turns it on at any time."
+        )
         self.decline(self._name)
         self._show()
 

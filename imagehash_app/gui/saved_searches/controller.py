@@ -39,8 +39,7 @@ class SavedSearchController(QObject):
         self._last: tuple[int, Search] | None = None
         """The search that was last opened or saved, and what it asks."""
         self.section = section = tree.add_section("SAVED SEARCHES", "search", "Save this search")
-        menus.file.addSeparator()
-        menus.of_grid.add(add_command(menus.file, "Sa&ve Search…", self.ask_to_save, "Ctrl+S"))
+        menus.of_grid.add(add_command(menus.search, "Sa&ve Search…", self.ask_to_save, "Ctrl+S"))
         section.add_requested.connect(self.ask_to_save)
         section.chosen.connect(self.open)
         section.menu_requested.connect(self._offer_menu)

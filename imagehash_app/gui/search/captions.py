@@ -102,7 +102,7 @@ def _with_nothing_asked(state: AppState) -> tuple[str, str]:
         return "Getting your library ready", "Images appear here as they are indexed."
     if state.overview and (waiting := state.overview.videos_waiting):
         videos = counted(waiting, "video")
-        return f"No photos here, only {videos}", "File > Index Videos lets you search them."
+        return f"No photos here, only {videos}", "Turn on File > Look Inside > Index Videos."
     return "No images yet", "Drop a folder of photos here, or choose File > Rescan Folders."
 
 

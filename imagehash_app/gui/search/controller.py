@@ -39,7 +39,7 @@ class QueryController(QObject):
         super().__init__(state)
         self._state, self.card, self._settings = state, card, settings
         add_command(menus.file, "&Open Image…", self.choose_image, QKeySequence.StandardKey.Open)
-        self._clear = add_command(menus.edit, "C&lear Search", self._step_back, "Esc")
+        self._clear = add_command(menus.search, "C&lear Search", self._step_back, "Esc")
         menus.of_picture.add(self._clear)
         card.well.clicked.connect(self.choose_image)
         card.clear_button.clicked.connect(self.clear_picture)
@@ -153,7 +153,8 @@ def _read(library: AppLibrary, picture: OfferedPicture) -> Query:
     name = file_name(Path(picture.name))
     if is_video_name(name) and not library.status().videos:
         raise InvalidRequest(
-            f"“{name}” is a video. Choose File > Index Videos first, or search with a screenshot."
+            f"“{name}” is a video. Choose File > Look Inside > Index Videos first, "
+            "or search with a screenshot."
         )
     example = library.examples.read(picture.source, f"“{name}”")
     return Query(example, name, picture.source)

@@ -43,9 +43,9 @@ class DropController(QObject):
         self._state, self._box = state, box
         self._queries, self._add_folders = queries, add_folders
         self.overlay, self.add_zone = DropZone(window), DropZone(window)
-        add_command(menus.edit, "&Paste and Search", self.paste, QKeySequence.StandardKey.Paste)
+        add_command(menus.search, "&Paste and Search", self.paste, QKeySequence.StandardKey.Paste)
         add_command(
-            menus.edit, "Paste and A&dd to Search", lambda: self.paste(True), "Ctrl+Shift+V"
+            menus.search, "Paste and A&dd to Search", lambda: self.paste(True), "Ctrl+Shift+V"
         )
         window.setAcceptDrops(True)
         window.installEventFilter(self)

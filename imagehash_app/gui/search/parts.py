@@ -28,7 +28,9 @@ class PartController(QObject):
         self._whole: Query | None = None
         self._detail: _Detail | None = None
         """Decodes the whole query in detail, once, when a part is first wanted."""
-        self._enlarge = add_command(menus.edit, "Search f&or a Part…", self.enlarge, "Ctrl+Shift+X")
+        self._enlarge = add_command(
+            menus.search, "Search f&or a Part…", self.enlarge, "Ctrl+Shift+X"
+        )
         menus.of_grid.add(self._enlarge)
         card.well.picked.connect(self.pick)
         card.part_button.clicked.connect(self.enlarge)

@@ -24,7 +24,9 @@ class WordsController(QObject):
     ) -> None:
         super().__init__(state)
         self._state, self.box = state, box
-        summon = add_command(menus.edit, "Search by &Words", self.summon, SHORTCUT.toString(), "/")
+        summon = add_command(
+            menus.search, "Search by &Words", self.summon, SHORTCUT.toString(), "/"
+        )
         menus.of_picture.add(summon)
         box.asked.connect(state.set_words)
         box.entered.connect(self._warm_up)

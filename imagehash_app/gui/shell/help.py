@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from imagehash_app.gui import desktop
+from imagehash_app.gui.labels.suggestion_queue import KINDS
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.runtime import log_file
 from imagehash_app.gui.shell.manual import ManualDialog
@@ -46,6 +47,10 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Newer or older year", ["PgUp", "PgDown"]),
         ("Go to its first image", ["Enter"]),
     ],
+    "In the sidebar": [
+        ("A row's commands", ["Menu"]),
+        ("Rename, delete", ["F2", DELETE_CAP]),
+    ],
     "In the search box": [("Go to the results", ["Enter", "↓"]), ("Clear the words", ["Esc"])],
     "In the viewer": [
         ("Previous, next picture", ["←", "→"]),
@@ -75,6 +80,7 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Skip", ["S", "→"]),
         ("Bring back the last skipped", ["←"]),
         ("Switch queue", ["1", "2", "3"]),
+        *((f"Open on “{kind.title}”", [kind.key]) for kind in KINDS[1:]),
         ("Close", ["Esc"]),
     ],
     "Reviewing duplicates": [

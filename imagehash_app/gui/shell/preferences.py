@@ -90,8 +90,7 @@ class PreferencesDialog(QDialog):
         return list(APPEARANCES)[max(self.appearances.checkedId(), 0)]
 
     def _build_appearances(self, present: str) -> QFrame:
-        titles = (title.replace("&", "").capitalize() for title in APPEARANCES.values())
-        switch = segmented(self.appearances, titles, "queues")
+        switch = segmented(self.appearances, APPEARANCES.values(), "queues")
         self.appearances.button(list(APPEARANCES).index(present)).setChecked(True)
         for choice in switch.findChildren(QPushButton):
             choice.setAutoDefault(False)

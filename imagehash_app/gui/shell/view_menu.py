@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QMargins, QObject, QSettings, QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMenu
 
 from imagehash_app.gui.grid.view import DEFAULT_TILE
-from imagehash_app.gui.menus import Menus, add_choice, add_command, add_menu
+from imagehash_app.gui.menus import Menus, add_command, add_menu
 from imagehash_app.gui.shell.workspace import BrowsePage
 from imagehash_app.gui.theme import APPEARANCES, apply_theme
 
@@ -21,30 +22,28 @@ _FRAME = QMargins(4, 40, 4, 8)
 class ViewMenu(QObject):
     def __init__(self, menus: Menus, workspace: BrowsePage, settings: QSettings) -> None:
         super().__init__(workspace)
-        menu = menus.view
-        self._window, self._menu = workspace.window(), menu
+        menu, tiles = menus.view, add_menu(menus.view, "T&humbnails")
+        self._window = workspace.window()
         self._workspace, self._settings = workspace, settings
         self._slider = workspace.header.size_slider
         menus.of_grid.add(
-            add_command(menu, "&Larger Thumbnails", partial(self._zoom, 1), _Key.ZoomIn, "Ctrl+="),
-            add_command(menu, "S&maller Thumbnails", partial(self._zoom, -1), _Key.ZoomOut),
+            add_command(tiles, "&Larger Thumbnails", partial(self._zoom, 1), _Key.ZoomIn, "Ctrl+="),
+            add_command(tiles, "S&maller Thumbnails", partial(self._zoom, -1), _Key.ZoomOut),
             add_command(
-                menu, "&Default Size", lambda: self._slider.setValue(DEFAULT_TILE), "Ctrl+0"
+                tiles, "&Default Size", lambda: self._slider.setValue(DEFAULT_TILE), "Ctrl+0"
             ),
         )
-        menu.addSeparator()
+        tiles.addSeparator()
         self._panels = {
-            "view/sidebar": self._add_toggle("&Sidebar", workspace.sidebar.setVisible, "F9"),
-            "view/details": self._add_toggle("Deta&ils", workspace.inspector.setVisible, "Ctrl+I"),
-            "view/names": self._add_toggle("File &Names", workspace.grid.show_names, "N"),
+            "view/sidebar": _add_toggle(menu, "&Sidebar", workspace.sidebar.setVisible, "F9"),
+            "view/details": _add_toggle(menu, "Deta&ils", workspace.inspector.setVisible, "Ctrl+I"),
+            "view/names": _add_toggle(tiles, "File &Names", workspace.grid.show_names, "N"),
         }
         menus.of_grid.add(*self._panels.values())
         workspace.header.info_button.clicked.connect(self._panels["view/details"].toggle)
         self._panels["view/details"].toggled.connect(workspace.header.info_button.setChecked)
         workspace.header.info_button.setChecked(True)
         add_command(menu, "&Full Screen", self._toggle_full_screen, "F11", _Key.FullScreen)
-        menu.addSeparator()
-        self._add_appearances()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_appearance)
         self._restore()
 
@@ -85,22 +84,7 @@ class ViewMenu(QObject):
         saved = self._settings.value(key)
         return saved if isinstance(saved, QByteArray) else QByteArray()
 
-    def _add_toggle(self, title: str, show: Callable[[bool], None], key: str) -> QAction:
-        toggle = QAction(title, self._menu, checkable=True, checked=True)
-        toggle.setShortcut(key)
-        toggle.toggled.connect(show)
-        self._menu.addAction(toggle)
-        return toggle
-
-    def _add_appearances(self) -> None:
-        menu, group = add_menu(self._menu, "&Appearance"), QActionGroup(self)
-        self._appearances = {
-            name: add_choice(menu, group, title, partial(self.choose_appearance, name))
-            for name, title in APPEARANCES.items()
-        }
-
     def _apply_appearance(self) -> None:
-        self._appearances[self.appearance()].setChecked(True)
         apply_theme(self.appearance())
 
     def _zoom(self, direction: int) -> None:
@@ -109,3 +93,11 @@ class ViewMenu(QObject):
     def _toggle_full_screen(self) -> None:
         window = self._window
         window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+
+def _add_toggle(menu: QMenu, title: str, show: Callable[[bool], None], key: str) -> QAction:
+    toggle = QAction(title, menu, checkable=True, checked=True)
+    toggle.setShortcut(key)
+    toggle.toggled.connect(show)
+    menu.addAction(toggle)
+    return toggle

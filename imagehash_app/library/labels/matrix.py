@@ -53,8 +53,8 @@ class LabelMatrix:
             raise NotEnoughLabels(
                 f"{learner} learns from at least two labels, and {apart}this library's labels are "
                 f"only dates or camera folders, such as “{dates[0]}”, which do not say what a "
-                "picture shows. In the window, choose Labels > Make Labels from Words, or see "
-                "what “imagehash-app label --propose NAME,NAME” would give."
+                "picture shows. In the window, choose “From words” under Labels > Review "
+                "Suggestions, or see what “imagehash-app label --propose NAME,NAME” would give."
             )
         found = f"only one, “{self.names[0]}”" if self.names else "none"
         raise NotEnoughLabels(

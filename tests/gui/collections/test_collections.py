@@ -16,7 +16,7 @@ from imagehash_app.gui.libraries.tree_rows import COUNT
 from imagehash_app.gui.widgets.naming import NameDialog
 from imagehash_app.library import locations
 from imagehash_app.library.search.conditions import ANYTHING, where
-from tests.gui.driver import command, drop, shown_names, urls
+from tests.gui.driver import choose_in_row_menu, command, drop, shown_names, urls
 from tests.gui.keys import press, settle_edits
 from tests.library.photos import edit_photo, tinted_folder
 from tests.released.make_library import ROOT
@@ -149,7 +149,7 @@ def test_the_grid_follows_a_rename_and_leaves_a_deleted_one(qtbot, opened):
     do(qtbot, opened, "Ctrl+Z")
     assert (tree.currentItem().text(0), shown_names(opened)) == (NAME, MEMBERS)
 
-    command(command(opened.menus.file, "Collection").menu(), "Delete").trigger()
+    choose_in_row_menu(opened, "Delete")
     question = opened.findChild(QMessageBox)
     next(each for each in question.buttons() if each.text() == "Delete").click()
     settle_edits(qtbot, opened)
@@ -167,8 +167,11 @@ def test_exports_keep_the_order(qtbot, opened, tmp_path, monkeypatch):
         "getSaveFileName",
         lambda *asked: (f"{tmp_path / Path(asked[2]).name}.json", ""),
     )
-    for text in ("Copy to Folder, Numbered", "List"):
-        command(command(opened.menus.file, "Collection").menu(), text).trigger()
+    for text in ("List", "Copy to Folder"):
+        choose_in_row_menu(opened, text)
+        if question := opened.findChild(QMessageBox):
+            question.checkBox().click()
+            next(each for each in question.buttons() if each.text() == "Choose Folder").click()
         settle_edits(qtbot, opened)
         qtbot.waitUntil(lambda: not opened.exporting.jobs.pending)
     assert sorted(os.listdir(out)) == [f"0{n} {name}" for n, name in enumerate(MEMBERS, start=1)]

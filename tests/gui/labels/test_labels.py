@@ -73,7 +73,7 @@ def test_labels_of_part_of_the_selection_are_removed_spread_and_reset(qtbot, win
     assert not popup.isVisible()
     settle_edits(qtbot, window)
     assert library.labels.counts() == {"discs": 12}
-    command(window.menus.labels, "Reset").trigger()
+    command(window.menus.image, "Reset").trigger()
     settle_edits(qtbot, window)
     assert library.labels.counts() == {"bars": 6, "discs": 6}
 

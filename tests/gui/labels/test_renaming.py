@@ -2,7 +2,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from imagehash_app.gui.widgets.naming import NameDialog
 from imagehash_app.library.search.conditions import where
-from tests.gui.driver import command
+from tests.gui.driver import choose_in_row_menu
 from tests.gui.keys import press, settle_edits
 
 
@@ -30,11 +30,11 @@ def test_a_label_is_renamed_merged_and_deleted_from_the_sidebar(qtbot, window):
         settle_edits(qtbot, window)
         assert state.search.condition.value("label") == shown
 
-    command(window.menus.labels, "Merge Label").trigger()
+    choose_in_row_menu(window, "Merge Label")
     assert answer(qtbot, window, "DISCS") == "Merge"
     assert state.overview.labels == {"discs": 12}
 
-    command(window.menus.labels, "Delete Label").trigger()
+    choose_in_row_menu(window, "Delete Label")
     box = window.findChild(QMessageBox)
     assert "12 images" in box.informativeText()
     next(each for each in box.buttons() if each.text() == "Delete").click()

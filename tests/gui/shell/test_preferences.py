@@ -27,7 +27,7 @@ def test_preferences_are_saved_only_when_asked(qtbot, launch):
     dialog.appearances.button(1).click()
     qtbot.keyClick(dialog, Qt.Key.Key_Return)
     assert load() == Preferences(None, 512)
-    assert command(window.menus.view, "Light").isChecked()
+    assert window.view.appearance() == "light"
 
     (file := locations.config_folder() / "preferences.json").unlink()
     file.mkdir()

@@ -102,7 +102,7 @@ def test_videos_are_offered_then_indexed_and_can_be_turned_off(qtbot, launch, on
     qtbot.waitUntil(lambda: grid._placeholder[0] == "No photos here, only 1 video")
 
     drop(grid, urls(only_videos / "film.mp4"))
-    qtbot.waitUntil(lambda: "File > Index Videos" in window.notice.message.text())
+    qtbot.waitUntil(lambda: "File > Look Inside > Index Videos" in window.notice.message.text())
 
     offer.accept_button.click()
     qtbot.waitUntil(lambda: shown_names(window) == ["film.mp4"], timeout=30_000)
