@@ -11,6 +11,7 @@ import shutil
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -32,7 +33,7 @@ from tests.gui.keys import press  # noqa: E402
 from tests.videos import pan, write_film  # noqa: E402
 
 TARGET = PROJECT / "docs" / "guide" / "images"
-SIZE = 1180, 720
+SIZE = 1280, 760
 NEW_YEAR_2025, DAY = 1_735_732_800, 86_400
 
 
@@ -45,9 +46,10 @@ def prepare_sample() -> Path:
         paint_scene(label, 31).save(sample / f"{label.lower()}-31.jpg")
     scenes = [paint_scene(label, 32) for label in SCENES]
     write_film(sample / "tour.mp4", scenes, size=(480, 270), shot=pan)
-    days = dice.sample(range(700), 45)
+    days = defaultdict[Path, list[int]](lambda: dice.sample(range(700), 3))  # A folder's outings.
     for path in sorted(sample.rglob("*.*")):
-        os.utime(path, (NEW_YEAR_2025 - DAY * dice.choice(days) + dice.randrange(3600),) * 2)
+        day = dice.choice(days[path.parent])
+        os.utime(path, (NEW_YEAR_2025 - DAY * day + dice.randrange(3600),) * 2)
     return sample
 
 
@@ -80,18 +82,19 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     window.passes.offer.accept_button.click()
     settle(window)
     window.passes.offer.dismiss_button.click()  # That of search by subject.
+    window.status.show_message("")
     yield "timeline"
     grid.setFocus()
     keys("Home", *["Right"] * 14, "Return")
     yield "viewer"
     keys("Esc")
-    state.set_words("sailing or palms in summer")
+    state.set_words("sailing or palms before December 2024")
     yield "words"
     state.set_words("")
     query = sample / "Balloons/balloons-01.jpg"
     window.querying.search_for(OfferedPicture(query, query.name))
     yield "picture"
-    crop = ImageOps.mirror(Image.open(query).crop((40, 20, 440, 300)))
+    crop = ImageOps.mirror(Image.open(sample / "Cities/cities-01.jpg").crop((40, 20, 440, 300)))
     window.querying.search_for(OfferedPicture(crop, "crop.jpg"), copies=True)
     yield "copies"
     window.querying.clear()
@@ -99,7 +102,7 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     choose("Filters")
     yield "filters"
     choose("Filters")
-    window.curating.edits.create("Moodboard", grid.ids()[:40:3].tolist())
+    window.curating.edits.create("Moodboard", grid.ids()[::2].tolist())
     settle(window)
     state.set_condition(where(collection="Moodboard"))
     yield "collection"
@@ -114,9 +117,12 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     state.set_condition(where(collection="Moodboard"))
     menu = window.menus.file
     menu.popup(window.mapToGlobal(QPoint(8, 28)))
-    for name, text in (("export", "Export"), ("backup", "Make a Backup")):
-        menu.setActiveAction(command(menu, text))
-        yield name
+    menu.setActiveAction(command(menu, "Export"))
+    yield "export"
+    command(menu, "Export").menu().hide()
+    menu.setActiveAction(library := command(menu, "Library"))
+    library.menu().setActiveAction(command(menu, "Make a Backup"))
+    yield "backup"
     menu.close()
     window.activateWindow()
     grid.setFocus()
@@ -142,7 +148,7 @@ def picture_of(window: MainWindow) -> Image.Image:
 def main() -> None:
     TARGET.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(IMAGEHASH_APP_HOME=home, QT_QPA_PLATFORM="offscreen")
+        os.environ.update(HOME=home, IMAGEHASH_APP_HOME=home, QT_QPA_PLATFORM="offscreen")
         sample = prepare_sample()
         start_application()
         window = open_window()

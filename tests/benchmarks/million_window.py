@@ -122,7 +122,7 @@ class Session:
         times = {order: [] for order in ("name", "folder", "size", "date")}
         for _ in range(REPEATS):
             for order, seconds in times.items():
-                seconds.append(self.until_shown(partial(self.state.set_order, order)))
+                seconds.append(self.until_shown(partial(self.state.change, order=order)))
         for order, seconds in times.items():
             spread(f"Sorting by {order}", seconds, "1 s")
 

@@ -58,6 +58,12 @@ def test_help_names_a_command_apart_from_its_state(qtbot, window):
     assert texts[texts.index("Ctrl+E") - 1] == "Export Results"
 
 
+def test_the_menus_have_about_sixty_entries_and_none_twice(window):
+    tops = [entry for title in window.menuBar().actions() for entry in title.menu().actions()]
+    assert sum(each.isVisible() and not each.isSeparator() for each in tops) <= 64
+    assert len(every := list(commands(window.menuBar()))) == len(set(every))
+
+
 def test_no_two_commands_of_a_menu_share_a_mnemonic(window):
     for menu in (window.menuBar(), *window.menuBar().findChildren(QMenu)):
         letters = re.findall("&(.)", " ".join(each.text().lower() for each in menu.actions()))

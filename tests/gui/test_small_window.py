@@ -2,6 +2,7 @@
 
 import pkgutil
 import shutil
+from datetime import date
 from importlib import import_module
 from unittest.mock import patch
 
@@ -25,7 +26,7 @@ from tests.gui.driver import command, drop, hold_the_job_lane, search_words, url
 from tests.gui.fit import misfits, shown_in
 from tests.gui.keys import press, settle_edits
 from tests.library.conftest import decoded  # noqa: F401
-from tests.library.photos import TINTS, photo
+from tests.library.photos import TINTS, photo, save_tagged
 from tests.library.test_copies import scene
 from tests.videos import write_film
 
@@ -34,6 +35,7 @@ EVENT = "2023-07-14 Midsummer wedding of Annabel and Maximilian at Lake Winderme
 BACKUP = "Copied from the old laptop before it was sent away for repair"
 NAME = "DSC_20230714_183059_the_first_dance_seen_from_the_gallery_final_edit"
 LABEL = "grandmother’s eightieth birthday in the walled garden"
+PERSON = "Annabel Featherstonehaugh-Cholmondeley"
 WORDS = "the first dance seen from the gallery midsummer wedding annabel maximilian windermere"
 
 
@@ -41,7 +43,7 @@ class Tour:
     def __init__(self, qtbot, root):
         self.qtbot, self.root, self.window = qtbot, root, None
         self.faults, self.visited = {}, set()
-        self.users_texts = {EVENT, BACKUP, NAME, LABEL, WORDS}
+        self.users_texts = {EVENT, BACKUP, NAME, LABEL, PERSON, WORDS}
         for path in (root, *root.rglob("*")):
             self.users_texts |= {str(path), path.name}
 
@@ -95,8 +97,8 @@ class Tour:
 def browsing(tour):
     window = tour.window
     tour.look("browsing")
-    tour.press("Home", "T", "Right", "T", "Ctrl+L")
-    tour.look("browsing, with the filters and favourites")
+    tour.press("Home", "T", "Right", "T", "Ctrl+L", "Ctrl+I")
+    tour.look("browsing, with the filters, favourites and details")
     window.filtering.bar.more_button.click()
     tour.look("all the filters")
     window.state.set_condition(where(folder=tour.root / EVENT, name="no such name"))
@@ -167,6 +169,33 @@ def searching(tour):
     window.state.set_condition(ANYTHING)
     window.state.set_words("")
     tour.settle()
+
+
+def sentences(tour):
+    window = tour.window
+    search_words(tour.qtbot, window, f"{PERSON} in Porto or Vienna in July 2019, without videos")
+    assert len(window.understanding.chips.chips) >= 4 and window.workspace.grid.count()
+    tour.look("a sentence's chips")
+    search_words(tour.qtbot, window, f"{PERSON} in 2003")
+    assert window.workspace.grid.remedy.isVisible()
+    tour.look("a sentence that finds nothing")
+    window.state.set_words("")
+    window.workspace.show_view(1)
+    tour.settle()
+    assert window.placing.covers.covers
+    tour.look("places")
+    window.workspace.show_view(0)
+
+
+def acting(tour):
+    tour.window.workspace.grid.setFocus()
+    tour.press("Home", "Ctrl+Shift+S")
+    tour.look_and_close("sharing")
+    tour.press("Del")
+    tour.look_and_close("the question before trashing a picture")
+    tour.press("H")
+    tour.look("something hidden")
+    tour.press("Ctrl+Z")
 
 
 def viewing(tour):
@@ -307,7 +336,7 @@ def news(tour):
 
 
 STOPS = (browsing, keeping, searching, viewing, duplicates, labelling, comparing, videos)
-STOPS += (dialogs, news)
+STOPS += (sentences, acting, dialogs, news)
 
 
 def paint_library(root):
@@ -328,6 +357,7 @@ def paint_library(root):
         scene(1).save(root / folder / f"{NAME}.png", pnginfo=note)
     (root / BACKUP / f"{NAME}.jpg").write_bytes(b"\xff\xd8\xff cut short")
     (root / BACKUP / f"{NAME}.txt").write_text(LABEL)
+    save_tagged(root / EVENT / f"{NAME}-abroad.jpg", 9, date(2019, 7, 14), "Porto", [PERSON])
     write_film(root / EVENT / f"{NAME}-film.mp4", map(scene, (2, 3, 4)))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QStandardPaths, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QListView, QWidget
 
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.desktop import standard_folder
@@ -32,7 +32,9 @@ class ShareDialog(QDialog):
         self.setWindowTitle("Share")
         self.setFixedWidth(_WIDTH)
         self.sizes = QComboBox()
-        self.sizes.setAccessibleName("Size")
+        self.sizes.setView(QListView())  # The style sheet does not reach the usual one's rows.
+        for part in (self.sizes, self.sizes.view()):
+            part.setAccessibleName("Size")
         for side, name in _SIZES.items():
             self.sizes.addItem(f"{name} ({side:,} pixels)", side)
         self.sizes.setCurrentIndex(self.sizes.findData(last.longest_side))

@@ -89,7 +89,7 @@ class CopiesController(QObject):
         self._grid.show_images(ids, keep_position=is_update, shapes=answer.shapes)
         self._grid.show_notes({image_id: _tag(text) for image_id, text in changes.items()})
         if changes and not is_update:
-            self._grid.select_id(int(ids[0]))
+            self._grid.focus_first()
         self._state.set_results(Results(ids, changes=changes))
 
     def _describe(self) -> None:

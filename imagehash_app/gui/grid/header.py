@@ -55,14 +55,16 @@ class Header(QFrame):
         row(self.subtitle, tools, self.size_slider, on=self._details, stretch=self.subtitle)
         self._rows = [row(6, self.title, spacing=10), row(6, spacing=0), row(4, spacing=0)]
         # The switch comes and goes without moving the grid.
-        self._rows[0].addStrut(self._switch.sizeHint().height())
+        self.title.setMinimumHeight(self._switch.sizeHint().height())
         self._row_count = 0
         self._rows[1].addWidget(self._details)
         self._rows[2].addWidget(self._switch)
         self.under_box = row(margins=(6, 0, 0, 0))
         arrows = row(self.back_button, self.forward_button, spacing=0)
         column(
-            row(arrows, self.box, self.method_button, self.info_button, stretch=self.box),
+            row(
+                arrows, self.box, self.method_button, self.info_button, spacing=6, stretch=self.box
+            ),
             4,
             self.under_box,
             *self._rows,

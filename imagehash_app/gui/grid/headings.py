@@ -48,11 +48,13 @@ class Headings:
         painter.setPen(palette.text().color())
         painter.drawText(room, LEFT, title)
         room.setLeft(room.left() + metrics.horizontalAdvance(title) + _SPACE)
-        metrics = QFontMetrics(self._font)
-        if heading.note and room.width() >= min(metrics.horizontalAdvance(heading.note), _STUMP):
+        metrics, note = QFontMetrics(self._font), heading.note
+        while " · " in note and metrics.horizontalAdvance(note) > room.width():
+            note = note.rpartition(" · ")[0]  # Its last parts go whole.
+        if note and room.width() >= min(metrics.horizontalAdvance(note), _STUMP):
             painter.setFont(self._font)
             painter.setPen(palette.placeholderText().color())
-            painter.drawText(room, LEFT, metrics.elidedText(heading.note, cut, room.width() + 1))
+            painter.drawText(room, LEFT, metrics.elidedText(note, cut, room.width() + 1))
 
 
 class PinnedHeading(QWidget):

@@ -1,7 +1,7 @@
 """The search box: words, searched for as they are typed."""
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QLineEdit
 
 from imagehash_app.gui.widgets.basics import icon_button, key_cap, row
@@ -92,6 +92,10 @@ class SearchBox(QLineEdit):
         super().focusOutEvent(event)
         self._show_ornaments()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_ornaments()
+
     def _ask(self) -> None:
         self._pause.stop()
         self.asked.emit(self.words())
@@ -102,9 +106,12 @@ class SearchBox(QLineEdit):
 
     def _show_ornaments(self) -> None:
         self.clear_button.setVisible(bool(self.text()))
-        shows_key = not self.text() and not self.hasFocus()
+        key = self._cap.sizeHint().width() + 8
+        words = self.fontMetrics().horizontalAdvance(self.placeholderText())
+        has_room = words + key + 3 * _ICON_ROOM <= self.width()
+        shows_key = has_room and not self.text() and not self.hasFocus()
         self._cap.setVisible(shows_key)
-        right = self._cap.sizeHint().width() + 8 if shows_key else _ICON_ROOM
+        right = key if shows_key else _ICON_ROOM if self.text() else 0
         self.setTextMargins(_ICON_ROOM, 0, right + _ICON_ROOM, 0)
 
 

@@ -48,7 +48,7 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Go to its first image", ["Enter"]),
     ],
     "In the sidebar": [
-        ("A row's commands", ["Menu"]),
+        ("A row’s commands", ["Menu"]),
         ("Rename, delete", ["F2", DELETE_CAP]),
     ],
     "In the search box": [("Go to the results", ["Enter", "↓"]), ("Clear the words", ["Esc"])],
@@ -80,7 +80,7 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Skip", ["S", "→"]),
         ("Bring back the last skipped", ["←"]),
         ("Switch queue", ["1", "2", "3"]),
-        *((f"Open on “{kind.title}”", [kind.key]) for kind in KINDS[1:]),
+        *((kind.title, [kind.key]) for kind in KINDS[1:]),
         ("Close", ["Esc"]),
     ],
     "Reviewing duplicates": [
@@ -168,7 +168,7 @@ class ShortcutsDialog(QDialog):
         self.setWindowTitle("Keyboard Shortcuts")
         sheet = QWidget()
         columns = [column(*part, None, spacing=22) for part in _dealt(groups)]
-        row(*columns, on=sheet, margins=(24, 20, 24, 12), spacing=40)
+        row(*columns, on=sheet, margins=(24, 20, 24, 12), spacing=32)
         scroller = QScrollArea(widgetResizable=True)
         scroller.setAccessibleName("Keyboard shortcuts")
         scroller.setFrameShape(QFrame.Shape.NoFrame)

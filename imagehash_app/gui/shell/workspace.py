@@ -70,7 +70,7 @@ class BrowsePage(QSplitter):
         self.setChildrenCollapsible(False)
         self.setHandleWidth(1)
         self.setStretchFactor(1, 1)
-        self.setSizes([224, 600, 296])
+        self.setSizes([224, 600, 280])
         self.setFocusProxy(self.grid)
         self.header.size_slider.valueChanged.connect(self.grid.set_tile_size)
         self.grid.tile_size_changed.connect(self.header.size_slider.setValue)

@@ -84,6 +84,8 @@ class Learning(Vectors):
         with self.workspace.store.read() as db:
             published = models.published(db, index)
             size = contents.training_size(db, None if index == LOOK else self.key)
+            if size and index != LOOK and not published and not contents.coverage(db, self.key):
+                return False  # Only frames are described, and not yet any video's poster.
             if not size or not published or published[0].recipe.descriptor_key != self.key:
                 return size > 0 and self.descriptor == indexes.descriptor_for(db, self.indexes[0])
             if is_complete:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMessageBox
 from imagehash_app.gui.acting import sharing
 from imagehash_app.gui.libraries.tree_rows import COUNT
 from imagehash_app.library.search.conditions import ANYTHING, where
-from tests.gui.driver import paint, paint_photos, shown_names
+from tests.gui.driver import command, paint, paint_photos, search_words, shown_names
 from tests.gui.keys import press, settle_edits
 from tests.imaging.handmade import dng
 
@@ -95,6 +95,20 @@ def test_hiding_moves_on_and_the_sidebar_has_the_way_back(qtbot, window):
     assert count(window, HIDDEN) is None and shown_names(window) == names
 
 
+def test_a_sentence_finds_hidden_images_and_commands_take_its_first_result(qtbot, window):
+    names = shown_names(window)
+    do(qtbot, window, "Home", "H", "End", "H")
+    for words, found in (("hidden", names[::11]), ("hidden discs", names[11:])):
+        search_words(qtbot, window, words)
+        assert shown_names(window) == found
+    assert not window.workspace.grid.has_selection()
+    assert command(window.menus.image, "Copy to Folder").isEnabled()
+    do(qtbot, window, "H")
+    assert shown_names(window) == []
+    search_words(qtbot, window, "without hidden")
+    assert shown_names(window) == names[1:]
+
+
 def test_the_trash_asks_first_and_undo_brings_all_back(
     qtbot, launch, tmp_path, private_user_folders
 ):
@@ -157,10 +171,10 @@ def test_sharing_the_selection_as_a_zip(qtbot, window, tmp_path, monkeypatch):
 def test_a_raw_gets_what_its_jpeg_gets(qtbot, launch, tmp_path, private_user_folders):
     (private_user_folders / "xdg-data").mkdir()
     (folder := tmp_path / "photos").mkdir()
-    scene = paint("bars", 1)
-    scene.save(folder / "DSC_1.JPG")
-    (folder / "DSC_1.dng").write_bytes(dng(scene, scene))
-    (folder / "DSC_1.xmp").write_text("<x/>")
+    scene, stem = paint("bars", 1), "DSC_20200101_120000"  # A pair has one date.
+    scene.save(folder / f"{stem}.JPG")
+    (folder / f"{stem}.dng").write_bytes(dng(scene, scene))
+    (folder / f"{stem}.xmp").write_text("<x/>")
     window = launch(folder)
     do(qtbot, window, "Home", "H")
     assert shown_names(window) == []
@@ -168,4 +182,4 @@ def test_a_raw_gets_what_its_jpeg_gets(qtbot, launch, tmp_path, private_user_fol
     assert "includes 1 RAW file" in answer(qtbot, window, "Move to Trash")
     assert os.listdir(folder) == []
     do(qtbot, window, "Ctrl+Z")
-    assert len(os.listdir(folder)) == 3 and shown_names(window) == ["DSC_1.JPG"]
+    assert len(os.listdir(folder)) == 3 and shown_names(window) == [f"{stem}.JPG"]

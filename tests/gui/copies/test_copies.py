@@ -61,11 +61,13 @@ def test_copies_are_prepared_found_and_named(qtbot, window, tmp_path):
 
 def test_a_tag_agrees_with_the_inspector_and_no_copy_hints_at_a_box(qtbot, window, tmp_path):
     (folder := tmp_path / "more").mkdir()
-    texture(1).save(folder / "original.png")
+    (wide := texture(1, (450, 300))).save(folder / "original.png")
     window.libraries.add_folders([folder])
     settle(qtbot, window)
     press(window, "Alt+3")
-    search(qtbot, window, texture(1).crop((40, 30, 360, 270)))
+    search(qtbot, window, wide.crop((45, 30, 405, 270)))
+    tile = window.workspace.grid.tile_rect(0)
+    assert tile.width() / tile.height() == pytest.approx(1.5, abs=0.02)
     assert list(window.workspace.grid._notes.values()) == ["yours is cropped"]
     assert window.workspace.inspector.changes.text() == "Cropped"
     search(qtbot, window, texture(2))

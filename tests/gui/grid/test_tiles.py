@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from tests.gui.driver import A_MOMENT, paint, search_words, shown_names
+from tests.gui.keys import press
 from tests.imaging.handmade import dng
 
 
@@ -26,6 +27,14 @@ def test_a_raw_with_its_jpeg_is_one_tile_and_tiles_have_their_pictures_shapes(
     assert [each.path.suffix for each in files] == [".JPG", ".dng"]
     search_words(qtbot, window, "raw files")
     assert shown_names(window) == ["alone.dng", "DSC_20200101_120000.dng"]
+
+
+def test_the_selection_bar_leaves_the_last_line_in_view(window):
+    bar, grid = window.workspace.selection_bar, window.workspace.grid
+    grid.set_tile_size(320)
+    press(window, "End")
+    assert grid.verticalScrollBar().value() > 0
+    assert grid.tile_rect(11).bottom() < bar.y()
 
 
 def test_a_selection_shows_its_count_and_can_be_dropped(qtbot, window):

@@ -1,4 +1,4 @@
-"""Method > Compare Methods."""
+"""Method > Advanced > Compare Methods."""
 
 from PySide6.QtCore import Qt
 

@@ -148,7 +148,7 @@ def test_it_opens_on_a_double_click_or_enter_and_is_dark_in_the_light_theme(qtbo
 def test_full_screen_is_the_picture_alone_and_keeps_the_shortcuts(qtbot, window):
     page, heard = window.viewing.page, []
     add_command(window.menus.view, "Listen", lambda: heard.append(1), "F7")
-    press(window, "F9")  # With its sidebar, the window may be wider than the tests' screen.
+    window.setMinimumSize(1, 1)  # Its own least width may be more than the tests' screen has.
     page.fader.idle.setInterval(1)
     page.fader.fading.setDuration(1)
     press(window, "Home", "Return", "F11")
@@ -218,7 +218,7 @@ def test_commands_get_buttons_and_their_keys(qtbot, window):
     liked.setCheckable(True)
     page.add_actions([liked])
     press(window, "Home", "Return", *keys)
-    button = next(each for each in page.bar.children() if each.objectName() == "action")
+    button = [each for each in page.bar.children() if each.objectName() == "action"][-1]
     assert heard == keys and button.isChecked()
     assert (button.accessibleName(), button.toolTip()) == ("Act", "Act (.)")
     button.click()
