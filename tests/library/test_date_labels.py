@@ -53,7 +53,7 @@ def test_dates_teach_nothing_but_still_filter(library, tmp_path):
     fill(library, tmp_path / "all", "2019", "2020", "100CANON", each=17)
     assert taught(library) == []
     for call in (lambda: library.train("stph"), library.suggestions.proposals):
-        with pytest.raises(NotEnoughLabels, match=r"only dates.*from Words.*label --propose"):
+        with pytest.raises(NotEnoughLabels, match=r"only dates.*From words.*label --propose"):
             call()
     with library._store.read() as db:
         assert draw_holdout(db, models.published(db)[0].recipe.descriptor_key, 0).labels is None

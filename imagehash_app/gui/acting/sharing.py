@@ -31,7 +31,7 @@ class ShareDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Share")
         self.setFixedWidth(_WIDTH)
-        self.sizes = QComboBox()
+        self.sizes = QComboBox(self)  # Its rows are measured in the style of its parent.
         self.sizes.setView(QListView())  # The style sheet does not reach the usual one's rows.
         for part in (self.sizes, self.sizes.view()):
             part.setAccessibleName("Size")
