@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QStandardPaths, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QListView, QWidget
 
 from imagehash_app.gui.background.jobs import Job
 from imagehash_app.gui.desktop import standard_folder
@@ -16,6 +16,10 @@ from imagehash_app.gui.wording import counted
 from imagehash_app.library.export.sharing import ShareOptions
 
 _SIZES = {1024: "Small, for messages", 2048: "Medium, for screens", 4096: "Large, for prints"}
+_NOTE = (
+    "Makes smaller JPEG copies. They keep their file names and dates, "
+    "and lose people’s names, captions and places."
+)
 _WIDTH = 420
 
 
@@ -27,8 +31,10 @@ class ShareDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Share")
         self.setFixedWidth(_WIDTH)
-        self.sizes = QComboBox()
-        self.sizes.setAccessibleName("Size")
+        self.sizes = QComboBox(self)  # Its rows are measured in the style of its parent.
+        self.sizes.setView(QListView())  # The style sheet does not reach the usual one's rows.
+        for part in (self.sizes, self.sizes.view()):
+            part.setAccessibleName("Size")
         for side, name in _SIZES.items():
             self.sizes.addItem(f"{name} ({side:,} pixels)", side)
         self.sizes.setCurrentIndex(self.sizes.findData(last.longest_side))
@@ -37,9 +43,8 @@ class ShareDialog(QDialog):
         self.keep_position = QCheckBox("Keep the GPS &position")
         for box in (self.as_zip, self.keep_position):
             box.setAccessibleName(box.text().replace("&", ""))
-        note = "Makes smaller JPEG copies, with their dates and without names, captions or places."
         cancel, self.agree = dialog_buttons(self, "Choose Folder…")
-        parts = (Text(f"Share {what}", "title"), Text(note, "muted", wrap=True), 4, self.sizes, 2)
+        parts = (Text(f"Share {what}", "title"), Text(_NOTE, "muted", wrap=True), 4, self.sizes, 2)
         choices = (self.as_zip, self.keep_position, 8, row(None, cancel, self.agree))
         column(*parts, *choices, on=self, margins=(20, 18, 20, 16), spacing=8)
 
