@@ -9,8 +9,10 @@ from PIL import ImageDraw
 from imagehash_app.descriptors.faces import PICTURE_SIDE, Face
 from imagehash_app.library.passes.people import FindFaces
 from imagehash_app.library.people.answers import unit
+from imagehash_app.library.people.grouping import regroup
 from imagehash_app.library.workers.steps import Step
 from imagehash_app.library.workspace import Workspace
+from imagehash_app.store import faces
 from tests.library.photos import photo
 
 _TURN_A_YEAR = 0.1
@@ -49,6 +51,15 @@ def find_squares(picture):
                 Face(tuple(box.tolist()), 0.9, (400 * vector).clip(-127, 127).astype(np.int8))
             )
     return found
+
+
+def give_faces(library, people):
+    """One each to the library's first pictures, whatever they show."""
+    with library._store.write() as db:
+        ids = db.execute("SELECT DISTINCT content_id FROM images").fetchall()
+        for seed, who in enumerate(people):
+            faces.put(db, ids[seed][0], find_squares(portrait(seed, who)))
+    regroup(library._store)
 
 
 def stand_in_for_the_models(monkeypatch):

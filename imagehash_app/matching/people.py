@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from imagehash_app.matching.hamming import HammingIndex
 
@@ -15,7 +16,8 @@ SAME, SAME_AS_CONFIRMED = 0.4, 0.5
 """The least mean cosine with a whole group, and with one face that the user has confirmed."""
 _CLEAR_LEAD = 0.04
 """A face that is nearly as like a second person, such as a sibling, is left for the user."""
-ALL_COMPARED = 6000
+ALL_COMPARED = 20_000
+"""Up to so many rows are compared with all others sooner than all are given codes."""
 _FILED_IN, _LOOKED_IN, _KEPT_OF_A_LIST = 2, 10, 2
 _MOST_PRODUCTS, _MOST_ROUNDS = 8_000_000, 8
 
@@ -52,19 +54,20 @@ def regrouped(faces: Faces, encode: Encode) -> np.ndarray:
         if not len(asking):
             break
         of_row, joined = np.r_[alive, owners].tolist(), set()
-        for first, second in _near_pairs(rows, np.array(of_row), asking, encode):
+        for first, second in _near_pairs(rows, np.array(of_row), faces.people, asking, encode):
             face = rows[second] if second >= len(alive) else None
             joined.add(groups.join(of_row[first], of_row[second], face))
         changed, fresh = [groups.root(each) for each in joined - {-1}], fresh & False
-    return np.array([groups.root(each) for each in faces.groups.tolist()], np.int64)
+    return np.array([*map(groups.root, range(len(groups.counts)))], np.int64)[faces.groups]
 
 
 class _Groups:
     def __init__(self, faces: Faces) -> None:
         size, self._people = max(faces.groups.max(initial=0) + 1, faces.people), faces.people
         self.counts = np.bincount(faces.groups, minlength=size).astype(np.float32)
-        self.sums = np.zeros((size, faces.vectors.shape[1]), np.float32)
-        np.add.at(self.sums, faces.groups, faces.vectors)
+        count = len(faces.groups)
+        members = np.ones(count, np.float32), (faces.groups, np.arange(count))
+        self.sums = scipy.sparse.csr_array(members, (size, count)) @ faces.vectors
         self._parents = list(range(size))
         self._photos: list[set[int]] = [set() for _ in range(size)]
         for group, photo in zip(faces.groups.tolist(), faces.photos.tolist(), strict=True):
@@ -113,23 +116,43 @@ class _Groups:
 
 
 def _near_pairs(
-    rows: np.ndarray, groups: np.ndarray, asking: np.ndarray, encode: Encode
+    rows: np.ndarray, groups: np.ndarray, people: int, asking: np.ndarray, encode: Encode
 ) -> list[list[int]]:
     """Rows of different groups that may be one person, likest first, the lower of each first."""
     found, likenesses = [np.empty((0, 2), np.int64)], [np.empty(0)]
     for askers, members in _shortlists(rows, asking, encode):
-        for block in np.array_split(askers, len(askers) * len(members) // _MOST_PRODUCTS + 1):
-            products, each = rows[block] @ rows[members].T, np.arange(len(block))
-            products[groups[block, None] == groups[members]] = 0
-            for _ in range(_KEPT_OF_A_LIST * (3 if len(members) == len(rows) else 1)):
-                best = products.argmax(axis=1)
-                is_near = products[each, best] >= SAME
-                found.append(np.column_stack([block, members[best]])[is_near])
-                likenesses.append(products[each, best][is_near])
-                products[each, best] = 0
+        kept = _KEPT_OF_A_LIST * (3 if len(members) == len(rows) else 1)
+        is_person = groups[askers] < people
+        for some, others in (  # Two people never join.
+            (askers[is_person], members[groups[members] >= people]),
+            (askers[~is_person], members),
+        ):
+            for first, second, likeness in _likest(rows, some, others, kept):
+                found.append(np.column_stack([first, second]))
+                likenesses.append(likeness)
     pairs = np.sort(np.vstack(found), axis=1)
     firsts = np.unique(pairs[:, 0] * len(rows) + pairs[:, 1], return_index=True)[1]
     return pairs[firsts[np.argsort(-np.concatenate(likenesses)[firsts])]].tolist()
+
+
+def _likest(
+    rows: np.ndarray, askers: np.ndarray, others: np.ndarray, kept: int
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Askers, others and their likenesses: at most ``kept`` for each asker."""
+    if not (len(askers) and len(others)):
+        return
+    compared = rows[others].T
+    for block in np.array_split(askers, len(askers) * len(others) // _MOST_PRODUCTS + 1):
+        products, own = rows[block] @ compared, others.searchsorted(block) % len(others)
+        is_among = others[own] == block
+        products[is_among, own[is_among]] = 0
+        for _ in range(kept):
+            best = products.argmax(axis=1)
+            likeness = products[np.arange(len(block)), best]
+            if not (is_near := likeness >= SAME).all():
+                block, best, products = block[is_near], best[is_near], products[is_near]
+            yield block, others[best], likeness[is_near]
+            products[np.arange(len(block)), best] = 0
 
 
 def _shortlists(
@@ -137,7 +160,7 @@ def _shortlists(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Askers, each time with the rows to compare them with. Every row is filed under the pivots
     that are nearest by Hamming distance, and an asker looks under a few more."""
-    if len(asking) * len(rows) <= ALL_COMPARED**2:
+    if len(asking) <= ALL_COMPARED:
         yield asking, np.arange(len(rows))
         return
     codes = encode(rows / np.linalg.norm(rows, axis=1, keepdims=True))

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from imagehash_app.store.connections import Connection, column, id_list, parsed
+from imagehash_app.store.opinions import HIDDEN
 
 Box = tuple[float, float, float, float]
 """A face's centre and size, in fractions of the upright picture."""
@@ -15,12 +16,14 @@ Standing = Literal["named", "unnamed", "hidden"]
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _IN_IMAGES = """faces LEFT JOIN frames USING (content_id)
     CROSS JOIN images ON images.content_id = coalesce(video_id, faces.content_id)"""
+_NOT_HIDDEN = f"images.content_id NOT IN {HIDDEN}"
 _BOX = "faces.x, faces.y, faces.width, faces.height"
 
 
 class Answer(NamedTuple):
     """That a face is a person, or is not. It names the face by its place, since a new version of
-    the model finds it anew. ``person`` is a name or, without one, a random key."""
+    the model finds it anew. ``person`` is a name or, without one, a random key that starts
+    with a space."""
 
     content_id: int
     x: float
@@ -34,6 +37,11 @@ class Answer(NamedTuple):
     """By which the face is known again in a cropped or turned version. It is not in backups."""
     version: str = ""
 
+    @property
+    def key(self) -> tuple[int, float, float, str]:
+        """Only one answer is stored for each."""
+        return self.content_id, self.x, self.y, self.person
+
 
 class FaceTable(NamedTuple):
     """A row for each face in the library, by id. ``groups`` are 0 where not yet decided."""
@@ -45,6 +53,7 @@ class FaceTable(NamedTuple):
     groups: np.ndarray
     is_confirmed: np.ndarray
     persons: list[str | None]
+    standings: list[Standing | None]
     vectors: np.ndarray
 
 
@@ -61,7 +70,10 @@ class Seen(NamedTuple):
 
 
 def put(db: Connection, content_id: int, found: Iterable[tuple[Box, float, np.ndarray]]) -> None:
-    db.execute("DELETE FROM faces WHERE content_id = ?", (content_id,))
+    if db.execute("DELETE FROM faces WHERE content_id = ?", (content_id,)).rowcount:
+        # The model has changed, so only their places tell which faces the answers meant.
+        sql = "UPDATE face_answers SET vector = x'', version = '' WHERE content_id = ?"
+        db.execute(sql, (content_id,))
     db.executemany(
         """INSERT INTO faces (content_id, x, y, width, height, quality, vector)
         VALUES (?, ?, ?, ?, ?, ?, ?)""",
@@ -69,18 +81,32 @@ def put(db: Connection, content_id: int, found: Iterable[tuple[Box, float, np.nd
     )
 
 
-def table(db: Connection) -> FaceTable:
-    rows = db.execute(
-        f"""SELECT faces.id, faces.content_id, {_BOX}, quality, coalesce(group_id, 0), is_confirmed,
-            person, vector FROM {_IN_IMAGES} GROUP BY faces.id"""
-    ).fetchall()
-    numbers = np.array([row[:9] for row in rows], float).reshape(-1, 9)
-    ids, content_ids, groups = numbers[:, [0, 1, 7]].astype(np.int64).T
-    vectors = np.frombuffer(b"".join(row[10] for row in rows), np.int8).reshape(-1, 128)
-    persons, is_confirmed = [row[9] for row in rows], numbers[:, 8] > 0
-    return FaceTable(
-        ids, content_ids, numbers[:, 2:6], numbers[:, 6], groups, is_confirmed, persons, vectors
+def table(db: Connection, beside: Iterable[int] | None = None) -> FaceTable:
+    """Of all faces, or of those in the pictures that have one of the faces ``beside``."""
+    some = f"AND content_id IN (SELECT content_id FROM faces WHERE id {_AMONG})"
+    cursor = db.execute(
+        f"""SELECT id, content_id, {_BOX}, quality, coalesce(group_id, 0), is_confirmed,
+            person, standing, vector FROM faces
+        WHERE EXISTS (SELECT 1 FROM images WHERE images.content_id = coalesce(
+            (SELECT video_id FROM frames WHERE frames.content_id = faces.content_id),
+            faces.content_id))
+        {"" if beside is None else some} ORDER BY id""",
+        () if beside is None else (id_list(beside),),
     )
+    persons: list[str | None] = []
+    standings: list[Standing | None] = []
+    blocks, vectors = [np.empty((9, 0))], []
+    while rows := cursor.fetchmany(500):  # Rows that die young spare the garbage collector.
+        columns = [*zip(*rows, strict=True)]
+        blocks.append(np.array(columns[:9], float))
+        persons += columns[9]
+        standings += columns[10]
+        vectors.append(b"".join(columns[11]))
+    numbers = np.hstack(blocks)
+    ids, content_ids, groups = numbers[[0, 1, 7]].astype(np.int64)
+    found = ids, content_ids, numbers[2:6].T, numbers[6]
+    steps = np.frombuffer(b"".join(vectors), np.int8).reshape(-1, 128)
+    return FaceTable(*found, groups, numbers[8] > 0, persons, standings, steps)
 
 
 def tally(db: Connection) -> tuple[int, int]:
@@ -95,25 +121,37 @@ def assign(db: Connection, rows: Iterable[tuple[Any, ...]]) -> None:
     db.executemany(sql, rows)
 
 
+def guessed(db: Connection) -> np.ndarray:
+    """The ids of the faces that are in a group without being confirmed."""
+    return column(db, "SELECT id FROM faces WHERE group_id NOT NULL AND NOT is_confirmed")
+
+
 def groups(db: Connection) -> list[tuple[int, str | None, Standing | None, int, int]]:
-    """Each one's id, person and standing, how many images show it, and its best face."""
+    """Each one's id, person and standing, how many images show it, and its best face. Hidden
+    images do not count."""
     rows = db.execute(
         f"""SELECT group_id, person, standing, count(DISTINCT images.id), faces.id, max(quality)
-        FROM {_IN_IMAGES} WHERE group_id NOT NULL GROUP BY group_id"""
+        FROM {_IN_IMAGES} WHERE group_id NOT NULL AND {_NOT_HIDDEN} GROUP BY group_id"""
     )
     return [row[:5] for row in rows]
 
 
 def group_of(db: Connection, face_id: int) -> tuple[int, str | None, Standing | None] | None:
     sql = "SELECT group_id, person, standing FROM faces WHERE id = ? AND group_id NOT NULL"
-    return db.execute(sql, (min(face_id, 2**62),)).fetchone()
+    return db.execute(sql, (min(max(face_id, 0), 2**62),)).fetchone()
 
 
-def in_groups(db: Connection, group_ids: Iterable[int]) -> np.ndarray:
+def in_group(db: Connection, group_id: int, with_hidden: bool = False) -> np.ndarray:
     """Faces' ids, the best first."""
-    sql = f"""SELECT faces.id FROM {_IN_IMAGES} WHERE group_id {_AMONG}
+    sql = f"""SELECT faces.id FROM {_IN_IMAGES} WHERE group_id = ? AND (? OR {_NOT_HIDDEN})
         GROUP BY faces.id ORDER BY quality DESC"""
-    return column(db, sql, (id_list(group_ids),))
+    return column(db, sql, (group_id, with_hidden))
+
+
+def in_hidden_images(db: Connection) -> np.ndarray:
+    sql = f"""SELECT id FROM faces WHERE content_id IN {HIDDEN}
+        OR content_id IN (SELECT content_id FROM frames WHERE video_id IN {HIDDEN})"""
+    return column(db, sql)
 
 
 def seen(db: Connection, face_ids: Sequence[int]) -> list[Seen]:
@@ -136,9 +174,9 @@ def _seen(db: Connection, condition: str, value: object) -> list[Seen]:
     return [Seen(*row[:3], row[3:7], *row[7:]) for row in rows]  # type: ignore[call-arg]
 
 
-def images_in_group(db: Connection, group_id: int) -> np.ndarray:
-    sql = f"SELECT DISTINCT images.id FROM {_IN_IMAGES} WHERE group_id = ?"
-    return column(db, sql, (group_id,))
+def images_in_group(db: Connection, group_id: int, with_hidden: bool = False) -> np.ndarray:
+    sql = f"SELECT DISTINCT images.id FROM {_IN_IMAGES} WHERE group_id = ? AND (? OR {_NOT_HIDDEN})"
+    return column(db, sql, (group_id, with_hidden))
 
 
 def with_images(db: Connection, face_ids: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
@@ -176,10 +214,16 @@ def written(db: Connection) -> list[Answer]:
 
 def change_answers(db: Connection, removed: Iterable[Answer], added: Iterable[Answer]) -> None:
     sql = "DELETE FROM face_answers WHERE (content_id, x, y, person) = (?, ?, ?, ?)"
-    db.executemany(sql, ((*each[:3], each.person) for each in removed))
+    db.executemany(sql, (each.key for each in removed))
     sql = """INSERT OR REPLACE INTO face_answers
         SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 FROM contents WHERE id = ?1"""
     db.executemany(sql, added)
+
+
+def reopen(db: Connection, answers: Iterable[Answer]) -> None:
+    """The faces that these are about are grouped afresh, unless they are confirmed."""
+    sql = "UPDATE faces SET group_id = NULL WHERE (content_id, x, y, is_confirmed) = (?, ?, ?, 0)"
+    db.executemany(sql, (each[:3] for each in answers))
 
 
 def copy_answers(db: Connection, former_id: int, heir_id: int) -> None:

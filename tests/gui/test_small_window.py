@@ -21,6 +21,7 @@ from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.labels import AmbiguousLabelFile
 from imagehash_app.library.search.conditions import ANYTHING, where
 from imagehash_app.progress import Progress
+from tests.faces import give_faces
 from tests.gui.driver import command, drop, hold_the_job_lane, search_words, urls
 from tests.gui.fit import misfits, shown_in
 from tests.gui.keys import press, settle_edits
@@ -201,6 +202,32 @@ def videos(tour):
     window.querying.clear()
 
 
+def people(tour):
+    window, page = tour.window, tour.window.people.page
+    window.workspace.show_view(window.workspace.views.indexOf(page))
+    tour.settle()
+    tour.look("the offer to find people")
+    tour.choose("Find People")
+    tour.look_and_close("the question before faces are measured")
+    give_faces(window.state.library, [1, 1, 1, 2, 2, 3])
+    window.state.refresh()
+    tour.settle()
+    page.setFocus()
+    tour.press("N")
+    QApplication.activeModalWidget().field.setText(LABEL)
+    tour.look_and_close("naming a person", accept=True)
+    page.rest_button.click()
+    tour.settle()
+    tour.look("everyone")
+    page.forget_button.click()
+    tour.look_and_close("the question before forgetting faces")
+    page.setFocus()
+    tour.press("Return")
+    assert page.title.text() == LABEL
+    tour.look("one person")
+    window.workspace.show_view(0)
+
+
 def duplicates(tour):
     page, kinds = tour.window.deduplicating.page, set()
     tour.press("Ctrl+D")
@@ -308,6 +335,7 @@ def news(tour):
 
 
 STOPS = (browsing, keeping, searching, viewing, duplicates, labelling, comparing, videos)
+STOPS += (people,)
 STOPS += (dialogs, news)
 
 

@@ -1,15 +1,19 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from PIL import ImageOps
 from PIL.PngImagePlugin import PngInfo
 
 from imagehash_app.errors import AppError
 from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.passes.people import FindFaces
 from imagehash_app.library.people import answers
+from imagehash_app.library.search.conditions import where
+from imagehash_app.library.search.search import Search
 from tests.faces import find_squares, portrait, save_portrait, stand_in_for_the_models
 from tests.videos import scene, write_film
 
@@ -109,6 +113,102 @@ def test_a_hidden_stranger_stays_hidden_with_their_new_photos(family, photos):
     assert [paths for _, paths in groups(family)] == ["a1 a2 a3 ab", "ab b1"]
 
 
+def test_a_hidden_person_has_their_name_again_when_shown(family):
+    name_them(family, "Ann")
+    before, ann, cat = groups(family), face_in(family, "a1"), face_in(family, "c1")
+    for face in (ann, cat):
+        family.faces.hide(face)
+    assert groups(family) == [(None, "ab b1")]
+    for face in (ann, cat):
+        family.faces.hide(face, False)
+    assert groups(family) == before
+
+
+def test_a_join_leaves_what_was_said_of_that_person(family):
+    name_them(family, "Ann", "Ben")
+    before, ann, ben, other = groups(family), *(face_in(family, s) for s in ("a1", "b1", "a2"))
+    family.faces.answer(ann, [other], False)
+    family.faces.answer(ben, [other], True)
+    _, own, _ = family.faces.members(ben)
+    undo = family.faces.name(ann, "Ben")
+    assert set(family.faces.members(ben)[1]) == {*own, ann, face_in(family, "a3")}
+    family.faces.apply(undo)
+    assert groups(family) == [("Ann", "a1 a3 ab"), ("Ben", "a2 ab b1"), before[2]]
+
+
+def test_naming_a_group_brings_back_no_refused_face_unless_that_is_all_it_has(family):
+    name_them(family, "Ann")
+    ann, cat, other = (face_in(family, stem) for stem in ("a1", "c1", "a2"))
+    family.faces.answer(ann, [other], False)
+    family.faces.answer(cat, [other], True)
+    family.faces.name(cat, "Ann")
+    assert groups(family)[0] == ("Ann", "a1 a3 ab c1")
+    family.faces.name(other, "Ann")
+    assert groups(family)[0] == ("Ann", "a1 a2 a3 ab c1")
+
+
+def test_undoing_a_refusal_brings_back_a_face_that_joined_by_itself(family, photos):
+    name_them(family, "Ann")
+    save_portrait(photos / "a4.png", 20, ANN)
+    family.index()
+    undo = family.faces.answer(face_in(family, "a1"), [face_in(family, "a4")], False)
+    assert found(family, "Ann") == "a1 a2 a3 ab"
+    redo = family.faces.apply(undo)
+    assert found(family, "Ann") == "a1 a2 a3 a4 ab"
+    family.faces.apply(redo)
+    assert found(family, "Ann") == "a1 a2 a3 ab"
+
+
+def test_a_photo_that_was_away_during_the_naming_joins_its_person(family, photos, tmp_path):
+    family.labels.put(photos / "a3.png", ["kept"])  # So its face stays in the library.
+    (photos / "a3.png").rename(tmp_path / "a3.png")
+    family.index()
+    name_them(family, "Ann")
+    (tmp_path / "a3.png").rename(photos / "a3.png")
+    family.index()
+    assert found(family, "Ann") == "a1 a2 a3 ab"
+
+
+@pytest.mark.parametrize("keeps_ann", [True, False])
+def test_no_name_goes_to_the_face_that_an_edit_put_in_its_place(
+    family, photos, tmp_path, keeps_ann
+):
+    name_them(family, "Ann", "Ben")
+    edited = portrait(3, BEN, *[ANN] * keeps_ann)
+    ImageOps.expand(edited, (0, 0, 2, 0)).save(photos / "ab.png")
+    family.index()
+    family.backup(tmp_path / "work.backup")
+    with AppLibrary(tmp_path / "other.db") as other:
+        other.restore(tmp_path / "work.backup")
+        other.index(people=True)
+        (image,) = other.list(name="ab.")
+        seen = sorted(other.faces.seen_in(image.digest), key=lambda each: each.box)
+    assert [(each.name, each.is_confirmed) for each in seen] == [("Ben", True), ("Ann", True)][
+        : 1 + keeps_ann
+    ]
+
+
+def test_hidden_images_are_not_among_a_persons_faces(family, photos):
+    save_portrait(photos / "age12.png", 21, (ANN, 12))
+    family.index()
+    name_them(family, "Ann")
+    ann = face_in(family, "a1")
+    ids = [next(family.list(name=f"{stem}.")).id for stem in ("a2", "c1", "age12")]
+    family.opinions.set("hidden", ids, 1)
+    assert groups(family) == [("Ann", "a1 a3 ab"), (None, "ab b1")]
+    group, own, doubtful = family.faces.members(ann)
+    assert (group.images, len(own), doubtful) == (3, 3, [])
+    family.people.name(ann, "Anna")
+    assert found(family, "hidden Anna") == "a2"
+
+
+def test_a_search_for_a_group_is_saved_only_by_name(family):
+    with pytest.raises(AppError, match="Name this person"):
+        family.searches.save("Her", Search(condition=where(person=family.faces.groups()[0].value)))
+    with pytest.raises(AppError, match="cannot be a name"):
+        name_them(family, "#2")
+
+
 def test_a_name_on_a_region_names_the_whole_group(library, photos):
     xmp = PngInfo()
     xmp.add_itxt(
@@ -154,6 +254,9 @@ def test_a_picture_finds_its_person(family, photos):
     assert [hit.path.stem for hit in family.search(portrait(40, BEN), by="face", text="b1")] == [
         "b1"
     ]
+    marks = {"like": [photos / "c1.png"], "unlike": [photos / "b1.png"]}
+    hits = family.search(portrait(40, BEN), by="face", **marks)
+    assert [hit.path.stem for hit in hits if hit.good] == ["ab", "c1"]
     with pytest.raises(AppError, match="No face"):
         family.search(photos / "no.png", by="face")
 
@@ -171,6 +274,25 @@ def test_no_measurement_stays_in_the_file(family, photos, forgets):
     stored = b"".join(path.read_bytes() for path in family.path.parent.glob("library.db*"))
     secrets += [portrait_bytes[-200:], *[b"Annabel"] * (forgets == "people")]
     assert not any(each in stored for each in secrets)
+
+
+def test_nothing_comes_back_from_an_undo_or_a_pass_that_was_running(family, photos):
+    undo = family.faces.apply(family.faces.name(face_in(family, "a1"), "Ann"))
+    save_portrait(photos / "a4.png", 20, ANN)
+    keep = FindFaces.keep
+
+    def forget_first(self, db, outcomes):
+        db.commit()
+        family.people.forget()
+        db.execute("BEGIN IMMEDIATE")
+        keep(self, db, outcomes)
+
+    with patch.object(FindFaces, "keep", forget_first):
+        family.index()
+    with pytest.raises(AppError, match="forgotten"):
+        family.faces.apply(undo)
+    with closing(sqlite3.connect(family.path)) as db:
+        assert not db.execute("SELECT 1 FROM faces UNION SELECT 1 FROM face_answers").fetchall()
 
 
 def test_a_face_in_a_video_counts_at_its_moment(library, photos, monkeypatch):

@@ -12,6 +12,7 @@ from imagehash_app.gui.models.model_offer import Preparation, when_available
 from imagehash_app.gui.passes.offer import Offer
 from imagehash_app.gui.passes.progress_row import ProgressRow
 from imagehash_app.gui.state import AppState
+from imagehash_app.gui.widgets.dialogs import confirm
 from imagehash_app.library.passes.table import SWITCHES, models_of
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.records import LOOK
@@ -77,7 +78,11 @@ class PassController(QObject):
 
     def _follow_switch(self, name: str) -> None:
         state = self._state
-        if self._switches[name].isChecked():
+        switch, is_wanted = SWITCHES[name], self._switches[name].isChecked()
+        if is_wanted and switch.asks_first:
+            turn_on = partial(self.turn_on, name)
+            confirm(self._window, f"{switch.purpose}?", _IN_THE_BACKGROUND, switch.title, turn_on)
+        elif is_wanted:
             self.turn_on(name)
         elif state.library:
             self.offer.decline(name)

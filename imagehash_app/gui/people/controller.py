@@ -15,7 +15,8 @@ from imagehash_app.gui.widgets.covers import Cover
 from imagehash_app.gui.widgets.dialogs import confirm
 from imagehash_app.gui.widgets.naming import NameDialog, Outlook
 from imagehash_app.gui.wording import counted
-from imagehash_app.library.people.edits import LONGEST_NAME, Change
+from imagehash_app.library.people.answers import Change
+from imagehash_app.library.people.edits import LONGEST_NAME
 from imagehash_app.library.people.people import FaceReview, Group
 from imagehash_app.library.search.conditions import where
 from imagehash_app.text import identity
@@ -152,6 +153,10 @@ class PeopleController(QObject):
     def _in_hand(self) -> Group | None:
         return self._person or next(iter(self.page.covers.chosen()), None)
 
+    def _face_of(self, group: Group) -> int:
+        """Its best face may have been taken out a moment ago."""
+        return (self._person and self._known_by) or group.best_face
+
     def _title_hide_button(self) -> None:
         group = self._in_hand()
         is_hidden = isinstance(group, Group) and group.standing == "hidden"
@@ -164,6 +169,7 @@ class PeopleController(QObject):
     def _ask_for_name(self) -> None:
         if not (group := self._in_hand()):
             return
+        face = self._face_of(group)
         others = {identity(g.name): g for g in self._groups if g.name and g.id != group.id}
 
         def foresee(name: str) -> Outlook:
@@ -179,9 +185,7 @@ class PeopleController(QObject):
         dialog = NameDialog(
             self.page.window(), "Who is this?", group.name or "", foresee, LONGEST_NAME, names
         )
-        dialog.named.connect(
-            lambda name: self._edit("Name", lambda faces: faces.name(group.best_face, name))
-        )
+        dialog.named.connect(lambda name: self._edit("Name", lambda faces: faces.name(face, name)))
         dialog.open()
 
     def _answer(self, are_them: bool) -> None:
@@ -194,18 +198,19 @@ class PeopleController(QObject):
     def _edit_chosen(
         self, title: str, edit: Callable[[FaceReview, int, list[int]], Change]
     ) -> None:
-        if (person := self._person) and (chosen := self.page.covers.chosen()):
-            self._known_by = next(
-                (each for each in self._own if each not in chosen), self._known_by
-            )
-            self._edit(title, lambda faces: edit(faces, person.best_face, chosen))
+        if self._person and (chosen := self.page.covers.chosen()):
+            # The next key may come before the page has caught up with this one.
+            self._own = [each for each in self._own if each not in chosen]
+            self._known_by = face = next(iter(self._own), self._known_by)
+            self._edit(title, lambda faces: edit(faces, face, chosen))
 
     def _hide(self) -> None:
         if group := self._in_hand():
-            hides, self._known_by = group.standing != "hidden", 0
+            hides, face = group.standing != "hidden", self._face_of(group)
+            self._known_by = 0
             self._edit(
                 "Hide Person" if hides else "Show Person",
-                lambda faces: faces.hide(group.best_face, hides),
+                lambda faces: faces.hide(face, hides),
             )
 
     def _edit(self, title: str, edit: Callable[[FaceReview], Change]) -> None:

@@ -65,7 +65,7 @@ def _title(leaf: Is) -> str:
         return field.title
     if isinstance(value, Period):
         return value.title
-    if field.name == "person" and value.startswith("#"):
+    if field.name == "person" and value.startswith("#") and value[1:].isdigit():
         return "Person without a name"
     if field.name == "place":
         return value.split(",")[0]

@@ -25,6 +25,8 @@ class Switch:
     title: str
     purpose: str
     changes_the_scan: bool = False
+    asks_first: bool = False
+    """Whether the menu's command says the purpose before it starts."""
 
 
 class Pass:

@@ -1,5 +1,8 @@
 """The pass that finds faces, and groups them into people."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from imagehash_app.descriptors.faces import PICTURE_SIDE, SFACE, VERSION, YUNET, Face, find_faces
 from imagehash_app.library.passes.base import Pass, Switch
 from imagehash_app.library.people.grouping import regroup
@@ -22,7 +25,12 @@ class FindFaces(Pass):
         "people",
         "Find People",
         "Measure faces, on this computer alone, to group them by person",
+        asks_first=True,
     )
+
+    def keep(self, db: Connection, outcomes: Mapping[ContentFile, Any]) -> None:
+        if self.is_on(db):  # The user may have had every face forgotten since these were begun.
+            super().keep(db, outcomes)
 
     def store(self, db: Connection, source: ContentFile, result: list[Face]) -> None:
         faces.put(db, source.content_id, result)

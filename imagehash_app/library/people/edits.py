@@ -1,13 +1,12 @@
 """The user's word on faces. Each edit returns the change that undoes it."""
 
-import secrets
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.people.answers import answer_on, said_of
+from imagehash_app.library.people.answers import Change, answer_on, is_name, new_key, said_of
 from imagehash_app.library.people.grouping import regroup
 from imagehash_app.store import faces, settings
 from imagehash_app.store.connections import Connection, Connections
@@ -15,12 +14,6 @@ from imagehash_app.store.faces import Answer, Standing
 from imagehash_app.text import identity
 
 LONGEST_NAME = 100
-
-
-@dataclass(frozen=True)
-class Change:
-    removed: Sequence[Answer]
-    added: Sequence[Answer]
 
 
 class PeopleEdits:
@@ -34,102 +27,109 @@ class PeopleEdits:
         name = " ".join(name.encode(errors="replace").decode().replace("\0", " ").split())
         if not 0 < len(name) <= LONGEST_NAME:
             raise InvalidRequest(f"A name needs from 1 to {LONGEST_NAME} characters.")
-        return self._edit(lambda draft: draft.settle(group, draft.spelled(name, group), "named"))
+        if re.fullmatch("#[0-9]+", name):
+            raise InvalidRequest(f"“{name}” cannot be a name: it stands for the group of that id.")
+        return self._edit(group, (), lambda draft: draft.name(name))
 
     def hide(self, group: int, is_hidden: bool = True) -> Change:
-        """A hidden group has no name."""
-        return self._edit(
-            lambda draft: draft.settle(group, _new_key(), "hidden" if is_hidden else "unnamed")
-        )
+        """It keeps its name for when it is shown again."""
+        return self._edit(group, (), lambda draft: draft.hide(is_hidden))
 
     def answer(self, group: int, face_ids: Sequence[int], are_them: bool) -> Change:
-        return self._edit(lambda draft: draft.answer(group, face_ids, are_them))
+        return self._edit(group, face_ids, lambda draft: draft.answer(are_them))
 
     def split(self, group: int, face_ids: Sequence[int]) -> Change:
         """These faces become a group of their own."""
-
-        def split(draft: _Draft) -> None:
-            draft.person_of(group, but=face_ids)
-            draft.say(draft.rows(face_ids), _new_key(), "unnamed", True)
-
-        return self._edit(split)
+        return self._edit(group, face_ids, _Draft.split)
 
     def apply(self, change: Change) -> Change:
         with self._store.write() as db:
+            if not faces.tally(db)[0]:  # Answers hold measurements, which must not come back.
+                raise InvalidRequest("The faces have been forgotten.")
             faces.change_answers(db, change.removed, change.added)
+            faces.reopen(db, (each for each in change.removed if not each.is_them))
             settings.note_change(db, to_index=False)
         regroup(self._store)
         return Change(change.added, change.removed)
 
-    def _edit(self, edit: Callable[["_Draft"], None]) -> Change:
+    def _edit(self, group: int, chosen: Sequence[int], edit: Callable[["_Draft"], None]) -> Change:
         with self._store.read() as db:
-            edit(draft := _Draft(db))
+            draft = _Draft(db, group, chosen)
+        edit(draft)
         return self.apply(draft.change())
 
 
 class _Draft:
-    """The answers, each with its face's row, as an edit goes along."""
+    """The answers, as an edit of one group and some chosen faces goes along."""
 
-    def __init__(self, db: Connection) -> None:
-        self._db, self._table = db, faces.table(db)
-        self._answers = said_of(db, self._table).answers
-        self._before = {answer for _, answer in self._answers}
+    def __init__(self, db: Connection, face_id: int, chosen: Sequence[int]) -> None:
+        if not (found := faces.group_of(db, face_id)):
+            raise InvalidRequest(f"There is no person with the id {face_id}.")
+        group, person, standing = found
+        self._is_person, self._person = person is not None, person or new_key()
+        self._standing: Standing = standing or "unnamed"
+        self._table = table = faces.table(db, [*faces.in_group(db, group, True), *chosen])
+        self._own = np.flatnonzero(table.groups == group).tolist()
+        self._chosen = np.flatnonzero(np.isin(table.ids, chosen)).tolist()
+        self._said, self._names = said_of(db, table), faces.names(db).keys()
+        self._answers = self._said.placed
 
     def change(self) -> Change:
-        after = dict.fromkeys(answer for _, answer in self._answers)
-        return Change(
-            [*self._before - after.keys()], [each for each in after if each not in self._before]
-        )
+        return Change.between(self._said.stored, self._answers)
 
-    def rows(self, face_ids: Sequence[int]) -> list[int]:
-        return np.flatnonzero(np.isin(self._table.ids, face_ids)).tolist()
+    def name(self, name: str) -> None:
+        """As another person has it, if one does, though they be hidden or their photos gone."""
+        others = {each.person for each in self._answers}.union(self._names) - {self._person}
+        name = next((each for each in sorted(others) if identity(each) == identity(name)), name)
+        self._settle(name, "named")
 
-    def spelled(self, name: str, group: int) -> str:
-        """As another person has it, if one does."""
-        others = faces.names(self._db).keys() - {self._group(group)[1]}
-        return next((each for each in others if identity(each) == identity(name)), name)
+    def hide(self, is_hidden: bool) -> None:
+        shown: Standing = "named" if is_name(self._person) else "unnamed"
+        self._settle(self._person, "hidden" if is_hidden else shown)
 
-    def settle(self, group: int, person: str, standing: Standing) -> None:
-        """All of a group's faces are this person, and so is whoever it was before."""
-        group, former, _ = self._group(group)
+    def answer(self, are_them: bool) -> None:
+        self._confirm_the_rest()
+        self._say(self._chosen, self._person, self._standing, are_them)
+
+    def split(self) -> None:
+        self._confirm_the_rest()
+        self._say(self._chosen, new_key(), "unnamed", True)
+
+    def _settle(self, person: str, standing: Standing) -> None:
+        """The group's faces are this person, and so is whoever it was before. What was said of
+        this person already stands: who they are in a photo, and who they are not."""
+        said, photos, former = self._said, self._table.content_ids.tolist(), self._person
+        taken = {photos[row] for row, each in said.confirmed.items() if each == person != former}
+        free = [row for row in self._own if photos[row] not in taken]
+        held = {each.key: each for each in self._answers if each.person != former}
+        for each in self._answers:
+            if each.person == former and not (each.is_them and each.content_id in taken):
+                renamed = each._replace(person=person)
+                held.setdefault(renamed.key, renamed)
         self._answers = [
-            (
-                row,
-                each._replace(person=person, standing=standing) if each.person == former else each,
-            )
-            for row, each in self._answers
+            each._replace(standing=standing) if each.person == person else each
+            for each in held.values()
         ]
-        self.say(np.flatnonzero(self._table.groups == group).tolist(), person, standing, True)
+        # To name a group of none but refused faces is to think better of it.
+        rows = [row for row in free if person not in said.refused.get(row, ())] or free
+        if self._own and not rows:
+            raise InvalidRequest(f"{person} is another face in the same photo.")
+        self._say(rows, person, standing, True)
 
-    def answer(self, group: int, face_ids: Sequence[int], are_them: bool) -> None:
-        self.say(self.rows(face_ids), *self.person_of(group, but=face_ids), are_them)
-
-    def person_of(self, group: int, but: Sequence[int]) -> tuple[str, Standing]:
+    def _confirm_the_rest(self) -> None:
         """A group that nobody has spoken for becomes a person now, to be referred to."""
-        group, person, standing = self._group(group)
-        if person and standing:
-            return person, standing
-        rest = (self._table.groups == group) & ~np.isin(self._table.ids, but)
-        self.say(np.flatnonzero(rest).tolist(), person := _new_key(), "unnamed", True)
-        return person, "unnamed"
+        if not self._is_person:
+            self._say(sorted({*self._own} - {*self._chosen}), self._person, "unnamed", True)
 
-    def say(self, rows: list[int], person: str, standing: Standing, is_them: bool) -> None:
-        """It replaces what was said of these faces and this person, and any other "yes"."""
-        meant = set(rows)
-        self._answers = [
-            (row, each)
-            for row, each in self._answers
-            if row not in meant or not (each.person == person or (is_them and each.is_them))
-        ]
-        self._answers += [
-            (row, answer_on(self._table, row, person, standing, is_them)) for row in rows
-        ]
+    def _say(self, rows: list[int], person: str, standing: Standing, is_them: bool) -> None:
+        """It replaces what was said of these faces and this person. A "yes" also replaces any
+        other for the face, and any other for the person in that photo."""
+        new = [answer_on(self._table, row, person, standing, is_them) for row in rows]
+        places, photos = {each[:3] for each in new}, {each.content_id for each in new}
 
-    def _group(self, face_id: int) -> tuple[int, str | None, Standing | None]:
-        if found := faces.group_of(self._db, face_id):
-            return found
-        raise InvalidRequest(f"There is no person with the id {face_id}.")
+        def is_replaced(old: Answer) -> bool:
+            if is_them and old.is_them:
+                return old[:3] in places or (old.person == person and old.content_id in photos)
+            return old.person == person and old[:3] in places
 
-
-def _new_key() -> str:
-    return secrets.token_hex(8)
+        self._answers = [each for each in self._answers if not is_replaced(each)] + new

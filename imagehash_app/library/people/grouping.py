@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from imagehash_app.library.models.hashers import new_hasher
-from imagehash_app.library.people.answers import Said, said_of, unit
+from imagehash_app.library.people.answers import Change, Said, said_of, unit
 from imagehash_app.matching.people import Encode, Faces, regrouped
 from imagehash_app.store import faces, settings
 from imagehash_app.store.connections import Connection, Connections
@@ -24,12 +24,16 @@ def regroup(store: Connections) -> None:
             if not faces.tally(db)[0] or (stamp := _stamp(db)) == settings.get(db, _GROUPED):
                 return
             table = faces.table(db)
-            said = said_of(db, table)
-        changes = list(_changes(table, said))
+            said, away = said_of(db, table), np.setdiff1d(faces.guessed(db), table.ids, True)
+        changes, placing = list(_changes(table, said)), Change.between(said.stored, said.placed)
+        # A face that comes back, as from the trash, is grouped afresh: its group may be gone.
+        changes += [(None, None, None, False, id_) for id_ in away.tolist()]
         with store.write() as db:
-            if settings.get(db, "work_revision") == int(stamp.split()[0]):
+            work, others = stamp.split(" ", 1)
+            if settings.get(db, "work_revision") == int(work):
+                faces.change_answers(db, placing.removed, placing.added)
                 faces.assign(db, changes)
-                settings.put(db, _GROUPED, stamp)
+                settings.put(db, _GROUPED, f"{settings.get(db, 'work_revision')} {others}")
                 if changes:
                     settings.note_change(db, to_index=False)
                 return
@@ -44,7 +48,9 @@ def _stamp(db: Connection) -> str:
 
 def weighted(table: FaceTable) -> np.ndarray:
     """Tiny and blurred faces all look alike, so theirs count for less."""
-    return unit(table.vectors) * (table.qualities / 0.45).clip(0.75, 1).astype(np.float32)[:, None]
+    vectors = unit(table.vectors)
+    vectors *= (table.qualities / 0.45).clip(0.75, 1).astype(np.float32)[:, None]
+    return vectors
 
 
 def _changes(table: FaceTable, said: Said) -> Iterator[tuple[Any, ...]]:
@@ -53,19 +59,15 @@ def _changes(table: FaceTable, said: Said) -> Iterator[tuple[Any, ...]]:
     start = _start(table, said, {person: number for number, person in enumerate(people)})
     groups = regrouped(start, lph_for(start.vectors))
     _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
-    new = zip(
-        table.ids[firsts][places].tolist(),
-        groups.tolist(),
-        start.is_confirmed.tolist(),
-        strict=True,
+    ids, numbers = table.ids[firsts][places], groups.clip(max=len(people))
+    persons = np.array([*people, None], object)[numbers]
+    standings = np.array([*said.standings.values(), None], object)[numbers]
+    differs = (ids != table.groups) | (start.is_confirmed != table.is_confirmed)
+    differs |= (persons != np.array(table.persons, object)) | (
+        standings != np.array(table.standings, object)
     )
-    old = zip(table.groups.tolist(), table.persons, table.is_confirmed.tolist(), strict=True)
-    for id_, (group_id, group, is_confirmed), stored in zip(
-        table.ids.tolist(), new, old, strict=True
-    ):
-        person = people[group] if group < len(people) else None
-        if (group_id, person, is_confirmed) != stored:
-            yield group_id, person, person and said.standings[person], is_confirmed, id_
+    columns = ids, persons, standings, start.is_confirmed, table.ids
+    return zip(*(each[differs].tolist() for each in columns), strict=True)
 
 
 def _start(table: FaceTable, said: Said, numbers: dict[str, int]) -> Faces:

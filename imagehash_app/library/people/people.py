@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 
 from imagehash_app.errors import LibraryError
 from imagehash_app.imaging.decode import WORKING_SIZE
-from imagehash_app.library.people.answers import said_of, unit
+from imagehash_app.library.people.answers import is_name, said_of, unit
 from imagehash_app.library.people.edits import PeopleEdits
 from imagehash_app.library.workers.pictures import as_thumbnail
 from imagehash_app.library.workspace import Workspace
@@ -44,7 +44,7 @@ class Group:
     @property
     def value(self) -> str:
         """For the field "person"."""
-        return f"#{self.id}" if self.name is None else self.name
+        return self.name if self.name and self.standing == "named" else f"#{self.id}"
 
 
 class People:
@@ -54,7 +54,7 @@ class People:
         self._store, self.get_model = workspace.store, get_model
 
     def all(self) -> list[Person]:
-        """The most photographed first, without those that the user has hidden."""
+        """The most photographed first, without the people and images that the user has hidden."""
         with self._store.read() as db:
             return [
                 Person(group.id, group.name, [each.path for each in images.info(db, ids)])
@@ -104,7 +104,7 @@ class FaceReview(PeopleEdits):
                 return None
             group_id, person, standing = found
             own, count = (
-                faces.in_groups(db, [group_id]).tolist(),
+                faces.in_group(db, group_id).tolist(),
                 len(faces.images_in_group(db, group_id)),
             )
             doubtful = _doubtful(db, group_id, person) if person and standing == "named" else []
@@ -119,11 +119,14 @@ class FaceReview(PeopleEdits):
         x, y, width, height = seen[0].box
         side = min(round(_PORTRAIT_SIDE / max(min(width, height), 1e-3)), 4096)
         picture = self._preview(seen[0].image_id, side, seen[0].time)
-        reach = min(
-            _PORTRAIT_REACH * max(width * picture.width, height * picture.height),
-            min(picture.size) / 2,
+        centre, span = (
+            np.multiply((x, y), picture.size),
+            max(np.multiply((width, height), picture.size)),
         )
-        x, y = np.clip(np.multiply((x, y), picture.size), reach, np.subtract(picture.size, reach))
+        # Near an edge it is cut closer, or a neighbour would be in the middle.
+        room = max(min(*centre, *(picture.size - centre)), span / 2)
+        reach = min(_PORTRAIT_REACH * span, room, min(picture.size) / 2)
+        x, y = np.clip(centre, reach, np.subtract(picture.size, reach))
         square = picture.crop((x - reach, y - reach, x + reach, y + reach))
         jpeg = as_thumbnail(ImageOps.fit(square, (_PORTRAIT_SIDE, _PORTRAIT_SIDE)))
         if max(picture.size) > WORKING_SIZE or side <= WORKING_SIZE:  # No thumbnail stood in.
@@ -134,7 +137,7 @@ class FaceReview(PeopleEdits):
 
 def _groups(rows: Sequence[tuple[int, str | None, Standing | None, int, int]]) -> list[Group]:
     found = (
-        Group(id_, person if standing == "named" else None, standing, count, best)
+        Group(id_, person if person and is_name(person) else None, standing, count, best)
         for id_, person, standing, count, best in rows
     )
     return sorted(found, key=lambda each: (-each.images, each.id))
@@ -150,8 +153,8 @@ def _doubtful(db: Connection, group_id: int, person: str) -> list[int]:
     likeness = np.maximum(vectors @ vectors[is_own].mean(axis=0), by_one)
     is_open = np.array([each is None for each in table.persons]) & (likeness >= _DOUBTFUL)
     is_open &= ~np.isin(table.content_ids, table.content_ids[is_own])
-    is_open[[row for row, refused in said_of(db, table).refused.items() if person in refused]] = (
-        False
-    )
+    is_open &= ~np.isin(table.ids, faces.in_hidden_images(db))
+    refused = said_of(db, table).refused
+    is_open[[row for row, people in refused.items() if person in people]] = False
     rows = np.flatnonzero(is_open)
     return table.ids[rows[np.argsort(-likeness[rows])[:_MOST_QUESTIONS]]].tolist()

@@ -69,7 +69,10 @@ class Answering:
 
     def of_face(self, vector: np.ndarray, sentence: Sentence) -> Results:
         """With a sentence, it is answered among the images of that person."""
-        found = by_face(self._catalogue, vector, self._mask(ANYTHING), self._top)
+        if bad := self._search.bad:
+            self._within = ~self._catalogue.mask(ruled_out(self._db, bad))
+        liked = self._search.good[1:]
+        found = by_face(self._catalogue, vector, liked, self._mask(ANYTHING), self._top)
         if not self._search.words:
             ranking = found.results(self._db, self._top, None)
             return Results(ranking.ids, ranking)

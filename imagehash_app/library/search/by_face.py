@@ -1,5 +1,7 @@
 """Ranks by a face: first the images of its person, and then those with the likest faces."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from imagehash_app.descriptors.faces import DIMENSIONS, VERSION
@@ -9,8 +11,8 @@ from imagehash_app.library.search.candidates import Candidates, firsts
 from imagehash_app.library.search.catalogue import Catalogue
 from imagehash_app.matching.hamming import HammingIndex
 from imagehash_app.matching.people import SAME
-from imagehash_app.records import Coverage, Ranking
-from imagehash_app.store import faces, images, settings
+from imagehash_app.records import Coverage, Example, Ranking
+from imagehash_app.store import contents, faces, images, settings
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.ledger import Ledger
 
@@ -24,9 +26,14 @@ def require_people(db: Connection) -> None:
 
 
 def by_face(
-    catalogue: Catalogue, vector: np.ndarray, mask: np.ndarray | None, top: int
+    catalogue: Catalogue,
+    vector: np.ndarray,
+    liked: Sequence[Example],
+    mask: np.ndarray | None,
+    top: int,
 ) -> Candidates:
-    """Distances are between the vectors' signs. The cosines decide the order."""
+    """Distances are between the vectors' signs. The cosines decide the order. In each of the
+    library's images that is ``liked``, the likest face is taken for the person too."""
     db = catalogue.db
     table = catalogue.kept("faces", lambda: faces.table(db))
     cosines = unit(table.vectors) @ unit(vector)
@@ -37,6 +44,9 @@ def by_face(
         is_good = (table.groups == group) | (
             is_good & is_anybody & (table.persons[cosines.argmax()] is None)
         )
+    for digest in filter(None, (each.digest for each in liked)):
+        rows = np.flatnonzero(table.content_ids == contents.id_of(db, digest))
+        is_good[rows[np.argsort(-cosines[rows])[:1]]] = True
     order = np.lexsort((-cosines, ~is_good))[
         : np.count_nonzero(is_good) + (top if mask is None else len(cosines))
     ]

@@ -81,6 +81,10 @@ class Searches:
 
     def save(self, name: str, search: Search) -> Version:
         """It replaces any search of that name."""
+        people = (str(leaf.wanted) for leaf in search.condition.leaves() if leaf.field == "person")
+        if any(each[:1] == "#" and each[1:].isdigit() for each in people):
+            # A group's id lasts neither a new model nor a move to another library.
+            raise InvalidRequest("Name this person under People first, and then save the search.")
         stored = packed(name := _tidy(name), search)
         with self._store.write() as db:
             return _put(db, _id_of(db, name), stored)

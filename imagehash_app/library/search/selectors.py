@@ -180,7 +180,7 @@ def with_person(catalogue: Catalogue, name: str) -> np.ndarray:
     """By any run of a name's words. A group without a name is "#" and its id."""
     db = catalogue.db
     if re.fullmatch(r"#[0-9]{1,18}", name) and (group := faces.group_of(db, int(name[1:]))):
-        return catalogue.mask(faces.images_in_group(db, group[0]))
+        return catalogue.mask(faces.images_in_group(db, group[0], with_hidden=True))
     known = _people(catalogue)
     wanted = (
         [name] if name in known else [n for n in known if f" {folded(name)} " in f" {folded(n)} "]

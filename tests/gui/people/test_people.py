@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from tests.faces import save_portrait, stand_in_for_the_models
-from tests.gui.driver import drop, settle, shown_names, urls
+from tests.gui.driver import command, drop, settle, shown_names, urls
 from tests.gui.keys import press, settle_edits
 
 
@@ -63,6 +63,25 @@ def test_a_wrong_face_is_taken_out(qtbot, window):
     assert [note for _, note in shown(window)] == ["2 images", "2 images"]
 
 
+def test_a_key_pressed_twice_is_about_the_same_person(qtbot, window):
+    name(qtbot, window, "Ann")
+    do(qtbot, window, "Return")
+    press(window, "X")
+    do(qtbot, window, "Y")
+    assert (window.people.page.title.text(), len(shown(window))) == ("Ann", 3)
+
+
+def test_the_menu_says_that_faces_are_measured_before_it_starts(qtbot, window):
+    for _ in ("off", "on"):
+        command(window.menuBar(), "Find People").trigger()
+        settle_edits(qtbot, window)
+    box = QApplication.activeModalWidget()
+    assert "Measure faces, on this computer" in box.text()
+    assert not window.state.library.status().passes["people"].on
+    next(each for each in box.buttons() if each.text() == "Find People").click()
+    qtbot.waitUntil(lambda: window.state.library.status().passes["people"].on)
+
+
 def test_a_face_in_the_viewer_and_a_dropped_picture_find_their_person(qtbot, window, tmp_path):
     grid = window.workspace.grid
     window.workspace.show_view(0)
@@ -77,3 +96,7 @@ def test_a_face_in_the_viewer_and_a_dropped_picture_find_their_person(qtbot, win
     settle(qtbot, window)
     do(qtbot, window, "Alt+4")
     assert shown_names(window)[: len(window.state.results.good_ids)] == ["3-5.png"]
+    grid.setFocus()
+    do(qtbot, window, "Home", "B")
+    assert len(shown_names(window)) == 5
+    assert "3-5.png" not in shown_names(window)
