@@ -191,7 +191,8 @@ class AppState(QObject):
         search = self.search
         if words != search.words:
             # “This, at night” means the thing, which then looks different.
-            means_subject = search.query and not search.words and self.may_turn_to_subjects
+            is_first = search.query and not search.words and search.by != FACE
+            means_subject = is_first and self.may_turn_to_subjects
             self.change(
                 words=words,
                 marks=search.marks if search.query else (),

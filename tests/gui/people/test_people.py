@@ -1,6 +1,9 @@
+from unittest.mock import patch
+
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from imagehash_app.gui.state import AppState
 from tests.faces import save_portrait, stand_in_for_the_models
 from tests.gui.driver import command, drop, settle, shown_names, urls
 from tests.gui.keys import press, settle_edits
@@ -97,6 +100,8 @@ def test_a_face_in_the_viewer_and_a_dropped_picture_find_their_person(qtbot, win
     do(qtbot, window, "Alt+4")
     assert shown_names(window)[: len(window.state.results.good_ids)] == ["3-5.png"]
     grid.setFocus()
-    do(qtbot, window, "Home", "B")
+    do(qtbot, window, "End", "B", "Home", "B")  # Only the last to be marked is held in view.
     assert len(shown_names(window)) == 5
-    assert "3-5.png" not in shown_names(window)
+    with patch.object(AppState, "may_turn_to_subjects", True):
+        window.state.set_words("png")
+    assert window.state.search.by == "face"
