@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.copies.films import FilmSearch
@@ -34,6 +35,8 @@ from imagehash_app.store.connections import Connection
 CROWD = 15
 """With this many look-alikes on the shortlist, others may have been crowded out of it."""
 MOST_LOOK_ALIKES = 400
+CHANCE_AGREEMENT = 0.25
+"""Unrelated pictures with one outline agree this far, which is no reason to search on."""
 FIRM_AGREEMENT = 0.85
 FIRM_IN_A_FILM = 0.7
 """Subtitles, controls and motion since the stored frame all cost agreement."""
@@ -101,16 +104,20 @@ class Copies:
         if top < 1:
             raise InvalidRequest(f"The number of results must be at least 1, not {top}.")
         in_detail = cache(partial(Examples(self._workspace).in_detail, example, source))
-        ranked = self._ranked(example, top, condition, in_detail)
-        others = [found for found in ranked if found.info.picture_digest != example.digest]
-        if all(found.placement.share > 1 / MOST_AREA for found in others):  # None fills it.
-            ranked += self._shown_in(in_detail(), top, condition)
+        with threadpool_limits(1, "blas"):  # The products are too small to share among threads.
+            ranked = self._ranked(example, top, condition, in_detail)
+            others = [found for found in ranked if found.info.picture_digest != example.digest]
+            if all(found.placement.share > 1 / MOST_AREA for found in others):  # None fills it.
+                ranked += self._shown_in(in_detail(), top, condition)
+            return self._as_copies(ranked[:top])[:top]
+
+    def _as_copies(self, ranked: list[Found]) -> list[Copy]:
         copies: dict[int, Copy] = {}
-        for found in ranked[:top]:
+        for found in ranked:
             for info in self._images.info(found.holders):
                 copy = Copy(info.id, found.distance, _changes(found), info.path, found.info.time)
                 copies.setdefault(info.id, copy)
-        return list(copies.values())[:top]
+        return list(copies.values())
 
     def _ranked(
         self, example: Example, top: int, condition: Condition, in_detail: Callable[[], Image.Image]
@@ -162,18 +169,19 @@ class _PictureSearch:
             own = contents.id_of(db, self._judge.example.digest or b"")
             if own and not frames.times_of(db, [own]):
                 candidates.insert(0, Candidate(own, 0, 0, 0))  # It must not be crowded out.
-            holders = {each.id: _holders(db, each.id, self._allowed) for each in candidates}
         failures = 0
         for candidate in candidates:
             if candidate in self._tried or self._is_settled(candidate.id):
                 continue
             self._tried.add(candidate)
-            for info in self._images.info(holders[candidate.id][:1]):
+            with self._store.read() as db:
+                holders = _holders(db, candidate.id, self._allowed)
+            for info in self._images.info(holders[:1]):
                 verdict = self._judge.verdict(candidate, info)
                 if verdict:
-                    self._note(candidate, info, holders[candidate.id], verdict)
-                failures = 0 if verdict else failures + 1
-            if failures == PATIENCE + len(self.alike):  # Each look-alike has wrong guesses too.
+                    self._note(candidate, info, holders, verdict)
+                failures = 0 if verdict and verdict.agreement > CHANCE_AGREEMENT else failures + 1
+            if failures >= PATIENCE + len(self.alike):  # Each look-alike has wrong guesses too.
                 return
 
     def _is_settled(self, content_id: int) -> bool:

@@ -31,7 +31,8 @@ class Judge:
 
     def thumbnail(self, info: ImageInfo) -> Image.Image | None:
         try:
-            return from_thumbnail(self._images.thumbnail(info.id, info.time))
+            cached = self._workspace.thumbnail(info.picture_digest)
+            return cached or from_thumbnail(self._images.thumbnail(info.id, info.time))
         except (UnreadableImage, InvalidRequest):  # Out of reach, or just removed.
             return None
 

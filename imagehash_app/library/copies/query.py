@@ -1,7 +1,7 @@
 """A query in every pose that its original might have, and the check of one candidate."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -108,6 +108,7 @@ class CopyQuery:
         self._views: list[View] = []
         self._fits: dict[tuple[int, int], list[tuple[View, np.ndarray]]] = defaultdict(list)
         """How the matches so far lie, by their size."""
+        self._aligned: dict[Hashable, tuple[np.ndarray, float] | None] = {}
         for turn in POSES:
             posed = pixels if turn is None else pixels.transpose(turn)
             self._add_pose(posed, turn, is_thorough=may_be_part and turn is None)
@@ -123,7 +124,7 @@ class CopyQuery:
             guesses.append(fits[0])  # Lines of text mislead a guess, but not all of a crowd's.
         verdict = None
         for guessed, warp in guesses:
-            if aligned := alignment.align(guessed.grey, grey, warp):
+            if aligned := self._align(guessed, candidate.id, grey, warp):
                 if aligned[1] >= LEAST_AGREEMENT:
                     fits.append((guessed, aligned[0]))
                     return _matched(guessed, image, *aligned)
@@ -132,6 +133,15 @@ class CopyQuery:
             warp = alignment.box_warp(view.pixels, WHOLE, image, WHOLE, stretch=True)
             return _matched(view, image, warp, 1.0)
         return verdict
+
+    def _align(
+        self, view: View, content_id: int, grey: Image.Image, warp: np.ndarray
+    ) -> tuple[np.ndarray, float] | None:
+        """The guesses at one image often start from the same place, which is tried only once."""
+        start = content_id, view.turn, *warp.round(6).flat
+        if start not in self._aligned:
+            self._aligned[start] = alignment.align(view.grey, grey, warp)
+        return self._aligned[start]
 
     def whole_frames(self) -> list[Placement]:
         """How the query lies if it is a whole frame, with or without bars around it."""

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from imagehash_app.errors import LibraryError
 from imagehash_app.imaging.walk import reached_from, relative_folder
@@ -62,7 +63,8 @@ class DuplicateSearch:
 
     def run(self, similar: bool) -> list[Group]:
         # The verifier closes first, which ends whatever the lanes are still doing.
-        with self._lanes, closing(self._verifier):
+        # BLAS threads would spin after every small product, on the cores that the lanes need.
+        with threadpool_limits(1, "blas"), self._lanes, closing(self._verifier):
             with self._store.read() as db:
                 repeated = duplicates.repeated(db).tolist()
             links = links_of(self._shortlist.possible_duplicates().tolist())

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-import scipy
 from PIL import Image
 
 from imagehash_app.imaging.borders import Box
@@ -31,8 +30,19 @@ AGREEING_CORRELATION = 0.85
 FOREIGN_CORRELATION = 0.6
 LITTLE_DETAIL = 0.04
 ONE_SIDED_WEIGHT = 0.15  # Detail that only one picture has is often a caption or a border.
+STRIP = 32  # Lines that are blurred at once.
 STILL_SIDE = 100
 BLACK, MOVED = 12, 16  # Grey levels.
+_MOTIONS = np.array(
+    [  # What each adds to the two rows of a warp.
+        [0, 0, 1, 0, 0, 0],  # Right.
+        [0, 0, 0, 0, 0, 1],  # Down.
+        [1, 0, 0, 0, 1, 0],  # Zoom.
+        [0, -1, 0, 1, 0, 0],  # Turn.
+        [1, 0, 0, 0, -1, 0],  # Stretch.
+    ],
+    float,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,20 +70,38 @@ class SampleGrid:
         self._to_dense = (dense / image.size)[:, None]
         blur = max(0.0, (step * scale * self._to_dense.mean()) ** 2 / 6 - 1 / 3) ** 0.5
         pixels = np.asarray(image.resize(tuple(dense.tolist()), smooth), np.float32)
-        self._image = _blurred(pixels, round(blur, 1)) if blur > 0.3 else pixels
+        self._image = Image.fromarray(_blurred(pixels, round(blur, 1)) if blur > 0.3 else pixels)
         # A sample on the image's rim is mixed with whatever surrounds it in the query.
         self._low = np.minimum(RIM * step * scale * self._to_dense, dense[:, None] / 4)
         self._high = dense[:, None] - self._low
-        down, across = np.indices((rows, columns)).reshape(2, -1)
-        self.points = np.array([across - (columns - 1) / 2, down - (rows - 1) / 2, 0 * down + 1])
+        self.points = _points(rows, columns)
+        self.corners = self.points[:, [0, columns - 1, -columns, -1]].astype(float)
         (x, y), (width, height) = (low + high) / 2, (high - low) / (columns, rows)
         self.to_query = np.array([[width, 0, x], [0, height, y], [0, 0, 1]])
 
     def overlay(self, warp: np.ndarray) -> Overlay:
-        at = (warp @ self.to_query)[:2] * self._to_dense @ self.points
-        inside = ((at > self._low) & (at < self._high)).all(axis=0).reshape(self._query.shape)
-        image = scipy.ndimage.map_coordinates(self._image, at[::-1] - 0.5, order=1, mode="nearest")
-        return Overlay(np.array([self._query, image.reshape(inside.shape)]), inside)
+        """Well beyond the image, its samples are zero."""
+        rows, columns = self._query.shape
+        matrix = (warp @ self.to_query)[:2] * self._to_dense
+        at = matrix @ self.points
+        across, down = (at > self._low) & (at < self._high)
+        matrix[:, 2] = matrix @ (-columns / 2, -rows / 2, 1)  # Pillow counts from the corner.
+        image = self._image.transform(
+            (columns, rows),
+            Image.Transform.AFFINE,
+            matrix.ravel().tolist(),
+            Image.Resampling.BILINEAR,
+        )
+        pair = np.frombuffer(self._query.tobytes() + image.tobytes(), np.float32)
+        return Overlay(pair.reshape(2, rows, columns), (across & down).reshape(rows, columns))
+
+
+def _points(rows: int, columns: int) -> np.ndarray:
+    """The x, y and 1 of each sample, from the middle of the grid."""
+    points = np.ones((3, rows, columns), np.float32)
+    points[0] = np.arange(columns) - (columns - 1) / 2
+    points[1] = np.arange(rows)[:, None] - (rows - 1) / 2
+    return points.reshape(3, -1)
 
 
 def corners_of(picture: Image.Image) -> np.ndarray:
@@ -105,16 +133,17 @@ def align(
     first_scale = scale_of(warp)
     for level in LEVELS:
         grid = SampleGrid(query, image, warp, level.side)
+        from_query = np.linalg.inv(grid.to_query)
         for _ in range(level.steps):
             overlay = grid.overlay(warp)
-            if overlay.inside.mean() < SMALLEST_OVERLAP:
+            if np.count_nonzero(overlay.inside) < SMALLEST_OVERLAP * overlay.inside.size:
                 return None
             detail = _normalised(overlay)[0]
             update = _update(detail, overlay.inside, grid.points, level.may_stretch)
-            warp = warp @ grid.to_query @ (np.eye(3) + update) @ np.linalg.inv(grid.to_query)
+            warp = warp + warp @ grid.to_query[:, :2] @ update @ from_query
             if not 0.5 < scale_of(warp) / first_scale < 2:
                 return None
-            if np.abs(update @ grid.points).max() < SETTLED:
+            if np.abs(update @ grid.corners).max() < SETTLED:
                 break
         if _correlation(detail) < level.least_correlation:
             return None
@@ -174,35 +203,61 @@ def _correlation(detail: np.ndarray) -> float:
 
 
 def _local_correlation(detail: np.ndarray) -> np.ndarray:
-    first, second, shared = _blurred(detail[[0, 1, 0]] * detail[[0, 1, 1]])
-    return shared / (np.sqrt(first * second) + 1e-4)
+    return _blurred(detail[0] * detail[1]) / (np.sqrt(np.multiply(*_blurred(detail**2))) + 1e-4)
 
 
 def _update(
     detail: np.ndarray, inside: np.ndarray, points: np.ndarray, may_stretch: bool
 ) -> np.ndarray:
     """One Gauss-Newton step. Parts that disagree, such as a caption, get little say."""
-    mean, slopes = detail[0] + detail[1], np.zeros_like(detail)
+    first, second = detail
+    mean, slopes = (first + second) / 4, np.zeros(detail.shape, np.float32)
     slopes[0, :, 1:-1] = mean[:, 2:] - mean[:, :-2]
     slopes[1, 1:-1] = mean[2:] - mean[:-2]
-    (across, down), (x, y, _) = slopes.reshape(2, -1) / 4, points
-    motions = [across, down, across * x + down * y, down * x - across * y]
-    if may_stretch:
-        motions.append(across * x - down * y)
-    jacobian = np.array(motions)
-    weighted = jacobian * ((_local_correlation(detail).clip(0) ** 2 + 0.1) * inside).ravel()
-    hessian = weighted @ jacobian.T
-    hessian += np.diag(0.01 * hessian.diagonal() + 1e-3)
-    solved = np.linalg.solve(hessian, weighted @ (detail[0] - detail[1]).ravel())
-    right, lower, zoom, turn, stretch = (*solved, 0.0)[:5]
-    return np.array([[zoom + stretch, -turn, right], [turn, zoom - stretch, lower], [0, 0, 0]])
+    # Each slope by x, y and 1. Any affine motion is a sum of these six.
+    terms = (slopes.reshape(2, 1, -1) * points).reshape(6, -1)
+    weighted = terms * ((np.maximum(_local_correlation(detail), 0) ** 2 + 0.1) * inside).ravel()
+    motions = _MOTIONS if may_stretch else _MOTIONS[:-1]
+    hessian = motions @ (weighted @ terms.T) @ motions.T
+    hessian.flat[:: len(motions) + 1] = 1.01 * hessian.diagonal() + 1e-3
+    solved = np.linalg.solve(hessian, motions @ (weighted @ (first - second).ravel()))
+    return (solved @ motions).reshape(2, 3)
 
 
 def _blurred(pixels: np.ndarray, sigma: float = NEIGHBOURHOOD) -> np.ndarray:
-    return _blur(pixels.shape[-2], sigma) @ pixels @ _blur(pixels.shape[-1], sigma).T
+    """By matrix products, which at these sizes are several times faster than a filter."""
+    rows, columns = pixels.shape[-2:]
+    if max(rows, columns) <= 2 * STRIP:
+        return _blur(rows, sigma) @ pixels @ _blur(columns, sigma)
+    half, blurred = np.empty((2, *pixels.shape), pixels.dtype)
+    for strip, near, weights in _strips(rows, sigma):
+        np.matmul(weights.T, pixels[..., near, :], out=half[..., strip, :])
+    for strip, near, weights in _strips(columns, sigma):
+        np.matmul(half[..., near], weights, out=blurred[..., strip])
+    return blurred
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
+def _strips(length: int, sigma: float) -> list[tuple[slice, slice, np.ndarray]]:
+    """A long blur is mostly zeros. For each strip of lines: those near it, and their weights."""
+    matrix, reach = _blur.__wrapped__(length, sigma), _reach(sigma)
+    spans = (
+        (slice(start, start + STRIP), slice(max(0, start - reach), start + STRIP + reach))
+        for start in range(0, length, STRIP)
+    )
+    return [(strip, near, matrix[near, strip].copy()) for strip, near in spans]
+
+
+@lru_cache(maxsize=1024)
 def _blur(length: int, sigma: float) -> np.ndarray:
-    """As a matrix, which at these sizes is several times faster than a filter."""
-    return scipy.ndimage.gaussian_filter1d(np.eye(length, dtype=np.float32), sigma, axis=0)
+    """A Gaussian that is mirrored at both ends, which makes its matrix symmetric."""
+    reach = _reach(sigma)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    mirrored = np.pad(np.arange(length), reach, "symmetric")
+    rows, matrix = np.arange(length)[:, None], np.zeros((length, length), np.float32)
+    np.add.at(matrix, (rows, mirrored[rows + np.arange(len(weights))]), weights / weights.sum())
+    return matrix
+
+
+def _reach(sigma: float) -> int:
+    return int(4 * sigma + 0.5)
