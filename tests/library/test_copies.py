@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,10 +11,11 @@ from imagehash_app.descriptors.fingerprint import fingerprint
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.copies import copies as copying
 from imagehash_app.library.copies import look_alikes
-from imagehash_app.library.copies.query import POSES, CopyQuery
+from imagehash_app.library.copies.query import IN_PLACE, POSES, CopyCheck, CopyQuery
 from imagehash_app.library.search.conditions import where
 from imagehash_app.library.workers import reader
-from imagehash_app.matching.copies.shortlist import shortlist
+from imagehash_app.matching.copies import alignment
+from imagehash_app.matching.copies.shortlist import GUESSES, shortlist
 from imagehash_app.progress import Cancelled
 from imagehash_app.store import fingerprints
 from tests.benchmarks.edits import EDITS, as_jpeg
@@ -131,6 +133,33 @@ def test_a_placement_lays_the_unposed_query_on_the_image(turn):
     matrix = verdict.placement.warp(posed, image)[:2].ravel().tolist()
     laid = image.transform(posed.size, Image.Transform.AFFINE, matrix)
     assert laid.tobytes() == posed.tobytes()
+
+
+def test_an_image_is_aligned_once_from_one_place(monkeypatch):
+    image, calls, align = scene(0, (160, 120)), [], alignment.align
+    monkeypatch.setattr(alignment, "align", lambda *a: calls.append(a) or align(*a))
+    query = CopyQuery(image, may_be_part=False)
+    guess = shortlist([(np.array([1]), fingerprint(image)[None])], query.probes, 1)[0]
+    assert query.verify(guess, image).is_match and query.verify(guess, image).is_match
+    assert len(calls) == 1
+    assert not query.verify(replace(guess, id=2), Image.new("RGB", image.size))
+
+
+@pytest.mark.parametrize(("agreement", "is_given_up"), [(0.1, True), (0.4, False)])
+def test_chance_alignments_do_not_extend_the_search(
+    library, folder, monkeypatch, agreement, is_given_up
+):
+    prepare(library, folder, **{str(seed): scene(seed, (80, 60)) for seed in range(6)})
+    checked = []
+
+    def verdict(judge, candidate, info):
+        checked.append(candidate)
+        return CopyCheck(IN_PLACE, agreement) if len(checked) % 3 == 0 else None
+
+    monkeypatch.setattr(copying, "PATIENCE", 3)
+    monkeypatch.setattr(copying.Judge, "verdict", verdict)
+    assert names(library, scene(9, (80, 60))) == []
+    assert (len(checked) < 6 * GUESSES) == is_given_up
 
 
 def test_flat_and_simple_graphics(library, folder):

@@ -58,7 +58,7 @@ class Template:
             laid = _levels(self._laid(grey, warp, self._size, Image.Resampling.LANCZOS))[0]
             terms = [laid, np.ones_like(laid), *_motion_terms(laid)]
             inside = _unpooled(self._covered(image, warp))
-            gain, _, *motions = _factors(self._grey, np.array(terms), inside)[:, 0]
+            gain, _, *motions = _factors(self._grey, terms, inside)[:, 0]
             if gain < LEAST_GAIN:
                 break
             update = np.reshape(motions, (2, 3)) / gain * pixels_a_sample @ centred
@@ -156,21 +156,26 @@ def _brightness_terms(grey: np.ndarray) -> list[np.ndarray]:
 
 def _unexplained(bands: np.ndarray, terms: list[np.ndarray], inside: np.ndarray) -> np.ndarray:
     """The squared error of the best sum of the terms."""
-    basis = np.array(terms)
-    factors = _factors(bands, basis, inside).astype(np.float32)
-    return np.square(bands - np.tensordot(factors.T, basis, 1)).sum(axis=0)
+    errors = bands.copy()
+    for factors, term in zip(_factors(bands, terms, inside).astype(np.float32), terms, strict=True):
+        errors -= factors[:, None, None] * term
+    return np.square(errors).sum(axis=0)
 
 
-def _factors(bands: np.ndarray, basis: np.ndarray, inside: np.ndarray) -> np.ndarray:
+def _factors(bands: np.ndarray, terms: list[np.ndarray], inside: np.ndarray) -> np.ndarray:
     """Of shape (terms, bands), by least squares. Outliers, such as a caption, get little say."""
     places = np.flatnonzero(inside)
     if len(places) > FITTED_SAMPLES:  # A fixed stride could fall between lines of text.
         places = places[np.random.default_rng(0).integers(len(places), size=FITTED_SAMPLES)]
-    known = basis.reshape(len(basis), -1)[:, places].astype(float)
-    target = bands.reshape(len(bands), -1)[:, places]
-    weights, ridge = np.ones(len(places)), np.eye(len(basis)) / 100
-    for _ in range(3):
-        weighted = known * weights
-        factors = np.linalg.solve(weighted @ known.T + ridge, weighted @ target.T)
-        weights = 1 / (1 + np.square(target - factors.T @ known).sum(axis=0) / OUTLYING_ENERGY)
+    samples = np.array([plane.take(places) for plane in (*terms, *bands)], float)
+    known, target = np.split(samples, [len(terms)])
+
+    def solved(weighted: np.ndarray) -> np.ndarray:
+        normal, right = np.split(weighted @ samples.T, [len(terms)], axis=1)
+        return np.linalg.solve(normal + np.eye(len(terms)) / 100, right)
+
+    factors = solved(known)
+    for _ in range(2):
+        energy = np.square(target - factors.T @ known).sum(axis=0)
+        factors = solved(known * (1 / (1 + energy / OUTLYING_ENERGY)))
     return factors
