@@ -34,6 +34,17 @@ class WordsHit(Hit):
 
     score: float
     good: bool
+    line: str | None = field(default=None, kw_only=True)
+    """If the text in the picture found it, the line that matched."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """Of the text in a picture. ``corners`` are x and y in fractions of the upright picture,
+    clockwise from the top of the first letter."""
+
+    text: str
+    corners: tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
@@ -306,12 +317,12 @@ class Ranking:
         codes = (self.query_code, *self.liked_codes)
         return min(codes, key=lambda each: (own ^ int.from_bytes(each.tobytes())).bit_count())
 
-    def hit(self, place: int, path: Path) -> Hit:
+    def hit(self, place: int, path: Path, line: str | None = None) -> Hit:
         distance, time = int(self.distances[place]), self.times.get(int(self.ids[place]))
         if self.scores is None:
             return Hit(path, distance, time=time)
         score = round(float(self.scores[place]), 4)
-        return WordsHit(path, distance, score, place < self.good, time=time)
+        return WordsHit(path, distance, score, place < self.good, time=time, line=line)
 
     def distances_by_id(self) -> dict[int, int]:
         return dict(zip(self.ids.tolist(), self.distances.tolist(), strict=True))

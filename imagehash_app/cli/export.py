@@ -14,6 +14,9 @@ def run(
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="Its name ends in .npz, .csv or .json.")
     ],
+    with_text: Annotated[
+        bool, typer.Option("--with-text", help="Add the text that was read in each picture.")
+    ] = False,
     library_file: LibraryFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -22,7 +25,7 @@ def run(
     if path.suffix.lower() not in (".npz", ".csv", ".json"):
         raise typer.BadParameter("The name must end in .npz, .csv or .json.", param_hint="FILE")
     with open_library(library_file) as library, progress_bar() as progress:
-        images = library.exports.write(path, progress=progress)
+        images = library.exports.write(path, with_text=with_text, progress=progress)
     if as_json:
         output.print_json({"path": path, "images": images})
     else:

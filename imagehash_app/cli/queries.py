@@ -25,8 +25,10 @@ def paths_of(images: list[str]) -> list[Path]:
 
 
 def as_result(**fields: Any) -> dict[str, Any]:
-    """Only a result in a video has a ``time``."""
+    """Only a result in a video has a ``time``, and only one found by its text a ``line``."""
     time = fields.pop("time")
+    if fields.get("line") is None:
+        fields.pop("line", None)
     return fields if time is None else {**fields, "time": round(time, 3)}
 
 

@@ -88,8 +88,8 @@ def run(
 def _how_far(coverage: Coverage) -> str:
     if not coverage.images:
         return (
-            "Only names, folders, labels and captions were searched. To search what the pictures "
-            "show, run “imagehash-app index --subjects”."
+            "Only names, folders, labels and captions were searched, and any text that was read. "
+            "To search what the pictures show, run “imagehash-app index --subjects”."
         )
     return (
         f"The search covered {coverage.images:,} of {coverage.total:,} images. "
@@ -114,6 +114,7 @@ def _print_results(results: Results) -> None:
     for result in results:
         if "score" in result:
             grade = "good" if result["good"] else "weak"
-            output.print_line(f"{result['score']:6.3f}  {grade}  {place_of(result)}")
+            line = f"  “{result['line']}”" if "line" in result else ""
+            output.print_line(f"{result['score']:6.3f}  {grade}  {place_of(result)}{line}")
         else:
             output.print_line(f"{result['distance']:4}  {place_of(result)}")

@@ -52,6 +52,8 @@ from imagehash_app.gui.shell.status_bar import Notice, StatusBar, StatusControll
 from imagehash_app.gui.shell.view_menu import ViewMenu
 from imagehash_app.gui.shell.workspace import BrowsePage
 from imagehash_app.gui.state import AppState
+from imagehash_app.gui.text.notes import MatchedLines
+from imagehash_app.gui.text.overlay import TextOverlay
 from imagehash_app.gui.timeline.controller import TimelineController
 from imagehash_app.gui.undo import UndoStack
 from imagehash_app.gui.viewer.controller import ViewerController
@@ -125,6 +127,8 @@ class MainWindow(QMainWindow):
         self.acting = ActingController(state, menus, tree, images, undo, self.exporting)
         self.viewing = ViewerController(state, menus, images, pages, (self.menuBar(), self.status))
         self.face_tags = FaceTags(state, self.viewing.page)
+        self.matched_lines = MatchedLines(state, grid)
+        self.text_overlay = TextOverlay(state, self.viewing.page)
         self.history = History(state, menus, grid, header)
         self.resuming = Resume(state, grid, self.saving)
         self.preferring = PreferencesCommand(state, menus.edit, pages, self.view)

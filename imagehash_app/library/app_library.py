@@ -16,6 +16,7 @@ from imagehash_app.library.opinions.opinions import Opinions
 from imagehash_app.library.people.people import FaceReview
 from imagehash_app.library.places.places import Places
 from imagehash_app.library.search.saved import Searches
+from imagehash_app.library.search.texts import Texts
 from imagehash_app.library.search.tiles import Tiles
 from imagehash_app.store import settings
 from imagehash_app.store.migrations import is_sound
@@ -36,6 +37,7 @@ class AppLibrary(Library):
         self.searches = Searches(self._workspace)
         self.sharing = Sharing(self._workspace)
         self.suggestions = Suggestions(self._workspace)
+        self.texts = Texts(self._workspace)
         self.tiles = Tiles(self._workspace)
 
     def date_labels(self, names: Collection[str]) -> set[str]:

@@ -67,6 +67,7 @@ class Library:
         self.labels = Labels(workspace)
         self.people = People(workspace, partial(self._passes.get_model, "people"))
         self.subjects = SimpleNamespace(get_model=partial(self._passes.get_model, "subjects"))
+        self.text = SimpleNamespace(get_model=partial(self._passes.get_model, "text"))
         self._trash.recover()
 
     def __enter__(self) -> Self:

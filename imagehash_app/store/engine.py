@@ -18,21 +18,22 @@ _JOINS_IN_HEX = sqlite3.sqlite_version_info < (3, 37)
 def require_usable_sqlite() -> None:
     if sqlite3.sqlite_version_info < OLDEST:
         lack = f"has {sqlite3.sqlite_version}"
-    elif not _has_json():
+    elif not _has_extensions():
         lack = f"has a {sqlite3.sqlite_version} that was built without them"
     else:
         return
     raise LibraryError(
-        f"This app needs SQLite {OLDEST[0]}.{OLDEST[1]} or later with its JSON functions, and this "
-        f"Python {lack}. Install the app with a Python that brings its own SQLite, such as uv's "
-        "or conda's."
+        f"This app needs SQLite {OLDEST[0]}.{OLDEST[1]} or later with its JSON functions and FTS5, "
+        f"and this Python {lack}. Install the app with a Python that brings its own SQLite, such "
+        "as uv's or conda's."
     )
 
 
-def _has_json() -> bool:
+def _has_extensions() -> bool:
     with closing(sqlite3.connect(":memory:")) as db:
         try:
             db.execute("SELECT * FROM json_each('[]')")
+            db.execute("CREATE VIRTUAL TABLE trial USING fts5(words)")
         except sqlite3.OperationalError:
             return False
     return True

@@ -1,6 +1,6 @@
 """Takes out of a library all that it derived from pictures that are no longer in it."""
 
-from imagehash_app.store import contents, frames, places, saved_searches
+from imagehash_app.store import contents, frames, places, saved_searches, writings
 from imagehash_app.store.connections import Connection, column, id_list
 
 _IS_AWAY = """NOT EXISTS (SELECT 1 FROM files WHERE content_id = contents.id)
@@ -36,6 +36,7 @@ def erase_unused(db: Connection) -> None:
         OR second NOT IN (SELECT digest FROM contents WHERE size >= 0)"""
     )
     places.forget_unused(db)
+    writings.purge(db)
     saved_searches.remove(db, saved_searches.LEFT_OFF)  # Nobody asked for its picture to be kept.
 
 

@@ -49,9 +49,13 @@ class Tile:
     is_found: bool = False
     """Whether a video's frame is one that a search found, and not only its poster."""
     has_raw: bool = False
+    line: str = ""
+    """Of its text, that a search matched."""
 
 
-def tooltip(info: ImageInfo, distance: int | None, note: str = "", is_found: bool = False) -> str:
+def tooltip(
+    info: ImageInfo, distance: int | None, note: str = "", is_found: bool = False, line: str = ""
+) -> str:
     """Rich text in which the user's own text is escaped."""
     lines = [display_name(info.path.parent), f"{info.width:,} × {info.height:,} pixels"]
     if video := video_note(info, is_found):
@@ -63,6 +67,8 @@ def tooltip(info: ImageInfo, distance: int | None, note: str = "", is_found: boo
         lines.append("The fewer, the more alike.")
     if note:
         lines.append(f"Your picture against this one: {note}")
+    if line:
+        lines.append(f"“{line}”")
     if not info.online:
         lines.append("Offline: its folder cannot be reached")
     details = "<br>".join(map(html.escape, lines))
@@ -130,6 +136,8 @@ class TilePainter:
             room.setBottom(self._draw_name(rect, info) - 2)
         if tile.note:
             room.setBottom(self._draw_note(room, tile.note) - 3)
+        if tile.line:
+            room.setBottom(self._draw_line(room, tile.line) - 3)
         if not info.online:
             draw_badge(
                 self._painter, QRect(room.topLeft(), badge_size(self._pill_font)), self._pill_font
@@ -172,6 +180,12 @@ class TilePainter:
         words = tag.adjusted(_PILL_PADDING - 1, 0, 1 - _PILL_PADDING, 0)
         self._draw_text(words, flags, note, self._pill_font, _WHITE)
         return tag.top()
+
+    def _draw_line(self, room: QRect, line: str) -> int:
+        """As a note, on up to three rows. Returns its top."""
+        width = 2.2 * (room.width() - 2 * _PILL_PADDING)
+        cut = self._pill_metrics.elidedText(line, Qt.TextElideMode.ElideRight, int(width))
+        return self._draw_note(room, cut)
 
     def _draw_name(self, rect: QRect, info: ImageInfo) -> int:
         """Returns the top of the text."""

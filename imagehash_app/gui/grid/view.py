@@ -1,6 +1,6 @@
 """The grid's contents, scrolling and painting. Only the tiles on screen cost anything."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from itertools import chain
 
 import numpy as np
@@ -54,6 +54,7 @@ class GridView(QAbstractScrollArea):
         self._pinned = PinnedHeading(self.viewport())
         self._ruler: QWidget | None = None
         self._notes: dict[int, str] = {}
+        self._line_of: Callable[[int], str] = lambda _: ""
         self._selection = Selection.empty(0)
         self._with_raws: Container[int] = ()
         self._shows_names = False
@@ -107,6 +108,11 @@ class GridView(QAbstractScrollArea):
     def show_notes(self, notes: dict[int, str]) -> None:
         """Tags to lay over the pictures, by image id."""
         self._notes = notes
+        self._repaint()
+
+    def show_lines(self, line_of: Callable[[int], str]) -> None:
+        """It gives the line of an image's text that matched, and is asked as tiles are drawn."""
+        self._line_of = line_of
         self._repaint()
 
     def show_raws(self, ids: Container[int]) -> None:
@@ -325,8 +331,8 @@ class GridView(QAbstractScrollArea):
         selected = bool(self._selection.mask[row])
         note, is_found = self._notes.get(image_id, ""), self.time_of(image_id) is not None
         distance, is_named = self._distance(row), hovered or self._shows_names
-        has_raw = image_id in self._with_raws
-        return Tile(info, thumbnail, distance, selected, is_named, focused, note, is_found, has_raw)
+        more = note, is_found, image_id in self._with_raws, self._line_of(image_id)
+        return Tile(info, thumbnail, distance, selected, is_named, focused, *more)
 
     def _request_around(self, visible: range) -> None:
         """Ask for the tiles on screen, then for half a screen below and above."""
@@ -342,7 +348,7 @@ class GridView(QAbstractScrollArea):
         if row is None or (tile := self._tile(row)).info is None:
             QToolTip.hideText()
         else:
-            text = tooltip(tile.info, tile.distance, tile.note, tile.is_found)
+            text = tooltip(tile.info, tile.distance, tile.note, tile.is_found, tile.line)
             QToolTip.showText(event.globalPos(), text, self.viewport(), self.tile_rect(row))
 
     def _select(self, selection: Selection) -> None:

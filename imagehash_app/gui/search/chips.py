@@ -22,7 +22,7 @@ from imagehash_app.library.search.sentences.parser import Term
 _GAP = 6
 SYMBOLS = {
     **{name: name for name in ("person", "place", "date", "camera", "collection")},
-    **{"label": "tag", "album": "folder", "kind": "image", "words": "search"},
+    **{"label": "tag", "album": "folder", "kind": "image", "words": "search", "says": "search"},
     **{"min_rating": "star", "favourite": "heart", "since": "date", "until": "date"},
 }
 

@@ -55,6 +55,7 @@ _PAGE_KEYS: dict[str, Keys] = {
         ("Play a video", ["Enter"]),
         *_ZOOMING,
         ("Details", ["I"]),
+        ("Select its text, copy that", ["Ctrl+A", "Ctrl+C"]),
         ("Slideshow", ["S"]),
         ("Leave full screen, close", ["Esc"]),
         ("Close", ["Space"]),

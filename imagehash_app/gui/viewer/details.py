@@ -16,10 +16,13 @@ class Details(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.name, self.folder = ElidedText(kind="title"), ElidedText(kind="muted")
-        self.facts = {title: Text(wrap=True) for title in ("Caption", *FACTS)}
+        self.facts = {title: Text(wrap=True) for title in ("Caption", *FACTS, "Text")}
+        self.facts["Text"].setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._rows = {title: QWidget() for title in self.facts}
         for title, fact in self.facts.items():
             column(Text(title, "muted"), fact, on=self._rows[title], spacing=1)
+        self.facts["Text"].setMinimumWidth(1)  # Or a long word would widen the sheet.
+        self.show_text("")
         column(*self._rows.values(), None, on=(sheet := QWidget()), spacing=12)
         scroller = QScrollArea(widgetResizable=True)
         scroller.setAccessibleName("Details")
@@ -37,7 +40,12 @@ class Details(QFrame):
         self.name.setText(file_name(info.path))
         self.folder.setText(file_name(info.path.parent))
         known = {"Caption": info.caption, **facts_of(info)}
-        for title, fact in self.facts.items():
-            fact.setText(breakable(known[title], _LONGEST_WORD))
+        for title in ("Caption", *FACTS):
+            self.facts[title].setText(breakable(known[title], _LONGEST_WORD))
             self._rows[title].setVisible(bool(known[title]))
         self.reveal_button.setEnabled(info.online)
+
+    def show_text(self, text: str) -> None:
+        """What was read in the picture. It is to be copied, so no breaks are put into it."""
+        self.facts["Text"].setText(text)
+        self._rows["Text"].setVisible(bool(text))

@@ -1,6 +1,7 @@
 """A library's images and codes, for other programs."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from imagehash_app.library.search.evaluation import matching
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
 from imagehash_app.records import ImageInfo
-from imagehash_app.store import images, models
+from imagehash_app.store import images, models, writings
 from imagehash_app.store.connections import Connection
 
 Ids = Sequence[int] | np.ndarray
@@ -29,16 +30,21 @@ class Exports:
     def __init__(self, workspace: Workspace) -> None:
         self._store = workspace.store
 
-    def write(self, file: PathLike, *, progress: ProgressCallback | None = None) -> int:
+    def write(
+        self, file: PathLike, *, with_text: bool = False, progress: ProgressCallback | None = None
+    ) -> int:
         """The whole library: its codes as ``.npz``, or its images as ``.csv`` or ``.json``."""
         path, progress = absolute(file), progress or ignore_progress
         if path.suffix.lower() == ".npz":
+            if with_text:
+                raise InvalidRequest("The text in pictures goes only into .csv or .json.")
             return self.codes(path, progress)
         if path.suffix.lower() not in (".csv", ".json"):
             raise InvalidRequest(f"The name must end in .npz, .csv or .json, unlike {path.name}.")
         with self._store.read() as db:
             ids = matching(db, ANYTHING)
-        return self.table(path, ids, progress=progress)
+            added = {"text": defaultdict(str, writings.by_image(db))} if with_text else None
+        return self.table(path, ids, added, progress)
 
     def table(
         self,

@@ -179,7 +179,7 @@ class Runner:
 
     def _first_way(self, task: PassTask) -> PassTask | None:
         """A frame's thumbnail costs far less than a seek in its video."""
-        side = max(step.needs for step in task.steps.values())
+        side = task.side
         is_small = side == THUMBNAIL or (task.source.time is not None and side <= WORKING_SIZE)
         from_thumbnail = self._from_thumbnail(task) if is_small or not task.source.online else None
         return from_thumbnail or (task if task.source.online else None)

@@ -14,6 +14,7 @@ from imagehash_app.library.passes.people import FindFaces
 from imagehash_app.library.passes.redraw import Redraw
 from imagehash_app.library.passes.runner import Runner
 from imagehash_app.library.passes.subjects import Subjects
+from imagehash_app.library.passes.text import ReadText
 from imagehash_app.library.passes.vectors import Learning
 from imagehash_app.library.passes.videos import Videos
 from imagehash_app.library.workspace import Workspace
@@ -25,7 +26,7 @@ from imagehash_app.store.job_lock import RUNNER_LOCK, lock_if_free
 
 PASSES: dict[str, type[Pass]] = {
     each.name: each
-    for each in (Redraw, Learning, Colours, Fingerprints, Videos, Subjects, FindFaces)
+    for each in (Redraw, Learning, Colours, Fingerprints, Videos, Subjects, FindFaces, ReadText)
 }
 """In the order in which they run."""
 SWITCHES = {name: each.switch for name, each in PASSES.items() if each.switch}

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from imagehash_app.library import indexes
 from imagehash_app.library.indexes import WORDS
-from imagehash_app.library.search import grading
+from imagehash_app.library.search import by_text, grading
 from imagehash_app.library.search.by_face import by_face
 from imagehash_app.library.search.by_marks import MarkedSearch, ruled_out
 from imagehash_app.library.search.by_picture import ExampleSearch
+from imagehash_app.library.search.by_text import Question, TextMatches
 from imagehash_app.library.search.by_words import NAMED_SCORE, Guides, WordsSearch
 from imagehash_app.library.search.candidates import Candidates, joined
 from imagehash_app.library.search.catalogue import Catalogue
@@ -18,12 +21,29 @@ from imagehash_app.library.search.conditions import ANYTHING, Condition, Is, Or,
 from imagehash_app.library.search.evaluation import mask_of
 from imagehash_app.library.search.listing import listing
 from imagehash_app.library.search.search import Results, Search
-from imagehash_app.library.search.sentences.meanings import Meaning, meanings, unwanted_phrases
+from imagehash_app.library.search.sentences.meanings import (
+    Meaning,
+    may_be_written,
+    meanings,
+    unwanted_phrases,
+    unwanted_text,
+)
 from imagehash_app.library.search.sentences.terms import Sentence, Term
+from imagehash_app.library.search.sentences.vocabulary import SMALL_WORDS
 from imagehash_app.library.search.snapshot import Snapshots
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import SUBJECT, Coverage, Ranking
-from imagehash_app.store import images
+from imagehash_app.store import images, writings
+
+_TEXT_FIRST, _TEXT_STEP = NAMED_SCORE / 2, 0.001
+"""Scores of matches by text. The model's good ones lie between the two."""
+
+
+class _Written(NamedTuple):
+    way: Meaning
+    question: Question
+    content_ids: np.ndarray
+    """As in ``TextMatches``."""
 
 
 class Answering:
@@ -43,6 +63,29 @@ class Answering:
         self._has_model = bool(search.words) and indexes.has_words(self._db)
 
     def of(self, sentence: Sentence) -> Results:
+        leaves = (
+            *self._search.condition.leaves(),
+            *(r for t in sentence.terms for r in t.readings),
+        )
+        said = [Question.of(each.wanted) for each in leaves if each.field == "says"]
+        if not ((sentence.terms or said) and writings.exist(self._db)):
+            return self._answer(sentence, [])
+        ways = meanings(sentence, may_be_written)
+        written = self._written(ways, unwanted_text(sentence))
+        results = self._answer(sentence, written)
+        if not (len(results.ids) or any(way.phrase for way in ways) or said):
+            # "1987" may be a number on a ticket, if no photo is of that year.
+            written = self._written([Meaning(ANYTHING, typed=f'"{sentence.text}"')], ANYTHING)
+            results = self._answer(sentence, written) if written else results
+        found = [(each.question, each.content_ids) for each in written]
+        found += [(q, by_text.contents_saying(self._catalogue, q.words, True)) for q in said]
+        if not found:
+            return results
+        words = tuple(dict.fromkeys(word for question, _ in found for word in question.words))
+        content_ids = reduce(lambda a, b: np.where(a, a, b), (ids for _, ids in found))
+        return replace(results, by_text=TextMatches(words, content_ids))
+
+    def _answer(self, sentence: Sentence, written: list[_Written]) -> Results:
         search = self._search
         ways = meanings(sentence, self._may_look)
         unwanted = unwanted_phrases(sentence, self._may_look) if self._has_model else []
@@ -50,12 +93,14 @@ class Answering:
         if sentence.terms and ways[0].telling != sentence.text:
             ways.append(Meaning(as_typed))
         is_guided = search.query or (search.words and search.marks)
-        if not (is_guided or unwanted or any(way.phrase for way in ways)):
+        if not (is_guided or unwanted or written or any(way.phrase for way in ways)):
             mask = self._mask(Or(tuple(way.condition for way in ways)))
             found = listing(self._catalogue, mask, search.order, search.condition)
             return Results(found.ids, listing=found)
         candidates = (
-            self._graded(ways) if search.words else self._by_pictures(self._mask(ways[0].condition))
+            self._graded(ways, written)
+            if search.words
+            else self._by_pictures(self._mask(ways[0].condition))
         )
         wanted = next((way.phrase for way in ways if way.phrase), "")
         for phrase in unwanted:
@@ -87,7 +132,7 @@ class Answering:
             return mask
         return self._within if mask is None else self._within & mask
 
-    def _graded(self, ways: list[Meaning]) -> Candidates:
+    def _graded(self, ways: list[Meaning], written: list[_Written]) -> Candidates:
         filed = [way.condition for way in ways if not way.phrase]
         worded = [way for way in ways if way.phrase]
         most_guessed = max((way.guessed for way in worded), default=0)
@@ -95,9 +140,44 @@ class Answering:
         mask = self._mask(Or(tuple(filed)))
         if not worded or mask is None or mask.any():
             parts.append(_raised(self._by_conditions(mask), most_guessed))
-        for way in worded:
-            parts.append(_raised(self._by_phrase(way), most_guessed - way.guessed))
-        return joined(parts).amended(coverage=parts[-1].ranking.coverage)
+        shown = [self._by_phrase(way) for way in worded]
+        coverage = [*parts, *shown][-1].ranking.coverage
+        for each in written:
+            found, leads = self._by_text(each, shown)
+            parts.append(_raised(found, max(most_guessed - each.way.guessed, 0) * leads))
+            shown = shown if leads else [_without_signs(part, each) for part in shown]
+        for way, found in zip(worded, shown, strict=True):
+            parts.append(_raised(found, most_guessed - way.guessed))
+        return joined(parts).amended(coverage=coverage)
+
+    def _written(self, ways: list[Meaning], wanted: Condition) -> list[_Written]:
+        """The meanings that the text in some picture meets."""
+        found = []
+        for way in (way for way in ways if way.typed):
+            question = Question.of(way.typed, SMALL_WORDS)
+            content_ids = by_text.contents_saying(self._catalogue, question.words, loosely=True)
+            if content_ids.any():
+                mask = self._mask(all_of(way.condition, wanted))
+                found.append(_Written(way, question, content_ids * (1 if mask is None else mask)))
+        return [each for each in found if each.content_ids.any()]
+
+    def _by_text(self, written: _Written, shown: list[Candidates]) -> tuple[Candidates, bool]:
+        """And whether they lead: the word on a shop's sign comes after pictures of the thing.
+        Exact matches come first, and before them those on the right kind of paper."""
+        way, question, content_ids = written
+        found = self._by_conditions(content_ids > 0)
+        ids = found.ranking.ids
+        steps = 1 + (by_text.contents_saying(self._catalogue, question.words, False)[ids] > 0)
+        if question.carriers:
+            is_carried = by_text.contents_saying(self._catalogue, question.carriers, False) > 0
+            for part in shown:
+                is_carried[part.ranking.ids[: part.ranking.good]] = True
+            steps += 2 * is_carried[ids]
+        leads = question.is_for_text or not (
+            self._has_model and grading.names_a_thing(self._describe(way.phrase))
+        )
+        scores = _TEXT_FIRST * leads + _TEXT_STEP * steps
+        return Candidates(replace(found.ranking, scores=scores), content_ids[ids]), leads
 
     def _by_phrase(self, way: Meaning) -> Candidates:
         search, mask = self._search, self._mask(way.condition)
@@ -150,6 +230,14 @@ def all_good(ids: np.ndarray, coverage: Coverage) -> Candidates:
     distances, scores = np.zeros(len(ids), np.int32), np.full(len(ids), NAMED_SCORE)
     ranking = Ranking(ids, distances, np.empty(0, np.uint8), 0, coverage, scores, len(ids))
     return Candidates(ranking, np.zeros_like(ids))
+
+
+def _without_signs(found: Candidates, written: _Written) -> Candidates:
+    """The model reads too, and would put a sign with the word before the thing itself."""
+    ranking = found.ranking
+    assert ranking.scores is not None
+    is_sign = (written.content_ids[ranking.ids] > 0) & (ranking.scores < NAMED_SCORE)
+    return found.taken(np.flatnonzero(~is_sign))
 
 
 def _raised(found: Candidates, steps: int) -> Candidates:

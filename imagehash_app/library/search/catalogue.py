@@ -53,6 +53,10 @@ class Catalogue:
         """Remembered until anything but the results of a pass changes."""
         return self._memory.recall(key, self._of_all, compute)
 
+    def kept_with_results(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """For what a pass changes too."""
+        return self._memory.recall(key, (self._of_all, settings.revision(self.db)), compute)
+
     def kept_with_files(self, key: Hashable, compute: Callable[[], T]) -> T:
         """For what depends only on the files and their metadata."""
         return self._memory.recall(key, self._of_files, compute)

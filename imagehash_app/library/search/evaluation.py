@@ -42,7 +42,8 @@ def _selected(catalogue: Catalogue, leaf: Is) -> np.ndarray | None:
         return None
     if isinstance(select, str):
         return catalogue.kept(leaf, lambda: catalogue.where(select, leaf.wanted))
-    return catalogue.kept(leaf, lambda: select(catalogue, leaf.wanted))
+    keep = catalogue.kept_with_results if FIELDS[leaf.field].follows_a_pass else catalogue.kept
+    return keep(leaf, lambda: select(catalogue, leaf.wanted))
 
 
 def allowed_ids(db: Connection, condition: Condition) -> np.ndarray | None:

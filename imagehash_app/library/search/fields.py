@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.search import colours, kinds, selectors
+from imagehash_app.library.search import by_text, colours, kinds, selectors
 from imagehash_app.library.search.catalogue import Catalogue
 from imagehash_app.library.search.conditions import Condition, Is, all_of
 from imagehash_app.library.search.kinds import TEXT
@@ -33,6 +33,7 @@ class Field(NamedTuple):
     """What its control says while it lets everything pass."""
     ends: str = ""
     """The field whose range it is the upper end of."""
+    follows_a_pass: bool = False
 
 
 def _since(catalogue: Catalogue, day: date) -> np.ndarray:
@@ -76,6 +77,8 @@ _TABLE = (
           selectors.hidden, place="sidebar"),
     Field("words", "Words", "With these words in a name, folder, label or caption", TEXT,
           Catalogue.named),
+    Field("says", "Text", "With these words in the picture itself", TEXT,
+          by_text.that_say, follows_a_pass=True),
     Field("name", "File name", "With this in the file's name", TEXT,
           "instr(folded(name), folded(?))", place="bar", hint="File name"),
     Field("camera", "Camera", "With this in the camera's name", TEXT,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from imagehash_app.library.search.by_text import TextMatches
 from imagehash_app.library.search.conditions import ANYTHING, Condition
 from imagehash_app.library.search.sentences.parser import Sentence, Term
 from imagehash_app.records import LOOK, Example, Listing, Order, Origin, Ranking
@@ -79,6 +80,7 @@ class Results:
     """If nothing matches: the term or filter without which something would."""
     changes: dict[int, str] = field(default_factory=dict)
     """For copies: how the query differs from each, by image id."""
+    by_text: TextMatches | None = None
     shapes: np.ndarray | None = None
     """For tiles: each one's width over its height."""
     with_raws: frozenset[int] = frozenset()

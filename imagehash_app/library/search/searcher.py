@@ -15,11 +15,12 @@ from imagehash_app.hashing import method_named
 from imagehash_app.imaging.decode import WORKING_SIZE
 from imagehash_app.library import indexes
 from imagehash_app.library.indexes import WORDS
+from imagehash_app.library.search import by_text
 from imagehash_app.library.search.answering import Answering, all_good
 from imagehash_app.library.search.by_face import require_people
 from imagehash_app.library.search.by_marks import MAX_MARKS
 from imagehash_app.library.search.catalogue import Catalogue, Memory
-from imagehash_app.library.search.conditions import ANYTHING, Condition, Is, Or, all_of, where
+from imagehash_app.library.search.conditions import ANYTHING, Condition, Is, Or, all_of
 from imagehash_app.library.search.evaluation import mask_of, without_hidden
 from imagehash_app.library.search.periods import Calendar, period_from
 from imagehash_app.library.search.search import Query, Results, Search
@@ -81,7 +82,9 @@ class Searcher:
                 results.ids[:top], Coverage(total, total)
             ).results(db, top, None)
             rows = {id_: place for place, id_ in enumerate(ranking.ids[:top].tolist())}
-            found = (ranking.hit(rows[info.id], info.path) for info in images.info(db, rows))
+            lines = results.by_text.lines(db, rows) if results.by_text else {}
+            infos = images.info(db, rows)
+            found = (ranking.hit(rows[each.id], each.path, lines.get(each.id)) for each in infos)
             return Hits(found, ranking.coverage, understood(results.sentence))
 
     def complete(self, sentence: str) -> list[Completion]:
@@ -119,7 +122,8 @@ class Searcher:
         """Do now the loading that the first words would wait for."""
         with self._store.read() as db:
             self._memory.names.load(db)
-            Vocabulary.of(Catalogue(db, self._memory))
+            Vocabulary.of(catalogue := Catalogue(db, self._memory))
+            by_text.load(catalogue)
             if indexes.has_words(db) and indexes.subject_coverage(db).images:
                 self._snapshots[WORDS].current(db)
                 self._workspace.describe_words("a picture")
@@ -164,7 +168,9 @@ def _culprit(
     def finds(condition: Condition, terms: tuple[Term, ...]) -> bool:
         ways = meanings(replace(sentence, terms=terms), lambda _: False)
         with_names = (
-            all_of(w.condition, where(words=w.telling or None)) if not has_model else w.condition
+            all_of(w.condition, Or((Is("words", w.telling), Is("says", w.typed))))
+            if w.telling and not has_model
+            else w.condition
             for w in ways
         )
         mask = mask_of(catalogue, all_of(condition, Or(tuple(with_names))))

@@ -10,7 +10,7 @@ from PIL import Image
 from imagehash_app.descriptors import DESCRIPTORS, descriptor_named
 from imagehash_app.descriptors.neural.pretrained import Pretrained
 from imagehash_app.imaging import video
-from imagehash_app.imaging.decode import WORKING_SIZE, decode, shrunk
+from imagehash_app.imaging.decode import WORKING_SIZE, LargeImage, decode, shrunk
 from imagehash_app.library.workers import tasks
 from imagehash_app.library.workers.pictures import digest_of, has_stamp, kept_alive, open_local
 from imagehash_app.library.workers.tasks import CHANGED, Failed, Task, TooLarge, guarded
@@ -33,6 +33,8 @@ class Step:
     takes_thumbnail: bool = True
     """Whether the thumbnail can stand in for a file that is offline or has changed."""
     load: int = 1
+    looks_closer: bool = False
+    """Whether it also takes a function that decodes the picture with a longest side."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +49,10 @@ class PassTask(Task):
     @property
     def load(self) -> int:
         return max(step.load for step in self.steps.values())
+
+    @property
+    def side(self) -> int:
+        return max(step.needs for step in self.steps.values())
 
     @property
     def bytes_read(self) -> int:
@@ -75,29 +81,35 @@ def compute_steps(batch: list[PassTask]) -> list[dict[str, Any] | Failed | TooLa
 
 def _compute(task: PassTask) -> dict[str, Any] | Failed:
     if task.thumbnail:
-        return _on_pixels(task, decode(io.BytesIO(task.thumbnail)).pixels)
-    source, side = task.source, max(step.needs for step in task.steps.values())
+        return _on_pixels(task, lambda _: decode(io.BytesIO(task.thumbnail)).pixels)
+    source = task.source
     with open_local(task.path) as file:
         if source.time is None:
-            pixels = tasks.decode_file(file, task, side or WORKING_SIZE).pixels
-            return _on_pixels(task, pixels) if digest_of(file) == source.digest else CHANGED
+            results = _on_pixels(task, lambda side: tasks.decode_file(file, task, side).pixels)
+            return results if digest_of(file) == source.digest else CHANGED
         # A video is too large to digest for each frame, so its size and mtime vouch for it.
         if not has_stamp(file, source.stamp):
             return CHANGED
-        results = _in_video(task, kept_alive(file), side or WORKING_SIZE)
+        results = _in_video(task, kept_alive(file))
         return results if has_stamp(file, source.stamp) else CHANGED
 
 
-def _in_video(task: PassTask, file: BinaryIO, side: int) -> dict[str, Any]:
-    if side == FILE:
+def _in_video(task: PassTask, file: BinaryIO) -> dict[str, Any]:
+    if task.side == FILE:
         return {name: step.compute(file, task.source) for name, step in task.steps.items()}
-    return _on_pixels(task, video.frame_at(file, task.source.time or 0, side).pixels)
+    return _on_pixels(task, lambda side: video.frame_at(file, task.source.time or 0, side).pixels)
 
 
-def _on_pixels(task: PassTask, pixels: Image.Image) -> dict[str, Any]:
-    return {
-        name: guarded(step.compute, shrunk(pixels, step.needs or WORKING_SIZE))
-        if step.takes_thumbnail or not task.thumbnail
-        else CHANGED
-        for name, step in task.steps.items()
-    }
+def _on_pixels(task: PassTask, decoded: Callable[[int], Image.Image]) -> dict[str, Any]:
+    pixels = decoded(task.side or WORKING_SIZE)
+
+    def result(step: Step) -> Any:
+        if task.thumbnail and not step.takes_thumbnail:
+            return CHANGED
+        closer = [decoded] if step.looks_closer else []
+        outcome = guarded(step.compute, shrunk(pixels, step.needs or WORKING_SIZE), *closer)
+        if isinstance(outcome, TooLarge):
+            raise LargeImage
+        return outcome
+
+    return {name: result(step) for name, step in task.steps.items()}

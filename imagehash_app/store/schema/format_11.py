@@ -130,6 +130,19 @@ CREATE TABLE face_answers (
 ) WITHOUT ROWID;
 """
 
+_TEXT = """
+-- The text in a picture, and its lines' corners as float32 fractions of the upright picture.
+CREATE TABLE writings (
+    content_id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE,
+    text TEXT NOT NULL,
+    corners BLOB NOT NULL
+);
+-- Its rowid is the content's id. The app folds and cuts the text itself: see store/writings.py.
+CREATE VIRTUAL TABLE written_words USING fts5(words, tails, tokenize = 'ascii', columnsize = 0);
+CREATE TRIGGER writing_deleted AFTER DELETE ON writings
+BEGIN DELETE FROM written_words WHERE rowid = old.content_id; END;
+"""
+
 _WORK = """
 -- What the user says of a picture, on top of what its files say.
 CREATE TABLE opinions (
@@ -321,6 +334,7 @@ SCRIPT = (
     _DUPLICATES
     + _LABELS.format(*map(_is_left_alone, ("folders.label", "keywords.label")))
     + _PEOPLE
+    + _TEXT
     + _WORK
     + _LEDGER
     + _SEARCHES

@@ -20,6 +20,8 @@ class Meaning:
     phrase: str = ""
     telling: str = ""
     guessed: int = 0
+    typed: str = ""
+    """The phrase with its quotes, for the text in pictures."""
 
 
 def meanings(sentence: Sentence, may_look: Callable[[Term], bool]) -> list[Meaning]:
@@ -52,7 +54,12 @@ def _of_clause(
             _phrase(sentence, worded),
             " ".join(term.telling for term in worded),
             guessed=sum(bool(term.readings) for term in worded),
+            typed=" ".join(_as_typed(sentence, term) for term in worded),
         )
+
+
+def _as_typed(sentence: Sentence, term: Term) -> str:
+    return sentence.text[term.start : term.end]
 
 
 def _ways(group: list[Term], may_look: Callable[[Term], bool]) -> Iterator[Condition | Term]:
@@ -79,6 +86,16 @@ def _phrase(sentence: Sentence, terms: list[Term]) -> str:
 def unwanted_phrases(sentence: Sentence, may_look: Callable[[Term], bool]) -> list[str]:
     negated = (term for term in sentence.terms if term.negated and term.may_look)
     return [term.words for term in negated if not term.readings or may_look(term)][:MOST_MEANINGS]
+
+
+def unwanted_text(sentence: Sentence) -> Condition:
+    negated = (term for term in sentence.terms if term.negated and term.may_look)
+    return Not(tuple(Is("says", _as_typed(sentence, term)) for term in negated))
+
+
+def may_be_written(term: Term) -> bool:
+    """A name of a person or a place asks for the photos of them, not for chats about them."""
+    return not any(each.field in ("person", "place", "camera", "kind") for each in term.readings)
 
 
 def understood(sentence: Sentence) -> Iterator[Understood]:
