@@ -2,7 +2,8 @@
 
     .venv/bin/python packaging/screenshots.py
 
-It needs the extra `dev`, since it works the window as the tests do.
+It needs the extra `dev`, since it works the window as the tests do. The picture of text also needs
+the models in IMAGEHASH_APP_TEST_MODELS.
 """
 
 import os
@@ -29,10 +30,17 @@ from imagehash_app.library.sample.scenes import SCENES, paint_scene  # noqa: E40
 from imagehash_app.library.search.conditions import ANYTHING, where  # noqa: E402
 from tests.gui.driver import command  # noqa: E402
 from tests.gui.keys import press  # noqa: E402
+from tests.library.pages import page_of  # noqa: E402
 from tests.videos import pan, write_film  # noqa: E402
 
 TARGET = PROJECT / "docs" / "guide" / "images"
 SIZE = 1180, 720
+TICKET = """COAST RAILWAYS
+Lisbon Oriente to Porto Campanha
+Friday 14 March, 09:39
+Coach 4, seat 52
+Booking number CR-7731904
+Total 31.90"""
 NEW_YEAR_2025, DAY = 1_735_732_800, 86_400
 
 
@@ -131,6 +139,23 @@ def tour(window: MainWindow, sample: Path) -> Iterator[str]:
     window.suggesting.leave()
     choose("Find Duplicates")
     yield "duplicates"
+    keys("Esc")
+    yield from text_tour(window, sample)
+
+
+def text_tour(window: MainWindow, sample: Path) -> Iterator[str]:
+    """Only with the models that read text, in the folder that the tests take them from."""
+    if models := os.environ.get("IMAGEHASH_APP_TEST_MODELS"):
+        (sample / "Papers").mkdir()
+        page_of(TICKET.splitlines(), (900, 620), 40, 72).save(sample / "Papers/IMG_0412.png")
+        window.state.library.text.get_model(models)
+        window.state.library.index(read_text=True)
+        window.state.refresh()
+        window.state.set_words("ticket 7731904")
+        settle(window)
+        window.viewing.open()
+        window.viewing.page.details_button.click()
+        yield "text"
 
 
 def picture_of(window: MainWindow) -> Image.Image:

@@ -13,6 +13,7 @@ from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.search import by_text, grading
 from imagehash_app.library.search.by_words import WordsSearch
+from imagehash_app.library.search.search import Search
 from imagehash_app.store import contents
 from tests.library.reading import Scribe
 
@@ -101,6 +102,15 @@ def test_a_result_has_the_line_that_matched(read):
         "f.jpg": None,
     }
     assert {words: read.search(text=words)[0].line for words in lines} == lines
+
+
+def test_a_tile_gets_a_long_line_from_its_match_on(read, scribe, tmp_path):
+    scribe.write(
+        tmp_path / "in/h.jpg", "Thank you for shopping with us, your code is maple-4821 today"
+    )
+    read.index()
+    results = read.searcher.answer(Search("maple"))
+    assert [*read.texts.matched(results.by_text, results.ids).values()] == ["…maple-4821 today"]
 
 
 def test_the_syntax_of_the_index_is_plain_text(read):

@@ -25,7 +25,7 @@ from imagehash_app.gui.grid.facts import stars
 from imagehash_app.gui.widgets.badges import badge_size, draw_badge
 from imagehash_app.gui.widgets.basics import LEFT, SMOOTH, faded, fill_rounded
 from imagehash_app.gui.widgets.video_badge import VideoBadge
-from imagehash_app.gui.wording import counted, display_name, file_name, video_note
+from imagehash_app.gui.wording import breakable, counted, display_name, file_name, video_note
 from imagehash_app.records import REJECTED, ImageInfo
 
 _PICTURE_RADIUS = 5
@@ -183,9 +183,11 @@ class TilePainter:
 
     def _draw_line(self, room: QRect, line: str) -> int:
         """As a note, on up to three rows. Returns its top."""
-        width = 2.2 * (room.width() - 2 * _PILL_PADDING)
-        cut = self._pill_metrics.elidedText(line, Qt.TextElideMode.ElideRight, int(width))
-        return self._draw_note(room, cut)
+        width, metrics = room.width() - 2 * _PILL_PADDING, self._pill_metrics
+        cut = metrics.elidedText(line, Qt.TextElideMode.ElideRight, 2 * width)
+        return self._draw_note(
+            room, breakable(cut, max(width // metrics.horizontalAdvance("D"), 1))
+        )
 
     def _draw_name(self, rect: QRect, info: ImageInfo) -> int:
         """Returns the top of the text."""

@@ -22,6 +22,7 @@ from imagehash_app.progress import Progress
 from imagehash_app.records import FACE
 
 _NOTHING = Results(np.empty(0, np.int64))
+_LINE_SHAPE = 1.2
 
 
 class ResultsController(QObject):
@@ -142,7 +143,11 @@ class ResultsController(QObject):
 
 
 def _tiles(library: AppLibrary, search: Search) -> Results:
-    return library.tiles.of(library.searcher.answer(search))
+    results = library.tiles.of(library.searcher.answer(search))
+    if results.by_text and results.shapes is not None:  # A receipt is too narrow for its line.
+        has_line = results.by_text.content_ids.take(results.ids, mode="clip") > 0
+        results = replace(results, shapes=np.maximum(results.shapes, has_line * _LINE_SHAPE))
+    return results
 
 
 def _holding(image_id: int, before: Results, after: Results) -> Results:

@@ -86,7 +86,8 @@ class Runner:
             self._look_for_work()
             while (group := self._next_group()) and not self._should_stop():
                 self._work_on(group)
-                self._look_for_work(unless_unchanged=True)
+                # What a model has found may change the order in which the next pass works.
+                self._look_for_work(unless_unchanged=not group[0].of.step.models)
             if not self._should_stop():
                 self._publish(is_complete=True)
         finally:
@@ -242,6 +243,7 @@ class Runner:
             backlog.of.finish(progress, is_complete)
 
 
-def _share(each: Pass) -> tuple[bool, int]:
-    """Equal for passes that can share workers and a decoding."""
-    return bool(each.step.models), min(each.step.needs, 1)
+def _share(each: Pass) -> tuple[bool, int, bool]:
+    """Equal for passes that can share workers and a decoding. One that looks closer has no memory
+    to spare for another's model."""
+    return bool(each.step.models), min(each.step.needs, 1), each.step.looks_closer

@@ -35,8 +35,8 @@ from imagehash_app.library.workspace import Workspace
 from imagehash_app.records import SUBJECT, Coverage, Ranking
 from imagehash_app.store import images, writings
 
-_TEXT_FIRST, _TEXT_STEP = NAMED_SCORE / 2, 0.001
-"""Scores of matches by text. The model's good ones lie between the two."""
+_TEXT_FIRST, _TEXT_STEP = NAMED_SCORE / 2, 0.0001
+"""Matches by text that lead score above the model's, and below those by name."""
 
 
 class _Written(NamedTuple):
@@ -176,7 +176,9 @@ class Answering:
         leads = question.is_for_text or not (
             self._has_model and grading.names_a_thing(self._describe(way.phrase))
         )
-        scores = _TEXT_FIRST * leads + _TEXT_STEP * steps
+        weak = (each.ranking.scores[each.ranking.good :] for each in shown)  # type: ignore[index]
+        floor = _TEXT_FIRST if leads else max((each.max(initial=0) for each in weak), default=0)
+        scores = floor + _TEXT_STEP * steps
         return Candidates(replace(found.ranking, scores=scores), content_ids[ids]), leads
 
     def _by_phrase(self, way: Meaning) -> Candidates:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -19,7 +20,8 @@ CARRIERS = re.compile(
 """What text stands on. A receipt need not say "receipt"."""
 _SAYING = frozenset({"say", "says", "saying", "reads", "reading", "mentions", "mentioning"})
 _WORD = re.compile(r"""["“„«]([^"“”«»]*)(?:["”“»]|$)|[^\s"“„«]+""")
-_MOST_WORDS = 16
+_WORD_START = re.compile(r"(?<!\S)\S|[\u3040-\u9fff]")
+_MOST_WORDS, _SHORT_LINE = 16, 32
 _FEW = 3000
 """The images of so many contents are looked up sooner than those of all with text."""
 
@@ -68,6 +70,18 @@ class TextMatches:
         """Those that match, the one with most of the words first."""
         rows = [row for each in self.words for row in each.rows_in(lines)]
         return [lines[row] for row in sorted(set(rows), key=lambda row: (-rows.count(row), row))]
+
+    def excerpt(self, text: str) -> str:
+        """For little room: a long line from its first match on."""
+
+        def matches(start: int) -> int:
+            return sum(bool(each.rows_in([Line(text[start:], ())])) for each in self.words)
+
+        if len(text) <= _SHORT_LINE or not (most := matches(0)):
+            return text
+        starts = (each.start() for each in _WORD_START.finditer(text))
+        start = max(takewhile(lambda start: matches(start) == most, starts), default=0)
+        return "…" * bool(start) + text[start:]
 
     def lines(self, db: Connection, image_ids: Iterable[int]) -> dict[int, str]:
         """The best one of each image that has any."""

@@ -17,5 +17,7 @@ class Texts:
             return writings.lines_of(db, contents.id_of(db, digest))
 
     def matched(self, matches: TextMatches, image_ids: Iterable[int]) -> dict[int, str]:
+        """For tiles."""
         with self._store.read() as db:
-            return matches.lines(db, image_ids)
+            lines = matches.lines(db, image_ids)
+        return {id_: matches.excerpt(line) for id_, line in lines.items()}

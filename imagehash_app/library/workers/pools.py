@@ -50,6 +50,7 @@ def query_worker(cores: int) -> WorkerPool:
 
 
 def _warm_up(steps: Sequence[Step]) -> None:
+    dot = Image.new("RGB", (1, 1))
     for step in steps:
         if step.needs != FILE:
-            step.compute(Image.new("RGB", (1, 1)))
+            step.on(dot, lambda _: dot)

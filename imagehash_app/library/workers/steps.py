@@ -36,6 +36,9 @@ class Step:
     looks_closer: bool = False
     """Whether it also takes a function that decodes the picture with a longest side."""
 
+    def on(self, pixels: Image.Image, decoded: Callable[[int], Image.Image]) -> Any:
+        return self.compute(pixels, decoded) if self.looks_closer else self.compute(pixels)
+
 
 @dataclass(frozen=True, kw_only=True)
 class PassTask(Task):
@@ -106,8 +109,7 @@ def _on_pixels(task: PassTask, decoded: Callable[[int], Image.Image]) -> dict[st
     def result(step: Step) -> Any:
         if task.thumbnail and not step.takes_thumbnail:
             return CHANGED
-        closer = [decoded] if step.looks_closer else []
-        outcome = guarded(step.compute, shrunk(pixels, step.needs or WORKING_SIZE), *closer)
+        outcome = guarded(step.on, shrunk(pixels, step.needs or WORKING_SIZE), decoded)
         if isinstance(outcome, TooLarge):
             raise LargeImage
         return outcome
