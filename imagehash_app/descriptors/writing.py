@@ -5,7 +5,7 @@ Points are complex numbers. docs/reference/text.md has the method.
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,16 +44,17 @@ READER = published_model(
 )
 VERSION = "pp-ocrv6-small/1"
 
-GLANCE_SIDE = 480
-"""A camera's JPEG gives this at an eighth of its size, which is the cheapest to decode."""
+GLANCE_SIDE = 800
+"""A camera's JPEG gives this at a quarter of its size, which is cheap to decode."""
 _GLANCE_PIXELS, _PHOTO_PIXELS, _PAGE_PIXELS, _MOST_PIXELS = 115e3, 1e6, 2.1e6, 9e6
 _TILE_PIXELS, _OVERLAP = 0.5e6, 64
 _LONG = 2.4
 """A picture of a longer shape gets more pixels, in proportion."""
-_INK, _LIKELY_INK, _GROWTH = 0.3, 0.5, 1.6
+_SPOT, _MOST_SPOTS, _SQUARE, _PRINT = (128, 64), 4, 48, 3
+_FAINT_INK, _INK, _LIKELY_INK, _GROWTH = 0.03, 0.3, 0.5, 1.6
 _SMALL_LINE, _CLEAR_LINE = 14, 24
 _LINE_HEIGHT, _WIDEST_LINE, _MOST_LINES = 48, 4800, 1000
-_POSSIBLE, _SURE, _VERY_SURE = 0.6, 0.7, 0.85
+_LEGIBLE, _SURE, _VERY_SURE = 0.7, 0.65, 0.85
 _HAN = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _LIKE_CYRILLIC = re.compile(r"[ABCEHKMOPTXYabcekmnoprtuwxy\W\d]+")
 _NUMBER = re.compile(r"\d[\d.,:/-]+\d")
@@ -110,12 +111,13 @@ def read_text(small: Image.Image, enlarged: Enlarge) -> list[Line]:
         return []
     pixels = _PAGE_PIXELS if is_page else _PHOTO_PIXELS
     picture = enlarged(_side_for(small, 3 * pixels))
-    boxes = _boxes(picture, side := min(_side_for(small, pixels), 2 * max(picture.size)))
+    side = min(_side_for(small, pixels), 2 * max(picture.size))
+    boxes = _boxes(picture, _ink(picture, side))
     height = np.median([abs(box.down) for box in boxes] or [np.inf]) * side / max(picture.size)
     if height < _SMALL_LINE:
         picture = enlarged(most := _side_for(small, _MOST_PIXELS))
         closer = min(round(side * _CLEAR_LINE / height), most, max(picture.size))
-        boxes = _boxes(picture, max(closer, side))
+        boxes = _boxes(picture, _ink(picture, max(closer, side)))
     readings = _legible(list(_readings(picture, boxes)))
     return [_line(each, picture) for each in _in_order(readings)]
 
@@ -127,15 +129,53 @@ def _is_flat(picture: Image.Image) -> bool:
 
 
 def _hints_at_text(small: Image.Image, enlarged: Enlarge) -> bool:
-    """The finder takes petals and fur for a short word, so the reader is asked about those."""
-    side = _side_for(small, _GLANCE_PIXELS)
-    picture = enlarged(side) if max(small.size) > _LONG * min(small.size) else small
-    boxes = _boxes(picture, min(side, 2 * max(picture.size)))
-    readings = (_reading(picture, box) for box in boxes[:3] if abs(box.along) > abs(box.down))
-    return any(abs(box.along) > 4 * abs(box.down) for box in boxes) or any(
-        len(each.text) > 1 and each.sureness >= (_POSSIBLE if len(each.text) > 2 else _VERY_SURE)
-        for each in readings
-    )
+    """A glance takes petals and fur for words, and barely sees small print. So the reader is asked
+    about the longest line, and then about a close look at each of the likeliest spots."""
+    is_long = max(small.size) > _LONG * min(small.size)
+    picture = enlarged(_side_for(small, _PHOTO_PIXELS / 2)) if is_long else small
+    ink = _ink(picture, min(_side_for(small, _GLANCE_PIXELS), 2 * max(picture.size)))
+    zoom = _side_for(small, _PHOTO_PIXELS) / max(picture.size)
+    reach = np.array(_SPOT) / min(zoom, 2) / 2
+    places = chain(_peaks(ink, picture, reach), _most_like_print(picture))
+    spots = (picture.crop((*np.floor(at - reach), *np.ceil(at + reach))) for at in places)
+    return _has_a_word(picture, ink) or any(_has_a_word(s, _ink(s, _SPOT[0])) for s in spots)
+
+
+def _has_a_word(picture: Image.Image, ink: np.ndarray) -> bool:
+    """A long line counts unread, since it may be upside down."""
+    for box in _boxes(picture, ink)[:1]:
+        if (shape := abs(box.along) / abs(box.down)) > 4:
+            return True
+        if shape > 1.2:
+            reading = _reading(picture, box)
+            return len(reading.text) > 1 and reading.sureness >= _SURE
+    return False
+
+
+def _peaks(ink: np.ndarray, picture: Image.Image, reach: np.ndarray) -> Iterator[np.ndarray]:
+    """However faint, in the picture's pixels. None is within reach of another."""
+    ink, scale = ink.copy(), np.divide(picture.size, ink.shape[::-1])
+    across, down = np.ceil(reach / scale).astype(int)
+    for _ in range(_MOST_SPOTS):
+        y, x = np.unravel_index(ink.argmax(), ink.shape)
+        if ink[y, x] < _FAINT_INK:
+            return
+        ink[max(y - down, 0) : y + down, max(x - across, 0) : x + across] = 0
+        yield scale * (x, y)
+
+
+def _most_like_print(picture: Image.Image) -> Iterator[np.ndarray]:
+    """The square with the most fine marks on an even, lighter ground, if any has many. To a
+    glance, the photo of a dense page is plain grey."""
+    rows, columns = picture.height // _SQUARE, picture.width // _SQUARE
+    if rows and columns:
+        grey = np.asarray(picture.convert("L"))[: rows * _SQUARE : 2, : columns * _SQUARE : 2]
+        squares = grey.reshape(rows, _SQUARE // 2, columns, -1).astype(np.float32)
+        marks = np.abs(np.diff(squares, axis=3)).mean((1, 3))
+        unevenness = squares.max(3).std(1) + squares.max(1).std(2)
+        score = marks - unevenness
+        if score.max() > _PRINT:
+            yield (np.array(np.unravel_index(score.argmax(), score.shape))[::-1] + 0.5) * _SQUARE
 
 
 def _side_for(picture: Image.Image, pixels: float) -> int:
@@ -171,11 +211,10 @@ def _as_input(pixels: np.ndarray) -> np.ndarray:
     return pixels[..., ::-1].transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1
 
 
-def _boxes(picture: Image.Image, side: int) -> list[_Box]:
+def _boxes(picture: Image.Image, ink: np.ndarray) -> list[_Box]:
     """The longest first, in the picture's own pixels."""
     from scipy import ndimage
 
-    ink = _ink(picture, side)
     across, down = picture.width / ink.shape[1], picture.height / ink.shape[0]
     blobs, found = ndimage.label(ink > _INK, np.ones((3, 3)))[0], []
     for number, window in enumerate(ndimage.find_objects(blobs), 1):
@@ -191,7 +230,8 @@ def _box_around(points: np.ndarray, pixel: float) -> _Box:
     """The smallest rectangle, grown from a line's core to its letters."""
     turns = np.exp(1j * np.radians(sorted(np.arange(-45, 45, 0.5), key=abs)))
     seen = points / turns[:, None]
-    best = np.argmin(np.ptp(seen.real, axis=1) * np.ptp(seen.imag, axis=1))
+    areas = np.ptp(seen.real, axis=1) * np.ptp(seen.imag, axis=1)
+    best = 0 if areas[0] <= 1.1 * areas.min() else areas.argmin()  # Level, unless clearly not.
     turn, x, y = turns[best], seen[best].real, seen[best].imag
     centre = turn * complex(x.max() + x.min(), y.max() + y.min()) / 2
     width, height = max(np.ptp(x), pixel), max(np.ptp(y), pixel)
@@ -245,7 +285,7 @@ def _legible(readings: list[_Reading]) -> list[_Reading]:
         is_guess = len(each.text.strip()) == 1 or _HAN.search(each.text)
         if each.has_holes or (is_foreign and _LIKE_CYRILLIC.fullmatch(each.text)):
             each = each._replace(text=" ".join(_NUMBER.findall(each.text)))
-        if each.sureness >= (_VERY_SURE if is_guess else _SURE):
+        if each.sureness >= (_VERY_SURE if is_guess else _LEGIBLE):
             kept.append(each)
     return kept
 

@@ -48,6 +48,13 @@ def test_a_worker_reads_the_end_of_a_long_screenshot(library, tmp_path):
     assert np.mean(lines[-1].corners, axis=0)[1] == pytest.approx(0.9935, abs=0.002)
 
 
+def test_small_print_in_a_photo_passes_the_glance():
+    lines = [" ".join(LINES)] * 4
+    picture = photo(1, size=(3000, 4000))
+    picture.paste(page_of(lines, (1400, 260), 33, 44), (900, 2000))
+    assert [line.text for line in read(picture)] == lines
+
+
 def test_a_photo_without_text_is_not_decoded_again():
     assert writing.read_text(photo(1, size=(480, 360)), pytest.fail) == []
 

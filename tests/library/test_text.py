@@ -14,15 +14,18 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.search import by_text, grading
 from imagehash_app.library.search.by_words import WordsSearch
 from imagehash_app.library.search.search import Search
-from imagehash_app.store import contents
+from imagehash_app.records import Line
+from imagehash_app.store import contents, writings
+from tests.library.photos import photo
 from tests.library.reading import Scribe
+from tests.videos import write_film
 
 TEXTS = {
     "2019-03-05 a.jpg": "SOON HUAT HARDWARE\nTel 07-5547360\nTotal RM12.50",
     "2019-07-09 b.jpg": "Receipt\nCity Hardware\nPaint and brushes",
     "c.png": "Booking AB-7731904\nGrüße aus München\nyour parcel arrives\non Thursday",
     "d.png": "您的快递已经送达前台\nパスワードを変更しました",
-    "e.jpg": "Thursday arrives parcel\nINV0ICE for the insuranse\nSeat 1987",
+    "e.jpg": "Thursday arrives parcel\nINV0ICE for the insuranse\nSeat 1987, March",
     "f.jpg": "",
     "g.jpg": '=HYPERLINK("x") <b>NEAR</b> OR *',
 }
@@ -79,6 +82,8 @@ def test_sentences_find_the_text(read):
         "says:paint": "b",
         "1987": "e",
         "2019": "ba",
+        "March": "a",
+        "seat March": "e",
     }
     answers = {words: found(read, words) for words in expected}
     assert {w: sorted(a) for w, a in answers.items()} == {w: sorted(a) for w, a in expected.items()}
@@ -116,7 +121,7 @@ def test_a_tile_gets_a_long_line_from_its_match_on(read, scribe, tmp_path):
 def test_the_syntax_of_the_index_is_plain_text(read):
     for words in ('"NEAR" *', "hyperlink(", '"b near b or"', "<b>near</b>", 'says:"^near"'):
         assert found(read, words) == "g", words
-    for words in ("*", '""', "words:tails:x", "\ud800", "says:*", "x " * 400, "_"):
+    for words in ("*", '""', "words:tails:x", "\ud800", "says:*", "q " * 400, "_"):
         assert all(hit.line is None for hit in read.search(text=words))
 
 
@@ -219,3 +224,16 @@ def test_the_command_gives_the_line(read, monkeypatch, capsys):
 def test_without_the_models_it_says_how_to_get_them(library, photos):
     with pytest.raises(ModelUnavailable, match="index --read-text"):
         library.index(photos, read_text=True)
+
+
+def test_a_video_is_found_at_the_frame_with_the_text(library, scribe, tmp_path):
+    (tmp_path / "in").mkdir()
+    write_film(tmp_path / "in/talk.mp4", [photo(seed, size=(320, 240)) for seed in range(3)])
+    library.index(tmp_path / "in", videos=True, read_text=True)
+    assert len(scribe.order) >= 3
+    with library._store.write() as db:
+        last, time = db.execute("SELECT content_id, max(time) FROM moments").fetchone()
+        writings.put(db, last, [Line("Questions?", ((0, 0),) * 4)])
+    assert [(hit.time, hit.line) for hit in library.search(text="questions")] == [
+        (time, "Questions?")
+    ]

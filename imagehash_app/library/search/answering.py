@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +70,7 @@ class Answering:
         said = [Question.of(each.wanted) for each in leaves if each.field == "says"]
         if not ((sentence.terms or said) and writings.exist(self._db)):
             return self._answer(sentence, [])
-        ways = meanings(sentence, may_be_written)
+        ways = meanings(sentence, partial(may_be_written, sentence))
         written = self._written(ways, unwanted_text(sentence))
         results = self._answer(sentence, written)
         if not (len(results.ids) or any(way.phrase for way in ways) or said):

@@ -93,9 +93,12 @@ def unwanted_text(sentence: Sentence) -> Condition:
     return Not(tuple(Is("says", _as_typed(sentence, term)) for term in negated))
 
 
-def may_be_written(term: Term) -> bool:
-    """A name of a person or a place asks for the photos of them, not for chats about them."""
-    return not any(each.field in ("person", "place", "camera", "kind") for each in term.readings)
+def may_be_written(sentence: Sentence, term: Term) -> bool:
+    """A name of a person or a place asks for the photos of them, not for chats about them. So does
+    "May", unless it goes with plain words."""
+    fields = {each.field for each in term.readings}
+    is_alone = all(each.readings for each in sentence.terms)
+    return not (fields & {"person", "place", "camera", "kind"} or ("date" in fields and is_alone))
 
 
 def understood(sentence: Sentence) -> Iterator[Understood]:
