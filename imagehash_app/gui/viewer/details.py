@@ -21,6 +21,7 @@ class Details(QFrame):
         self._rows = {title: QWidget() for title in self.facts}
         for title, fact in self.facts.items():
             column(Text(title, "muted"), fact, on=self._rows[title], spacing=1)
+        self.facts["Text"].setAccessibleName("Text in the picture")
         self.facts["Text"].setMinimumWidth(1)  # Or a long word would widen the sheet.
         self.show_text("")
         column(*self._rows.values(), None, on=(sheet := QWidget()), spacing=12)
