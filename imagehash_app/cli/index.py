@@ -1,5 +1,6 @@
 """``imagehash-app index``"""
 
+from contextlib import ExitStack
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -13,6 +14,7 @@ from imagehash_app.cli.wildcards import expand_all
 from imagehash_app.library.passes.base import Switch
 from imagehash_app.library.passes.table import SWITCHES, models_of
 from imagehash_app.library.preferences import MAX_WORKERS
+from imagehash_app.library.workers.pools import chosen_workers
 from imagehash_app.records import IndexReport, Status
 
 _PAUSED = "It is paused. Resume it with its option, such as --subjects."
@@ -60,11 +62,15 @@ def run(
         output.tell(f"{SWITCHES['people'].purpose}.")
     obtain(models, model_folder, yes)
     paths = expand_all(folders)
-    with open_library(library_file, create=bool(paths or asked)) as library:
+    with ExitStack() as stack:
         with progress_bar() as progress:
-            report = library.index(
-                *paths, workers=workers, cluster=cluster, progress=progress, **switches
-            )
+            # The cluster comes first, so that a wrong address leaves no library behind.
+            chosen = stack.enter_context(chosen_workers(workers, cluster, progress))
+            library = stack.enter_context(open_library(library_file, create=bool(paths or asked)))
+            with library.using_workers(chosen):
+                report = library.index(
+                    *paths, workers=None, cluster=None, progress=progress, **switches
+                )
         _print_report(report, library.status(), as_json)
     if switches["videos"] is False:
         output.tell("Videos are off. Their labels and their places in collections are kept.")

@@ -16,6 +16,7 @@ from imagehash_app.library.opinions.opinions import Opinions
 from imagehash_app.library.people.people import FaceReview
 from imagehash_app.library.places.places import Places
 from imagehash_app.library.search.saved import Searches
+from imagehash_app.library.search.texts import Texts
 from imagehash_app.library.search.tiles import Tiles
 from imagehash_app.store import settings
 from imagehash_app.store.migrations import is_sound
@@ -28,6 +29,7 @@ class AppLibrary(Library):
         self.examples, self.images = self._examples, self._images
         self.searcher, self.trash = self._searcher, self._trash
         self.faces = FaceReview(self._workspace, self._images.preview)
+        self.using_workers = self._workspace.using
         self.folders = Folders(self._workspace)
         self.opinions = Opinions(self._workspace)
         self.places = Places(self._workspace)
@@ -36,6 +38,7 @@ class AppLibrary(Library):
         self.searches = Searches(self._workspace)
         self.sharing = Sharing(self._workspace)
         self.suggestions = Suggestions(self._workspace)
+        self.texts = Texts(self._workspace)
         self.tiles = Tiles(self._workspace)
 
     def date_labels(self, names: Collection[str]) -> set[str]:

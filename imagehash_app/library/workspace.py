@@ -73,7 +73,7 @@ class Workspace:
     @contextmanager
     def using(self, workers: Workers | None) -> Iterator[None]:
         """Within this thread, take the workers from this maker, if there is one."""
-        token = _chosen_workers.set(workers)
+        token = _chosen_workers.set(workers or _chosen_workers.get())
         try:
             yield
         finally:

@@ -87,6 +87,11 @@ def stalled(monkeypatch, tmp_path):
     return when_stalled
 
 
+def index_on(cluster, library, folders, progress):
+    with library.using_workers(cluster):
+        return library.roots.index(folders, progress)
+
+
 def vectors(path):
     with closing(sqlite3.connect(path)) as db:
         return dict(
@@ -124,7 +129,7 @@ def test_a_file_that_crashes_the_decoder_costs_only_itself(cluster, library, tmp
     for number, name in enumerate(["a", "poison", "unlucky"]):
         save_photo(tmp_path / "few" / f"{name}.png", number)
     monkeypatch.setattr(reader, "read_files", partial(faults.crash_on_poison, os.getpid()))
-    report = library.roots.index([tmp_path / "few"], ignore_progress, cluster)
+    report = index_on(cluster, library, [tmp_path / "few"], ignore_progress)
     assert (report.added, report.skipped) == (2, 1)
     assert "poison.png" in str(library.status().skipped)
 
@@ -142,9 +147,9 @@ def test_a_file_that_crashes_the_decoder_costs_only_itself(cluster, library, tmp
 )
 def test_an_unfit_worker_blames_no_file(cluster, library, photos, monkeypatch, fault, message):
     request = remote.RemoteCall
-    monkeypatch.setattr(remote, "Request", lambda *parts: fault(request(*parts)))
+    monkeypatch.setattr(remote, "RemoteCall", lambda *parts: fault(request(*parts)))
     with pytest.raises(ClusterError, match=message):
-        library.roots.index([photos], ignore_progress, cluster)
+        index_on(cluster, library, [photos], ignore_progress)
     assert not len(library.images.ids())
     assert not library.status().skipped
 
@@ -158,7 +163,7 @@ def test_a_worker_without_the_package_is_named(dask, monkeypatch):
             request = pickle.dumps(remote.serve, protocol=0)
             return pickle.loads, (request.replace(b"imagehash_app", b"not_installed"),)
 
-    monkeypatch.setattr(remote, "Request", Absent)
+    monkeypatch.setattr(remote, "RemoteCall", Absent)
     with pytest.raises(ClusterError, match="cannot load imagehash-app"), cluster_at(dask.address):
         pass
 
@@ -174,7 +179,7 @@ def test_a_worker_killed_mid_run_loses_nothing(dask, cluster, library, photos, s
         worker.kill()
         worker.wait()
 
-    report = library.roots.index([photos], stalled(kill), cluster)
+    report = index_on(cluster, library, [photos], stalled(kill))
     assert [worker.poll() for worker in dask.workers].count(-signal.SIGKILL) == 1
     assert (report.added, report.skipped) == (IMAGES, 0)
 
@@ -200,21 +205,24 @@ def test_an_interruption_then_the_loss_of_all_workers_then_of_the_scheduler(
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        library.roots.index([photos], stalled(interrupt), cluster)
+        index_on(cluster, library, [photos], stalled(interrupt))
 
     monkeypatch.setattr(f"{CONNECTION}.PATIENCE_SECONDS", 1)
     for worker in dask.workers:
         worker.kill()
     wait_until(lambda: cluster().files_in_flight == 0)
     with pytest.raises(ClusterError, match="has no workers"):
-        library.roots.index([photos], ignore_progress, cluster)
+        index_on(cluster, library, [photos], ignore_progress)
     with pytest.raises(ClusterError, match="has no workers"), cluster_at(dask.address):
         pass
 
     monkeypatch.setattr(f"{CONNECTION}.PATIENCE_SECONDS", 30)
     with pytest.raises(ClusterError, match="was lost"):
-        library.roots.index(
-            [photos], lambda at: at.stage == "Indexing images" and dask.scheduler.kill(), cluster
+        index_on(
+            cluster,
+            library,
+            [photos],
+            lambda at: at.stage == "Indexing images" and dask.scheduler.kill(),
         )
     assert not library.status().skipped
     monkeypatch.setattr(reader, "read_files", faults.read_files)

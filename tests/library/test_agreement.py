@@ -102,7 +102,8 @@ class World:
         assert {info.path: info.digest for info in infos} == self.expected
         for info in infos:
             assert info.online == online
-            assert info.labels == self.own_labels.get(info.digest, info.labels)
+            if own := self.own_labels.get(info.digest):  # They lie on top of its folder's label.
+                assert set(info.labels) - {info.path.relative_to(self.root).parts[0]} == set(own)
             ranking = rank(self.library, self.library.examples.of(info.id))
             assert (ranking.ids[0], len(ranking.ids)) == (info.id, len(infos))
 

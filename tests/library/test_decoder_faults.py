@@ -8,8 +8,8 @@ from itertools import pairwise
 import pytest
 from PIL import Image
 
-from imagehash_app import Library
 from imagehash_app.errors import UnreadableImage
+from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.workers import reader
 from imagehash_app.library.workers.pool import WorkerPool
 from imagehash_app.library.workspace import Workspace
@@ -73,7 +73,7 @@ def test_a_crash_or_a_hang_costs_one_file(tmp_path, notes, monkeypatch):
     good = {save_photo(photos / f"{name}.jpg") for name in ("a", "d", "z")}
     crash, *_ = (save_photo(photos / f"{name}.jpg") for name in ("crash", "hang", "greedy"))
     before = faults.fingerprint(photos)
-    with Library(tmp_path / "library.db") as library:
+    with AppLibrary(tmp_path / "library.db") as library:
         assert library.index(photos).skipped == 3
         assert indexed_paths(library) == good
         assert "crashed" in reasons(library)["crash"]
@@ -98,7 +98,7 @@ def test_large_images_take_turns_and_larger_ones_are_skipped(tmp_path, notes, mo
     for number in range(3):
         Image.new("1", (8000, 6400 + number)).save(photos / f"large-{number}.png")
     (photos / "giant.png").write_bytes(png_header(25_000, 20_001))
-    with Library(tmp_path / "library.db") as library:
+    with AppLibrary(tmp_path / "library.db") as library:
         assert library.index(photos).added == 3
         assert "500 " in reasons(library)["giant"]
     spans = sorted([*map(float, each.read_text().split())] for each in notes.glob("large*.span"))

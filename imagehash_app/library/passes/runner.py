@@ -86,7 +86,8 @@ class Runner:
             self._look_for_work()
             while (group := self._next_group()) and not self._should_stop():
                 self._work_on(group)
-                self._look_for_work(unless_unchanged=True)
+                # What a model has found may change the order in which the next pass works.
+                self._look_for_work(unless_unchanged=not group[0].of.step.models)
             if not self._should_stop():
                 self._publish(is_complete=True)
         finally:
@@ -179,7 +180,7 @@ class Runner:
 
     def _first_way(self, task: PassTask) -> PassTask | None:
         """A frame's thumbnail costs far less than a seek in its video."""
-        side = max(step.needs for step in task.steps.values())
+        side = task.side
         is_small = side == THUMBNAIL or (task.source.time is not None and side <= WORKING_SIZE)
         from_thumbnail = self._from_thumbnail(task) if is_small or not task.source.online else None
         return from_thumbnail or (task if task.source.online else None)
@@ -242,6 +243,7 @@ class Runner:
             backlog.of.finish(progress, is_complete)
 
 
-def _share(each: Pass) -> tuple[bool, int]:
-    """Equal for passes that can share workers and a decoding."""
-    return bool(each.step.models), min(each.step.needs, 1)
+def _share(each: Pass) -> tuple[bool, int, bool]:
+    """Equal for passes that can share workers and a decoding. One that looks closer has no memory
+    to spare for another's model."""
+    return bool(each.step.models), min(each.step.needs, 1), each.step.looks_closer
