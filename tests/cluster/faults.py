@@ -8,20 +8,20 @@ from pathlib import Path
 from imagehash_app.library.workers.tasks import read_files
 
 
-def crash_on_poison(home_pid, tasks, *rest):
+def crash_on_poison(home_pid, tasks, *rest, **options):
     """A file named "unlucky" crashes only on the cluster."""
     names = [b"poison.png"] if os.getppid() == home_pid else [b"poison.png", b"unlucky.png"]
     if any(os.path.basename(task.path) in names for task in tasks):
         os.kill(os.getpid(), signal.SIGKILL)
-    return read_files(tasks, *rest)
+    return read_files(tasks, *rest, **options)
 
 
-def stall_once(note, tasks, *rest):
+def stall_once(note, tasks, *rest, **options):
     """The first caller notes its Dask worker's process id, and hangs."""
     try:
         os.symlink(str(os.getppid()), note)
     except FileExistsError:
-        return read_files(tasks, *rest)
+        return read_files(tasks, *rest, **options)
     time.sleep(60)
     raise AssertionError("Nobody stopped this worker.")
 

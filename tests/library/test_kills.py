@@ -136,7 +136,8 @@ def test_a_kill_loses_nothing(scene, tmp_path, decoded, number):
         library.index()
         library.train("stph", descriptor=OTHER_DESCRIPTOR)
         for photo in scene.labelled:
-            assert labels_at(library, photo) == (photo.stem,)
+            arrived = {"green"} if photo == scene.labelled[1] else set()  # It was moved there.
+            assert set(labels_at(library, photo)) == {photo.stem, *arrived}
         assert len(library.search(scene.labelled[0], top=99)) == 59
     assert faults.descriptors(path) == scene.descriptors
     assert faults.fingerprint(scene.photos) == scene.fingerprint
