@@ -99,6 +99,26 @@ class Session:
             self.pause(FRAME_SECONDS)
         spread("A frame while scrolling", times, "16 ms")
 
+    def time_resizing(self):
+        times = []
+        for width in (*range(1432, 1200, -8), 1440):
+            began = time.perf_counter()
+            self.window.resize(width, 900)
+            self.app.sendPostedEvents()
+            self.grid.repaint()
+            times.append(time.perf_counter() - began)
+            self.pause(0.05)
+        spread("A frame while resizing", times, "50 ms")
+
+    def report_cover(self):
+        """At the top of the timeline."""
+        room = self.grid.viewport().rect()
+        tiles = [self.grid.tile_rect(row) for row in range(200)]
+        area = sum((tile & room).width() * (tile & room).height() for tile in tiles)
+        share = area / room.width() / room.height()
+        whole = sum(map(room.contains, tiles))
+        row("Whole pictures in view; the grid's share under pictures", f"{whole}; {share:.0%}", "24; 85%")
+
     def time_jumps(self):
         scrubber, times = self.window.browsing.scrubber, []
         for month in range(1, 240, 6):
@@ -165,7 +185,9 @@ def measure_browsing(plan):
     row("Launch until the first tiles show", f"{time.time() - plan['launched']:.2f} s", "5 s")
     session.settle()
     session.grid.scroll_to(0)  # It reopens where it was left, but only the top has thumbnails.
+    session.report_cover()
     session.time_frames()
+    session.time_resizing()
     session.time_jumps()
     with session.watching("refreshing"):
         session.time_refreshes()
