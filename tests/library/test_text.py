@@ -84,6 +84,12 @@ def test_sentences_find_the_text(read):
         "2019": "ba",
         "March": "a",
         "seat March": "e",
+        "seat 1987": "e",
+        "parcel arrives on Thursday": "c",
+        "photo that says brushes": "b",
+        "without hardware": "cdefg",
+        '2019 without "soon huat"': "b",
+        "says:hardware without paint": "a",
     }
     answers = {words: found(read, words) for words in expected}
     assert {w: sorted(a) for w, a in answers.items()} == {w: sorted(a) for w, a in expected.items()}
@@ -161,6 +167,10 @@ def test_a_sign_comes_after_pictures_of_the_thing(read, tiny_siglip, monkeypatch
     assert found(read, "paint") == "fb"
     assert found(read, '"paint"') == "bf"
     assert found(read, "5547360")[0] == "a"
+    monkeypatch.setattr(WordsSearch, "without", lambda _, found: found)
+    assert found(read, "street without paint") == "bf"
+    assert found(read, 'street without "paint"') == "f"
+    assert found(read, "receipt without paint") == "f"
 
 
 def test_likely_documents_are_read_first(library, scribe, tmp_path, tiny_siglip, monkeypatch):

@@ -25,6 +25,7 @@ from imagehash_app.library.search.sentences.meanings import (
     Meaning,
     may_be_written,
     meanings,
+    typed,
     unwanted_phrases,
     unwanted_text,
 )
@@ -69,14 +70,23 @@ class Answering:
         )
         said = [Question.of(each.wanted) for each in leaves if each.field == "says"]
         if not ((sentence.terms or said) and writings.exist(self._db)):
-            return self._answer(sentence, [])
+            return self._answer(sentence, [], ANYTHING)
         ways = meanings(sentence, partial(may_be_written, sentence))
-        written = self._written(ways, unwanted_text(sentence))
-        results = self._answer(sentence, written)
-        if not (len(results.ids) or any(way.phrase for way in ways) or said):
-            # "1987" may be a number on a ticket, if no photo is of that year.
-            written = self._written([Meaning(ANYTHING, typed=f'"{sentence.text}"')], ANYTHING)
-            results = self._answer(sentence, written) if written else results
+        written = self._written(ways, unwanted_text(sentence, lambda _: False))
+        # A sign that says "no cars" does not spoil "street without cars", nor does any text
+        # spoil "without" a label or a folder.
+        plain = " ".join(typed(sentence, term) for term in sentence.terms if not term.readings)
+        is_for_text = bool(said) or Question.of(plain, SMALL_WORDS).is_for_text
+        allowed = unwanted_text(
+            sentence, lambda term: bool(term.readings) or (not is_for_text and self._may_look(term))
+        )
+        results = self._answer(sentence, written, allowed)
+        has_good = results.ranking.good if results.ranking else len(results.ids)
+        if not (has_good or said) and any(term.readings for term in sentence.terms):
+            # "Seat 1987" may stand on a ticket, if no seat was pictured in that year.
+            whole = '"' + " ".join(writings.pieces_of(sentence.text)) + '"'
+            written = self._written([Meaning(ANYTHING, typed=whole)], ANYTHING)
+            results = self._answer(sentence, written, ANYTHING) if written else results
         found = [(each.question, each.content_ids) for each in written]
         found += [(q, by_text.contents_saying(self._catalogue, q.words, True)) for q in said]
         if not found:
@@ -85,9 +95,12 @@ class Answering:
         content_ids = reduce(lambda a, b: np.where(a, a, b), (ids for _, ids in found))
         return replace(results, by_text=TextMatches(words, content_ids))
 
-    def _answer(self, sentence: Sentence, written: list[_Written]) -> Results:
+    def _answer(self, sentence: Sentence, written: list[_Written], allowed: Condition) -> Results:
         search = self._search
-        ways = meanings(sentence, self._may_look)
+        ways = [
+            replace(way, condition=all_of(way.condition, allowed))
+            for way in meanings(sentence, self._may_look)
+        ]
         unwanted = unwanted_phrases(sentence, self._may_look) if self._has_model else []
         as_typed = Is("words", sentence.text)  # A name or a caption may have them all.
         if sentence.terms and ways[0].telling != sentence.text:

@@ -18,7 +18,9 @@ CARRIERS = re.compile(
     "|message|text)s?"
 )
 """What text stands on. A receipt need not say "receipt"."""
-_SAYING = frozenset({"say", "says", "saying", "reads", "reading", "mentions", "mentioning"})
+_ANNOUNCING = frozenset({"says", "saying", "mentions", "mentioning"})
+"""As the first word, these stand for a carrier: "screenshot that says" leaves no other."""
+_SAYING = _ANNOUNCING | {"say", "reads", "reading"}
 _WORD = re.compile(r"""["“„«]([^"“”«»]*)(?:["”“»]|$)|[^\s"“„«]+""")
 _WORD_START = re.compile(r"(?<!\S)\S|[\u3040-\u9fff]")
 _MOST_WORDS, _SHORT_LINE = 16, 32
@@ -43,6 +45,7 @@ class Question:
             each for each in found if each.is_quoted or each.phrase not in small_words
         ] or found
         carriers = [e for e in found if not e.is_quoted and CARRIERS.fullmatch(e.phrase)]
+        carriers += [e for e in found[:1] if not e.is_quoted and e.phrase in _ANNOUNCING]
         rest = [e for e in found if e not in carriers and (e.is_quoted or e.phrase not in _SAYING)]
         if not (small_words and carriers and rest):
             carriers, rest = [], found

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, product
 
-from imagehash_app.library.search.conditions import Condition, Is, Not, Or, all_of
+from imagehash_app.library.search.conditions import ANYTHING, Condition, Is, Not, Or, all_of
 from imagehash_app.library.search.sentences.terms import Sentence, Term
 from imagehash_app.records import Understood
 
@@ -54,11 +54,11 @@ def _of_clause(
             _phrase(sentence, worded),
             " ".join(term.telling for term in worded),
             guessed=sum(bool(term.readings) for term in worded),
-            typed=" ".join(_as_typed(sentence, term) for term in worded),
+            typed=" ".join(typed(sentence, term) for term in worded),
         )
 
 
-def _as_typed(sentence: Sentence, term: Term) -> str:
+def typed(sentence: Sentence, term: Term) -> str:
     return sentence.text[term.start : term.end]
 
 
@@ -88,9 +88,12 @@ def unwanted_phrases(sentence: Sentence, may_look: Callable[[Term], bool]) -> li
     return [term.words for term in negated if not term.readings or may_look(term)][:MOST_MEANINGS]
 
 
-def unwanted_text(sentence: Sentence) -> Condition:
+def unwanted_text(sentence: Sentence, is_spared: Callable[[Term], bool]) -> Condition:
+    """Met by pictures that say none of the negated words, but for those that are spared."""
     negated = (term for term in sentence.terms if term.negated and term.may_look)
-    return Not(tuple(Is("says", _as_typed(sentence, term)) for term in negated))
+    written = (term for term in negated if may_be_written(sentence, term) and not is_spared(term))
+    unwanted = tuple(Is("says", typed(sentence, term)) for term in written)
+    return Not(unwanted) if unwanted else ANYTHING
 
 
 def may_be_written(sentence: Sentence, term: Term) -> bool:
