@@ -20,6 +20,7 @@ class _TintedSvg(QIconEngine):
     def __init__(self, svg: bytes, role: QPalette.ColorRole) -> None:
         super().__init__()
         self._svg, self._role = svg, role
+        self._renderers: dict[str, QSvgRenderer] = {}
 
     def clone(self) -> QIconEngine:
         return _TintedSvg(self._svg, self._role)
@@ -28,7 +29,10 @@ class _TintedSvg(QIconEngine):
         disabled = mode == QIcon.Mode.Disabled
         group = QPalette.ColorGroup.Disabled if disabled else QPalette.ColorGroup.Active
         colour = QGuiApplication.palette().color(group, self._role).name()
-        QSvgRenderer(self._svg.replace(b"currentColor", colour.encode())).render(painter, rect)
+        if colour not in self._renderers:
+            tinted = self._svg.replace(b"currentColor", colour.encode())
+            self._renderers[colour] = QSvgRenderer(tinted)
+        self._renderers[colour].render(painter, rect)
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
         pixmap = QPixmap(size)

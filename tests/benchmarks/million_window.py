@@ -117,7 +117,11 @@ class Session:
         area = sum((tile & room).width() * (tile & room).height() for tile in tiles)
         share = area / room.width() / room.height()
         whole = sum(map(room.contains, tiles))
-        row("Whole pictures in view; the grid's share under pictures", f"{whole}; {share:.0%}", "24; 85%")
+        row(
+            "Whole pictures in view; the grid's share under pictures",
+            f"{whole}; {share:.0%}",
+            "24; 85%",
+        )
 
     def time_jumps(self):
         scrubber, times = self.window.browsing.scrubber, []

@@ -28,10 +28,11 @@ from imagehash_app.gui.duplicates.marked_text import MarkedText
 from imagehash_app.gui.grid.selection_bar import SelectionBar
 from imagehash_app.gui.search.drop_zones import DropZone
 from imagehash_app.gui.search.suggestions import SuggestionList
+from imagehash_app.gui.text.overlay import TextOverlay
 from imagehash_app.gui.widgets.basics import ElidedText
 
 USEFUL_LETTERS = 8
-_OVERLAYS = (DropZone, QSplitterHandle, SelectionBar, SuggestionList)
+_OVERLAYS = (DropZone, QSplitterHandle, SelectionBar, SuggestionList, TextOverlay)
 
 
 def shown_in(top):

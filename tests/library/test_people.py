@@ -1,3 +1,4 @@
+import os
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -25,7 +26,8 @@ CAST = {"a1": [ANN], "a2": [ANN], "a3": [ANN], "ab": [ANN, BEN], "b1": [BEN], "c
 def photos(tmp_path, monkeypatch):
     stand_in_for_the_models(monkeypatch)
     for seed, (name, people) in enumerate(CAST.items()):
-        save_portrait(tmp_path / "photos" / f"{name}.png", seed, *people)
+        path = save_portrait(tmp_path / "photos" / f"{name}.png", seed, *people)
+        os.utime(path, (1_700_000_000 - 60 * seed,) * 2)  # Faces are found newest first.
     return tmp_path / "photos"
 
 

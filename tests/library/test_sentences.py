@@ -303,3 +303,8 @@ def test_periods(words, period):
 
 def test_seasons_are_the_other_way_round_in_the_south():
     assert str(Calendar(date(2024, 7, 10), is_southern=True).read("summer")[0]) == "--12-01/--02-29"
+
+
+def test_a_flag_is_set_only_by_a_yes(archive):
+    fields = [archive.search(text=f"hidden:{each}").understood[0].field for each in ("yes", "no")]
+    assert fields == ["hidden", "words"]

@@ -169,7 +169,7 @@ class ShortcutsDialog(QDialog):
         self.setWindowTitle("Keyboard Shortcuts")
         sheet = QWidget()
         columns = [column(*part, None, spacing=22) for part in _dealt(groups)]
-        row(*columns, on=sheet, margins=(24, 20, 24, 12), spacing=32)
+        row(*columns, on=sheet, margins=(20, 20, 16, 12), spacing=24)
         scroller = QScrollArea(widgetResizable=True)
         scroller.setAccessibleName("Keyboard shortcuts")
         scroller.setFrameShape(QFrame.Shape.NoFrame)

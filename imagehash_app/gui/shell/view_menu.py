@@ -36,7 +36,7 @@ class ViewMenu(QObject):
         tiles.addSeparator()
         self._panels = {
             "view/sidebar": _add_toggle(menu, "&Sidebar", workspace.sidebar.setVisible, "F9"),
-            "view/details": _add_toggle(menu, "Deta&ils", workspace.inspector.setVisible, "Ctrl+I"),
+            "view/details": _add_toggle(menu, "Deta&ils", workspace.show_details, "Ctrl+I"),
             "view/names": _add_toggle(tiles, "File &Names", workspace.grid.show_names, "N"),
         }
         menus.of_grid.add(*self._panels.values())

@@ -1,7 +1,7 @@
 """The main page: sidebar, grid and inspector."""
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.filters.bar import FilterBar
@@ -55,7 +55,7 @@ class BrowsePage(QSplitter):
         self.sidebar = Sidebar()
         self.header = Header(method_menu)
         self.grid = Grid(loader)
-        self.inspector = Inspector()
+        self.inspector, self._wants_details = Inspector(), False
         self.selection_bar = SelectionBar(self.grid)
         centre = QWidget()
         self.centre = column(self.header, self.grid, on=centre, stretch=self.grid)
@@ -75,7 +75,13 @@ class BrowsePage(QSplitter):
         self.header.size_slider.valueChanged.connect(self.grid.set_tile_size)
         self.grid.tile_size_changed.connect(self.header.size_slider.setValue)
 
+    def show_details(self, are_wanted: bool) -> None:
+        """They are those of the grid's image, so they leave with the grid."""
+        self._wants_details = are_wanted
+        self.inspector.setVisible(are_wanted and not self.views.currentIndex())
+
     def add_view(self, page: QWidget, title: str, symbol: str) -> None:
+        page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         added = NamedRow(self.views.addWidget(page), title, symbol=symbol)
         self._view_rows.show_rows([*self._view_rows.rows, added])
 
@@ -85,6 +91,7 @@ class BrowsePage(QSplitter):
         if leaves_focus and not number:
             self.grid.setFocus()
         self._view_rows.show_current(number or None)
+        self.show_details(self._wants_details)
 
     def add_bar(self, bar: FilterBar) -> None:
         self.centre.insertWidget(self.centre.indexOf(self.grid), bar)

@@ -69,6 +69,10 @@ def one_of(choices: Mapping[Any, str], wanted: str = "") -> Kind:
     return Kind(metavar, wanted or f"one of {', '.join(choices)}", is_offered, choices=choices)
 
 
+def _is_yes(text: str) -> bool:
+    return text.lower() in ("yes", "true", "1")
+
+
 TEXT = Kind("TEXT", "text", _only(lambda value: isinstance(value, str)))
 PERIOD = Kind(
     "WHEN",
@@ -77,7 +81,7 @@ PERIOD = Kind(
     period_from,
     "Write a period, such as 2019, July 2019, last summer or 2017 to 2018.",
 )
-FLAG = Kind("", "True", _only(lambda value: value is True or value == 1), bool)
+FLAG = Kind("", "True", _only(lambda value: value is True or value == 1), _is_yes)
 FOLDER = Kind("DIR", "a path", absolute, lambda text: Path(text) if text else text)
 COLOUR = Kind(
     "COLOUR",
