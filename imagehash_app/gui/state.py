@@ -5,6 +5,7 @@ from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -256,9 +257,10 @@ class AppState(QObject):
         return bool(self.pass_jobs.pending) and self.jobs.is_idle()
 
     def _set_overview(self, overview: Overview) -> None:
-        model = overview.model(LOOK)
+        model, has_tiles = overview.model(LOOK), Event()
         if self.library and model and model != self.model_of(LOOK):
             loads = (self.library.searcher.load_codes, self.library.searcher.load_model)
-            self.warm_up = [self.reader.prepare(load) for load in loads]
+            self.warm_up = [self.reader.prepare(load, has_tiles) for load in loads]
         self.overview = overview
         self.overview_changed.emit()
+        self.reader.when_answered("results", has_tiles.set)  # The pictures come first.

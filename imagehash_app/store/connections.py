@@ -182,9 +182,17 @@ def column(db: Connection, sql: str, values: Sequence[Any] | Mapping[str, Any] =
     return parsed(db.execute(joining, values).fetchone()[0])
 
 
+_PARSED_AT_ONCE = 400_000
+
+
 def parsed(joined: str | None) -> np.ndarray:
-    """The integers of a ``group_concat``."""
-    return np.fromstring(joined or "", dtype=np.int64, sep=",")
+    """The integers of a ``group_concat``. It goes piece by piece, since numpy holds the GIL."""
+    text, parts, start = joined or "", [np.empty(0, np.int64)], 0
+    while start < len(text):
+        end = text.find(",", start + _PARSED_AT_ONCE) % (len(text) + 1)  # Or else its end.
+        parts.append(np.fromstring(text[start:end], dtype=np.int64, sep=","))
+        start = end + 1
+    return np.concatenate(parts)
 
 
 def insert(db: Connection, sql: str, values: Sequence[Any]) -> int:

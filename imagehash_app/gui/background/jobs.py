@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from threading import Event
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -93,11 +94,21 @@ class ReadLane(Lane):
         self._latest[topic] = answer = self._thread_for(topic).submit(work)
         self._when_done(answer, self._deliver, topic, done)
 
-    def prepare(self, work: Callable[[], object]) -> Future:
+    def prepare(self, work: Callable[[], object], after: Event | None = None) -> Future:
         """Do ahead what a later read would wait for. If it fails, that read will tell the user."""
-        outcome = self._thread_for(work.__name__).submit(work)
+        thread = self._thread_for(work.__name__)
+        if after:
+            thread.submit(after.wait)
+        outcome = thread.submit(work)
         outcome.add_done_callback(log_failure)
         return outcome
+
+    def when_answered(self, topic: str, then: Callable[[], None]) -> None:
+        """At once, if nothing is asked. Otherwise in any thread."""
+        if answer := self._latest.get(topic):
+            answer.add_done_callback(lambda _: then())
+        else:
+            then()
 
     def drop(self, topic: str) -> None:
         if answer := self._latest.pop(topic, None):

@@ -19,7 +19,7 @@ class Shapes:
     """The pictures laid end to end at a height of 1."""
 
     def __init__(self, shapes: np.ndarray) -> None:
-        widths = shapes.clip(*_SHAPE_RANGE)
+        self.given, widths = shapes, shapes.clip(*_SHAPE_RANGE)
         self.edges = np.zeros(len(widths) + 1)
         np.cumsum(widths, dtype=float, out=self.edges[1:])
         self.middles = self.edges[1:] - widths / 2

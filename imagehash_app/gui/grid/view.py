@@ -93,7 +93,9 @@ class GridView(QAbstractScrollArea):
         top_row, top_offset = self._scroll_anchor()
         self._ids, self._distances, self._sections = np.asarray(ids, np.int64), distances, sections
         self._good = self.count()
-        self._shapes = Shapes(np.full(len(ids), USUAL_SHAPE) if shapes is None else shapes)
+        shapes = np.full(len(ids), USUAL_SHAPE) if shapes is None else shapes
+        if not np.array_equal(shapes, self._shapes.given):
+            self._shapes = Shapes(shapes)
         if keep_position:
             self._selection = self._selection.carried_over(old_ids, self._ids)
             moved_to = None if top_row is None else row_of(old_ids[top_row], self._ids)
