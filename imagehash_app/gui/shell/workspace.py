@@ -55,7 +55,7 @@ class BrowsePage(QSplitter):
         self.sidebar = Sidebar()
         self.header = Header(method_menu)
         self.grid = Grid(loader)
-        self.inspector, self._wants_details = Inspector(), False
+        self.inspector, self._wants_details = Inspector(), True
         self.selection_bar = SelectionBar(self.grid)
         centre = QWidget()
         self.centre = column(self.header, self.grid, on=centre, stretch=self.grid)
