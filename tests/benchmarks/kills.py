@@ -20,9 +20,10 @@ from pathlib import Path
 
 from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.backup import backup_file
-from imagehash_app.library.copies import edits, fingerprints
+from imagehash_app.library.copies import edits
 from imagehash_app.library.indexing import sync
 from imagehash_app.library.models import trainer
+from imagehash_app.library.passes import runner
 from imagehash_app.library.workers import tasks
 from imagehash_app.library.workers.pictures import digest_of
 from imagehash_app.library.workspace import Workspace
@@ -64,13 +65,11 @@ def make_cheap():
 
         setattr(owner, name, remembering)
 
-    remember(tasks, "_decode", lambda file, _: (digest_of(file), file.seek(0)))
-    remember(tasks, "_describe", lambda pictures, name: (*pictures, name))
+    remember(tasks, "decode_file", lambda file, _, *side: (digest_of(file), file.seek(0), side))
     remember(trainer, "fit_model", lambda *given: pickle.dumps(given[:-1]))
     remember(edits, "_is_copy", lambda *pictures: tuple(each.tobytes() for each in pictures))
-    remember(fingerprints, "_from_thumbnail", bytes)
-    sync.threadpool_limits = lambda *_: nullcontext()
-    Workspace.executor = lambda self: AtOnce()
+    sync.threadpool_limits = runner.threadpool_limits = lambda *_: nullcontext()
+    Workspace.executor = lambda self, *steps: AtOnce()
     Workspace.decode = lambda self, task, *arguments: task(*arguments)
 
 
