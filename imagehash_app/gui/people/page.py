@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QListView, QPushButton
 from imagehash_app.gui.people.portraits import Portraits
 from imagehash_app.gui.widgets.basics import ElidedText, Text, button, column, icon_button, row
 from imagehash_app.gui.widgets.covers import CoverList
-from imagehash_app.gui.widgets.keys import KeyedFrame, is_plain
+from imagehash_app.gui.widgets.keys import CommandFrame, is_plain
 
 _Key = Qt.Key
 
 
-class PeoplePage(KeyedFrame):
+class PeoplePage(CommandFrame):
     def __init__(self, portraits: Portraits) -> None:
         super().__init__()
         self.setObjectName("coverPage")
@@ -55,15 +55,6 @@ class PeoplePage(KeyedFrame):
         self.covers.setSelectionMode(
             modes.ExtendedSelection if is_one_person else modes.SingleSelection
         )
-
-    def claims(self, event: QKeyEvent) -> bool:
-        return self._command_for(event) is not None
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if command := self._command_for(event):
-            command()
-        else:
-            event.ignore()
 
     def _command_for(self, event: QKeyEvent) -> Callable[[], None] | None:
         pushed = self.back_button if event.key() == _Key.Key_Escape else self._keys.get(event.key())

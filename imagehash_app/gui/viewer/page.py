@@ -17,7 +17,7 @@ from imagehash_app.gui.viewer.details import Details
 from imagehash_app.gui.viewer.neighbours import Neighbours
 from imagehash_app.gui.viewer.stage import Stage
 from imagehash_app.gui.widgets.basics import ElidedText, Text, column, restyle, row
-from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, KeyedFrame, is_plain
+from imagehash_app.gui.widgets.keys import PANS, STEPS, ZOOMS, CommandFrame, is_plain
 from imagehash_app.gui.widgets.zoom_picture import Framing
 from imagehash_app.gui.wording import file_name
 from imagehash_app.library.places.places import title_of
@@ -31,7 +31,7 @@ _FRAME_STEPS: dict[int, int] = {
 }
 
 
-class ViewerPage(KeyedFrame):
+class ViewerPage(CommandFrame):
     stepped = Signal(int)
     shown = Signal(object)
     """The image on show, or None. It may be the same one again."""
@@ -150,16 +150,6 @@ class ViewerPage(KeyedFrame):
         self.neighbours.show_place(np.empty(0, np.int64), 0)
         for text in (self.title, self.when, self.stars, self.remark):
             text.setText("")
-
-    def claims(self, event: QKeyEvent) -> bool:
-        """Other keys stay with the menus, whose commands then act on the picture that is shown."""
-        return self._command_for(event) is not None
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if command := self._command_for(event):
-            command()
-        else:
-            event.ignore()
 
     def focusNextPrevChild(self, is_forward: bool) -> bool:
         self.fader.wake()  # Tab reaches only the controls that are in view.

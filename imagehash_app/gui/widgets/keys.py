@@ -1,6 +1,7 @@
 """Keys that several pages read alike."""
 
 import sys
+from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
@@ -55,6 +56,22 @@ class KeyedFrame(QFrame):
             event.accept()
             return True
         return super().event(event)
+
+
+class CommandFrame(KeyedFrame):
+    """Claims only the keys that it has a command for. The others stay with the menus."""
+
+    def claims(self, event: QKeyEvent) -> bool:
+        return self._command_for(event) is not None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if command := self._command_for(event):
+            command()
+        else:
+            event.ignore()
+
+    def _command_for(self, event: QKeyEvent) -> Callable[[], object] | None:
+        raise NotImplementedError
 
 
 def is_plain(event: QEvent) -> bool:

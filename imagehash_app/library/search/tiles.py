@@ -23,7 +23,7 @@ class Tiles:
     def of(self, results: Results) -> Results:
         with self._store.read() as db:
             catalogue = Catalogue(db, self._memory)
-            raws, partners = catalogue.kept_with_files("pairs", lambda: tiles.raw_pairs(db))
+            raws, partners = _raw_pairs(catalogue)
             if len(raws):
                 is_shown = catalogue.mask(results.ids)
                 are_both = is_shown[raws] & is_shown[partners]
@@ -50,8 +50,7 @@ class Tiles:
     def with_raws(self, ids: Sequence[int]) -> list[int]:
         """The files that these tiles stand for."""
         with self._store.read() as db:
-            catalogue = Catalogue(db, self._memory)
-            raws, partners = catalogue.kept_with_files("pairs", lambda: tiles.raw_pairs(db))
+            raws, partners = _raw_pairs(Catalogue(db, self._memory))
         return list(dict.fromkeys([*ids, *raws[np.isin(partners, ids)].tolist()]))
 
     def _every_shape(self, catalogue: Catalogue) -> np.ndarray:
@@ -59,6 +58,10 @@ class Tiles:
             return catalogue.kept_with_files(
                 "shapes", lambda: tiles.shapes(catalogue.db, catalogue.size)
             )
+
+
+def _raw_pairs(catalogue: Catalogue) -> tuple[np.ndarray, np.ndarray]:
+    return catalogue.kept_with_files("pairs", lambda: tiles.raw_pairs(catalogue.db))
 
 
 def _without(results: Results, is_dropped: np.ndarray) -> Results:
