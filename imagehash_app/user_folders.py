@@ -1,5 +1,6 @@
 """The app's own folders, which are for their owner alone. ``IMAGEHASH_APP_HOME`` gathers them."""
 
+import glob
 import hashlib
 import os
 import stat
@@ -28,6 +29,11 @@ def backup_folder(library: Path) -> Path:
 def backups_of(library: Path) -> list[Path]:
     """Those that the app made by itself, the latest first."""
     return sorted(backup_folder(library).glob(f"[0-9]*{BACKUP_SUFFIX}"), reverse=True)
+
+
+def damaged_copies(library: Path) -> list[Path]:
+    """The files that were set aside at a restore. They may hold work that no backup does."""
+    return sorted(library.parent.glob(f"{glob.escape(library.name)}.damaged-*"))
 
 
 def make_private(*paths: Path) -> None:

@@ -12,6 +12,7 @@ from imagehash_app.cli.wildcards import expand_all
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.locations import absolute
 from imagehash_app.progress import ProgressCallback
+from imagehash_app.user_folders import damaged_copies
 
 if TYPE_CHECKING:
     from imagehash_app.library.app_library import AppLibrary
@@ -87,6 +88,8 @@ def _take_out(
             )
         count = output.counted(library.roots.remove(path, progress, forget), "image")
         output.tell(f"{count} left the library. The files are still in {path}.")
+        for copy in damaged_copies(library.path)[:1]:
+            output.tell(f"{copy} still names them. It stays until you delete it, or use --forget.")
 
 
 def _print_folders(library: "AppLibrary", as_json: bool) -> None:

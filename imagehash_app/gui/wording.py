@@ -10,6 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QLocale
 
 from imagehash_app.records import ImageInfo, IndexReport
+from imagehash_app.user_folders import damaged_copies
 
 IS_GONE = "has been moved or deleted, or its drive is not connected"
 # A newline in a name is shown as "␊", and does not start a line.
@@ -107,3 +108,8 @@ def time_left(seconds: float) -> str:
     if seconds < 90 * 60:
         return f"about {counted(max(1, round(seconds / 60)), 'minute')} left"
     return f"about {counted(round(seconds / 3600), 'hour')} left"
+
+
+def about_damaged_copy(library: Path, fate: str) -> str:
+    """A sentence to add to a question, if a damaged library was once set aside."""
+    return f" The damaged library that was set aside {fate}." if damaged_copies(library) else ""

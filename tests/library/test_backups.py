@@ -161,3 +161,12 @@ def test_a_copy_of_the_open_library_holds_every_edit(worked, photos, tmp_path):
     label(worked, photos / "red" / "red-1.jpg", "just now")
     with AppLibrary(shutil.copy(worked.path, tmp_path / "copy.db")) as copy:
         assert copy.labels.counts() == worked.labels.counts()
+
+
+@pytest.mark.parametrize("forgetting", ["work", "faces"])
+def test_a_damaged_library_outlasts_a_removal_but_no_forgetting(worked, photos, forgetting):
+    (aside := Path(f"{worked.path}.damaged-2026")).write_bytes(b"work since the last backup")
+    worked.roots.remove(photos)
+    assert aside.exists()
+    {"work": worked.roots.forget_work, "faces": worked.people.forget}[forgetting]()
+    assert not aside.exists()

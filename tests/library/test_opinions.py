@@ -149,7 +149,7 @@ def test_a_keeper_gains_those_that_it_lacks_until_the_duplicate_returns(indexed,
     say(indexed, pair.copy, **ALL)
     say(indexed, pair.keeper, rating=2)
     gone = pair.trash()
-    assert said(indexed, pair.keeper) == ALL | {"rating": 2}
+    assert said(indexed, pair.keeper) == ALL | {"rating": 2, "hidden": False}
     indexed.trash.restore(gone)
     assert (said(indexed, pair.keeper), said(indexed, pair.copy)) == (NONE | {"rating": 2}, ALL)
 

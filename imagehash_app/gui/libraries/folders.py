@@ -14,7 +14,7 @@ from imagehash_app.gui.libraries.tree import LibraryTree
 from imagehash_app.gui.menus import add_command
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.widgets.dialogs import ask_for_folder, confirm
-from imagehash_app.gui.wording import counted, file_name
+from imagehash_app.gui.wording import about_damaged_copy, counted, file_name
 from imagehash_app.library import locations
 from imagehash_app.records import FolderInfo, IndexReport
 
@@ -76,6 +76,9 @@ class FolderCommands(QObject):
 
     def _ask(self, folder: Path, question: str, details: str, verb: str) -> None:
         also = QCheckBox("Forget its labels, collections and saved searches, in backups too")
+        if library := self._state.library:
+            fate = "still names its files, and is deleted whole if you tick the box"
+            details += about_damaged_copy(library.path, fate)
         box = confirm(
             self._tree, question, details, verb, lambda: self._forget(folder, also.isChecked())
         )

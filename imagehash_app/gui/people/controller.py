@@ -14,7 +14,7 @@ from imagehash_app.gui.undo import Step, UndoStack
 from imagehash_app.gui.widgets.covers import Cover
 from imagehash_app.gui.widgets.dialogs import confirm
 from imagehash_app.gui.widgets.naming import NameDialog, Outlook
-from imagehash_app.gui.wording import counted
+from imagehash_app.gui.wording import about_damaged_copy, counted
 from imagehash_app.library.people.answers import Change
 from imagehash_app.library.people.edits import LONGEST_NAME
 from imagehash_app.library.people.people import FaceReview, Group
@@ -220,7 +220,8 @@ class PeopleController(QObject):
     def _ask_to_forget(self) -> None:
         if library := self._state.library:
             forget = partial(self._state.edits.submit, library.people.forget, self._forgotten)
-            confirm(self.page, "Forget every face?", _FORGETTING, "Forget Faces", forget)
+            details = _FORGETTING + about_damaged_copy(library.path, "is deleted too")
+            confirm(self.page, "Forget every face?", details, "Forget Faces", forget)
 
     def _forgotten(self, _: None) -> None:
         self._undo.clear()  # Its steps hold measurements too.

@@ -17,7 +17,6 @@ from typing import Any, get_args
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.imaging.file_system import cause_of, native
 from imagehash_app.library.output import whole_file
-from imagehash_app.library.search.saved_form import condition_in
 from imagehash_app.store.faces import Standing
 from imagehash_app.store.opinions import VALUES
 from imagehash_app.store.saved_searches import StoredSearch
@@ -102,6 +101,8 @@ def _check_line(line: dict[str, Any]) -> None:
     if kind == "opinion":
         is_sound &= line["value"] in VALUES[line["name"]]
     if kind == "saved_search":
+        from imagehash_app.library.search.saved_form import condition_in
+
         condition_in(StoredSearch(None, line["question"]))
         is_sound &= line["question"].keys() >= {"words", "picture", "part", "marks"}
     if not is_sound:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from imagehash_app.errors import AppError, InvalidRequest, LibraryError
 from imagehash_app.library import locations
-from imagehash_app.library.backup import backup_file, merging
+from imagehash_app.library.backup import backup_file
 from imagehash_app.library.locations import PathLike
 from imagehash_app.store import saved_searches, settings, work
 from imagehash_app.store.connections import SIDE_FILES, Connection, Connections
 from imagehash_app.store.migrations import was_a_library
-from imagehash_app.user_folders import BACKUP_SUFFIX, backup_folder, backups_of
+from imagehash_app.user_folders import BACKUP_SUFFIX, backup_folder, backups_of, damaged_copies
 
 LATEST_KEPT, DAYS_KEPT = 3, 7
 
@@ -31,6 +31,8 @@ class Backups:
             return _write(db, path)
 
     def restore(self, file: PathLike) -> dict[str, int]:
+        from imagehash_app.library.backup import merging
+
         backup, origin = backup_file.read(locations.absolute(file))
         self.keep_up()
         with self._store.write() as db:
@@ -64,6 +66,8 @@ class Backups:
             named = {value for value in row if isinstance(value, bytes)}
             return digests.isdisjoint(named) and roots.isdisjoint(named)
 
+        for path in damaged_copies(self._store.path):  # Nothing can be taken out of those.
+            path.unlink()
         for path in backups_of(self._store.path):
             try:
                 kinds, origin = backup_file.read(path)

@@ -80,7 +80,8 @@ def _hand_opinions(db: Connection, image_id: int, keeper: ImageInfo) -> dict[Opi
 
 
 def _opinions_of(image: ImageInfo) -> dict[Opinion, int]:
-    return {"favourite": image.is_favourite, "rating": image.rating, "hidden": image.is_hidden}
+    """Not hiding: people hide a spare copy, and the keeper would vanish from view with it."""
+    return {"favourite": image.is_favourite, "rating": image.rating}
 
 
 def _hand_folders(db: Connection, image: ImageInfo, keeper: ImageInfo) -> list[str]:

@@ -35,12 +35,8 @@ def finish(workspace: Workspace, progress: ProgressCallback) -> None:
     progress(Progress("Erasing what was removed"))
     workspace.thumbnails.keep_only(pictured)
     workspace.store.rewrite()
-    for ending in (
-        "format-*.backup",
-        "damaged-*",
-    ):  # Whole libraries, from before an upgrade or a restore.
-        for copy in glob.glob(f"{glob.escape(str(workspace.path))}.{ending}"):
-            os.unlink(copy)
+    for copy in glob.glob(f"{glob.escape(str(workspace.path))}.format-*.backup"):
+        os.unlink(copy)  # The whole library, from before an upgrade.
     for log in locations.log_folder().glob("*.log*"):
         with suppress(OSError):
             os.truncate(log, 0)
