@@ -1,5 +1,7 @@
 """The entry point: a command goes to the command line, and anything else opens the window."""
 
+import atexit
+import gc
 import os
 import sys
 from contextlib import redirect_stderr, redirect_stdout
@@ -64,6 +66,8 @@ def _open_window(arguments: list[str]) -> int:
 
 
 def _run_command() -> int:
+    gc.set_threshold(50_000)  # Imports make many objects and no garbage.
+    atexit.register(gc.freeze)  # Nor is any worth finding at the end.
     from imagehash_app.cli import app
 
     return app.main()

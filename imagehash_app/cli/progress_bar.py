@@ -2,20 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-from rich import progress as bars
-from rich.console import Console
+from typing import TYPE_CHECKING
 
 from imagehash_app.cli import output
 from imagehash_app.progress import Progress, ProgressCallback
 
+if TYPE_CHECKING:
+    from rich import progress as bars
+
 
 @contextmanager
 def progress_bar() -> Iterator[ProgressCallback]:
+    from rich.console import Console  # Commands that show no progress must not wait for it.
+
     console = Console(stderr=True)
     if not console.is_interactive:
         yield _stage_announcer()
         return
+    from rich import progress as bars
+
     with bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
@@ -39,7 +44,7 @@ def _stage_announcer() -> ProgressCallback:
     return announce
 
 
-def _bar_updater(display: bars.Progress) -> ProgressCallback:
+def _bar_updater(display: "bars.Progress") -> ProgressCallback:
     def update(progress: Progress) -> None:
         # Each stage gets a new bar, since its time left owes nothing to the last one's speed.
         if [task.description for task in display.tasks] != [progress.stage]:

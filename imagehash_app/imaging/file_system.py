@@ -137,3 +137,11 @@ def is_placeholder(status: os.stat_result) -> bool:
         getattr(status, "st_file_attributes", 0) & _WINDOWS_NOT_LOCAL
         or getattr(status, "st_flags", 0) & _MACOS_DATALESS
     )
+
+
+def relative_folder(path: bytes, root: bytes) -> bytes | None:
+    """``path`` as a folder of ``root``, or None if it lies elsewhere."""
+    path, root = os.path.join(path, b""), os.path.join(root, b"")
+    if not os.path.normcase(path).startswith(os.path.normcase(root)):
+        return None
+    return path[len(root) :].replace(os.fsencode(os.sep), b"/")

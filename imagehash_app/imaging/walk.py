@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate, islice
 
-from imagehash_app.imaging.file_system import is_link, native, real_path
+from imagehash_app.imaging.file_system import is_link, native, real_path, relative_folder
 from imagehash_app.imaging.formats import (
     EXTENSIONS,
     VIDEO_EXTENSIONS,
@@ -61,14 +61,6 @@ class FolderListing:
     device: int = 0
     is_mount: bool = False
     error: OSError | None = None
-
-
-def relative_folder(path: bytes, root: bytes) -> bytes | None:
-    """``path`` as a folder of ``root``, or None if it lies elsewhere."""
-    path, root = os.path.join(path, b""), os.path.join(root, b"")
-    if not os.path.normcase(path).startswith(os.path.normcase(root)):
-        return None
-    return path[len(root) :].replace(os.fsencode(os.sep), b"/")
 
 
 def reached_from(path: bytes, root: bytes) -> bytes | None:

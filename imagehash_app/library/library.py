@@ -1,10 +1,11 @@
 """``Library``, which holds all that scripts may use, and nothing else."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from pkgutil import resolve_name
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from PIL import Image
 
@@ -13,32 +14,38 @@ from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing import DEFAULT_METHOD
 from imagehash_app.library import indexes, locations
 from imagehash_app.library.backup import Backups
-from imagehash_app.library.collections import Collections
-from imagehash_app.library.copies import Copies
-from imagehash_app.library.copies.edits import is_edit
-from imagehash_app.library.duplicates import Duplicates
-from imagehash_app.library.duplicates.trash import Trash
-from imagehash_app.library.export.exports import Exports
-from imagehash_app.library.folders.roots import Roots
-from imagehash_app.library.folders.status import read_status
-from imagehash_app.library.images.examples import Examples, PictureSource
-from imagehash_app.library.images.images import Images
-from imagehash_app.library.labels import Labels
 from imagehash_app.library.locations import PathLike
-from imagehash_app.library.models.trainer import Trainer, recipe_for
-from imagehash_app.library.passes.runner import Runner
-from imagehash_app.library.passes.table import Passes
-from imagehash_app.library.passes.vectors import Vectors
-from imagehash_app.library.people.grouping import regroup
-from imagehash_app.library.people.people import People
-from imagehash_app.library.search.fields import condition_from
-from imagehash_app.library.search.search import Mark, Query, Search
-from imagehash_app.library.search.searcher import Searcher
 from imagehash_app.library.workers.pools import chosen_workers
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import LOOK, Hits, ImageInfo, IndexReport, ModelInfo, Origin, Status
+from imagehash_app.store import trashed
 from imagehash_app.store.job_lock import job_lock
+
+if TYPE_CHECKING:
+    from imagehash_app.library.collections import Collections
+    from imagehash_app.library.copies import Copies
+    from imagehash_app.library.duplicates import Duplicates
+    from imagehash_app.library.duplicates.trash import Trash
+    from imagehash_app.library.export.exports import Exports
+    from imagehash_app.library.folders.roots import Roots
+    from imagehash_app.library.images.examples import Examples, PictureSource
+    from imagehash_app.library.images.images import Images
+    from imagehash_app.library.labels import Labels
+    from imagehash_app.library.passes.table import Passes
+    from imagehash_app.library.people.people import People
+    from imagehash_app.library.search.searcher import Searcher
+
+
+def feature(name: str, further: Callable[[Any], tuple[Any, ...]] = lambda _: ()) -> Any:
+    """A part of a library that is imported and made at its first use, since a command needs few
+    of them. The class is given the workspace, and any ``further`` arguments from the library."""
+
+    def make(library: "Library") -> Any:
+        made = resolve_name(f"{__package__}.{name}")(library._workspace, *further(library))
+        return vars(library).setdefault(name, made)  # Threads that ask at once get the same one.
+
+    return cached_property(make)
 
 
 class Library:
@@ -49,26 +56,40 @@ class Library:
     done so far.
     """
 
+    collections: "Collections" = feature("collections:Collections")
+    copies: "Copies" = feature("copies:Copies")
+    duplicates: "Duplicates" = feature("duplicates:Duplicates")
+    exports: "Exports" = feature("export.exports:Exports")
+    labels: "Labels" = feature("labels:Labels")
+    people: "People" = feature("people.people:People", lambda it: (it._model_getter("people"),))
+    _examples: "Examples" = feature("images.examples:Examples")
+    _images: "Images" = feature("images.images:Images")
+    _passes: "Passes" = feature("passes.table:Passes")
+    _roots: "Roots" = feature("folders.roots:Roots", lambda it: (it._is_edit, it._backups.forget))
+    _searcher: "Searcher" = feature(
+        "search.searcher:Searcher", lambda it: (it._examples.in_detail,)
+    )
+    _trash: "Trash" = feature("duplicates.trash:Trash")
+
     def __init__(self, path: PathLike | None = None) -> None:
         self.path = locations.absolute(locations.default_library() if path is None else path)
-        self._workspace = workspace = Workspace(self.path)
-        self._store, self._is_closed = workspace.store, False
-        self._backups, self._passes = Backups(self._store), Passes(workspace)
-        self._roots = Roots(workspace, partial(is_edit, workspace), self._backups.forget)
-        self._examples, self._images = Examples(workspace), Images(workspace)
-        self._searcher, self._trash = (
-            Searcher(workspace, self._examples.in_detail),
-            Trash(workspace),
-        )
-        self.collections = Collections(workspace)
-        self.copies = Copies(workspace)
-        self.duplicates = Duplicates(workspace)
-        self.exports = Exports(workspace)
-        self.labels = Labels(workspace)
-        self.people = People(workspace, partial(self._passes.get_model, "people"))
-        self.subjects = SimpleNamespace(get_model=partial(self._passes.get_model, "subjects"))
-        self.text = SimpleNamespace(get_model=partial(self._passes.get_model, "text"))
-        self._trash.recover()
+        self._workspace = Workspace(self.path)
+        self._store, self._is_closed = self._workspace.store, False
+        self._backups = Backups(self._store)
+        self.subjects = SimpleNamespace(get_model=self._model_getter("subjects"))
+        self.text = SimpleNamespace(get_model=self._model_getter("text"))
+        with self._store.read() as db:
+            was_cut_off = bool(trashed.moving(db))
+        if was_cut_off:
+            self._trash.recover()
+
+    def _model_getter(self, name: str) -> Callable[..., None]:
+        return lambda *arguments, **options: self._passes.get_model(name, *arguments, **options)
+
+    def _is_edit(self, *arguments: Any) -> bool:
+        from imagehash_app.library.copies.edits import is_edit
+
+        return is_edit(self._workspace, *arguments)
 
     def __enter__(self) -> Self:
         return self
@@ -88,6 +109,8 @@ class Library:
 
     def restore(self, file: PathLike) -> dict[str, int]:
         """Add the work in a backup, and remove nothing. Returns how many rows were new."""
+        from imagehash_app.library.people.grouping import regroup
+
         added = self._backups.restore(file)
         regroup(self._store)
         return added
@@ -129,6 +152,10 @@ class Library:
         """Make this method active in one index. ``bits`` defaults to the method's own length, and
         ``descriptor`` to the current one. A stored model is reused, unless most images are
         new to it, the labels that it learned from have changed, or ``retrain`` is set."""
+        from imagehash_app.library.models.trainer import Trainer, recipe_for
+        from imagehash_app.library.passes.runner import Runner
+        from imagehash_app.library.passes.vectors import Vectors
+
         indexes.check_name(by)
         with job_lock(self.path, progress := progress or ignore_progress):
             with self._store.read() as db:
@@ -141,18 +168,21 @@ class Library:
 
     def search(
         self,
-        query: PictureSource | None = None,
+        query: "PictureSource | None" = None,
         top: int = 20,
         *,
         text: str | None = None,
         by: str = LOOK,
-        like: PictureSource | Iterable[PictureSource] = (),
-        unlike: PictureSource | Iterable[PictureSource] = (),
+        like: "PictureSource | Iterable[PictureSource]" = (),
+        unlike: "PictureSource | Iterable[PictureSource]" = (),
         **filters: Any,
     ) -> Hits:
         """The best images for a picture, for words, or for both. A picture is a path, a file's
         bytes or a Pillow image. Further good and bad examples reorder the results, with no
         retraining. ``filters`` are those of the ``search`` command."""
+        from imagehash_app.library.search.fields import condition_from
+        from imagehash_app.library.search.search import Mark, Query, Search
+
         picture = (
             None if query is None else Query(self._examples.read(query), source=_origin(query))
         )
@@ -166,15 +196,20 @@ class Library:
 
     def list(self, text: str | None = None, **filters: Any) -> Iterator[ImageInfo]:
         """Every image that matches, newest first or, within a collection, in its order."""
+        from imagehash_app.library.search.fields import condition_from
+        from imagehash_app.library.search.search import Search
+
         search = Search(_words(text), condition=condition_from(filters), by_date=True)
         return self._images.each(self._searcher.answer(search).good_ids)
 
     def status(self) -> Status:
+        from imagehash_app.library.folders.status import read_status
+
         with self._store.read() as db:
             return read_status(db, self._passes)
 
 
-def _origin(query: PictureSource) -> Origin | None:
+def _origin(query: "PictureSource") -> Origin | None:
     """Where a picture that is no file can be read in detail."""
     return query if isinstance(query, bytes | Image.Image) else None
 

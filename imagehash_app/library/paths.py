@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.imaging.walk import relative_folder
+from imagehash_app.imaging.file_system import relative_folder
 from imagehash_app.library.locations import PathLike, absolute
 from imagehash_app.store import folders, images
 from imagehash_app.store.connections import Connection

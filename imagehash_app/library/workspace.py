@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from PIL import Image
@@ -19,20 +19,21 @@ from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import LibraryError, UnreadableImage
 from imagehash_app.imaging.file_system import is_placeholder, native
 from imagehash_app.library import drafts, locations, preferences
-from imagehash_app.library.workers.pictures import from_thumbnail
 from imagehash_app.library.workers.pool import (
     WorkerCrashed,
     WorkerPool,
     usable_cores,
 )
 from imagehash_app.library.workers.pools import Workers, local_workers, query_worker
-from imagehash_app.library.workers.steps import Step
 from imagehash_app.progress import Progress, ProgressCallback
 from imagehash_app.store import contents, settings
 from imagehash_app.store.connections import Connections
 from imagehash_app.store.migrations import open_library
 from imagehash_app.store.thumbnails import ThumbnailCache
 from imagehash_app.user_folders import make_folders_private
+
+if TYPE_CHECKING:
+    from imagehash_app.library.workers.steps import Step
 
 T = TypeVar("T")
 _chosen_workers: ContextVar[Workers | None] = ContextVar("workers", default=None)
@@ -65,7 +66,7 @@ class Workspace:
     def workers(self) -> int:
         return preferences.load().workers or min(usable_cores(), MAX_DEFAULT_WORKERS)
 
-    def executor(self, *steps: Step) -> Executor:
+    def executor(self, *steps: "Step") -> Executor:
         """Workers for one long job, which computes these steps if any."""
         chosen = _chosen_workers.get()
         return chosen(steps) if chosen else local_workers(steps, self.workers)
@@ -107,6 +108,8 @@ class Workspace:
 
     def thumbnail(self, digest: bytes) -> Image.Image | None:
         """None if the cache has no sound one."""
+        from imagehash_app.library.workers.pictures import from_thumbnail
+
         with suppress(UnreadableImage):
             return from_thumbnail(jpeg) if (jpeg := self.thumbnails.get(digest)) else None
         return None

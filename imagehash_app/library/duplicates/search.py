@@ -13,7 +13,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from imagehash_app.errors import LibraryError
-from imagehash_app.imaging.walk import reached_from, relative_folder
+from imagehash_app.imaging.file_system import relative_folder
+from imagehash_app.imaging.walk import reached_from
 from imagehash_app.library.duplicates.appraiser import Appraiser
 from imagehash_app.library.duplicates.groups import Group, as_group, as_similar_group
 from imagehash_app.library.duplicates.keepers import File

@@ -108,9 +108,8 @@ class Trash:
 
     def recover(self) -> None:
         """Bring back the files of every move that was cut off, so that each is with its picture."""
-        with self._store.read() as db:
-            if not (trashed.moving(db) and is_writable(self._store.path)):
-                return
+        if not is_writable(self._store.path):
+            return
         with self._store.write() as db:
             for row in trashed.moving(db):
                 with suppress(TrashRefused):  # Its drive may be away. It is tried again next time.

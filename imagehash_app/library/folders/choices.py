@@ -2,8 +2,7 @@
 
 import os
 
-from imagehash_app.imaging.file_system import native
-from imagehash_app.imaging.walk import relative_folder
+from imagehash_app.imaging.file_system import native, relative_folder
 from imagehash_app.library.indexing.folder_signature import FolderSignature
 from imagehash_app.library.indexing.picked import holds_anything
 from imagehash_app.store import folders

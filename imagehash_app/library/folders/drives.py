@@ -7,8 +7,7 @@ import os
 from collections.abc import Collection
 from string import ascii_uppercase
 
-from imagehash_app.imaging.file_system import WINDOWS, native
-from imagehash_app.imaging.walk import relative_folder
+from imagehash_app.imaging.file_system import WINDOWS, native, relative_folder
 from imagehash_app.library.folders import places
 from imagehash_app.library.paths import as_path
 from imagehash_app.store import files, folders, saved_searches, settings

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.imaging.file_system import cause_of, native, real_path
-from imagehash_app.imaging.walk import reached_from, relative_folder
+from imagehash_app.imaging.file_system import cause_of, native, real_path, relative_folder
+from imagehash_app.imaging.walk import reached_from
 from imagehash_app.library.folders import choices
 from imagehash_app.library.indexing.scan import MISSING
 from imagehash_app.library.labels.sources import relabel_folders

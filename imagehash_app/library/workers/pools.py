@@ -5,13 +5,16 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.workers.pool import WorkerPool
-from imagehash_app.library.workers.steps import FILE, Step
 from imagehash_app.progress import Progress, ProgressCallback
+
+if TYPE_CHECKING:  # Opening a library must not load the decoders.
+    from imagehash_app.library.workers.steps import Step
 
 # One small picture cannot keep more threads busy.
 _MAX_THREADS = 4
@@ -19,7 +22,7 @@ _BATCH_SECONDS = 600
 _QUERY_SECONDS = 120
 
 
-Workers = Callable[[Sequence[Step]], Executor]
+Workers = Callable[[Sequence["Step"]], Executor]
 
 
 def chosen_workers(
@@ -36,7 +39,7 @@ def chosen_workers(
     return cluster_at(cluster)
 
 
-def local_workers(steps: Sequence[Step], cores: int) -> WorkerPool:
+def local_workers(steps: Sequence["Step"], cores: int) -> WorkerPool:
     """For a long job. Any model is loaded first, so no file is blamed if that fails."""
     if not (slow := [step for step in steps if step.models]):
         return WorkerPool(cores)
@@ -49,7 +52,9 @@ def query_worker(cores: int) -> WorkerPool:
     return WorkerPool(1, _QUERY_SECONDS, low_priority=False, threads=min(cores, _MAX_THREADS))
 
 
-def _warm_up(steps: Sequence[Step]) -> None:
+def _warm_up(steps: Sequence["Step"]) -> None:
+    from imagehash_app.library.workers.steps import FILE
+
     dot = Image.new("RGB", (1, 1))
     for step in steps:
         if step.needs != FILE:
