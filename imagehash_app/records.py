@@ -292,6 +292,8 @@ class Example:
     digest: bytes | None = None
     path: Path | None = None
     image_id: int | None = None
+    vectors: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Any that were computed along with the pixels, by their descriptor's key."""
 
 
 @dataclass(frozen=True, eq=False)

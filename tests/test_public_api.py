@@ -28,6 +28,8 @@ def test_opening_a_library_loads_neither_qt_nor_scikit_learn():
     loaded = modules_loaded_by("from imagehash_app import Library; Library().status()")
     assert "sqlite3" in loaded
     assert not loaded & {"PySide6", "sklearn", "scipy.sparse", "scipy.ndimage", "onnxruntime"}
+    unneeded = ("library.copies", "library.duplicates", "library.search")
+    assert not loaded & {f"imagehash_app.{name}" for name in unneeded}
 
 
 def test_indexing_needs_no_scikit_learn(tmp_path):

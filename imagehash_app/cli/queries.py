@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from imagehash_app.cli import output
 from imagehash_app.cli.wildcards import expand_all
@@ -49,20 +49,20 @@ def answer_each(
     as_json: bool,
     more_keys: Callable[[], dict[str, Any]] = dict,
 ) -> None:
-    blas, failed = ThreadpoolController().select(user_api="blas"), False
-    for query in queries:
-        try:
-            with blas.limit(limits=1):  # Threads only slow the small products of one query.
+    failed = False
+    with threadpool_limits(1, "blas"):  # Threads only slow the small products of one query.
+        for query in queries:
+            try:
                 results = find(query)
-        except UnreadableImage as error:
-            output.complain(error)
-            failed = True
-            continue
-        if as_json:
-            output.print_json({"query": query, "results": results, **more_keys()})
-            continue
-        if len(queries) > 1:
-            output.print_line(f"{query}:")
-        print_results(results)
+            except UnreadableImage as error:
+                output.complain(error)
+                failed = True
+                continue
+            if as_json:
+                output.print_json({"query": query, "results": results, **more_keys()})
+                continue
+            if len(queries) > 1:
+                output.print_line(f"{query}:")
+            print_results(results)
     if failed:
         raise typer.Exit(1)

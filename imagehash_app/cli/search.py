@@ -59,9 +59,12 @@ def run(
         liked, unliked = (library.examples.read_all(expand_all(marks)) for marks in (like, unlike))
         coverage, keys = Coverage(), dict[str, Any]()
 
+        paths = paths_of(images or [])
+        pictures = library.batches.prepared(paths, by.value)
+
         def find(query: Path | str) -> Results:
             nonlocal coverage
-            picture = query if isinstance(query, Path) else None
+            picture = next(pictures) if paths else None
             words = ", ".join(text or ()) if picture else str(query)
             if not (picture or words.strip()):
                 keys["understood"] = []
@@ -76,11 +79,9 @@ def run(
             coverage = hits.coverage if hits.coverage.is_partial else coverage
             if words:
                 keys["understood"] = [asdict(each) for each in hits.understood]
-            return [as_result(**asdict(hit)) for hit in hits]
+            return [as_result(**vars(hit)) for hit in hits]
 
-        answer_each(
-            paths_of(images) if images else text or [], find, _print_results, as_json, keys.copy
-        )
+        answer_each(paths or text or [], find, _print_results, as_json, keys.copy)
         if coverage.is_partial:
             output.tell(_how_far(coverage))
 

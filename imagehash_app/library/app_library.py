@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from imagehash_app.library.export.sharing import Sharing
     from imagehash_app.library.folders.roots import Protections, Roots
     from imagehash_app.library.folders.status import Folders
+    from imagehash_app.library.images.batches import Batches
     from imagehash_app.library.images.examples import Examples
     from imagehash_app.library.images.images import Images
     from imagehash_app.library.labels.suggestions import Suggestions
@@ -45,6 +46,10 @@ class AppLibrary(Library):
     def __init__(self, path: PathLike | None = None) -> None:
         super().__init__(path)
         self.backups, self.using_workers = self._backups, self._workspace.using
+
+    @property
+    def batches(self) -> "Batches":
+        return self._batches
 
     @property
     def examples(self) -> "Examples":

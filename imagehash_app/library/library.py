@@ -1,5 +1,6 @@
 """``Library``, which holds all that scripts may use, and nothing else."""
 
+import builtins
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -8,6 +9,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
 from PIL import Image
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.errors import InvalidRequest
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from imagehash_app.library.duplicates.trash import Trash
     from imagehash_app.library.export.exports import Exports
     from imagehash_app.library.folders.roots import Roots
+    from imagehash_app.library.images.batches import Batches
     from imagehash_app.library.images.examples import Examples, PictureSource
     from imagehash_app.library.images.images import Images
     from imagehash_app.library.labels import Labels
@@ -62,6 +65,7 @@ class Library:
     exports: "Exports" = feature("export.exports:Exports")
     labels: "Labels" = feature("labels:Labels")
     people: "People" = feature("people.people:People", lambda it: (it._model_getter("people"),))
+    _batches: "Batches" = feature("images.batches:Batches", lambda it: (it._examples,))
     _examples: "Examples" = feature("images.examples:Examples")
     _images: "Images" = feature("images.images:Images")
     _passes: "Passes" = feature("passes.table:Passes")
@@ -193,6 +197,24 @@ class Library:
         )
         search = Search(_words(text), picture, marks, condition_from(filters), by)
         return self._searcher.hits(search, top)
+
+    def search_many(
+        self,
+        queries: "Iterable[PictureSource]",
+        top: int = 20,
+        *,
+        by: str = LOOK,
+        like: "PictureSource | Iterable[PictureSource]" = (),
+        unlike: "PictureSource | Iterable[PictureSource]" = (),
+        **options: Any,
+    ) -> builtins.list[Hits]:
+        """What ``search`` gives for each picture, in a fraction of the time."""
+        if isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
+            raise InvalidRequest("Give a list of pictures. For one picture, use “search”.")
+        options["like"], options["unlike"] = map(self._examples.read_all, (like, unlike))
+        with threadpool_limits(1, "blas"):  # Threads only slow the small products of one query.
+            prepared = self._batches.prepared(queries, by)
+            return [self.search(query, top, by=by, **options) for query in prepared]
 
     def list(self, text: str | None = None, **filters: Any) -> Iterator[ImageInfo]:
         """Every image that matches, newest first or, within a collection, in its order."""

@@ -56,19 +56,19 @@ def as_spelled(path: Path) -> Path:
     ``Pictures`` too, and only Windows' ``realpath`` puts that right."""
     if WINDOWS:
         return path
-    spelled = Path(path.anchor)
-    for name in path.relative_to(spelled).parts:
-        spelled /= _listed_name(spelled, name)
-    return spelled
+    spelled, *names = path.parts
+    for name in names:
+        spelled = os.path.join(spelled, _listed_name(spelled, name))
+    return Path(spelled)
 
 
-def _listed_name(parent: Path, name: str) -> str:
+def _listed_name(parent: str, name: str) -> str:
     variants = {name.swapcase(), *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))}
     # Most disks answer to one spelling only, and then the parent need not be listed.
-    if any(os.path.isdir(parent / variant) for variant in variants - {name}):
+    if any(os.path.isdir(os.path.join(parent, variant)) for variant in variants - {name}):
         with suppress(OSError):
             names = os.listdir(parent)
-            if name not in names and os.path.isdir(parent / name):
+            if name not in names and os.path.isdir(os.path.join(parent, name)):
                 return next((each for each in names if _folded(each) == _folded(name)), name)
     return name
 

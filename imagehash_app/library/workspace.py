@@ -57,7 +57,7 @@ class Workspace:
         self.thumbnails = ThumbnailCache(
             locations.cache_folder() / f"thumbnails-{identity}.db", ThumbnailLimit(self.store)
         )
-        self._decoders = WorkerPool(2, low_priority=False)
+        self.decoders = WorkerPool(2, low_priority=False)
         self._describer = query_worker(usable_cores())
         # Each keystroke, mark or filter asks for some of the same words again.
         self.describe_words = lru_cache(256)(self._describe_words)
@@ -83,7 +83,7 @@ class Workspace:
     def decode(self, task: Callable[..., T], *arguments: Any) -> T:
         """Run a decoding task that someone is waiting for, where a crash cannot reach the app."""
         try:
-            return self._decoders.submit(task, *arguments).result()
+            return self.decoders.submit(task, *arguments).result()
         except WorkerCrashed as crash:
             raise UnreadableImage(crash.reason) from crash
 
@@ -121,7 +121,7 @@ class Workspace:
             logging.getLogger(__name__).warning("The thumbnails were not trimmed. %s", error)
 
     def close(self) -> None:
-        for pool in (self._decoders, self._describer):
+        for pool in (self.decoders, self._describer):
             pool.shutdown(cancel_futures=True)
         self.thumbnails.close()
         self.store.close()

@@ -13,7 +13,7 @@ from imagehash_app.imaging.metadata.dates import local_time
 from imagehash_app.records import NO_SHOT, ImageInfo, Place
 from imagehash_app.store import former_folders, frames, labels, settings, shots
 from imagehash_app.store.connections import Connection, id_list, parsed
-from imagehash_app.store.files import PATH_PARTS, WITH_PATHS
+from imagehash_app.store.files import PATH_PARTS, WITH_PATHS, Stamp
 from imagehash_app.store.folders import full_path
 from imagehash_app.store.opinions import effective
 from imagehash_app.store.selection import DATE
@@ -135,6 +135,25 @@ def contents_of(db: Connection, ids: Iterable[int]) -> dict[int, int]:
     """Content ids by image id, without the images that are no longer indexed."""
     sql = "SELECT id, content_id FROM images WHERE id IN (SELECT value FROM json_each(?))"
     return dict(db.execute(sql, (id_list(ids),)))
+
+
+def paths(db: Connection, ids: Iterable[int]) -> dict[int, Path]:
+    """In the order asked for, without those that are no longer indexed."""
+    rows = db.execute(
+        f"""SELECT images.id, {PATH_PARTS} FROM json_each(?) AS wanted
+        CROSS JOIN images ON images.id = wanted.value {WITH_PATHS} ORDER BY wanted.key""",
+        (id_list(ids),),
+    )
+    return {id_: Path(os.fsdecode(full_path(*parts))) for id_, *parts in rows}
+
+
+def digest_if_unchanged(db: Connection, image_id: int, stamp: Stamp) -> bytes | None:
+    """That of a still picture whose file had this size and mtime when it was read."""
+    sql = """SELECT digest FROM images JOIN contents ON contents.id = content_id
+        WHERE images.id = ? AND images.size = ? AND mtime_ns = ?
+        AND content_id NOT IN (SELECT content_id FROM videos)"""
+    row = db.execute(sql, (image_id, *stamp)).fetchone()
+    return row and row[0]
 
 
 def info(db: Connection, ids: Iterable[int]) -> list[ImageInfo]:

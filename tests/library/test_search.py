@@ -2,8 +2,9 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from imagehash_app.errors import UnreadableImage
+from imagehash_app.errors import AppError, UnreadableImage
 from imagehash_app.library.search import by_picture
 from imagehash_app.library.search.conditions import where
 from tests.library.photos import TINTS, photo, rank, save_photo
@@ -114,3 +115,17 @@ def test_fractions_are_refused_as_wrong_arguments(indexed):
         indexed.search(photo(5, TINTS["red"]), top=2.5)
     with pytest.raises(ValueError, match="seed"):
         indexed.train(seed=1.5)
+
+
+def test_a_batch_finds_what_single_searches_do(indexed, photos, tmp_path):
+    inside = sorted(photos.rglob("*.*"))
+    Image.open(inside[0]).rotate(5).save(outside := tmp_path / "turned.png")
+    queries = [*inside, outside, outside.read_bytes(), Image.open(outside)] * 4
+    inside[1].write_bytes(inside[-1].read_bytes())  # Changed since it was indexed.
+    for options in ({}, {"unlike": outside}, {"max_distance": 60}):
+        singly = [indexed.search(query, 600, **options)[:3] for query in queries]
+        assert indexed.search_many(iter(queries), 3, **options) == singly
+    with pytest.raises(AppError, match=r"gone\.jpg cannot be read"):
+        indexed.search_many([outside, tmp_path / "gone.jpg"])
+    with pytest.raises(AppError, match="list of pictures"):
+        indexed.search_many(outside)

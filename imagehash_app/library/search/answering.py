@@ -233,7 +233,9 @@ class Answering:
         if len(search.good) > 1 or search.bad:
             found = MarkedSearch(db, snapshot, search.good, search.bad).rank(self._top, rows)
         else:
-            found = ExampleSearch(db, snapshot, search.good[0]).rank(self._top, rows)
+            found = ExampleSearch(db, snapshot, search.good[0]).rank(
+                self._top, rows, not search.words
+            )
         return found.amended(coverage=snapshot.coverage(db))
 
     def _good_by_date(self, ranking: Ranking) -> Ranking:

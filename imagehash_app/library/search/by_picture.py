@@ -26,20 +26,25 @@ class ExampleSearch:
         self._db = db
         self._snapshot = snapshot
         self._key = snapshot.model.recipe.descriptor_key
-        self._image_id, self._pixels = example.image_id, example.pixels
+        self._example = example
         self.content_id = contents.id_of(db, example.digest) if example.digest else None
         self.vector = self._vector_of(example)
         self.code = self._code(snapshot.encoders[0])
 
-    def rank(self, top: int, mask: np.ndarray | None) -> Candidates:
+    def rank(self, top: int, mask: np.ndarray | None, is_final: bool = False) -> Candidates:
+        """If the ranking ``is_final``, ties beyond the ``top`` are left in any order."""
         snapshot = self._snapshot
+        is_neural = descriptor_named(snapshot.model.recipe.descriptor).pretrained is not None
         rows, distances = self.nearest(max(top, REFINED_ROWS), mask)
         places = snapshot.leading(rows, REFINED_ROWS)
+        if is_final and len(rows):
+            seen = snapshot.leading(rows, max(top, SOUGHT_FOR_COPIES * is_neural))
+            places = places[distances[places] <= distances[seen[-1]]]
         best = rows[places]
         gaps = snapshot.vectors(self._db, best).reshape(-1, len(self.vector)) - self.vector
         keys = (np.einsum("ij,ij->i", gaps, gaps), self._strangeness(best), distances[places])
         rows[places] = best[np.lexsort(keys)]
-        if descriptor_named(snapshot.model.recipe.descriptor).pretrained:
+        if is_neural:
             order = self._copies_first(rows[:SOUGHT_FOR_COPIES])
             rows[: len(order)], distances[: len(order)] = rows[order], distances[order]
         ranking = Ranking(snapshot.image_ids[rows], distances, self.code, snapshot.model.bits)
@@ -61,7 +66,7 @@ class ExampleSearch:
         known = np.isin(ids, contents.described_among(self._db, ids, look.key))
         gaps = np.full(len(rows), COPY_GAP)
         if known.any():
-            own = look.describe(self._pixels)
+            own = look.describe(self._example.pixels)
             apart = np.linalg.norm(contents.vectors(self._db, ids[known], look.key) - own, axis=1)
             gaps[known] = np.minimum(apart / max(float(np.linalg.norm(own)), 1e-9), COPY_GAP)
         return np.lexsort((gaps, self._strangeness(rows)))
@@ -72,7 +77,9 @@ class ExampleSearch:
         name = self._snapshot.model.recipe.descriptor
         if descriptor_named(name).key != self._key:
             raise InvalidRequest("Another version of the app made this index. Rescan to update it.")
-        return self._snapshot.describe(name, example.pixels).astype(contents.VECTOR_TYPE)
+        if (vector := example.vectors.get(self._key)) is None:
+            vector = self._snapshot.describe(name, example.pixels)
+        return vector.astype(contents.VECTOR_TYPE)
 
     def _code(self, encoder: Encoder) -> np.ndarray:
         stored = models.code(self._db, encoder.model, self.content_id or 0)
@@ -81,7 +88,7 @@ class ExampleSearch:
     def _strangeness(self, rows: np.ndarray) -> np.ndarray:
         """0 for the query's own file, 1 for another with its content, and 2 for the rest."""
         same_content = self._snapshot.content_ids[rows] == (self.content_id or 0)
-        same_file = same_content & (self._snapshot.image_ids[rows] == (self._image_id or 0))
+        same_file = same_content & (self._snapshot.image_ids[rows] == (self._example.image_id or 0))
         return 2 - same_content - same_file
 
     def _tie_distances(self, rows: np.ndarray) -> np.ndarray | int:

@@ -83,8 +83,8 @@ class Searcher:
             ).results(db, top, None)
             rows = {id_: place for place, id_ in enumerate(ranking.ids[:top].tolist())}
             lines = results.by_text.lines(db, rows) if results.by_text else {}
-            infos = images.info(db, rows)
-            found = (ranking.hit(rows[each.id], each.path, lines.get(each.id)) for each in infos)
+            paths = images.paths(db, rows).items()
+            found = (ranking.hit(rows[id_], path, lines.get(id_)) for id_, path in paths)
             return Hits(found, ranking.coverage, understood(results.sentence))
 
     def complete(self, sentence: str) -> list[Completion]:

@@ -14,7 +14,7 @@ from imagehash_app.library.models.encoder import Encoder, load_encoder
 from imagehash_app.library.search.candidates import firsts
 from imagehash_app.matching.hamming import HammingIndex
 from imagehash_app.matching.scan.tiles import BLOCK_ROWS
-from imagehash_app.records import Coverage
+from imagehash_app.records import LOOK, Coverage
 from imagehash_app.store import contents, frames, images, models, settings
 from imagehash_app.store.connections import Connection
 
@@ -81,10 +81,12 @@ class Snapshots:
         self._latest: Snapshot | None = None
 
     def current(self, db: Connection) -> Snapshot:
-        indexes.active(db, self._index)
+        if self._index != LOOK:
+            indexes.require_subjects(db)
         revision = settings.index_revision(db), settings.codes_revision(db, self._index)
         with self._lock:
             if self._latest is None or self._latest.revision != revision:
+                indexes.active(db, self._index)
                 self._latest = self._load(db, revision)
             return self._latest
 
