@@ -14,6 +14,7 @@ options = parser.parse_args()
 inputs = ["--data", options.data, "--cifar", options.cifar]
 runs = {
     "indexing": [*inputs, "--scratch", options.scratch / "indexing"],
+    "commands": [*inputs, "--scratch", options.scratch / "indexing"],
     "kernels": inputs,
     "scan": ["--photos", options.data / "photos"],
     "million": ["--photos", options.data / "photos", "--scratch", options.scratch / "million"],

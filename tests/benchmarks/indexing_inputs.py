@@ -11,7 +11,7 @@ _CIFAR_RECORD = 1 + 3 * 32 * 32
 
 
 @contextmanager
-def _building(folder):
+def building(folder):
     """A run that is interrupted leaves nothing that could be taken for the finished folder."""
     draft = folder.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
@@ -25,7 +25,7 @@ def camera_files(data, scratch, count):
     folder = scratch / f"camera-{count}"
     if not folder.exists():
         photos = [path.read_bytes() for path in sorted((data / "camera").glob("*.jpg"))]
-        with _building(folder) as draft:
+        with building(folder) as draft:
             for number in range(count):
                 body, end, trailer = photos[number % len(photos)].rpartition(b"\xff\xd9")
                 comment = b"\xff\xfe" + (number + 2).to_bytes(2) + b"." * number
@@ -39,7 +39,7 @@ def cifar_files(cifar, scratch, count):
     if not folder.exists():
         records = np.concatenate([np.fromfile(f, np.uint8) for f in sorted(cifar.rglob("*.bin"))])
         images = records.reshape(-1, _CIFAR_RECORD)[:, 1:].reshape(-1, 3, 32, 32)
-        with _building(folder) as draft:
+        with building(folder) as draft:
             for number in range(count):
                 pixels = images[number % len(images)].transpose(1, 2, 0)
                 path = draft / f"{number // FILES_PER_FOLDER:03}" / f"{number:06}.png"
