@@ -18,7 +18,8 @@ MAP_SIDE = 96
 WAVES = 5  # Along each axis. Faster ones lose their sign when a window is a little off.
 CODE_BYTES = 24
 FAINT = 1e-3
-TRUSTED_SHARE = 0.6
+TRUSTED_BITS = 116  # Three fifths.
+ORDERS = (2, 3, 4)  # Of the harmonics of the edges' direction.
 
 
 def grid(columns: Sequence[tuple[float, float]], rows: Sequence[tuple[float, float]]) -> list[Box]:
@@ -55,26 +56,51 @@ def windows(picture: Image.Image) -> list[Box]:
 def fingerprint(picture: Image.Image) -> np.ndarray:
     """Packed codes, of shape (WINDOWS, CODE_BYTES)."""
     grey = picture.convert("L")
-    return np.packbits(_amplitudes(grey, windows(grey)) > FAINT, axis=1)
+    return _packed(amplitudes(grey, windows(grey)) > FAINT)
 
 
-def probes(grey: Image.Image, boxes: Sequence[Box]) -> tuple[np.ndarray, np.ndarray]:
-    """A query's packed code for each box, and a mask of the bits least likely to have flipped."""
-    amplitudes = _amplitudes(grey, boxes)
-    by_map = np.abs(amplitudes).reshape(len(boxes), -1, WAVES**2 - 1)
-    strength = (by_map / (by_map.mean(axis=2, keepdims=True) + FAINT)).reshape(len(boxes), -1)
-    ranks = np.argsort(np.argsort(-strength, axis=1, kind="stable"), axis=1)
-    is_trusted = ranks < TRUSTED_SHARE * ranks.shape[1]
-    return np.packbits(amplitudes > FAINT, axis=1), np.packbits(is_trusted, axis=1)
+def probes(waves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From a query's ``amplitudes``: a packed code for each box, and a mask of the bits least
+    likely to have flipped."""
+    by_map = np.abs(_without_means(waves))
+    strength = (by_map / (by_map.mean(axis=2, keepdims=True) + FAINT)).reshape(len(waves), -1)
+    strongest = np.argsort(-strength, axis=1, kind="stable")
+    is_trusted = np.zeros(strength.shape, bool)
+    np.put_along_axis(is_trusted, strongest[:, :TRUSTED_BITS], True, axis=1)
+    return _packed(waves > FAINT), np.packbits(is_trusted, axis=1)
 
 
-def _amplitudes(grey: Image.Image, boxes: Sequence[Box]) -> np.ndarray:
+def amplitudes(grey: Image.Image, boxes: Sequence[Box]) -> np.ndarray:
+    """Of shape (boxes, maps, waves down, waves across)."""
     maps = _maps(grey)
     left, top, right, bottom = np.array(boxes, dtype=np.float32).T
     down, across = _waves(top, bottom, maps.shape[1]), _waves(left, right, maps.shape[2])
-    amplitudes = down[:, None] @ maps @ across.swapaxes(1, 2)[:, None]
-    amplitudes *= 1 + np.hypot(*np.indices((WAVES, WAVES))) / 2  # Faster waves are weaker.
-    return amplitudes.reshape(len(boxes), len(maps), -1)[:, :, 1:].reshape(len(boxes), -1)
+    waves = down[:, None] @ maps @ across.swapaxes(1, 2)[:, None]
+    waves *= 1 + np.hypot(*np.indices((WAVES, WAVES))) / 2  # Faster waves are weaker.
+    return waves
+
+
+def posed(waves: np.ndarray, posing: np.ndarray) -> np.ndarray:
+    """The ``amplitudes`` that a picture and its boxes would have once mirrored or turned by
+    quarters. ``posing`` is the 2x2 matrix that does so to x and y."""
+    (right, down), is_swapped = posing.sum(axis=1), posing[0, 0] == 0
+    signs = np.outer(down ** np.arange(WAVES), right ** np.arange(WAVES)).astype(np.float32)
+    moved = (waves.swapaxes(2, 3) if is_swapped else waves) * signs
+    # Edges turn with the picture: as complex numbers, a mirror conjugates them first.
+    harmonics = moved[:, 2::2] + 1j * moved[:, 3::2]
+    if np.linalg.det(posing) < 0:
+        harmonics = harmonics.conj()
+    harmonics *= np.array([complex(*posing[:, 0]) ** order for order in ORDERS])[:, None, None]
+    moved[:, 2::2], moved[:, 3::2] = harmonics.real, harmonics.imag
+    return moved
+
+
+def _without_means(waves: np.ndarray) -> np.ndarray:
+    return waves.reshape(*waves.shape[:2], -1)[:, :, 1:]
+
+
+def _packed(bits: np.ndarray) -> np.ndarray:
+    return np.packbits(_without_means(bits).reshape(len(bits), -1), axis=1)
 
 
 def _waves(starts: np.ndarray, ends: np.ndarray, length: int) -> np.ndarray:
@@ -97,6 +123,6 @@ def _maps(grey: Image.Image) -> np.ndarray:
     slope = np.hypot(across, down)
     direction = (across + 1j * down) / (slope + 1e-6)
     strength = slope / (slope + slope.mean() + 0.5)
-    harmonics = [strength * direction**order for order in (2, 3, 4)]
+    harmonics = [strength * direction**order for order in ORDERS]
     parts = [part for each in harmonics for part in (each.real, each.imag)]
     return np.array([pixels / 255, strength, *parts], dtype=np.float32)

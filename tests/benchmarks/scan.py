@@ -21,7 +21,7 @@ from PIL import Image
 from imagehash_app import HammingIndex, Library
 from imagehash_app.descriptors.fingerprint import WINDOWS, fingerprint
 from imagehash_app.library.copies.copies import PATIENCE
-from imagehash_app.library.copies.fingerprints import stored_blocks
+from imagehash_app.library.copies.fingerprints import StoredFingerprints
 from imagehash_app.library.copies.query import CopyQuery
 from imagehash_app.matching.copies.shortlist import GUESSES, shortlist
 from imagehash_app.matching.scan import kernel
@@ -76,7 +76,8 @@ def beside_numpy(photos, scratch):
             _fill(db, np.array([fingerprint(each).ravel() for each in pictures]))
 
         def now(query):
-            return [*map(astuple, shortlist(stored_blocks(store, None), query.probes, count))]
+            blocks = StoredFingerprints(library._workspace).of_pictures(None)  # None is kept yet.
+            return [*map(astuple, shortlist(blocks, query.probes, count))]
 
         def before(query):
             with store.read() as db:

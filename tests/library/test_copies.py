@@ -15,7 +15,7 @@ from imagehash_app.library.copies.query import IN_PLACE, POSES, CopyCheck, CopyQ
 from imagehash_app.library.search.conditions import where
 from imagehash_app.library.workers import reader
 from imagehash_app.matching.copies import alignment
-from imagehash_app.matching.copies.shortlist import GUESSES, shortlist
+from imagehash_app.matching.copies.shortlist import GUESSES, Block, shortlist
 from imagehash_app.progress import Cancelled
 from imagehash_app.store import fingerprints
 from tests.benchmarks.edits import EDITS, as_jpeg
@@ -128,8 +128,8 @@ def test_a_placement_lays_the_unposed_query_on_the_image(turn):
     image = scene(0, (160, 120))
     posed = image if turn is None else image.transpose(turn)
     query = CopyQuery(posed, may_be_part=False)
-    block = np.array([1]), fingerprint(image)[None]
-    verdict = query.verify(shortlist([block], query.probes, 1)[0], image)
+    block = Block.of(np.array([1]), fingerprint(image)[None])
+    verdict = query.verify(shortlist([block], query.probes, 1)[0], image.convert("L"), image.copy)
     matrix = verdict.placement.warp(posed, image)[:2].ravel().tolist()
     laid = image.transform(posed.size, Image.Transform.AFFINE, matrix)
     assert laid.tobytes() == posed.tobytes()
@@ -139,10 +139,11 @@ def test_an_image_is_aligned_once_from_one_place(monkeypatch):
     image, calls, align = scene(0, (160, 120)), [], alignment.align
     monkeypatch.setattr(alignment, "align", lambda *a: calls.append(a) or align(*a))
     query = CopyQuery(image, may_be_part=False)
-    guess = shortlist([(np.array([1]), fingerprint(image)[None])], query.probes, 1)[0]
-    assert query.verify(guess, image).is_match and query.verify(guess, image).is_match
+    guess = shortlist([Block.of(np.array([1]), fingerprint(image)[None])], query.probes, 1)[0]
+    for _ in range(2):
+        assert query.verify(guess, image.convert("L"), image.copy).is_match
     assert len(calls) == 1
-    assert not query.verify(replace(guess, id=2), Image.new("RGB", image.size))
+    assert not query.verify(replace(guess, id=2), Image.new("L", image.size), image.copy)
 
 
 @pytest.mark.parametrize(("agreement", "is_given_up"), [(0.1, True), (0.4, False)])

@@ -1,6 +1,6 @@
 import numpy as np
 
-from imagehash_app.matching.copies.shortlist import GUESSES, Probe, shortlist
+from imagehash_app.matching.copies.shortlist import GUESSES, Block, Probe, shortlist
 
 
 def test_blocks_give_the_distances_of_a_plain_search(either_scan):
@@ -18,7 +18,7 @@ def test_blocks_give_the_distances_of_a_plain_search(either_scan):
         each = (min(distance(row, p, w) for w in p.windows or range(4)) for p in probes)
         return sorted(each)[:GUESSES]
 
-    blocks = [(rows, codes[rows]) for rows in np.array_split(np.arange(50), 3)]
+    blocks = [Block.of(rows, codes[rows]) for rows in np.array_split(np.arange(50), 3)]
     found = shortlist(blocks, probes, 12)
     assert [each.distance for each in found] == sorted(np.ravel([*map(guesses, range(50))]))[:12]
     for each in found:

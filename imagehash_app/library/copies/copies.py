@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.copies.films import FilmSearch
-from imagehash_app.library.copies.fingerprints import stored_blocks
+from imagehash_app.library.copies.fingerprints import StoredFingerprints
 from imagehash_app.library.copies.judge import PATIENCE, Judge
 from imagehash_app.library.copies.look_alikes import Found, LookAlikes
 from imagehash_app.library.copies.query import CopyCheck
@@ -35,6 +35,7 @@ from imagehash_app.store.connections import Connection
 CROWD = 15
 """With this many look-alikes on the shortlist, others may have been crowded out of it."""
 MOST_LOOK_ALIKES = 400
+LOOKED_UP = 36  # Candidates at once: as many as most searches try.
 CHANCE_AGREEMENT = 0.25
 """Unrelated pictures with one outline agree this far, which is no reason to search on."""
 FIRM_AGREEMENT = 0.85
@@ -66,6 +67,7 @@ class Copies:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._images = Images(workspace)
+        self._stored = StoredFingerprints(workspace)
 
     def search(
         self, query: PictureSource, top: int = 20, *, progress: ProgressCallback | None = None
@@ -126,7 +128,7 @@ class Copies:
         with self._workspace.store.read() as db:
             allowed = allowed_ids(db, without_hidden(db, condition))
             has_videos = images.has_videos(db)
-        search = _PictureSearch(self._workspace, judge, allowed)
+        search = _PictureSearch(self._workspace, self._stored, judge, allowed)
         search.check_shortlist(max(top, PATIENCE))
         if len(search.alike) >= CROWD and top < MOST_LOOK_ALIKES:
             search.check_shortlist(MOST_LOOK_ALIKES)
@@ -134,7 +136,7 @@ class Copies:
         pictures = look_alikes.settle(_by_originality(search.found.values()))
         if not has_videos:
             return pictures
-        films = FilmSearch(self._workspace, judge, allowed).find(max(top, PATIENCE))
+        films = FilmSearch(self._workspace, self._stored, judge, allowed).find(max(top, PATIENCE))
         return _merged(pictures, look_alikes.settle(_by_originality(films)))
 
     def _shown_in(self, page: Image.Image, top: int, condition: Condition) -> list[Found]:
@@ -155,34 +157,51 @@ class Copies:
 class _PictureSearch:
     """``found`` holds the matches by content id, and ``alike`` also those that only align."""
 
-    def __init__(self, workspace: Workspace, judge: Judge, allowed: np.ndarray | None) -> None:
-        self._store, self._images = workspace.store, Images(workspace)
-        self._judge, self._allowed = judge, allowed
+    def __init__(
+        self,
+        workspace: Workspace,
+        stored: StoredFingerprints,
+        judge: Judge,
+        allowed: np.ndarray | None,
+    ) -> None:
+        self._store = workspace.store
+        self._stored, self._judge, self._allowed = stored, judge, allowed
         self._tried: set[Candidate] = set()
         self.found: dict[int, Found] = {}
         self.alike: set[int] = set()
 
     def check_shortlist(self, length: int) -> None:
-        blocks = stored_blocks(self._store, self._allowed)
+        blocks = self._stored.of_pictures(self._allowed)
         candidates = shortlist(blocks, self._judge.query.probes, GUESSES * length)
         with self._store.read() as db:
             own = contents.id_of(db, self._judge.example.digest or b"")
             if own and not frames.times_of(db, [own]):
                 candidates.insert(0, Candidate(own, 0, 0, 0))  # It must not be crowded out.
         failures = 0
-        for candidate in candidates:
+        for candidate, info, holders in self._with_images(candidates):
             if candidate in self._tried or self._is_settled(candidate.id):
                 continue
             self._tried.add(candidate)
-            with self._store.read() as db:
-                holders = _holders(db, candidate.id, self._allowed)
-            for info in self._images.info(holders[:1]):
-                verdict = self._judge.verdict(candidate, info)
-                if verdict:
-                    self._note(candidate, info, holders, verdict)
-                failures = 0 if verdict and verdict.agreement > CHANCE_AGREEMENT else failures + 1
+            verdict = self._judge.verdict(candidate, info)
+            if verdict:
+                self._note(candidate, info, holders, verdict)
+            failures = 0 if verdict and verdict.agreement > CHANCE_AGREEMENT else failures + 1
             if failures >= PATIENCE + len(self.alike):  # Each look-alike has wrong guesses too.
                 return
+
+    def _with_images(
+        self, candidates: list[Candidate]
+    ) -> Iterator[tuple[Candidate, ImageInfo, list[int]]]:
+        """Each with the first image that holds it, and the ids of all. A batch costs far less."""
+        for first in range(0, len(candidates), LOOKED_UP):
+            batch = candidates[first : first + LOOKED_UP]
+            with self._store.read() as db:
+                holders = {each.id: _holders(db, each.id, self._allowed) for each in batch}
+                infos = {
+                    info.id: info
+                    for info in images.info(db, [ids[0] for ids in holders.values() if ids])
+                }
+            yield from ((each, infos[ids[0]], ids) for each in batch if (ids := holders[each.id]))
 
     def _is_settled(self, content_id: int) -> bool:
         """Where everything matches a little, as small pages do, so may the source upside down."""

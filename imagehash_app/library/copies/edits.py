@@ -7,7 +7,7 @@ from imagehash_app.descriptors.fingerprint import fingerprint
 from imagehash_app.library.copies.query import CopyQuery
 from imagehash_app.library.workers.pictures import have_same_pixels
 from imagehash_app.library.workspace import Workspace
-from imagehash_app.matching.copies.shortlist import GUESSES, shortlist
+from imagehash_app.matching.copies.shortlist import GUESSES, Block, shortlist
 from imagehash_app.store import contents
 
 CLOSE_VECTORS = 0.12  # Their distance, over the length of one.
@@ -33,8 +33,11 @@ def is_edit(workspace: Workspace, former_id: int, new_id: int) -> bool:
 
 def _is_copy(picture: Image.Image, source: Image.Image) -> bool:
     query = CopyQuery(picture, may_be_part=True)
-    candidates = shortlist([(np.array([0]), fingerprint(source)[None])], query.probes, GUESSES)
-    verdicts = (query.verify(candidate, source) for candidate in candidates)
+    candidates = shortlist(
+        [Block.of(np.array([0]), fingerprint(source)[None])], query.probes, GUESSES
+    )
+    grey = source.convert("L")
+    verdicts = (query.verify(candidate, grey, source.copy) for candidate in candidates)
     return any(verdict and verdict.is_match for verdict in verdicts)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from imagehash_app.descriptors import fingerprint
-from imagehash_app.library.copies.fingerprints import frame_blocks, of_video
+from imagehash_app.library.copies.fingerprints import StoredFingerprints
 from imagehash_app.library.copies.judge import PATIENCE, Judge
 from imagehash_app.library.copies.look_alikes import Found
 from imagehash_app.library.copies.query import CopyCheck, Placement
@@ -45,7 +45,14 @@ class _Sighting:
 class FilmSearch:
     """A video is named by its content's id, and ``allowed`` holds image ids."""
 
-    def __init__(self, workspace: Workspace, judge: Judge, allowed: np.ndarray | None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        stored: StoredFingerprints,
+        judge: Judge,
+        allowed: np.ndarray | None,
+    ) -> None:
+        self._stored = stored
         self._store, self._images, self._judge = workspace.store, Images(workspace), judge
         with self._store.read() as db:
             table = images.frame_table(db)
@@ -106,10 +113,7 @@ class FilmSearch:
         return found
 
     def _shortlist(self, count: int) -> list[Candidate]:
-        blocks, probes = (
-            frame_blocks(self._store, self._table[:, 0]),
-            self._judge.query.frame_probes,
-        )
+        blocks, probes = self._stored.of_frames(self._table[:, 0]), self._judge.query.frame_probes
         candidates = shortlist_of_groups(blocks, probes, self._videos_of, count, SHORTLISTED_FRAMES)
         with self._store.read() as db:
             own = contents.id_of(db, self._judge.example.digest or b"")
@@ -125,8 +129,9 @@ class FilmSearch:
         if not (frame := self._judge.thumbnail(first.info)):
             return first
         laid = as_frame(example.pixels, frame, first.verdict.placement.warp(example.pixels, frame))
-        ids, codes = of_video(self._store, int(self._videos_of(first.candidate.id)))
-        gaps = code_gaps(*fingerprint.probes(laid, fingerprint.windows(laid)), codes)
+        ids, codes = self._stored.of_video(int(self._videos_of(first.candidate.id)))
+        waves = fingerprint.amplitudes(laid, fingerprint.windows(laid))
+        gaps = code_gaps(*fingerprint.probes(waves), codes)
         rivals, nearest = {first.candidate.id: frame}, ids[np.argsort(gaps, kind="stable")]
         # A video that is being indexed has frames that this search does not know.
         for content_id in nearest[np.isin(nearest, self._table[:, 0])][:COMPARED_FRAMES].tolist():

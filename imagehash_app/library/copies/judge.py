@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from PIL import Image
@@ -13,6 +14,7 @@ from imagehash_app.library.images.images import Images
 from imagehash_app.library.workers.pictures import from_thumbnail, open_local
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.matching.copies.changes import Match, unchanged
+from imagehash_app.matching.copies.grey import grey_thumbnail
 from imagehash_app.matching.copies.shortlist import Candidate
 from imagehash_app.records import Example, ImageInfo
 
@@ -27,7 +29,6 @@ class Judge:
         self._workspace, self._images = workspace, Images(workspace)
         self.example = example
         self.query = CopyQuery(example.pixels, may_be_part=example.digest is None)
-        self._zoom = self._zoom_of_query()
 
     def thumbnail(self, info: ImageInfo) -> Image.Image | None:
         try:
@@ -43,11 +44,17 @@ class Judge:
         if info.picture_digest == self.example.digest:
             own = self.example.pixels
             return CopyCheck(IN_PLACE, 1.0, lambda: _at_full_size(unchanged(own), _zoom(info, own)))
-        if not (pixels := self.thumbnail(info)):
+        cached = grey_thumbnail(self._workspace.thumbnails.get(info.picture_digest))
+        if not (pixels := cached or self.thumbnail(info)):
             return None
-        verdict, zoom = self.query.verify(candidate, pixels), _zoom(info, pixels)
+        grey = pixels.convert("L")
+
+        def in_colour() -> Image.Image:
+            return self.thumbnail(info) or grey.convert("RGB")
+
+        verdict, zoom = self.query.verify(candidate, grey, in_colour), _zoom(info, grey)
         if if_still and not (verdict and verdict.is_match):
-            verdict = self.query.verify_still(if_still, pixels)
+            verdict = self.query.verify_still(if_still, grey, in_colour)
         if verdict and (describe := verdict.describe):
             return replace(verdict, describe=lambda: self._sized(describe(), zoom))
         return verdict
@@ -57,7 +64,8 @@ class Judge:
         resized = () if self._zoom is None else _resized(match.scale / self._zoom)
         return replace(match, changes=match.changes + resized)
 
-    def _zoom_of_query(self) -> float | None:
+    @cached_property
+    def _zoom(self) -> float | None:
         """Pixels of the query's file to one of the example's, if that can be known."""
         example = self.example
         if example.digest is None:  # A boxed part, or a picture in memory.

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 from imagehash_app.descriptors import fingerprint
 from imagehash_app.descriptors.fingerprint import grid, spans
 from imagehash_app.imaging.borders import WHOLE, Box, area, inside_border, within
 from imagehash_app.matching.copies import alignment
+from imagehash_app.matching.copies.alignment import Alignment
 from imagehash_app.matching.copies.changes import Match, compare
 from imagehash_app.matching.copies.shortlist import Candidate, Probe
 
@@ -46,17 +48,12 @@ PARTS = (
 )
 MIDDLE: Box = (0.08, 0.08, 0.92, 0.92)
 LEAST_AGREEMENT = 0.58
+LEAST_EVIDENCE, LEAST_EVIDENCE_IF_NEAR = 15, 9
+NEAR = 10
+"""Bits. Codes are seldom so near by chance, so they are evidence themselves."""
 LEAST_STILL, LEAST_STILL_AGREEMENT = 0.5, 0.4
 LEAST_SIBLINGS = 5
 PLAIN_GAP = 6  # Levels of 255.
-
-
-@dataclass(frozen=True, eq=False)
-class View:
-    pixels: Image.Image
-    grey: Image.Image
-    box: Box
-    turn: Image.Transpose | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +80,36 @@ class Placement:
 IN_PLACE = Placement(np.eye(3))
 
 
+class Pose:
+    """The query, mirrored or turned by quarters."""
+
+    def __init__(
+        self, unposed: Image.Image, grey: Image.Image, turn: Image.Transpose | None
+    ) -> None:
+        self._unposed, self.turn = unposed, turn
+        self.grey = self._posed(grey)
+        self.posing = np.array([*_POSINGS[turn], (0, 0, 1)])
+
+    @cached_property
+    def pixels(self) -> Image.Image:
+        return self._posed(self._unposed)
+
+    def boxes(self, unposed: list[Box]) -> list[Box]:
+        corners = np.reshape(unposed, (-1, 2, 2)) @ self.posing[:2, :2].T + self.posing[:2, 2]
+        return list(map(tuple, np.sort(corners, axis=1).reshape(-1, 4).tolist()))
+
+    def placement(self, image: Image.Image, warp: np.ndarray) -> Placement:
+        return Placement(np.linalg.inv(_sides(image)) @ warp @ _sides(self.grey) @ self.posing)
+
+    def is_plainly(self, grey: Image.Image, in_colour: Callable[[], Image.Image]) -> bool:
+        """Without detail to align, only the same colours in the same places make a copy."""
+        is_close = _gap(self.grey, grey) <= 2 * PLAIN_GAP
+        return is_close and _gap(self.pixels, in_colour()) <= PLAIN_GAP
+
+    def _posed(self, picture: Image.Image) -> Image.Image:
+        return picture if self.turn is None else picture.transpose(self.turn)
+
+
 @dataclass(frozen=True)
 class CopyCheck:
     """An image that aligns with the query. Without ``describe`` it only has the same layout.
@@ -105,80 +132,86 @@ class CopyQuery:
         self.probes: list[Probe] = []
         self.frame_probes: list[Probe] = []
         """Between two frames of a pan, a part of the query is only a part of either."""
-        self._views: list[View] = []
-        self._fits: dict[tuple[int, int], list[tuple[View, np.ndarray]]] = defaultdict(list)
+        self._views: list[tuple[Pose, Box]] = []
+        """What each probe was made of."""
+        self._fits: dict[tuple[int, int], list[tuple[Pose, np.ndarray]]] = defaultdict(list)
         """How the matches so far lie, by their size."""
-        self._aligned: dict[Hashable, tuple[np.ndarray, float] | None] = {}
+        self._aligned: dict[Hashable, Alignment | None] = {}
+        grey = pixels.convert("L")
+        inner = inside_border(grey)
+        boxes = [WHOLE, within(inner, MIDDLE), *_if_bordered(inner), *PARTS]
+        waves = fingerprint.amplitudes(grey, boxes)
         for turn in POSES:
-            posed = pixels if turn is None else pixels.transpose(turn)
-            self._add_pose(posed, turn, is_thorough=may_be_part and turn is None)
+            self._add_pose(Pose(pixels, grey, turn), boxes, waves, may_be_part and turn is None)
 
-    def verify(self, candidate: Candidate, image: Image.Image) -> CopyCheck | None:
-        view, grey = self._views[candidate.probe], image.convert("L")
-        boxes = view.grey, view.box, grey, fingerprint.window(grey, candidate.window)
+    def verify(
+        self, candidate: Candidate, grey: Image.Image, in_colour: Callable[[], Image.Image]
+    ) -> CopyCheck | None:
+        """``grey`` is the candidate's thumbnail. Few are needed ``in_colour``."""
+        pose, box = self._views[candidate.probe]
+        boxes = pose.grey, box, grey, fingerprint.window(grey, candidate.window)
         warps = [alignment.box_warp(*boxes, stretch=False)]
-        if view.box == WHOLE and candidate.window in fingerprint.WHOLE_WINDOWS:
+        if box == WHOLE and candidate.window in fingerprint.WHOLE_WINDOWS:
             warps.append(alignment.box_warp(*boxes, stretch=True))
-        guesses = [(view, warp) for warp in warps]
-        if len(fits := self._fits[image.size]) >= LEAST_SIBLINGS:
+        guesses = [(pose, warp) for warp in warps]
+        if len(fits := self._fits[grey.size]) >= LEAST_SIBLINGS:
             guesses.append(fits[0])  # Lines of text mislead a guess, but not all of a crowd's.
+        least_evidence = LEAST_EVIDENCE_IF_NEAR if candidate.distance <= NEAR else LEAST_EVIDENCE
         verdict = None
-        for guessed, warp in guesses:
-            if aligned := self._align(guessed, candidate.id, grey, warp):
-                if aligned[1] >= LEAST_AGREEMENT:
-                    fits.append((guessed, aligned[0]))
-                    return _matched(guessed, image, *aligned)
-                verdict = CopyCheck(_placement(guessed, image, aligned[0]), aligned[1])
-        if view.box == WHOLE and _is_plainly_the_same(view.pixels, image):
-            warp = alignment.box_warp(view.pixels, WHOLE, image, WHOLE, stretch=True)
-            return _matched(view, image, warp, 1.0)
+        for guessed, guess in guesses:
+            aligned = self._align(guessed, candidate.id, grey, guess)
+            if aligned and aligned.evidence >= least_evidence:
+                warp, agreement, _ = aligned
+                if agreement >= LEAST_AGREEMENT:
+                    fits.append((guessed, warp))
+                    return _matched(guessed, grey, in_colour, warp, agreement)
+                verdict = CopyCheck(guessed.placement(grey, warp), agreement)
+        if box == WHOLE and pose.is_plainly(grey, in_colour):
+            warp = alignment.box_warp(pose.grey, WHOLE, grey, WHOLE, stretch=True)
+            return _matched(pose, grey, in_colour, warp, 1.0)
         return verdict
 
     def _align(
-        self, view: View, content_id: int, grey: Image.Image, warp: np.ndarray
-    ) -> tuple[np.ndarray, float] | None:
+        self, pose: Pose, content_id: int, grey: Image.Image, warp: np.ndarray
+    ) -> Alignment | None:
         """The guesses at one image often start from the same place, which is tried only once."""
-        start = content_id, view.turn, *warp.round(6).flat
+        start = content_id, pose.turn, *warp.round(6).flat
         if start not in self._aligned:
-            self._aligned[start] = alignment.align(view.grey, grey, warp)
+            self._aligned[start] = alignment.align(pose.grey, grey, warp)
         return self._aligned[start]
 
     def whole_frames(self) -> list[Placement]:
         """How the query lies if it is a whole frame, with or without bars around it."""
-        view = self._views[0]
+        pose, _ = self._views[0]
         warps = (
-            alignment.box_warp(view.grey, box, view.grey, WHOLE, stretch=True)
-            for box in (WHOLE, *_if_bordered(inside_border(view.grey)))
+            alignment.box_warp(pose.grey, box, pose.grey, WHOLE, stretch=True)
+            for box in (WHOLE, *_if_bordered(inside_border(pose.grey)))
         )
-        return [_placement(view, view.grey, warp) for warp in warps]
+        return [pose.placement(pose.grey, warp) for warp in warps]
 
-    def verify_still(self, placement: Placement, frame: Image.Image) -> CopyCheck | None:
+    def verify_still(
+        self, placement: Placement, frame: Image.Image, in_colour: Callable[[], Image.Image]
+    ) -> CopyCheck | None:
         """Things that move on a plain ground hold most of the detail, and so mislead ``verify``."""
-        view = self._views[0]
+        pose, _ = self._views[0]
         if (placement.fractions.diagonal() < 0.5).any():  # Posed, or a small part.
             return None
-        warp = placement.warp(view.pixels, frame)
-        still, agreement = alignment.still_agreement(view.grey, frame.convert("L"), warp)
+        warp = placement.warp(pose.grey, frame)
+        still, agreement = alignment.still_agreement(pose.grey, frame, warp)
         if still < LEAST_STILL or agreement < LEAST_STILL_AGREEMENT:
             return None
-        return _matched(view, frame, warp, still * agreement)
+        return _matched(pose, frame, in_colour, warp, still * agreement)
 
-    def _add_pose(
-        self, pixels: Image.Image, turn: Image.Transpose | None, is_thorough: bool
-    ) -> None:
-        grey = pixels.convert("L")
-        inner = inside_border(grey)
-        wholes = [WHOLE, within(inner, MIDDLE), *_if_bordered(inner)]
-        boxes = [*wholes, *PARTS]
-        for number, (code, mask) in enumerate(zip(*fingerprint.probes(grey, boxes), strict=True)):
-            windows = (
-                fingerprint.LARGE_WINDOWS if number < len(wholes) else fingerprint.WHOLE_WINDOWS
-            )
+    def _add_pose(self, pose: Pose, boxes: list[Box], waves: np.ndarray, is_thorough: bool) -> None:
+        codes, masks = fingerprint.probes(fingerprint.posed(waves, pose.posing[:2, :2]))
+        for number, box in enumerate(pose.boxes(boxes)):
+            code, mask, is_whole = codes[number], masks[number], number < len(boxes) - len(PARTS)
+            windows = fingerprint.LARGE_WINDOWS if is_whole else fingerprint.WHOLE_WINDOWS
             self.probes.append(Probe(code, mask, None if is_thorough else windows))
-            if turn is None:
+            if pose.turn is None:
                 windows = fingerprint.LARGE_WINDOWS
             self.frame_probes.append(Probe(code, mask, None if is_thorough else windows))
-            self._views.append(View(pixels, grey, boxes[number], turn))
+            self._views.append((pose, box))
 
 
 def _if_bordered(inner: Box) -> list[Box]:
@@ -186,27 +219,24 @@ def _if_bordered(inner: Box) -> list[Box]:
     return [inner] if area(inner) < 0.97 else []
 
 
-def _matched(view: View, image: Image.Image, warp: np.ndarray, agreement: float) -> CopyCheck:
+def _matched(
+    pose: Pose,
+    grey: Image.Image,
+    in_colour: Callable[[], Image.Image],
+    warp: np.ndarray,
+    agreement: float,
+) -> CopyCheck:
     def describe() -> Match:
-        match = compare(view.pixels, image, warp, agreement)
-        return replace(match, changes=POSES[view.turn] + match.changes)
+        match = compare(pose.pixels, in_colour(), warp, agreement)
+        return replace(match, changes=POSES[pose.turn] + match.changes)
 
-    return CopyCheck(_placement(view, image, warp), agreement, describe)
-
-
-def _placement(view: View, image: Image.Image, warp: np.ndarray) -> Placement:
-    posing = np.array([*_POSINGS[view.turn], (0, 0, 1)])
-    return Placement(np.linalg.inv(_sides(image)) @ warp @ _sides(view.pixels) @ posing)
+    return CopyCheck(pose.placement(grey, warp), agreement, describe)
 
 
 def _sides(picture: Image.Image) -> np.ndarray:
     return np.diag([*picture.size, 1.0])
 
 
-def _samples(picture: Image.Image) -> np.ndarray:
-    return np.asarray(picture.resize((64, 64), Image.Resampling.BOX), dtype=np.float32)
-
-
-def _is_plainly_the_same(query: Image.Image, image: Image.Image) -> bool:
-    """Without detail to align, only the same colours in the same places make a copy."""
-    return bool(np.abs(_samples(query) - _samples(image)).max() <= PLAIN_GAP)
+def _gap(one: Image.Image, other: Image.Image) -> int:
+    small = (each.resize((64, 64), Image.Resampling.BOX) for each in (one, other))
+    return int(np.asarray(ImageChops.difference(*small)).max())

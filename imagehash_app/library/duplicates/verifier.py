@@ -19,10 +19,12 @@ from imagehash_app.library.duplicates.outside_files import OutsideFiles
 from imagehash_app.library.workers.pictures import as_thumbnail, from_thumbnail, read_picture
 from imagehash_app.library.workers.pool import WorkerCrashed
 from imagehash_app.library.workspace import Workspace
+from imagehash_app.matching.copies.grey import grey_thumbnail
 from imagehash_app.matching.duplicates import likeness, verdict
 from imagehash_app.matching.duplicates.verdict import TWO_PICTURES, Verdict
 from imagehash_app.store import duplicates
 from imagehash_app.store.duplicates import Question
+from imagehash_app.store.thumbnails import ThumbnailCache
 
 T = TypeVar("T")
 
@@ -44,7 +46,7 @@ class Verifier:
     def __init__(self, workspace: Workspace, outside: OutsideFiles) -> None:
         self._workspace = workspace
         self._outside = outside
-        self._thumbnail = lru_cache(maxsize=128)(self._read_thumbnail)
+        self._grey = lru_cache(maxsize=256)(self._read_grey)
         self._lock = threading.Lock()
         self._one_large_pair = threading.Lock()
         self._workers: dict[threading.Thread, Executor] = {}
@@ -113,13 +115,13 @@ class Verifier:
         return answer
 
     def _judge(self, first: File, second: File) -> int:
-        one, other = self._thumbnail(first), self._thumbnail(second)
+        one, other = self._grey(first), self._grey(second)
         if one and other and not likeness.may_be_one_picture(one, other):
             return TWO_PICTURES.as_number()
         return self._work(compare, first, second).as_number()
 
     def _liken(self, first: File, second: File) -> bool:
-        one, other = self._thumbnail(first), self._thumbnail(second)
+        one, other = self._grey(first), self._grey(second)
         if not (one and other):
             raise Unverified("it has no thumbnail")
         return likeness.are_similar(one, other, _are_moments_apart(first, second))
@@ -146,8 +148,15 @@ class Verifier:
             future = self._workers[thread].submit(task, *arguments)
         return future.result()
 
-    def _read_thumbnail(self, file: File) -> Image.Image | None:
-        cache = self._outside.thumbnails if file.info.id < 0 else self._workspace.thumbnails
+    def _read_grey(self, file: File) -> Image.Image | None:
+        """Or the thumbnail in colour, if it had to be made again."""
+        return grey_thumbnail(self._cache_of(file).get(file.info.digest)) or self._thumbnail(file)
+
+    def _cache_of(self, file: File) -> ThumbnailCache:
+        return self._outside.thumbnails if file.info.id < 0 else self._workspace.thumbnails
+
+    def _thumbnail(self, file: File) -> Image.Image | None:
+        cache = self._cache_of(file)
         with suppress(UnreadableImage):
             if jpeg := cache.get(file.info.digest):
                 return from_thumbnail(jpeg)

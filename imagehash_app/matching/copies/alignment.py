@@ -4,12 +4,13 @@ A warp is a 3x3 matrix from the query's pixels to the image's, with (0, 0) at th
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from imagehash_app.imaging.borders import Box
+from imagehash_app.matching.copies.grey import blurred
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,6 @@ class Level:
 
 
 LEVELS = (Level(18, 7, 0.5, False), Level(48, 6, 0.5, True), Level(140, 3, 0.0, True))
-NEIGHBOURHOOD = 2.5  # Samples over which brightness and contrast are evened out.
 NOISE = 2.0  # Grey levels.
 RIM = 1.0  # Samples.
 SETTLED = 0.06  # Samples.
@@ -30,7 +30,10 @@ AGREEING_CORRELATION = 0.85
 FOREIGN_CORRELATION = 0.6
 LITTLE_DETAIL = 0.04
 ONE_SIDED_WEIGHT = 0.15  # Detail that only one picture has is often a caption or a border.
-STRIP = 32  # Lines that are blurred at once.
+HOPED_STEPS = 3  # If so many more steps like the last would not do, a guess is given up.
+STALLED_GAIN = 0.005  # Of correlation, in a step.
+FEW_SAMPLES = 64**2
+CHANCE_LIKENESS = 0.9  # Fisher's z of the local correlation that aligning wrings from strangers.
 STILL_SIDE = 100
 BLACK, MOVED = 12, 16  # Grey levels.
 _MOTIONS = np.array(
@@ -53,6 +56,15 @@ class Overlay:
     inside: np.ndarray
 
 
+class Alignment(NamedTuple):
+    """``agreement`` is the share of the detail that is the same in both pictures. ``evidence``
+    weighs how closely they agree by how many pixels they have, and is infinite with plenty."""
+
+    warp: np.ndarray
+    agreement: float
+    evidence: float
+
+
 class SampleGrid:
     """Samples over the part of the query that the image covers."""
 
@@ -62,15 +74,18 @@ class SampleGrid:
         high = corners.max(axis=1).clip(low + 1, query.size)
         scale = scale_of(warp)
         step = max(np.sqrt(np.prod(high - low)) / side, 1, 1 / scale)
+        self.is_finest = step == max(1, 1 / scale)
         columns, rows = np.rint((high - low) / step).astype(int).clip(4, 4 * side).tolist()
         smooth = Image.Resampling.BILINEAR
-        self._query = np.asarray(query.resize((columns, rows), smooth, (*low, *high)), np.float32)
+        self._query = np.asarray(
+            query.resize((columns, rows), smooth, (*low, *high), 3), np.float32
+        )
         # Twice the grid's density, then a blur, so that sampling between pixels loses nothing.
         dense = np.rint(np.array(image.size) / max(step * scale / 2, 1)).astype(int).clip(2)
         self._to_dense = (dense / image.size)[:, None]
         blur = max(0.0, (step * scale * self._to_dense.mean()) ** 2 / 6 - 1 / 3) ** 0.5
-        pixels = np.asarray(image.resize(tuple(dense.tolist()), smooth), np.float32)
-        self._image = Image.fromarray(_blurred(pixels, round(blur, 1)) if blur > 0.3 else pixels)
+        pixels = np.asarray(image.resize(tuple(dense.tolist()), smooth, None, 2), np.float32)
+        self._image = Image.fromarray(blurred(pixels, round(blur, 1)) if blur > 0.3 else pixels)
         # A sample on the image's rim is mixed with whatever surrounds it in the query.
         self._low = np.minimum(RIM * step * scale * self._to_dense, dense[:, None] / 4)
         self._high = dense[:, None] - self._low
@@ -126,33 +141,46 @@ def box_warp(
     return np.array([[scales[0], 0, x], [0, scales[1], y], [0, 0, 1]])
 
 
-def align(
-    query: Image.Image, image: Image.Image, warp: np.ndarray
-) -> tuple[np.ndarray, float] | None:
-    """For grey pictures: the refined warp and the agreement under it, or None if they part."""
+def align(query: Image.Image, image: Image.Image, warp: np.ndarray) -> Alignment | None:
+    """Refines a guess at the warp between two grey pictures. None if they part."""
     first_scale = scale_of(warp)
     for level in LEVELS:
         grid = SampleGrid(query, image, warp, level.side)
-        from_query = np.linalg.inv(grid.to_query)
-        for _ in range(level.steps):
-            overlay = grid.overlay(warp)
-            if np.count_nonzero(overlay.inside) < SMALLEST_OVERLAP * overlay.inside.size:
-                return None
-            detail = _normalised(overlay)[0]
-            update = _update(detail, overlay.inside, grid.points, level.may_stretch)
-            warp = warp + warp @ grid.to_query[:, :2] @ update @ from_query
-            if not 0.5 < scale_of(warp) / first_scale < 2:
-                return None
-            if np.abs(update @ grid.corners).max() < SETTLED:
-                break
-        if _correlation(detail) < level.least_correlation:
+        if (refined := _refined(grid, warp, level, first_scale)) is None:
             return None
-    share, detailed = _agreement(grid.overlay(warp))
+        warp = refined
+        if grid.is_finest and level.may_stretch:
+            break
+    overlay = grid.overlay(warp)
+    share, detailed = _agreement(overlay)
     if detailed < LITTLE_DETAIL:  # A soft picture shows its detail only from further away.
         share = max(
             share, _agreement(SampleGrid(query, image, warp, LEVELS[1].side).overlay(warp))[0]
         )
-    return warp, share
+    return Alignment(warp, share, _evidence(overlay))
+
+
+def _refined(
+    grid: SampleGrid, warp: np.ndarray, level: Level, first_scale: float
+) -> np.ndarray | None:
+    """The warp after one level's steps, or None as soon as they lead nowhere."""
+    from_query, correlation = np.linalg.inv(grid.to_query), -np.inf
+    for _ in range(level.steps):
+        overlay = grid.overlay(warp)
+        if np.count_nonzero(overlay.inside) < SMALLEST_OVERLAP * overlay.inside.size:
+            return None
+        detail = _normalised(overlay)[0]
+        former, correlation = correlation, _correlation(detail)
+        gain = max(correlation - former, 0)
+        if correlation + HOPED_STEPS * gain < level.least_correlation:
+            return None
+        update = _update(detail, overlay.inside, grid.points, level.may_stretch)
+        warp = warp + warp @ grid.to_query[:, :2] @ update @ from_query
+        if not 0.5 < scale_of(warp) / first_scale < 2:
+            return None
+        if gain < STALLED_GAIN or np.abs(update @ grid.corners).max() < SETTLED:
+            break
+    return warp if correlation >= level.least_correlation else None
 
 
 def foreign_share(overlay: Overlay) -> float:
@@ -168,32 +196,48 @@ def still_agreement(
     """For grey pictures from a camera that stands still: the share of the area in which nothing
     has moved, and the agreement there. Black bars count for nothing."""
     overlay = SampleGrid(query, frame, warp, STILL_SIDE).overlay(warp)
-    shown = overlay.inside & (_blurred((overlay.pair.max(axis=0) < BLACK) * 1.0) < 0.05)
+    shown = overlay.inside & (blurred((overlay.pair.max(axis=0) < BLACK) * 1.0) < 0.05)
     if shown.mean() < SMALLEST_OVERLAP:
         return 0.0, 0.0
     first, second = overlay.pair
     gain = np.clip(np.median(first[shown]) / (np.median(second[shown]) + 1e-6), 0.5, 2)
-    moved = np.abs(_blurred(first - gain * second, 1.0)) > MOVED
-    still = shown & (_blurred(moved * 1.0) < 0.05)
+    moved = np.abs(blurred(first - gain * second, 1.0)) > MOVED
+    still = shown & (blurred(moved * 1.0) < 0.05)
     return float(still.sum() / shown.sum()), _agreement(Overlay(overlay.pair, still))[0]
 
 
 def _agreement(overlay: Overlay) -> tuple[float, float]:
     """Of the area that has detail, the share where both pictures have the same; and that area."""
     detail, contrast = _normalised(overlay)
-    presence = ((contrast - NOISE) / (2 * NOISE)).clip(0, 1) * overlay.inside
+    presence = _presence(contrast) * overlay.inside
     weight = presence.min(axis=0) + ONE_SIDED_WEIGHT * np.ptp(presence, axis=0)
     agrees = _local_correlation(detail) > AGREEING_CORRELATION
     # The allowance keeps one stray edge from counting as a whole picture.
     return float((weight * agrees).mean() / (weight.mean() + 0.01)), float(weight.mean())
 
 
+def _evidence(overlay: Overlay) -> float:
+    """A few dozen pixels agree by chance with some part of some image, in any large library. Chance
+    falls with the root of their number."""
+    if np.count_nonzero(overlay.inside) >= FEW_SAMPLES:
+        return np.inf
+    detail, contrast = _normalised(overlay)
+    weight = _presence(contrast).min(axis=0) * overlay.inside
+    likeness = np.arctanh(_local_correlation(detail).clip(0, 0.995))
+    return float((weight * (likeness - CHANCE_LIKENESS)).sum() / np.sqrt(weight.sum() + 1e-6))
+
+
+def _presence(contrast: np.ndarray) -> np.ndarray:
+    """From 0 where a picture has only noise, to 1 where it has detail."""
+    return ((contrast - NOISE) / (2 * NOISE)).clip(0, 1)
+
+
 def _normalised(overlay: Overlay) -> tuple[np.ndarray, np.ndarray]:
     """Detail with its local contrast evened out, which no change of tone disturbs; the contrast."""
     inside = overlay.inside.astype(np.float32)
-    cover = _blurred(inside) + 1e-6
-    detail = (overlay.pair - _blurred(overlay.pair * inside) / cover) * inside
-    contrast = np.sqrt(_blurred(detail * detail) / cover)
+    cover = blurred(inside) + 1e-6
+    detail = (overlay.pair - blurred(overlay.pair * inside) / cover) * inside
+    contrast = np.sqrt(blurred(detail * detail) / cover)
     return detail / (contrast + NOISE), contrast
 
 
@@ -203,7 +247,7 @@ def _correlation(detail: np.ndarray) -> float:
 
 
 def _local_correlation(detail: np.ndarray) -> np.ndarray:
-    return _blurred(detail[0] * detail[1]) / (np.sqrt(np.multiply(*_blurred(detail**2))) + 1e-4)
+    return blurred(detail[0] * detail[1]) / (np.sqrt(np.multiply(*blurred(detail**2))) + 1e-4)
 
 
 def _update(
@@ -222,42 +266,3 @@ def _update(
     hessian.flat[:: len(motions) + 1] = 1.01 * hessian.diagonal() + 1e-3
     solved = np.linalg.solve(hessian, motions @ (weighted @ (first - second).ravel()))
     return (solved @ motions).reshape(2, 3)
-
-
-def _blurred(pixels: np.ndarray, sigma: float = NEIGHBOURHOOD) -> np.ndarray:
-    """By matrix products, which at these sizes are several times faster than a filter."""
-    rows, columns = pixels.shape[-2:]
-    if max(rows, columns) <= 2 * STRIP:
-        return _blur(rows, sigma) @ pixels @ _blur(columns, sigma)
-    half, blurred = np.empty((2, *pixels.shape), pixels.dtype)
-    for strip, near, weights in _strips(rows, sigma):
-        np.matmul(weights.T, pixels[..., near, :], out=half[..., strip, :])
-    for strip, near, weights in _strips(columns, sigma):
-        np.matmul(half[..., near], weights, out=blurred[..., strip])
-    return blurred
-
-
-@lru_cache(maxsize=1024)
-def _strips(length: int, sigma: float) -> list[tuple[slice, slice, np.ndarray]]:
-    """A long blur is mostly zeros. For each strip of lines: those near it, and their weights."""
-    matrix, reach = _blur.__wrapped__(length, sigma), _reach(sigma)
-    spans = (
-        (slice(start, start + STRIP), slice(max(0, start - reach), start + STRIP + reach))
-        for start in range(0, length, STRIP)
-    )
-    return [(strip, near, matrix[near, strip].copy()) for strip, near in spans]
-
-
-@lru_cache(maxsize=1024)
-def _blur(length: int, sigma: float) -> np.ndarray:
-    """A Gaussian that is mirrored at both ends, which makes its matrix symmetric."""
-    reach = _reach(sigma)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    mirrored = np.pad(np.arange(length), reach, "symmetric")
-    rows, matrix = np.arange(length)[:, None], np.zeros((length, length), np.float32)
-    np.add.at(matrix, (rows, mirrored[rows + np.arange(len(weights))]), weights / weights.sum())
-    return matrix
-
-
-def _reach(sigma: float) -> int:
-    return int(4 * sigma + 0.5)

@@ -30,22 +30,32 @@ class Candidate:
     window: int
 
 
-def shortlist(
-    blocks: Iterable[tuple[np.ndarray, np.ndarray]], probes: Sequence[Probe], count: int
-) -> list[Candidate]:
-    """The ``count`` best guesses, nearest first.
+class Block(NamedTuple):
+    """The fingerprints of some images, and which of them count if not all."""
 
-    A block is ids and codes of shape (n, windows, bytes). None is kept once it is scanned.
-    """
+    ids: np.ndarray
+    tiles: scan.Tiles
+    windows: int
+    allowed: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, ids: np.ndarray, codes: np.ndarray) -> "Block":
+        """From codes of shape (n, windows, bytes)."""
+        count, windows, length = codes.shape
+        return cls(ids, scan.Tiles(codes.reshape(count, windows * length)), windows)
+
+
+def shortlist(blocks: Iterable[Block], probes: Sequence[Probe], count: int) -> list[Candidate]:
+    """The ``count`` best guesses, nearest first. No block is kept once it is scanned."""
     question, closest = None, None
-    for number, (ids, codes) in enumerate(blocks):
-        question = question or _Question(probes, codes.shape[1], count)
-        closest = question.closest(closest, number, ids, codes)
+    for number, block in enumerate(blocks):
+        question = question or _Question(probes, block.windows, count)
+        closest = question.closest(closest, number, block)
     return question.guesses(closest) if question and closest else []
 
 
 def shortlist_of_groups(
-    blocks: Iterable[tuple[np.ndarray, np.ndarray]],
+    blocks: Iterable[Block],
     probes: Sequence[Probe],
     groups_of: Callable[[np.ndarray], np.ndarray],
     groups: int,
@@ -54,9 +64,9 @@ def shortlist_of_groups(
     """Guesses at the ``each`` nearest members of the ``groups`` nearest groups, nearest first.
     However many look-alikes one group has, they crowd out no other."""
     question, closest = None, None
-    for number, (ids, codes) in enumerate(blocks):
-        question = question or _Question(probes, codes.shape[1], sys.maxsize)
-        closest = question.closest(closest, number, ids, codes)
+    for number, block in enumerate(blocks):
+        question = question or _Question(probes, block.windows, sys.maxsize)
+        closest = question.closest(closest, number, block)
         rows = _first_of_groups(groups_of(closest.ids), groups, each)
         closest = _Images(*(column[rows] for column in closest))
     return question.guesses(closest) if question and closest else []
@@ -87,14 +97,14 @@ class _Question:
         masks = scan.as_words(np.repeat([probe.mask for probe in probes], sizes, axis=0))
         self._comparisons = scan.Comparisons(self._windows * codes.shape[1], codes, masks)
 
-    def closest(
-        self, so_far: _Images | None, block: int, ids: np.ndarray, codes: np.ndarray
-    ) -> _Images:
+    def closest(self, so_far: _Images | None, number: int, block: Block) -> _Images:
         """An image's best guess is its distance, so only the nearest can supply the guesses."""
-        packed = codes.reshape(len(ids), -1)
-        count = min(self._count, len(ids))
-        rows, distances = scan.nearest(scan.Tiles(packed), self._comparisons, count)
-        found = _Images(distances, np.full(len(rows), block), ids[rows], packed[rows])
+        count = min(self._count, len(block.ids))
+        rows, distances = scan.nearest(block.tiles, self._comparisons, count, block.allowed)
+        rows, distances = rows[:count], distances[:count]
+        found = _Images(
+            distances, np.full(len(rows), number), block.ids[rows], block.tiles.packed(rows)
+        )
         if so_far:
             found = _Images(*map(np.concatenate, zip(so_far, found, strict=True)))
         order = np.argsort(found.distances, kind="stable")[: self._count]

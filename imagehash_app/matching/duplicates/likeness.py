@@ -49,7 +49,7 @@ def are_similar(first: Image.Image, second: Image.Image, is_burst: bool) -> bool
     one, other = first.convert("L"), second.convert("L")
     found = align(one, other, box_warp(one, _WHOLE, other, _WHOLE, stretch=False))
     least = LEAST_AGREEMENT_IN_A_BURST if is_burst else LEAST_AGREEMENT
-    return found is not None and found[1] >= least
+    return found is not None and found.agreement >= least
 
 
 def sharpness(picture: Image.Image) -> float:
