@@ -1,14 +1,19 @@
 """How often the original of an edited copy comes first, beside ImageHash's pHash.
 
-    python -m tests.benchmarks.copies PHOTOS LIBRARY [--split tune|report]
+    python -m tests.benchmarks.copies PHOTOS LIBRARY [--split tune|report] [--cifar FOLDER]
 
 The two splits have different seeds and no source photo in common. A stranger is a photo that is
 searched for with its own file hidden; every second one is edited first.
+
+With the folder of CIFAR-10's binary batches, small pictures are measured instead. PHOTOS is then
+filled with the first batch, and strangers come from the test batch. CIFAR holds many versions of
+some photos, so what strangers gave is drawn beside LIBRARY, to be looked at.
 """
 
 import argparse
 import io
 import time
+from pathlib import Path
 from unittest.mock import patch
 
 import imagehash
@@ -70,6 +75,25 @@ def measure_strangers(library, infos, sources, count, rng):
     print(f"No copy for {rejected} of {count} strangers")
 
 
+def cifar_batch(folder, name):
+    rows = np.fromfile(folder / f"{name}.bin", np.uint8).reshape(-1, 3073)[:, 1:]
+    return [Image.fromarray(row.reshape(3, 32, 32).transpose(1, 2, 0)) for row in rows]
+
+
+def measure_small_strangers(library, pictures):
+    named = []
+    for picture in pictures:
+        picture.save(png := io.BytesIO(), "PNG")
+        if found := library.copies.search(png.getvalue()):
+            named.append([picture, *(Image.open(copy.path) for copy in found)])
+    sheet = Image.new("RGB", (100 * max(map(len, named), default=1), 100 * len(named) + 1), "white")
+    for row, shown in enumerate(named):
+        for column, picture in enumerate(shown):
+            sheet.paste(picture.resize((96, 96)), (100 * column, 100 * row))
+    sheet.save(path := library.path.with_suffix(".png"))
+    print(f"{len(named)} of {len(pictures)} small strangers were given an original: see {path}")
+
+
 def on_a_page(info, rng):
     """A PNG or JPEG of a light or dark window, in which the photo takes 3 to 20% of the area."""
     ground, ink = (("white", "black"), ("#202124", "silver"))[rng.integers(2)]
@@ -106,15 +130,20 @@ def hidden(info, infos):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photos")
+    parser.add_argument("photos", type=Path)
     parser.add_argument("library")
     parser.add_argument("--split", choices=SPLITS, default="report")
     parser.add_argument("--each", type=int, default=30)
     parser.add_argument("--strangers", type=int, default=200)
     parser.add_argument("--screenshots", type=int, default=40)
+    parser.add_argument("--cifar", type=Path)
     options = parser.parse_args()
     half = SPLITS.index(options.split)
     rng = np.random.default_rng(half)
+    if options.cifar and not options.photos.exists():
+        options.photos.mkdir(parents=True)
+        for number, picture in enumerate(cifar_batch(options.cifar, "data_batch_1")):
+            picture.save(options.photos / f"{number:05}.png")
     with AppLibrary(options.library) as library:
         library.index(options.photos)
         library.copies.prepare()
@@ -123,8 +152,12 @@ def main():
         sources = (pool[row] for row in rng.permutation(len(pool)))
         if options.each:
             measure_copies(library, infos, sources, options.each, rng, options.split == "report")
-        measure_strangers(library, infos, sources, options.strangers, rng)
-        measure_screenshots(library, infos, sources, options.screenshots, rng)
+        if options.cifar:
+            strangers = cifar_batch(options.cifar, "test_batch")[5000 * half :]
+            measure_small_strangers(library, strangers[: options.strangers])
+        else:
+            measure_strangers(library, infos, sources, options.strangers, rng)
+            measure_screenshots(library, infos, sources, options.screenshots, rng)
 
 
 if __name__ == "__main__":

@@ -72,13 +72,14 @@ def measure(library, folder, rng):
     for edit in USED_EDITS:
         source = folder / f"{rng.integers(CROWD):03}.jpg"
         query = as_jpeg(EDITS[edit](Image.open(source), rng))
-        started = time.process_time()
+        started = np.array([time.perf_counter(), time.process_time()])
         found = [copy.path for copy in library.copies.search(query)]
-        seconds.append(time.process_time() - started)
+        seconds.append((time.perf_counter(), time.process_time()) - started)
         firsts += found[:1] == [source]
         if found[:1] != [source]:
             print(f"    {edit} {source.stem} gave {[path.stem for path in found]}", flush=True)
-    return f"{firsts} of {len(USED_EDITS)}; median {np.median(seconds):.1f} s of CPU"
+    wall, cpu = np.median(seconds, axis=0)
+    return f"{firsts} of {len(USED_EDITS)}; median {wall:.1f} s, and {cpu:.1f} s of CPU"
 
 
 def main():

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from imagehash_app.descriptors.fingerprint import fingerprint
+from imagehash_app.descriptors.fingerprint import amplitudes, fingerprint, posed
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.copies import copies as copying
 from imagehash_app.library.copies import look_alikes
-from imagehash_app.library.copies.query import IN_PLACE, POSES, CopyCheck, CopyQuery
+from imagehash_app.library.copies.query import IN_PLACE, POSES, CopyCheck, CopyQuery, Pose
 from imagehash_app.library.search.conditions import where
 from imagehash_app.library.workers import reader
 from imagehash_app.matching.copies import alignment
@@ -126,13 +126,21 @@ def test_the_source_comes_first_in_a_crowd_of_look_alikes(library, folder, monke
 @pytest.mark.parametrize("turn", POSES, ids=str)
 def test_a_placement_lays_the_unposed_query_on_the_image(turn):
     image = scene(0, (160, 120))
-    posed = image if turn is None else image.transpose(turn)
-    query = CopyQuery(posed, may_be_part=False)
+    turned = image if turn is None else image.transpose(turn)
+    query = CopyQuery(turned, may_be_part=False)
     block = Block.of(np.array([1]), fingerprint(image)[None])
     verdict = query.verify(shortlist([block], query.probes, 1)[0], image.convert("L"), image.copy)
-    matrix = verdict.placement.warp(posed, image)[:2].ravel().tolist()
-    laid = image.transform(posed.size, Image.Transform.AFFINE, matrix)
-    assert laid.tobytes() == posed.tobytes()
+    matrix = verdict.placement.warp(turned, image)[:2].ravel().tolist()
+    laid = image.transform(turned.size, Image.Transform.AFFINE, matrix)
+    assert laid.tobytes() == turned.tobytes()
+
+
+@pytest.mark.parametrize("turn", POSES, ids=str)
+def test_a_pose_has_the_waves_of_the_posed_picture(turn):
+    grey, boxes = scene(0, (108, 85)).convert("L"), [(0, 0, 1, 1), (0.1, 0.3, 0.7, 0.95)]
+    pose = Pose(grey, grey, turn)
+    derived = posed(amplitudes(grey, boxes), pose.posing[:2, :2])
+    np.testing.assert_allclose(derived, amplitudes(pose.grey, pose.boxes(boxes)), atol=1e-4)
 
 
 def test_an_image_is_aligned_once_from_one_place(monkeypatch):
@@ -182,6 +190,43 @@ def test_tiny_and_thin_pictures(library, folder, size):
     scene(3).resize(size).save(folder / "twin.bmp")
     prepare(library, folder)
     assert set(names(library, folder / "tiny.png")) <= {"tiny", "twin"}
+
+
+def test_a_small_picture_needs_as_much_evidence_as_a_large_one(library, folder):
+    def speck(seed):
+        """Soft shapes, any one of which looks like a part of many others."""
+        levels = np.random.default_rng(seed).integers(0, 256, (6, 6, 3), np.uint8)
+        return Image.fromarray(levels).resize((24, 24), Image.BICUBIC)
+
+    icon = scene(0).resize((32, 32))
+    prepare(library, folder, icon=icon, **{str(seed): speck(seed) for seed in range(60)})
+    assert [names(library, as_jpeg(speck(seed))) for seed in range(100, 106)] == [[]] * 6
+    for copy in (ImageOps.mirror(icon), icon.resize((20, 20)), icon.crop((4, 3, 32, 29))):
+        assert names(library, as_jpeg(copy)) == ["icon"]
+
+
+def test_fingerprints_are_read_again_only_after_a_change(library, folder, monkeypatch):
+    reads, block = [], fingerprints.block
+    monkeypatch.setattr(fingerprints, "block", lambda *a: reads.append(a) or block(*a))
+    prepare(library, folder, first=scene(0))
+    assert (names(library, scene(0)), names(library, scene(1)), len(reads)) == (["first"], [], 1)
+    scene(1).save(folder / "second.png")
+    library.index()
+    assert names(library, scene(1)) == []
+    library.copies.prepare()
+    assert names(library, scene(1)) == ["second"]
+
+
+def test_a_damaged_thumbnail_is_no_error(library, folder):
+    prepare(library, folder, first=scene(0), second=scene(1))
+    digest, cache = (
+        library.examples.read(folder / "first.png").digest,
+        library._workspace.thumbnails,
+    )
+    cut = cache.get(digest)[:300]
+    cache.remove([digest])
+    cache.put({digest: cut})
+    assert names(library, scene(1)) == ["second"]
 
 
 def test_filters_and_removed_files(library, folder):

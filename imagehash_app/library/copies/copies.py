@@ -132,7 +132,7 @@ class Copies:
         search.check_shortlist(max(top, PATIENCE))
         if len(search.alike) >= CROWD and top < MOST_LOOK_ALIKES:
             search.check_shortlist(MOST_LOOK_ALIKES)
-        look_alikes = LookAlikes(self._images, example.pixels, in_detail)
+        look_alikes = LookAlikes(self._workspace, example.pixels, in_detail)
         pictures = look_alikes.settle(_by_originality(search.found.values()))
         if not has_videos:
             return pictures

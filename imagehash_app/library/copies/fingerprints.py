@@ -1,14 +1,13 @@
 """Reads the stored fingerprints for a search, a block at a time."""
 
-from collections import deque
-from collections.abc import Callable, Generator, Hashable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Hashable, Iterator
 from contextlib import closing
 from functools import partial
 
 import numpy as np
 
 from imagehash_app.descriptors.fingerprint import CODE_BYTES, WINDOWS
+from imagehash_app.library.copies.threads import ahead
 from imagehash_app.library.passes.fingerprints import Fingerprints
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.matching.copies.shortlist import Block
@@ -51,7 +50,7 @@ class StoredFingerprints:
         if state != former_state:
             self._kept = state, (kept := {})
         unread = [start for start in starts if (of_frames, start) not in kept]
-        with closing(_read_ahead(partial(self._read, of_frames), unread)) as fresh:
+        with closing(ahead(partial(self._read, of_frames), unread, READERS)) as fresh:
             for start in starts:
                 block = next(fresh) if start in unread else kept[of_frames, start]
                 if start in starts[:KEPT_BLOCKS]:
@@ -63,22 +62,6 @@ class StoredFingerprints:
     def _read(self, of_frames: bool, start: int) -> Block:
         with self._store.read() as db:
             return Block.of(*_unpacked(*fingerprints.block(db, start, of_frames)))
-
-
-def _read_ahead(read: Callable[[int], Block], starts: list[int]) -> Generator[Block, None, None]:
-    with ThreadPoolExecutor(READERS, thread_name_prefix="fingerprints") as readers:
-        ahead: deque[Callable[[], Block]] = deque()
-        for number in range(len(starts)):
-            for start in starts[number + len(ahead) : number + READERS + 1]:
-                ahead.append(_begun(readers, partial(read, start)))
-            yield ahead.popleft()()
-
-
-def _begun(readers: Executor, read: Callable[[], Block]) -> Callable[[], Block]:
-    try:
-        return readers.submit(read).result
-    except RuntimeError:  # Thread pools refuse work once the main thread has ended.
-        return read
 
 
 def _unpacked(ids: np.ndarray, joined: bytes) -> tuple[np.ndarray, np.ndarray]:

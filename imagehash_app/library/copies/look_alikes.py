@@ -11,11 +11,13 @@ from imagehash_app.errors import InvalidRequest, UnreadableImage
 from imagehash_app.imaging.decode import normalise
 from imagehash_app.imaging.file_system import native
 from imagehash_app.library.copies.query import Placement
+from imagehash_app.library.copies.threads import ahead
 from imagehash_app.library.images.images import Images
 from imagehash_app.library.workers.pictures import from_thumbnail
+from imagehash_app.library.workspace import Workspace
 from imagehash_app.matching.copies.alignment import scale_of
 from imagehash_app.matching.copies.changes import Match
-from imagehash_app.matching.copies.likeness import Template, unlikeness
+from imagehash_app.matching.copies.likeness import Misfit, Template, unlikeness
 from imagehash_app.records import ImageInfo
 
 SIMILAR_AREA = 1.25
@@ -24,6 +26,7 @@ UNDECIDED = 8.0
 """A lead in likeness that thumbnails give by chance."""
 SIFTING_SIDE = 640
 FINAL_SIDE = 1024
+THREADS = 3  # One more than there are decoders to wait for.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +49,10 @@ class LookAlikes:
     """``in_detail`` gives the query with all the pixels that it has."""
 
     def __init__(
-        self, images: Images, query: Image.Image, in_detail: Callable[[], Image.Image]
+        self, workspace: Workspace, query: Image.Image, in_detail: Callable[[], Image.Image]
     ) -> None:
-        self._images, self._query, self._in_detail = images, query, in_detail
+        self._workspace, self._images = workspace, Images(workspace)
+        self._query, self._in_detail = query, in_detail
 
     def settle(self, ranked: list[Found]) -> list[Found]:
         """Those about as large as the first swap places. Other sizes are other versions."""
@@ -85,7 +89,8 @@ class LookAlikes:
         return _by_likeness(rivals, normalise(query, side), load, refines=side == FINAL_SIDE)[0]
 
     def _thumbnail(self, info: ImageInfo) -> Image.Image:
-        return from_thumbnail(self._images.thumbnail(info.id, info.time))
+        cached = self._workspace.thumbnail(info.picture_digest)
+        return cached or from_thumbnail(self._images.thumbnail(info.id, info.time))
 
 
 def _is_as_large(one: Found, other: Found) -> bool:
@@ -99,13 +104,14 @@ def _by_likeness(
     load: Callable[[ImageInfo], Image.Image],
     refines: bool = False,
 ) -> tuple[list[Found], np.ndarray]:
-    template, misfits = None, []
-    for rival in rivals:
-        image = load(rival.info)
+    first = load(rivals[0].info)
+    template = Template(query, scale_of(rivals[0].placement.warp(query, first)))
+
+    def misfit(rival: Found) -> Misfit:
+        image = first if rival is rivals[0] else load(rival.info)
         warp = rival.placement.warp(query, image)
-        template = template or Template(query, scale_of(warp))
-        warp = template.refined(image, warp) if refines else warp
-        misfits.append(template.misfit(image, warp))
-    scores = unlikeness(misfits)
+        return template.misfit(image, template.refined(image, warp) if refines else warp)
+
+    scores = unlikeness(list(ahead(misfit, rivals, THREADS)))
     order = np.argsort(scores, kind="stable")
     return [rivals[place] for place in order], scores[order]

@@ -48,9 +48,9 @@ PARTS = (
 )
 MIDDLE: Box = (0.08, 0.08, 0.92, 0.92)
 LEAST_AGREEMENT = 0.58
-LEAST_EVIDENCE, LEAST_EVIDENCE_IF_NEAR = 15, 9
-NEAR = 10
-"""Bits. Codes are seldom so near by chance, so they are evidence themselves."""
+LEAST_EVIDENCE, LEAST_EVIDENCE_IF_WHOLE = 15, 10
+"""Chance has far fewer ways to lay a whole picture on a whole one than to lay it on a part."""
+WHOLE_SHARE, WHOLE_DRIFT = 0.8, 0.1
 LEAST_STILL, LEAST_STILL_AGREEMENT = 0.5, 0.4
 LEAST_SIBLINGS = 5
 PLAIN_GAP = 6  # Levels of 255.
@@ -71,6 +71,11 @@ class Placement:
     def drift(self) -> float:
         """How far the query's middle is from the image's, in fractions of its sides."""
         return float(np.hypot(*((self.fractions @ (0.5, 0.5, 1))[:2] - 0.5)))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the query is framed about as the image is."""
+        return WHOLE_SHARE < self.share < 1 / WHOLE_SHARE and self.drift < WHOLE_DRIFT
 
     def warp(self, query: Image.Image, image: Image.Image) -> np.ndarray:
         """For the two pictures at any size."""
@@ -156,16 +161,18 @@ class CopyQuery:
         guesses = [(pose, warp) for warp in warps]
         if len(fits := self._fits[grey.size]) >= LEAST_SIBLINGS:
             guesses.append(fits[0])  # Lines of text mislead a guess, but not all of a crowd's.
-        least_evidence = LEAST_EVIDENCE_IF_NEAR if candidate.distance <= NEAR else LEAST_EVIDENCE
         verdict = None
         for guessed, guess in guesses:
-            aligned = self._align(guessed, candidate.id, grey, guess)
-            if aligned and aligned.evidence >= least_evidence:
-                warp, agreement, _ = aligned
-                if agreement >= LEAST_AGREEMENT:
-                    fits.append((guessed, warp))
-                    return _matched(guessed, grey, in_colour, warp, agreement)
-                verdict = CopyCheck(guessed.placement(grey, warp), agreement)
+            if not (aligned := self._align(guessed, candidate.id, grey, guess)):
+                continue
+            warp, agreement, evidence = aligned
+            placement = guessed.placement(grey, warp)
+            if evidence < (LEAST_EVIDENCE_IF_WHOLE if placement.is_whole else LEAST_EVIDENCE):
+                continue
+            if agreement >= LEAST_AGREEMENT:
+                fits.append((guessed, warp))
+                return _matched(guessed, grey, in_colour, warp, agreement)
+            verdict = CopyCheck(placement, agreement)
         if box == WHOLE and pose.is_plainly(grey, in_colour):
             warp = alignment.box_warp(pose.grey, WHOLE, grey, WHOLE, stretch=True)
             return _matched(pose, grey, in_colour, warp, 1.0)

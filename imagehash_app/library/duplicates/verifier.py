@@ -49,6 +49,7 @@ class Verifier:
         self._grey = lru_cache(maxsize=256)(self._read_grey)
         self._lock = threading.Lock()
         self._one_large_pair = threading.Lock()
+        self._aligning = threading.Lock()
         self._workers: dict[threading.Thread, Executor] = {}
         self._unsaved: dict[Question, float] = {}
         self._is_closed = False
@@ -124,7 +125,8 @@ class Verifier:
         one, other = self._grey(first), self._grey(second)
         if not (one and other):
             raise Unverified("it has no thumbnail")
-        return likeness.are_similar(one, other, _are_moments_apart(first, second))
+        with self._aligning:  # Its many small steps would only fight over the interpreter's lock.
+            return likeness.are_similar(one, other, _are_moments_apart(first, second))
 
     def _work(self, task: Callable[..., T], *files: File) -> T:
         if gone := next((file for file in files if file.status is None), None):

@@ -4,6 +4,7 @@ A warp is a 3x3 matrix from the query's pixels to the image's, with (0, 0) at th
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ class Level:
     may_stretch: bool
 
 
-LEVELS = (Level(18, 7, 0.5, False), Level(48, 6, 0.5, True), Level(140, 3, 0.0, True))
+LEVELS = (Level(18, 7, 0.5, False), Level(48, 6, 0.5, True), Level(140, 5, 0.0, True))
 NOISE = 2.0  # Grey levels.
 RIM = 1.0  # Samples.
 SETTLED = 0.06  # Samples.
@@ -55,6 +56,16 @@ class Overlay:
     pair: np.ndarray
     inside: np.ndarray
 
+    @cached_property
+    def normalised(self) -> tuple[np.ndarray, np.ndarray]:
+        """Detail with its local contrast evened out, which no change of tone disturbs; and that
+        contrast."""
+        inside = self.inside.astype(np.float32)
+        cover = blurred(inside) + 1e-6
+        detail = (self.pair - blurred(self.pair * inside) / cover) * inside
+        contrast = np.sqrt(blurred(detail * detail) / cover)
+        return detail / (contrast + NOISE), contrast
+
 
 class Alignment(NamedTuple):
     """``agreement`` is the share of the detail that is the same in both pictures. ``evidence``
@@ -77,14 +88,12 @@ class SampleGrid:
         self.is_finest = step == max(1, 1 / scale)
         columns, rows = np.rint((high - low) / step).astype(int).clip(4, 4 * side).tolist()
         smooth = Image.Resampling.BILINEAR
-        self._query = np.asarray(
-            query.resize((columns, rows), smooth, (*low, *high), 3), np.float32
-        )
+        self._query = np.asarray(query.resize((columns, rows), smooth, (*low, *high)), np.float32)
         # Twice the grid's density, then a blur, so that sampling between pixels loses nothing.
         dense = np.rint(np.array(image.size) / max(step * scale / 2, 1)).astype(int).clip(2)
         self._to_dense = (dense / image.size)[:, None]
         blur = max(0.0, (step * scale * self._to_dense.mean()) ** 2 / 6 - 1 / 3) ** 0.5
-        pixels = np.asarray(image.resize(tuple(dense.tolist()), smooth, None, 2), np.float32)
+        pixels = np.asarray(image.resize(tuple(dense.tolist()), smooth), np.float32)
         self._image = Image.fromarray(blurred(pixels, round(blur, 1)) if blur > 0.3 else pixels)
         # A sample on the image's rim is mixed with whatever surrounds it in the query.
         self._low = np.minimum(RIM * step * scale * self._to_dense, dense[:, None] / 4)
@@ -148,10 +157,10 @@ def align(query: Image.Image, image: Image.Image, warp: np.ndarray) -> Alignment
         grid = SampleGrid(query, image, warp, level.side)
         if (refined := _refined(grid, warp, level, first_scale)) is None:
             return None
-        warp = refined
+        warp, overlay = refined
         if grid.is_finest and level.may_stretch:
             break
-    overlay = grid.overlay(warp)
+    overlay = overlay or grid.overlay(warp)
     share, detailed = _agreement(overlay)
     if detailed < LITTLE_DETAIL:  # A soft picture shows its detail only from further away.
         share = max(
@@ -162,30 +171,35 @@ def align(query: Image.Image, image: Image.Image, warp: np.ndarray) -> Alignment
 
 def _refined(
     grid: SampleGrid, warp: np.ndarray, level: Level, first_scale: float
-) -> np.ndarray | None:
-    """The warp after one level's steps, or None as soon as they lead nowhere."""
-    from_query, correlation = np.linalg.inv(grid.to_query), -np.inf
+) -> tuple[np.ndarray, Overlay | None] | None:
+    """The warp after one level's steps, with its overlay if that has been made. None as soon as
+    they lead nowhere."""
+    from_query, correlation, last = np.linalg.inv(grid.to_query), -np.inf, warp
     for _ in range(level.steps):
         overlay = grid.overlay(warp)
         if np.count_nonzero(overlay.inside) < SMALLEST_OVERLAP * overlay.inside.size:
             return None
-        detail = _normalised(overlay)[0]
+        detail = overlay.normalised[0]
         former, correlation = correlation, _correlation(detail)
-        gain = max(correlation - former, 0)
-        if correlation + HOPED_STEPS * gain < level.least_correlation:
+        gain = correlation - former
+        if max(former, correlation + HOPED_STEPS * gain) < level.least_correlation:
             return None
+        if gain < -STALLED_GAIN:  # Steps overshoot on fine detail, such as text.
+            return (warp + last) / 2, None
+        if gain < STALLED_GAIN:
+            return warp, overlay
         update = _update(detail, overlay.inside, grid.points, level.may_stretch)
-        warp = warp + warp @ grid.to_query[:, :2] @ update @ from_query
+        last, warp = warp, warp + warp @ grid.to_query[:, :2] @ update @ from_query
         if not 0.5 < scale_of(warp) / first_scale < 2:
             return None
-        if gain < STALLED_GAIN or np.abs(update @ grid.corners).max() < SETTLED:
+        if np.abs(update @ grid.corners).max() < SETTLED:
             break
-    return warp if correlation >= level.least_correlation else None
+    return (warp, None) if correlation >= level.least_correlation else None
 
 
 def foreign_share(overlay: Overlay) -> float:
     """The share of the area where the query has strong detail that is not the image's."""
-    detail, contrast = _normalised(overlay)
+    detail, contrast = overlay.normalised
     is_foreign = (contrast[0] > 4 * NOISE) & (_local_correlation(detail) < FOREIGN_CORRELATION)
     return float((is_foreign & overlay.inside).mean())
 
@@ -208,7 +222,7 @@ def still_agreement(
 
 def _agreement(overlay: Overlay) -> tuple[float, float]:
     """Of the area that has detail, the share where both pictures have the same; and that area."""
-    detail, contrast = _normalised(overlay)
+    detail, contrast = overlay.normalised
     presence = _presence(contrast) * overlay.inside
     weight = presence.min(axis=0) + ONE_SIDED_WEIGHT * np.ptp(presence, axis=0)
     agrees = _local_correlation(detail) > AGREEING_CORRELATION
@@ -221,7 +235,7 @@ def _evidence(overlay: Overlay) -> float:
     falls with the root of their number."""
     if np.count_nonzero(overlay.inside) >= FEW_SAMPLES:
         return np.inf
-    detail, contrast = _normalised(overlay)
+    detail, contrast = overlay.normalised
     weight = _presence(contrast).min(axis=0) * overlay.inside
     likeness = np.arctanh(_local_correlation(detail).clip(0, 0.995))
     return float((weight * (likeness - CHANCE_LIKENESS)).sum() / np.sqrt(weight.sum() + 1e-6))
@@ -230,15 +244,6 @@ def _evidence(overlay: Overlay) -> float:
 def _presence(contrast: np.ndarray) -> np.ndarray:
     """From 0 where a picture has only noise, to 1 where it has detail."""
     return ((contrast - NOISE) / (2 * NOISE)).clip(0, 1)
-
-
-def _normalised(overlay: Overlay) -> tuple[np.ndarray, np.ndarray]:
-    """Detail with its local contrast evened out, which no change of tone disturbs; the contrast."""
-    inside = overlay.inside.astype(np.float32)
-    cover = blurred(inside) + 1e-6
-    detail = (overlay.pair - blurred(overlay.pair * inside) / cover) * inside
-    contrast = np.sqrt(blurred(detail * detail) / cover)
-    return detail / (contrast + NOISE), contrast
 
 
 def _correlation(detail: np.ndarray) -> float:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 from PIL import Image
 
 from imagehash_app.matching.copies.alignment import scale_of
@@ -28,6 +27,8 @@ TONE_BLOCKS = (12, 12)
 SAME_TONE = 1.5  # Levels.
 TONE_NOISE = 0.3
 TONE_WEIGHT = 15.0
+MOST_SLANT = 0.5  # Samples, from one side to the other. The fit of a slight motion takes it up.
+_TURNS = Image.Transpose.FLIP_LEFT_RIGHT, Image.Transpose.FLIP_TOP_BOTTOM, Image.Transpose.TRANSPOSE
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Template:
         self._patches, self._size = (width, height), (PATCH * width, PATCH * height)
         self._query_size = query.size
         self._grey = _levels(query.convert("L").resize(self._size, Image.Resampling.LANCZOS))
-        self._colours = _levels(query.resize(self._patches, Image.Resampling.BOX))
+        self._colours = _levels(query.resize(self._patches, Image.Resampling.HAMMING))
 
     def refined(self, image: Image.Image, warp: np.ndarray) -> np.ndarray:
         """A warp found on thumbnails can be a pixel off here, which on text hides all else."""
@@ -67,7 +68,7 @@ class Template:
 
     def misfit(self, image: Image.Image, warp: np.ndarray) -> Misfit:
         grey = _levels(self._laid(image.convert("L"), warp, self._size, Image.Resampling.LANCZOS))
-        colours = _levels(self._laid(image, warp, self._patches, Image.Resampling.BOX))
+        colours = _levels(self._laid(image, warp, self._patches, Image.Resampling.HAMMING))
         covered = self._covered(image, warp)
         inside = _unpooled(covered)
         energy = _pooled(_unexplained(self._grey, _brightness_terms(grey[0]), inside))
@@ -79,7 +80,10 @@ class Template:
     def _laid(
         self, image: Image.Image, warp: np.ndarray, size: tuple[int, int], last: Image.Resampling
     ) -> Image.Image:
-        """Warped at twice the density, so that its blur does not depend on where samples fall."""
+        """Warped at twice the density, so that its blur does not depend on where samples fall.
+        Without a tilt, resizing alone does as well in a fifth of the time."""
+        if laid := _resized(image, warp @ np.diag([*self._query_size, 1]), size, last):
+            return laid
         dense = 2 * size[0], 2 * size[1]
         warp = warp @ np.diag([*np.divide(self._query_size, dense), 1])
         sides = np.rint(np.divide(image.size, scale_of(warp))).clip(1).astype(int)
@@ -94,7 +98,30 @@ class Template:
         cover = Image.new("L", image.size, 1).transform(
             self._patches, Image.Transform.AFFINE, matrix.ravel().tolist()
         )
-        return scipy.ndimage.binary_erosion(np.asarray(cover), np.ones((3, 3)))
+        padded = np.pad(np.asarray(cover, bool), 1)
+        rows = padded[:-2] & padded[1:-1] & padded[2:]
+        return rows[:, :-2] & rows[:, 1:-1] & rows[:, 2:]
+
+
+def _resized(
+    image: Image.Image, warp: np.ndarray, size: tuple[int, int], kind: Image.Resampling
+) -> Image.Image | None:
+    """The part of the image to which ``warp`` takes a unit square, unless that is tilted."""
+    is_swapped = abs(warp[0, 1] * warp[1, 0]) > abs(warp[0, 0] * warp[1, 1])
+    axes, size = (warp[:2, 1::-1], size[::-1]) if is_swapped else (warp[:2, :2], size)
+    spans, slants = axes.diagonal(), axes[:, ::-1].diagonal()
+    if (np.abs(slants / spans) * size > MOST_SLANT).any():
+        return None
+    middle = warp[:2] @ (0.5, 0.5, 1)
+    low, high = middle - np.abs(spans) / 2, middle + np.abs(spans) / 2
+    if (low < 0).any() or (high > image.size).any():  # Cropping pads it with black.
+        corner = np.floor(low).clip(max=0)
+        image = image.crop((*corner, *np.maximum(np.ceil(high), image.size)))
+        low, high = low - corner, high - corner
+    laid = image.resize(size, kind, (*low, *high))
+    for turn, is_due in zip(_TURNS, (*(spans < 0), is_swapped), strict=True):
+        laid = laid.transpose(turn) if is_due else laid
+    return laid
 
 
 def unlikeness(misfits: Sequence[Misfit]) -> np.ndarray:
@@ -132,8 +159,7 @@ def _tone_gap(differences: np.ndarray, covered: np.ndarray) -> float:
 
 
 def _pooled(samples: np.ndarray) -> np.ndarray:
-    rows = np.add.reduceat(samples, range(0, samples.shape[-2], PATCH), -2, np.float32)
-    return np.add.reduceat(rows, range(0, samples.shape[-1], PATCH), -1) / PATCH**2
+    return np.array(Image.fromarray(samples).reduce(PATCH))
 
 
 def _unpooled(patches: np.ndarray) -> np.ndarray:
@@ -151,7 +177,12 @@ def _brightness_terms(grey: np.ndarray) -> list[np.ndarray]:
     """Their sums give any tone curve, a slight motion, and a blur."""
     level = grey / 128 - 1
     curve = [np.ones_like(grey), level, level * level, level * level * level]
-    return [*curve, *_motion_terms(grey), scipy.ndimage.laplace(grey)]
+    return [*curve, *_motion_terms(grey), _curvature(grey)]
+
+
+def _curvature(grey: np.ndarray) -> np.ndarray:
+    around = np.pad(grey, 1, "edge")
+    return around[:-2, 1:-1] + around[2:, 1:-1] + around[1:-1, :-2] + around[1:-1, 2:] - 4 * grey
 
 
 def _unexplained(bands: np.ndarray, terms: list[np.ndarray], inside: np.ndarray) -> np.ndarray:

@@ -2,18 +2,19 @@
 scene, and which shot is the sharpest."""
 
 import numpy as np
-import scipy
 from PIL import Image, ImageFilter
 
 from imagehash_app.matching.copies.alignment import align, box_warp
+from imagehash_app.matching.copies.grey import blurred
 
-VERSION = 1
+VERSION = 2
 """Raise it when an answer could change, so that the remembered ones are made again."""
 OUTLINE_SIDE, CONTRAST_FLOOR = 32, 8.0
 MOST_GAP_OF_A_COPY, MOST_GAP_IN_A_BURST = 0.3, 0.7
 COARSE_SIDE, MOST_COARSE_ERROR = 48, 12
 LEAST_AGREEMENT, LEAST_AGREEMENT_IN_A_BURST = 0.45, 0.2
 SHARPNESS_SIDE, SHARPNESS_TILES, SHARPEST_SHARE = 1280, 40, 0.1
+GRAIN = 0.85  # Pixels.
 _WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 
@@ -56,7 +57,7 @@ def sharpness(picture: Image.Image) -> float:
     """The slope of the edges in the sharpest places, so that a soft background costs nothing. It is
     in contrasts for each length of the picture, whatever its size. Grain is smoothed away."""
     grey = np.asarray(picture.convert("L"), np.float32)
-    slopes = scipy.ndimage.gaussian_gradient_magnitude(grey, 1) ** 2
+    slopes = np.square(np.gradient(np.pad(blurred(grey, GRAIN), 1, "edge"))).sum(axis=0)[1:-1, 1:-1]
     tiles = np.asarray(Image.fromarray(slopes).reduce(max(1, max(picture.size) // SHARPNESS_TILES)))
     sharpest = tiles[tiles >= np.quantile(tiles, 1 - SHARPEST_SHARE)]
     return float(np.sqrt(sharpest.mean()) * max(picture.size) / (grey.std() + CONTRAST_FLOOR))
