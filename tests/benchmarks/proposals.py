@@ -1,6 +1,6 @@
 """What is proposed for the trash among files that are made from camera photos.
 
-    python -m tests.benchmarks.proposals CAMERA_PHOTOS [--seed N]
+    python -m tests.benchmarks.proposals CAMERA_PHOTOS [--seed N] [--rounds N]
 
 Every second photo, from the second on, was used to choose the thresholds, with other seeds. The
 rest are counted apart.
@@ -47,11 +47,12 @@ def fill(folder, photos, random):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path)
-    parser.add_argument("--seed", type=int, default=23)
+    parser.add_argument("--seed", type=int, default=24)
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
     options = parser.parse_args()
     photos, random = sorted(options.photos.glob("*.jpg")), np.random.default_rng(options.seed)
     made, proposed = Counter(), Counter()
-    for _ in range(ROUNDS):
+    for _ in range(options.rounds):
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["IMAGEHASH_APP_HOME"] = scratch
             roles = fill(folder := Path(scratch, "photos").resolve(), photos, random)

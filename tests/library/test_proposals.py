@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageFilter
+from PIL import Image, ImageEnhance, ImageFilter
 from PIL.PngImagePlugin import PngInfo
 from scipy.ndimage import zoom
 
@@ -222,6 +222,27 @@ def test_neither_a_faint_edit_nor_its_source_is_proposed(write, proposed, edit):
         )
     write("b.jpg", encoded(PHOTO.resize((300, 200)), ".jpg")[1])
     assert proposed() <= {"b.jpg"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("camera", "size", "quality", "edit"),
+    [
+        ("Apple", (480, 640), 80, lambda p: grainy(p, 2.5, np.random.default_rng(0))),
+        ("Bushnell", (1200, 900), 85, lambda p: ImageEnhance.Color(p).enhance(1.05)),
+        ("Canon EOS 1000D", (1067, 1600), 92, lambda p: p.filter(ImageFilter.MedianFilter(3))),
+    ],
+    ids=["grain on a busy photo", "colour in a grey one", "denoising beside strong edges"],
+)
+def test_an_edit_that_its_photo_hides_is_not_proposed(
+    write, proposed, shared_data, camera, size, quality, edit
+):
+    data = next((shared_data / "camera").glob(f"{camera}*")).read_bytes()
+    small = exports.upright(data).resize(size, Image.Resampling.LANCZOS)
+    write("a.jpg", data)
+    write("a (1).jpg", encoded(edit(small), ".jpg", quality=quality)[1])
+    write("a (2).jpg", encoded(small, ".jpg", quality=quality)[1])
+    assert proposed() == {"a (2).jpg"}
 
 
 @pytest.mark.parametrize("quality", [90, 95, 96, 100])

@@ -23,7 +23,7 @@ CELL, BINS, LEAST_BIN, GRID = 16, 8, 12, 4
 MOST_TONE, MOST_TINT, MOST_TINT_OF_OTHER_CODECS, MOST_SHIFT_OF_A_PALETTE = 0.55, 0.4, 0.7, 3
 PLAIN_TONE = 1.5
 """Past this, a change of tone is named before the change of contrast that comes with it."""
-MOST_SATURATION, MOST_SATURATION_OF_OTHER_CODECS = 0.015, 0.04
+MOST_SATURATION, MOST_SATURATION_OF_OTHER_CODECS = 0.008, 0.04
 
 GREY = 2
 """The squared strength of a colour whose saturation nobody can see."""
@@ -34,7 +34,8 @@ THRIFT = 0.25
 CLEARLY_CLOSER = 0.3
 ON_THE_BRINK, LEAST_ON_THE_BRINK, LEAST_TIPPED = 0.15, 30, 4
 
-FAINT_GRAIN, GRAIN_PER_DETAIL, MOST_GRAIN = 0.9, 0.1, 0.32
+FAINT_GRAIN, GRAIN_PER_DETAIL = 0.9, 0.1
+MOST_GRAIN, MOST_GRAIN_OF_OTHER_CODECS = 0.1, 0.32
 
 _LIGHTNESS_AND_COLOUR = np.array(
     [[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]], np.float32
@@ -73,7 +74,8 @@ def lean(way: Copying) -> Difference | None:
         return Difference.TONE if tone > PLAIN_TONE else Difference.SHARPNESS
     if tone > MOST_TONE or max(tints) > most_tint:
         return Difference.TONE
-    return Difference.GRAIN if _grain(way.sample, pair) > MOST_GRAIN else None
+    most_grain = MOST_GRAIN if is_exact else MOST_GRAIN_OF_OTHER_CODECS
+    return Difference.GRAIN if _grain(way.sample, pair) > most_grain else None
 
 
 class _Cells:
@@ -147,7 +149,10 @@ def _has_other_sharpness(sample: Sample, pair: Pair) -> bool:
 
     may_be_thrifty = pair.is_resized or not pair.codec.is_jpeg
     size = np.abs(sharp)
-    return any(
+    # Denoising spares strong edges, which would outweigh all that it takes from faint texture.
+    detail = np.square(sharp).sum(axis=1, keepdims=True)
+    is_texture = (detail <= np.median(detail)) & (size > np.maximum(1.5 * steps, 2))
+    return (pair.codec.is_jpeg and is_beyond(is_texture, -1)) or any(
         is_beyond((band == _BANDS) & (size > np.maximum(0.7 * steps, 2)), 1)
         or is_beyond((band == _BANDS) & (size > np.maximum(1.5 * steps, 2)), -1)
         for band in np.unique(_BANDS)

@@ -13,7 +13,7 @@ from imagehash_app.matching.duplicates.sameness import are_one_picture, worth
 
 __all__ = ["TWO_PICTURES", "VERSION", "Ancestor", "Difference", "Verdict", "judge"]
 
-VERSION = 4
+VERSION = 5
 """Raise it when a verdict could change, so that the remembered ones are made again."""
 
 
