@@ -3,7 +3,8 @@
     python -m tests.benchmarks.proposals CAMERA_PHOTOS [--seed N] [--rounds N]
 
 Every second photo, from the second on, was used to choose the thresholds, with other seeds. The
-rest are counted apart.
+rest are counted apart. The limits for grain, denoising and saturation also saw all the photos, with
+seed 23.
 """
 
 import argparse
