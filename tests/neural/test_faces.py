@@ -27,6 +27,23 @@ def test_a_published_file_is_downloaded_as_it_is_and_checked_by_its_digest(hub, 
         provide([replace(model, repository="makers/other")], tmp_path, ignore_progress)
 
 
+def test_a_folder_may_lack_the_models_that_are_installed(tmp_path):
+    models = []
+    for name in ("old", "new", "absent"):
+        (path := tmp_path / name / name / "net.onnx").parent.mkdir(parents=True)
+        path.write_text(name)
+        file = PublishedFile(path.name, len(name), sha256_of(path))
+        models.append(published_model(name, f"makers/{name}", "main", "--people", file))
+    old, new, absent = models
+    provide([old], tmp_path / "old", ignore_progress)
+    provide([old, new], tmp_path / "new", ignore_progress)
+    assert old.find() and new.find()
+    with pytest.raises(AppError, match="does not hold absent"):
+        provide([new, absent], tmp_path / "new", ignore_progress)
+    with pytest.raises(AppError, match="does not exist"):
+        provide([old, new], tmp_path / "mistyped", ignore_progress)
+
+
 def test_the_command_lists_names_and_forgets(run, tmp_path, monkeypatch, threads_for_workers):
     stand_in_for_the_models(monkeypatch)
     paths = [str(save_portrait(tmp_path / "photos" / f"{seed}.png", seed, 1)) for seed in range(2)]

@@ -29,12 +29,24 @@ class _WrongFiles(ModelUnavailable):
 
 
 def provide(models: Sequence[Pretrained], folder: Path | None, progress: ProgressCallback) -> None:
-    """Take models from a folder or, with none, download those that are not on this computer."""
+    """Take models from a folder or, with none, download those that are not on this computer.
+
+    The folder may lack those that are, but one that holds none at all is a mistake.
+    """
+    lacks = []
     for model in models:
-        if folder is not None:
+        if folder is None:
+            if not model.find():
+                download(model, progress)
+            continue
+        try:
             take_from_folder(model, folder, progress)
-        elif not model.find():
-            download(model, progress)
+        except InvalidRequest as lack:
+            lacks.append(lack)
+            if not model.find():
+                raise
+    if lacks and len(lacks) == len(models):
+        raise lacks[0]
 
 
 def download(model: Pretrained, progress: ProgressCallback) -> None:
