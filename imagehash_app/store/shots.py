@@ -9,7 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from imagehash_app.records import NO_SHOT, Shot
+from imagehash_app.store import tiles
 from imagehash_app.store.connections import Connection, column, id_list
+
+_BURST_SECONDS = 2
+_FILES_OF_A_SHOT = 3  # Such as a RAW file, its JPEG and a clip.
 
 
 def of_files(db: Connection, file_ids: Iterable[int]) -> dict[int, Shot]:
@@ -71,6 +75,24 @@ def images_of_people(db: Connection, names: Sequence[str]) -> np.ndarray:
         CROSS JOIN written_people ON written_people.name = value
         CROSS JOIN images ON images.id = file_id"""
     return column(db, sql, (json.dumps(names),))
+
+
+def stood_for(db: Connection, content_ids: list[int]) -> set[int]:
+    """Those that show much the same as another: a RAW file beside its JPEG, and a burst's frames
+    after the first. Only each one's neighbours by name are looked at, so a few cost little."""
+    sql = f"""SELECT content_id FROM files WHERE id IN (SELECT value FROM json_each(?))
+        UNION SELECT shot.id FROM json_each(?) CROSS JOIN contents AS shot ON shot.id = value
+        CROSS JOIN images AS own ON own.content_id = shot.id
+        WHERE shot.camera != '' AND shot.id NOT IN (SELECT content_id FROM videos) AND EXISTS (
+            SELECT 1 FROM contents AS earlier WHERE earlier.id IN (
+                SELECT content_id FROM images WHERE folder_id = own.folder_id AND name < own.name
+                ORDER BY name DESC LIMIT {_FILES_OF_A_SHOT}
+            ) AND earlier.id != shot.id
+            AND (earlier.camera, earlier.format) = (shot.camera, shot.format)
+            AND abs(strftime('%s', earlier.taken) - strftime('%s', shot.taken)) <= {_BURST_SECONDS}
+        )"""
+    raws, _ = tiles.raw_pairs(db, content_ids)
+    return set(column(db, sql, (id_list(raws), id_list(content_ids))).tolist())
 
 
 class Clock(NamedTuple):

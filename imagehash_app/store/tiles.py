@@ -18,8 +18,10 @@ def shapes(db: Connection, size: int, ids: np.ndarray | None = None) -> np.ndarr
     return by_id
 
 
-def raw_pairs(db: Connection) -> tuple[np.ndarray, np.ndarray]:
-    """The ids of RAW files, and of the JPEG or HEIF that the camera saved with each."""
+def raw_pairs(db: Connection, among: list[int] | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """The ids of RAW files, and of the JPEG or HEIF that the camera saved with each. ``among``
+    limits the RAW files by their contents' ids."""
+    only = "" if among is None else "AND negative.id IN (SELECT value FROM json_each(?))"
     stem = "substr(raw.name, 1, length(raw.name) - 3)"
     raws, partners = db.execute(
         f"""SELECT group_concat(raw.id), group_concat(other.id)
@@ -29,6 +31,7 @@ def raw_pairs(db: Connection) -> tuple[np.ndarray, np.ndarray]:
         CROSS JOIN contents ON contents.id = other.content_id
         WHERE negative.format = 'RAW' AND contents.format IN ('JPEG', 'MPO', 'HEIF')
             AND length(other.name) <= length(raw.name) + 1 AND other.dated_at = raw.dated_at
-            AND raw.problem IS NULL AND other.problem IS NULL"""
+            AND raw.problem IS NULL AND other.problem IS NULL {only}""",
+        () if among is None else (id_list(among),),
     ).fetchone()
     return parsed(raws), parsed(partners)

@@ -9,19 +9,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from imagehash_app.descriptors.neural.pretrained import ModelUnavailable
 from imagehash_app.imaging.decode import WORKING_SIZE
+from imagehash_app.library.passes.backlog import Backlog
 from imagehash_app.library.passes.base import Pass
 from imagehash_app.library.workers.reader import Reader
 from imagehash_app.library.workers.steps import THUMBNAIL, PassTask, compute_steps
 from imagehash_app.library.workers.tasks import CHANGED, Failed
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.store import contents, images, settings
-from imagehash_app.store.connections import Connection
+from imagehash_app.store import contents, images, settings, shots
 from imagehash_app.store.contents import ContentFile
 from imagehash_app.store.job_lock import background_turn
 from imagehash_app.store.ledger import content_and_part
@@ -30,42 +29,15 @@ PUBLISH_SECONDS = 3.0
 # Searches reload, and new photos are sorted in, at each publishing: both grow with the library.
 PUBLISH_SECONDS_PER_IMAGE = 30 / 1_000_000
 
-
-class _Backlog:
-    """The items that one pass lacks. Each is handed out once in a run."""
-
-    def __init__(self, each: Pass) -> None:
-        self.of = each
-        self.running: set[int] = set()
-        self.put_off: set[int] = set()
-        self.settled = self.announced = self.waiting = 0
-
-    def refill(self, db: Connection) -> None:
-        items = self.of.missing(db)
-        self._order = items[~np.isin(items, [*self.running, *self.put_off])]
-        self._sorted, self._is_taken = np.sort(self._order), np.zeros(len(self._order), bool)
-        self.waiting = len(self._order)
-
-    @property
-    def remaining(self) -> int:
-        return self.waiting + len(self.running)
-
-    def next(self, count: int) -> list[int]:
-        """Some may have been taken already, together with another pass's."""
-        some, self._order = np.split(self._order, [count])
-        return some.tolist()
-
-    def take(self, item: int) -> bool:
-        place = np.searchsorted(self._sorted, item)
-        if place == len(self._sorted) or self._sorted[place] != item or self._is_taken[place]:
-            return False
-        self._is_taken[place] = True
-        self.waiting -= 1
-        return True
+_Takers = dict[int, list[Backlog]]
+"""By item, the passes that lack it."""
 
 
 class Runner:
-    """The first pass with work goes first, together with all that can share its decoding."""
+    """The first pass with work goes first, together with all that can share its decoding.
+
+    Models are slow, so they come to a picture that another stands for only after all the rest.
+    """
 
     def __init__(
         self,
@@ -76,7 +48,7 @@ class Runner:
     ) -> None:
         self._workspace, self._store = workspace, workspace.store
         self._progress, self._should_stop = progress, should_stop
-        self._backlogs = {each.name: _Backlog(each) for each in passes}
+        self._backlogs = {each.name: Backlog(each) for each in passes}
         self._position, self._revision = Progress(""), -1
         self._unavailable: ModelUnavailable | None = None
 
@@ -86,15 +58,17 @@ class Runner:
             self._look_for_work()
             while (group := self._next_group()) and not self._should_stop():
                 self._work_on(group)
-                # What a model has found may change the order in which the next pass works.
-                self._look_for_work(unless_unchanged=not group[0].of.step.models)
+                # What a model has found may change the order in which the next pass works, and a
+                # glance leaves work behind.
+                steps = [each.of.step for each in group]
+                self._look_for_work(not any(step.models or step.looks_closer for step in steps))
             if not self._should_stop():
                 self._publish(is_complete=True)
         finally:
             self._announce()
         if self._unavailable:
             raise self._unavailable
-        return sum(each.settled - len(each.put_off) for each in self._backlogs.values())
+        return sum(each.settled - len(each.failed) for each in self._backlogs.values())
 
     def _look_for_work(self, unless_unchanged: bool = False) -> None:
         with self._store.read() as db:
@@ -105,26 +79,35 @@ class Runner:
             for backlog in self._backlogs.values():
                 backlog.refill(db)
 
-    def _next_group(self) -> list[_Backlog]:
-        due = [each for each in self._backlogs.values() if each.remaining]
+    def _next_group(self) -> list[Backlog]:
+        backlogs = self._backlogs.values()
+        if not any(each.remaining or each.is_released for each in backlogs):
+            for each in backlogs:
+                each.release()
+        due = [each for each in backlogs if each.remaining]
+        if due and due[0].of.step.looks_closer:
+            return due[:1]
         return [each for each in due if _share(each.of) == _share(due[0].of)]
 
-    def _work_on(self, group: list[_Backlog]) -> None:
+    def _work_on(self, group: list[Backlog]) -> None:
         if not (group := [each for each in group if self._has_models(each)]):
             return
         steps = [each.of.step for each in group]
         is_slow = any(step.models for step in steps)
+        # A close look has no memory to spare for another's model, so in company it only glances.
+        leaders = [each for each in group if not each.of.step.looks_closer] or group
         due = 0.0  # The first results are published at once.
         # BLAS threads spin after every small product, on the cores that the workers need.
         with (
             threadpool_limits(1, "blas"),
             Reader(self._workspace.executor(*steps), compute_steps, is_slow) as reader,
         ):
-            while (first := self._next_group()[:1]) and first[0] in group:
+            while (first := self._next_group()[:1]) and first[0] in leaders:
                 self._report(first[0])
                 if self._should_stop():
                     break
-                stored = self._keep(reader, [*self._feed(reader, group), *reader.collect()])
+                pixelless = self._feed(reader, self._take(reader, leaders, group))
+                stored = self._keep(reader, [*pixelless, *reader.collect()])
                 if stored and time.monotonic() >= due:
                     self._publish(is_complete=False)
                     self._look_for_work(unless_unchanged=True)
@@ -134,7 +117,7 @@ class Runner:
                 each.running.clear()
             self._look_for_work()
 
-    def _has_models(self, backlog: _Backlog) -> bool:
+    def _has_models(self, backlog: Backlog) -> bool:
         try:
             for model in backlog.of.step.models:
                 model.require()
@@ -143,20 +126,34 @@ class Runner:
             del self._backlogs[backlog.of.name]
         return backlog.of.name in self._backlogs
 
-    def _report(self, backlog: _Backlog) -> None:
-        total = backlog.settled + backlog.remaining
-        self._position = Progress(backlog.of.stage, backlog.settled, total)
+    def _report(self, backlog: Backlog) -> None:
+        self._position = Progress(backlog.of.stage, backlog.settled, backlog.total)
         self._progress(self._position)
 
-    def _feed(self, reader: Reader, group: list[_Backlog]) -> list[tuple[PassTask, Failed]]:
-        """Each pass chooses its share of the items. Returns those that have no pixels to read."""
+    def _take(self, reader: Reader, leaders: list[Backlog], group: list[Backlog]) -> _Takers:
+        """Each leader chooses its share of the next items."""
         room = reader.room // max(each.of.step.load for each in group)
-        items = [item for each in group for item in each.next(-(-room // len(group)))]
-        takers = {
-            item: [each for each in group if each.take(item)] for item in dict.fromkeys(items)
-        }
+        items = [item for each in leaders for item in each.next(-(-room // len(leaders)))]
+        takers = {}
+        for item in dict.fromkeys(items):
+            if led := [each for each in leaders if each.take(item)]:
+                takers[item] = led + [each for each in group if each.take(item)]
+        if leaders[0].of.step.models and not leaders[0].is_released:
+            for item in self._stood_for(list(takers)):
+                for each in takers.pop(item):
+                    each.held.append(item)
+        return takers
+
+    def _stood_for(self, items: list[int]) -> list[int]:
+        ids = [content_and_part(item)[0] for item in items]
+        with self._store.read() as db:
+            found = shots.stood_for(db, ids)
+        return [item for item, id_ in zip(items, ids, strict=True) if id_ in found]
+
+    def _feed(self, reader: Reader, takers: _Takers) -> list[tuple[PassTask, Failed]]:
+        """Returns those that have no pixels to read."""
         tasks = []
-        for item, source in self._sources(items).items():
+        for item, source in self._sources(list(takers)).items():
             wanted = [each for each in takers[item] if each.of.needs(source)]
             for each in wanted:
                 each.running.add(item)
@@ -214,19 +211,12 @@ class Runner:
             for item, (task, outcome) in ready.items():
                 for name in task.steps:
                     result = outcome if isinstance(outcome, Failed) else outcome[name]
-                    self._settle(self._backlogs[name], item, result)
-                    if item in present:
+                    if self._backlogs[name].settle(item, result) and item in present:
                         outcomes[name][task.source] = result
             with self._store.write() as db:
                 for name, by_source in outcomes.items():
                     self._backlogs[name].of.keep(db, by_source)
         return True
-
-    def _settle(self, backlog: _Backlog, item: int, result: Any) -> None:
-        backlog.running.remove(item)
-        backlog.settled += 1
-        if isinstance(result, Failed):
-            backlog.put_off.add(item)
 
     def _announce(self) -> None:
         for backlog in self._backlogs.values():
@@ -243,7 +233,6 @@ class Runner:
             backlog.of.finish(progress, is_complete)
 
 
-def _share(each: Pass) -> tuple[bool, int, bool]:
-    """Equal for passes that can share workers and a decoding. One that looks closer has no memory
-    to spare for another's model."""
-    return bool(each.step.models), min(each.step.needs, 1), each.step.looks_closer
+def _share(each: Pass) -> tuple[bool, int]:
+    """Equal for passes that can share workers and a decoding."""
+    return bool(each.step.models), min(each.step.needs, 1)

@@ -34,7 +34,8 @@ class Step:
     """Whether the thumbnail can stand in for a file that is offline or has changed."""
     load: int = 1
     looks_closer: bool = False
-    """Whether it also takes a function that decodes the picture with a longest side."""
+    """Whether it also takes a function that decodes the picture with a longest side. Beside other
+    steps, a call of that ends it with ``TooLarge``, and it is left to be done alone."""
 
     def on(self, pixels: Image.Image, decoded: Callable[[int], Image.Image]) -> Any:
         return self.compute(pixels, decoded) if self.looks_closer else self.compute(pixels)
@@ -109,9 +110,15 @@ def _on_pixels(task: PassTask, decoded: Callable[[int], Image.Image]) -> dict[st
     def result(step: Step) -> Any:
         if task.thumbnail and not step.takes_thumbnail:
             return CHANGED
-        outcome = guarded(step.on, shrunk(pixels, step.needs or WORKING_SIZE), decoded)
-        if isinstance(outcome, TooLarge):
+        small = shrunk(pixels, step.needs or WORKING_SIZE)
+        if len(task.steps) > 1:
+            return guarded(step.on, small, _not_now)
+        if isinstance(outcome := guarded(step.on, small, decoded), TooLarge):
             raise LargeImage
         return outcome
 
     return {name: result(step) for name, step in task.steps.items()}
+
+
+def _not_now(side: int) -> Image.Image:
+    raise LargeImage
