@@ -27,15 +27,15 @@ class GistColour:
         detailed = squeeze(image, 2 * _GIST.size)
         square = detailed.reduce(2)
         pixels = np.asarray(square.convert("YCbCr"))
-        colours = histograms.colour_shares(pixels)
         strength, direction = histograms.gradient(pixels[..., 0])
+        by_roughness, whole, subject = histograms.palettes(pixels, strength)
         blocks = [
             _GIST.describe(square),
             1.1 * histograms.outlines(strength, direction),
             0.9 * histograms.patterns(np.asarray(detailed.convert("L"))),
-            0.2 * histograms.colour_by_roughness(strength, colours),
-            0.3 * histograms.palette(pixels, colours),
-            0.33 * histograms.subject_palette(pixels, colours),
+            0.2 * by_roughness,
+            0.3 * whole,
+            0.33 * subject,
             0.04 * histograms.layout(pixels),
         ]
         return np.concatenate(blocks, dtype=np.float32)

@@ -52,10 +52,13 @@ def root_shares(counts: np.ndarray) -> np.ndarray:
     return np.sqrt(counts.ravel() / counts.sum())
 
 
-_FINE_TONES = soft_bins(LEVELS, (20, 90, 160, 235))
-_COARSE_TONES = soft_bins(LEVELS, (30, 128, 225))
 _DIRECTIONS = circular_bins(np.arange(FINE_DIRECTIONS + 1) / FINE_DIRECTIONS - 0.5, EDGE_DIRECTIONS)
-_ROUGHNESS = soft_bins(np.arange(256), (2, 15, 60))
+_ROUGHNESS, _TONES, _SUBJECT = slice(0, 3), slice(3, 7), slice(7, 10)
+_SHARES = 12  # With two to spare, since BLAS is far quicker at a multiple of four.
+_BY_ROUGHNESS, _BY_TONE = np.zeros((2, len(LEVELS), _SHARES), np.float32)
+_BY_ROUGHNESS[:, _ROUGHNESS] = soft_bins(LEVELS, (2, 15, 60))
+_BY_TONE[:, _TONES] = soft_bins(LEVELS, (20, 90, 160, 235))
+_BY_TONE[:, _SUBJECT] = soft_bins(LEVELS, (30, 128, 225))
 
 
 def colour_shares(pixels: np.ndarray) -> np.ndarray:
@@ -64,15 +67,17 @@ def colour_shares(pixels: np.ndarray) -> np.ndarray:
     return _colour_table().take(blue.astype(np.intp) << 8 | red, axis=0)
 
 
-def palette(pixels: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    """The whole picture's histogram of tone by colour."""
-    return root_shares(_FINE_TONES.take(pixels[..., 0].ravel(), axis=0).T @ colours)
+def palettes(pixels: np.ndarray, strength: np.ndarray) -> list[np.ndarray]:
+    """Three histograms of colour. By roughness, since a blue sky is not a blue sea; by tone; and by
+    tone again, favouring the middle, where the subject usually is.
 
-
-def subject_palette(pixels: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    """A histogram that favours the middle, where the subject usually is."""
-    tones = _COARSE_TONES.take(pixels[..., 0].ravel(), axis=0)
-    return root_shares((tones * _middle_weights(len(pixels))).T @ colours)
+    Each pixel's shares in all of them lie side by side, so that one product counts them.
+    """
+    shares = _BY_TONE.take(pixels[..., 0].ravel(), axis=0)
+    shares *= _middle_weights(len(pixels))
+    shares += _BY_ROUGHNESS.take(strength.ravel().astype(np.intp), axis=0, mode="clip")
+    counts = shares.T @ colour_shares(pixels)
+    return [root_shares(counts[rows]) for rows in (_ROUGHNESS, _TONES, _SUBJECT)]
 
 
 def layout(pixels: np.ndarray) -> np.ndarray:
@@ -101,8 +106,9 @@ def _colour_table() -> np.ndarray:
 @cache
 def _middle_weights(size: int) -> np.ndarray:
     falloff = np.exp(-(np.linspace(-1, 1, size, dtype=np.float32) ** 2) / SUBJECT_SPREAD)
-    # One column a tone, because numpy is slow to broadcast along so short an axis.
-    return np.outer(falloff, falloff).reshape(-1, 1).repeat(_COARSE_TONES.shape[1], axis=1)
+    weights = np.ones((size * size, _SHARES), np.float32)
+    weights[:, _SUBJECT] = np.outer(falloff, falloff).reshape(-1, 1)
+    return weights
 
 
 @cache
@@ -129,12 +135,6 @@ def outlines(strength: np.ndarray, direction: np.ndarray) -> np.ndarray:
     totals = counts.sum(axis=1, keepdims=True)
     # Partly evens out the cells, so that one busy corner does not speak for the picture.
     return root_shares(counts / (totals + CELL_DAMPING * totals.mean()))
-
-
-def colour_by_roughness(strength: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    """Which colours are smooth and which are busy: a blue sky is not a blue sea."""
-    roughness = _ROUGHNESS.take(strength.ravel().astype(np.intp), axis=0, mode="clip")
-    return root_shares(roughness.T @ colours)
 
 
 def patterns(grey: np.ndarray) -> np.ndarray:

@@ -37,10 +37,9 @@ def test_a_slow_change_of_hue_never_jumps():
 def test_the_subject_palette_favours_the_middle():
     pixels = np.full((64, 64, 3), 128, dtype=np.uint8)
     pixels[16:48, 16:48, 2] = 200  # A red square, on a quarter of a grey picture.
-    colours = histograms.colour_shares(pixels)
     whole, subject = (
-        np.square(histogram(pixels, colours)).reshape(-1, histograms.COLOURS)[:, 1:].sum()
-        for histogram in (histograms.palette, histograms.subject_palette)
+        np.square(histogram).reshape(-1, histograms.COLOURS)[:, 1:].sum()
+        for histogram in histograms.palettes(pixels, np.zeros((64, 64)))[1:]
     )
     assert whole == pytest.approx(0.25)
     assert subject > 0.6

@@ -32,6 +32,7 @@ class Reader:
         self._files_in_flight = SLOW_FILES_IN_FLIGHT if is_slow else FILES_IN_FLIGHT
         self._one_at_a_time = WorkerPool(1, timeout=LARGE_IMAGE_SECONDS)
         self._running: dict[Future[list[Any]], list[Task]] = {}
+        self._load = 0
 
     @classmethod
     def of_files(cls, executor: Executor, descriptor: str) -> Self:
@@ -54,7 +55,7 @@ class Reader:
     def room(self) -> int:
         """How many more files to submit now. Bounding them keeps memory flat."""
         wanted = max(self._files_in_flight, getattr(self._executor, "files_in_flight", 0))
-        return max(0, wanted - sum(task.load for each in self._running.values() for task in each))
+        return max(0, wanted - self._load)
 
     def read_all(
         self, tasks: Sequence[Task], stage: str, progress: ProgressCallback
@@ -84,9 +85,11 @@ class Reader:
     def _start(self, batch: list[Task]) -> None:
         executor = self._one_at_a_time if batch[0].allow_large else self._executor
         self._running[executor.submit(self._work, batch)] = batch
+        self._load += sum(task.load for task in batch)
 
     def _outcomes(self, future: Future[list[Any]]) -> list[tuple[Task, Any]]:
         batch = self._running.pop(future)
+        self._load -= sum(task.load for task in batch)
         try:
             return list(zip(batch, future.result(), strict=True))
         except WorkerCrashed as crash:
@@ -100,11 +103,12 @@ class Reader:
 
 def _batches(tasks: Iterable[Task], most_files: int) -> Iterator[list[Task]]:
     batch: list[Task] = []
+    load = size = 0
     for task in tasks:
         batch.append(task)
-        load, size = sum(each.load for each in batch), sum(each.bytes_read for each in batch)
+        load, size = load + task.load, size + task.bytes_read
         if load >= most_files or size >= BATCH_BYTES:
             yield batch
-            batch = []
+            batch, load, size = [], 0, 0
     if batch:
         yield batch
