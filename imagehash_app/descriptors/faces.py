@@ -92,7 +92,7 @@ def find_faces(picture: Image.Image) -> list[Face]:
 def _sightings(picture: Image.Image) -> list[_Sighting]:
     width, height = (-(-side // 32) * 32 for side in picture.size)
     padded = np.asarray(picture.crop((0, 0, width, height)))
-    rows = _detect(padded[..., ::-1].transpose(2, 0, 1).astype(np.float32)[None])
+    rows = _detect(padded[..., ::-1].transpose(2, 0, 1).astype(np.float32, order="C")[None])
     points = rows[:, 1::2] + 1j * rows[:, 2::2]
     return _apart(
         [

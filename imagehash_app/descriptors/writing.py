@@ -208,7 +208,7 @@ def _spans(length: int, most: float) -> Iterator[tuple[slice, slice]]:
 
 
 def _as_input(pixels: np.ndarray) -> np.ndarray:
-    return pixels[..., ::-1].transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1
+    return pixels[..., ::-1].transpose(2, 0, 1)[None].astype(np.float32, order="C") / 127.5 - 1
 
 
 def _boxes(picture: Image.Image, ink: np.ndarray) -> list[_Box]:

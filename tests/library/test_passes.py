@@ -57,6 +57,21 @@ def test_passes_share_one_decode_and_each_gets_its_own_size(indexed, photos, dec
     assert indexed.status().passes["large"] == PassStatus(True, 19, 19, 0)
 
 
+def test_large_pictures_go_side_by_side_in_a_worker_with_threads(indexed, add_pass, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    pair = threading.Barrier(2, timeout=10)
+
+    def first_pixel(pixels):
+        pair.wait()
+        return pixels.getpixel((0, 0))
+
+    found = add_pass("pixels", 512, first_pixel)
+    assert indexed.passes.run() == 18
+    for image in indexed.list():
+        with Image.open(image.path) as picture:
+            assert found[image.path.name] == picture.getpixel((0, 0))
+
+
 def glance(pixels, enlarged):
     """Only an upright picture is worth a closer look."""
     return max((enlarged(800) if pixels.height > pixels.width else pixels).size)

@@ -106,10 +106,15 @@ def onnx_runtime() -> Any:
     return onnxruntime
 
 
+def maths_threads() -> int:
+    """How many this process was told to use, or else 0."""
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    return int(threads) if threads.isdecimal() else 0
+
+
 def session_options() -> Any:
     options = onnx_runtime().SessionOptions()
-    threads = os.environ.get("OMP_NUM_THREADS", "")
-    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+    options.intra_op_num_threads = maths_threads()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = 3
     return options

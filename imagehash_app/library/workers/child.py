@@ -21,6 +21,7 @@ _SIGN_OF_LIFE_SECONDS = 0.25
 
 _replies: IO[bytes] | None = None
 _last_sign = 0.0
+_signing = threading.Lock()  # A task may have several threads.
 
 
 def serve() -> NoReturn:
@@ -42,7 +43,8 @@ def keep_alive() -> None:
     global _last_sign
     if _replies and time.monotonic() - _last_sign > _SIGN_OF_LIFE_SECONDS:
         _last_sign = time.monotonic()
-        send(_replies, STILL_WORKING)
+        with _signing:
+            send(_replies, STILL_WORKING)
 
 
 def _die_with_parent() -> None:

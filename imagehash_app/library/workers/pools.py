@@ -1,9 +1,11 @@
 """The workers for each kind of job. A model is too large to load once a core, so it gets few
 workers with several threads each."""
 
+import ctypes
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 
 from PIL import Image
@@ -17,6 +19,7 @@ from imagehash_app.progress import Progress, ProgressCallback
 _MAX_THREADS = 4
 _BATCH_SECONDS = 600
 _QUERY_SECONDS = 120
+_M_TRIM_THRESHOLD, _M_ARENA_MAX = -1, -8  # As in glibc's malloc.h.
 
 
 Workers = Callable[[Sequence[Step]], Executor]
@@ -54,3 +57,13 @@ def _warm_up(steps: Sequence[Step]) -> None:
     for step in steps:
         if step.needs != FILE:
             step.on(dot, lambda _: dot)
+    _keep_freed_memory()
+
+
+def _keep_freed_memory() -> None:
+    """A camera photo frees far more than other workers keep, and taking it back page by page costs
+    a twelfth of its time. The threads share what is kept."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -2,13 +2,16 @@
 
 import io
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, BinaryIO
 
 from PIL import Image
 
 from imagehash_app.descriptors import DESCRIPTORS, descriptor_named
 from imagehash_app.descriptors.neural.pretrained import Pretrained
+from imagehash_app.descriptors.neural.runtime import maths_threads
 from imagehash_app.imaging import video
 from imagehash_app.imaging.decode import WORKING_SIZE, LargeImage, decode, shrunk
 from imagehash_app.library.workers import tasks
@@ -17,6 +20,7 @@ from imagehash_app.library.workers.tasks import CHANGED, Failed, Task, TooLarge,
 from imagehash_app.store.contents import ContentFile
 
 THUMBNAIL, FILE = 0, -1
+_SIDE_BY_SIDE = 2
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,16 @@ def describing(descriptor: str) -> Step:
 
 def compute_steps(batch: list[PassTask]) -> list[dict[str, Any] | Failed | TooLarge]:
     """For each task, each pass's result or failure by name, unless there are no pixels."""
-    return [guarded(_compute, task) for task in batch]
+    if maths_threads() < 2 or not all(map(_leaves_cores_idle, batch)):
+        return [guarded(_compute, task) for task in batch]
+    with ThreadPoolExecutor(_SIDE_BY_SIDE) as threads:
+        return list(threads.map(partial(guarded, _compute), batch))
+
+
+def _leaves_cores_idle(task: PassTask) -> bool:
+    """A large decode takes one of the worker's cores, so a model may have the others meanwhile.
+    A close look keeps all busy, and needs the memory."""
+    return task.side > WORKING_SIZE and not all(step.looks_closer for step in task.steps.values())
 
 
 def _compute(task: PassTask) -> dict[str, Any] | Failed:
