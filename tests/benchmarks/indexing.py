@@ -22,7 +22,6 @@ from tests.benchmarks import indexing_peers as peers
 from tests.benchmarks.indexing_inputs import camera_files, cifar_files
 
 PHASH_CAMERA_FILES = 72
-ROUNDS = 5
 
 
 def run(home, *arguments):
@@ -74,9 +73,9 @@ def cost_rows(name, index):
     )
 
 
-def medians(measure):
+def medians(measure, options):
     """Ours and the peers take turns, so that a slow spell of the machine costs them alike."""
-    rounds = [measure() for _ in range(ROUNDS)]
+    rounds = [measure() for _ in range(options.rounds)]
     return {key: median(each[key] for each in rounds) for key in rounds[0]}
 
 
@@ -97,13 +96,14 @@ def camera(options):
             "decode": peers.rate(peers.decode, paths),
             **index_and_prepare(folder, options),
             "phash": peers.rate(peers.phash, paths[:PHASH_CAMERA_FILES]),
-        }
+        },
+        options,
     )
     name, decoding = f"{len(paths)} camera JPEGs", ("decoding at ⅛ scale", took["decode"])
     reading, whole = (len(paths) / took[key] for key in ("read", "whole"))
-    rate_row(f"{name}: reading", reading, *decoding, "≥ 0.8×")
+    rate_row(f"{name}: reading", reading, *decoding, "≥ 0.85×")
     rate_row(f"{name}: reading", reading, "pHash", took["phash"], "≥ 3.5×")
-    rate_row(f"{name}: the whole command", whole, *decoding, "≥ 0.8×")
+    rate_row(f"{name}: the whole command", whole, *decoding, "≥ 0.85×")
     cost_rows(name, took)
 
 
@@ -114,13 +114,16 @@ def small(options):
     paths = cached_files(folder)
     took = medians(
         lambda: {
-            "phash": peers.rate(peers.phash, cached_files(folder)),
+            "whole": whole_command_seconds(folder, options),
+            "phash": peers.rate(peers.phash, paths),
             **index_and_prepare(folder, options),
-        }
+        },
+        options,
     )
     name, phash = f"{len(paths):,} small photos", ("pHash", took["phash"])
-    rate_row(f"{name}: reading", len(paths) / took["read"], *phash, "≥ 0.4×")
+    rate_row(f"{name}: reading", len(paths) / took["read"], *phash, "≥ 0.5×")
     rate_row(f"{name}: with training", len(paths) / took["seconds"], *phash)
+    rate_row(f"{name}: the whole command", len(paths) / took["whole"], *phash, "≥ 0.5×")
     cost_rows(name, took)
 
 
@@ -130,7 +133,7 @@ def rescan(options):
     run(options.scratch / home, "imagehash_app", "index", folder)
     pairs = [
         (probe("rescan", options.scratch / home, folder), peers.walk_seconds(folder))
-        for _ in range(ROUNDS)
+        for _ in range(options.rounds)
     ]
     if any(scan["read"] for scan, _ in pairs):
         raise SystemExit("A rescan read files that had not changed.")
@@ -171,6 +174,7 @@ def main(arguments=None):
     parser.add_argument("--cifar", type=Path, help="holds CIFAR-10's binary batches")
     parser.add_argument("--scratch", type=Path, help="keeps the generated inputs for reuse")
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
+    parser.add_argument("--rounds", type=int, default=5, help="of which the median is taken")
     parser.add_argument("--quick", action="store_true", help="tiny inputs: a check, not a measure")
     options = parser.parse_args(arguments)
     if {"rescan", "growth"} & set(options.only) and not options.cifar:
