@@ -19,7 +19,7 @@ from imagehash_app.progress import Progress, ProgressCallback
 _MAX_THREADS = 4
 _BATCH_SECONDS = 600
 _QUERY_SECONDS = 120
-_M_TRIM_THRESHOLD, _M_ARENA_MAX = -1, -8  # As in glibc's malloc.h.
+_M_TRIM_THRESHOLD = -1  # As in glibc's malloc.h.
 
 
 Workers = Callable[[Sequence[Step]], Executor]
@@ -62,8 +62,7 @@ def _warm_up(steps: Sequence[Step]) -> None:
 
 def _keep_freed_memory() -> None:
     """A camera photo frees far more than other workers keep, and taking it back page by page costs
-    a twelfth of its time. The threads share what is kept."""
+    a twelfth of its time."""
     if sys.platform == "linux":
         with suppress(AttributeError):
             ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 256 << 20)
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -28,6 +28,7 @@ _THREAD_SETTINGS = (
 _KEEP_FREED_MEMORY = {
     "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
+    "MALLOC_ARENA_MAX": "1",  # Or else each thread would keep its own.
 }
 _BOOTSTRAP = (
     "import sys; sys.path[:] = sys.argv[1:]; "
