@@ -1,9 +1,11 @@
 """The workers for each kind of job. A model is too large to load once a core, so it gets few
 workers with several threads each."""
 
+import ctypes
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:  # Opening a library must not load the decoders.
 _MAX_THREADS = 4
 _BATCH_SECONDS = 600
 _QUERY_SECONDS = 120
+_M_TRIM_THRESHOLD = -1  # As in glibc's malloc.h.
 
 
 Workers = Callable[[Sequence["Step"]], Executor]
@@ -59,3 +62,12 @@ def _warm_up(steps: Sequence["Step"]) -> None:
     for step in steps:
         if step.needs != FILE:
             step.on(dot, lambda _: dot)
+    _keep_freed_memory()
+
+
+def _keep_freed_memory() -> None:
+    """A camera photo frees far more than other workers keep, and taking it back page by page costs
+    a twelfth of its time."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 256 << 20)
