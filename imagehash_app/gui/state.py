@@ -262,7 +262,7 @@ class AppState(QObject):
             loads = (self.library.searcher.load_codes, self.library.searcher.load_model)
             self.warm_up = [self.reader.prepare(load, has_tiles) for load in loads]
         if self.library and overview.model(SUBJECT) and not self.model_of(SUBJECT):
-            self.reader.prepare(self.library.searcher.load_words, has_tiles)
+            self.warm_up.append(self.reader.prepare(self.library.searcher.load_words, has_tiles))
         self.overview = overview
         self.overview_changed.emit()
         self.reader.when_answered("results", has_tiles.set)  # The pictures come first.

@@ -90,10 +90,14 @@ def resident_megabytes(pid):
 def measure_window(path, phrases):
     from tests.benchmarks.million_window import Session
 
-    session = Session(path)
-    session.wait(lambda: session.state.overview)
+    with path.open("rb") as file:  # Into the page cache.
+        while file.read(1 << 24):
+            pass
+    began, session = time.perf_counter(), Session(path)
+    session.wait(lambda: session.state.overview and all(f.done() for f in session.state.warm_up))
+    print(f"From the window's opening until words are warm: {time.perf_counter() - began:.1f} s")
     waits, memory = [], []
-    for words in ["warming up", *phrases]:
+    for words in ["a lighthouse", *phrases]:
         session.settle()
         before, began = session.state.results, time.perf_counter()
         session.state.set_words(words)
@@ -103,7 +107,7 @@ def measure_window(path, phrases):
         waits.append(1000 * (time.perf_counter() - began))
         memory.append(resident_megabytes(os.getpid()))
     print(f"Words to tiles: median {median(waits[1:]):.0f} ms, slowest {max(waits[1:]):.0f} ms")
-    print(f"The first words, with the loading: {waits[0]:.0f} ms")
+    print(f"The first words: {waits[0]:.0f} ms")
     print(f"The window's processes together: {max(memory):.0f} MB")
     session.window.close()
 

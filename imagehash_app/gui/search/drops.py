@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.request import urlopen
 
 from PIL import Image
 from PySide6.QtCore import QMimeData, QUrl
@@ -92,6 +91,8 @@ def held_in_memory(path: Path) -> Path | bytes:
 
 
 def _embedded_bytes(url: QUrl) -> bytes:
+    from urllib.request import urlopen  # Slow to load.
+
     try:
         with urlopen(bytes(url.toEncoded().data()).decode()) as content:
             return content.read()

@@ -23,6 +23,10 @@ class Memory:
         self._lock = threading.Lock()
         self._kept: OrderedDict[Hashable, tuple[Hashable, Any]] = OrderedDict()
 
+    def holds(self, key: Hashable, revision: Hashable) -> bool:
+        with self._lock:
+            return key in self._kept and self._kept[key][0] == revision
+
     def recall(self, key: Hashable, revision: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:
             kept = self._kept.get(key)
@@ -60,6 +64,10 @@ class Catalogue:
     def kept_with_files(self, key: Hashable, compute: Callable[[], T]) -> T:
         """For what depends only on the files and their metadata."""
         return self._memory.recall(key, self._of_files, compute)
+
+    def has_with_files(self, key: Hashable) -> bool:
+        """Whether ``kept_with_files`` would compute nothing."""
+        return self._memory.holds(key, self._of_files)
 
     def mask(self, ids: np.ndarray) -> np.ndarray:
         mask = np.zeros(self.size, bool)

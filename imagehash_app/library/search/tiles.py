@@ -37,7 +37,7 @@ class Tiles:
             catalogue = Catalogue(db, self._memory)
             by_id = (
                 self._every_shape(catalogue)
-                if len(ids) > _FEW
+                if len(ids) > _FEW or catalogue.has_with_files("shapes")
                 else tiles.shapes(db, catalogue.size, ids)
             )
         return by_id.take(ids, mode="clip")
