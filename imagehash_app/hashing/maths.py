@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy import sparse
+import scipy  # Its parts load at their first use, and encoding needs none.
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
@@ -91,7 +91,7 @@ def kernel_features(
 
 def neighbour_laplacian(
     vectors: np.ndarray, n_neighbours: int, progress: ProgressCallback = ignore_progress
-) -> sparse.csr_array:
+) -> "scipy.sparse.csr_array":
     """I − D^-½ A D^-½, where A joins two rows if either is among the other's nearest."""
     count = len(vectors)
     n_neighbours = min(n_neighbours, count - 1)
@@ -102,11 +102,11 @@ def neighbour_laplacian(
             found[:] = squared.argmin(axis=1)
             squared[np.arange(len(found)), found] = np.inf
     edges = (np.repeat(np.arange(count), n_neighbours), nearest.ravel())
-    directed = sparse.csr_array((np.ones(nearest.size), edges), shape=(count, count))
+    directed = scipy.sparse.csr_array((np.ones(nearest.size), edges), shape=(count, count))
     adjacency = directed.maximum(directed.T)
-    scaling = sparse.diags_array(adjacency.sum(axis=1) ** -0.5)
-    laplacian = sparse.eye_array(count) - scaling @ adjacency @ scaling
-    return sparse.csr_array(laplacian, dtype=vectors.dtype)
+    scaling = scipy.sparse.diags_array(adjacency.sum(axis=1) ** -0.5)
+    laplacian = scipy.sparse.eye_array(count) - scaling @ adjacency @ scaling
+    return scipy.sparse.csr_array(laplacian, dtype=vectors.dtype)
 
 
 def gram_matrix(rows: np.ndarray, progress: ProgressCallback) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
+import scipy  # Its parts load at their first use, and encoding needs none.
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.hashing.maths import (
@@ -168,10 +168,10 @@ def _propagate(
             return
 
 
-def _take_strong(weights: np.ndarray) -> sparse.csr_array:
+def _take_strong(weights: np.ndarray) -> "scipy.sparse.csr_array":
     """The strong weights, which are set to zero where they were."""
     places = np.divmod(np.flatnonzero(weights >= STRONG_WEIGHT), weights.shape[1])
-    strong = sparse.csr_array((weights[places], places), shape=weights.shape)
+    strong = scipy.sparse.csr_array((weights[places], places), shape=weights.shape)
     weights[places] = 0
     return strong
 

@@ -9,11 +9,13 @@ import numpy as np
 
 from imagehash_app.store import frames, images
 from imagehash_app.store.connections import Connection, column, id_list
+from imagehash_app.store.engine import as_bytes, joined_bytes
 from imagehash_app.store.files import PATH_PARTS, WITH_PATHS, Stamp
 from imagehash_app.store.folders import full_path
 
 VECTOR_TYPE = np.dtype("<f2")
 SKETCH_SIZE = 256
+_VECTORS_PER_READ = 500
 NEWNESS = "coalesce(dated_at, mtime_ns / 1000000000)"
 """Orders images by date, to within a time zone."""
 
@@ -138,13 +140,16 @@ def is_described(db: Connection, content_id: int, key: str) -> bool:
 
 def vectors(db: Connection, ids: Iterable[int], key: str) -> np.ndarray:
     """A row for each id, in order. All must have been described."""
-    rows = db.execute(
-        """SELECT vector FROM json_each(?) AS wanted
-        CROSS JOIN vectors ON content_id = wanted.value AND descriptor_key = ?""",
-        (id_list(ids), key),
-    ).fetchall()
-    packed = b"".join(vector for (vector,) in rows)
-    return np.frombuffer(packed, VECTOR_TYPE).reshape(len(rows), -1 if rows else 0)
+    # Joined by SQLite, since row after row would each wait for the interpreter's lock.
+    sql = f"""SELECT count(*), {joined_bytes("vector")} FROM json_each(?) AS wanted
+        CROSS JOIN vectors ON content_id = wanted.value AND descriptor_key = ?"""
+    wanted, count, parts = list(ids), 0, []
+    for first in range(0, len(wanted), _VECTORS_PER_READ):
+        some = id_list(wanted[first : first + _VECTORS_PER_READ])
+        found, joined = db.execute(sql, (some, key)).fetchone()
+        count += found
+        parts.append(as_bytes(joined))
+    return np.frombuffer(b"".join(parts), VECTOR_TYPE).reshape(count, -1 if count else 0)
 
 
 def vector_pairs(db: Connection, first: int, second: int) -> list[np.ndarray]:

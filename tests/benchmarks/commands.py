@@ -148,9 +148,10 @@ class Trial:
         yield "`--version`", self.command("--version", repeats=REPEATS)
         for title, line in ONCE.items():
             began = processor_seconds()
-            yield title, self.command(line)
+            seconds, used = self.command(line), processor_seconds() - began
+            yield title, seconds
             if "--similar" in line:
-                yield "The same, in processor time", processor_seconds() - began
+                yield "The same, in processor time", used
         for title, line in REPEATED.items():
             yield title, self.command(line, repeats=REPEATS)
         members = sorted(self.photos.glob("*/*.jpg"))[:BATCH]
