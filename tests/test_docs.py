@@ -1,10 +1,15 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import json
+import os
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from imagehash_app.__main__ import main
 from imagehash_app.cli.filters import flag
@@ -13,13 +18,15 @@ from tests.library.photos import save_photo, tinted_folder
 
 PROJECT = Path(__file__).resolve().parents[1]
 PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted(PROJECT.glob("docs/**/*.md"))]
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+AUDIT = PROJECT / "docs/guide/audit.md"
+BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 # A synopsis has placeholders, and some examples need a download, a cluster or a shell.
 NOT_RUNNABLE = re.compile(r"\[|\||\b[A-Z]{3,}\b|dinov2|--cluster")
 
 
-def blocks(language):
-    found = (each for page in PAGES for each in BLOCK.findall(page.read_text("utf-8")))
+def blocks(language, pages=()):
+    pages = pages or [page for page in PAGES if page != AUDIT]
+    found = (each for page in pages for each in BLOCK.findall(page.read_text("utf-8")))
     return [code for kind, code in found if kind in language]
 
 
@@ -51,6 +58,25 @@ def test_the_example_commands_run(home, monkeypatch):
         with pytest.raises(SystemExit) as ending:
             raise SystemExit(main())
         assert not ending.value.code, command
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The examples are for a POSIX shell.")
+def test_the_audit_runs_from_start_to_manifest(home, capsys):
+    train = tinted_folder(home / "data/train", each=8)
+    (test := home / "data/test/red").mkdir(parents=True)
+    Image.open(train / "red/red-0.jpg").save(test / "leak.png")
+    Image.open(train / "red/red-1.jpg").point(lambda level: level // 16).save(test / "night.png")
+    program = f'imagehash_app() {{ {shlex.quote(sys.executable)} -m imagehash_app "$@"; }}\n'
+    script = program + "".join(blocks(["sh"], [AUDIT])).replace("imagehash-app", "imagehash_app")
+    environment = os.environ | {"PYTHONPATH": str(PROJECT)}
+    printed = subprocess.check_output(["sh", "-ec", script], text=True, env=environment)
+    assert "leak.png" in printed and "night.png" in printed
+    rows = map(json.loads, (home / "manifest.jsonl").read_text().splitlines())
+    groups = {Path(row["path"]).name: row["duplicate_group"] for row in rows}
+    assert "night.png" not in groups
+    assert groups["leak.png"] == groups["red-0.jpg"] is not None
+    exec(*blocks(["python"], [AUDIT]), {})
+    assert "'red'" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

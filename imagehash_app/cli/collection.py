@@ -6,7 +6,7 @@ import typer
 
 from imagehash_app.cli import output
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
-from imagehash_app.cli.wildcards import expand_all
+from imagehash_app.cli.wildcards import expand_images
 
 if TYPE_CHECKING:
     from imagehash_app.library.collections import Collections
@@ -59,7 +59,7 @@ def run(
             _list_images(collections, rename, as_json)
         else:
             if changes:
-                _edit(collections, name, expand_all(add), expand_all(remove))
+                _edit(collections, name, expand_images(add), expand_images(remove))
             _list_images(collections, name, as_json)
 
 

@@ -42,6 +42,8 @@ def run(
     for group in groups:
         (_print_json if as_json else _print_text)(group)
     output.tell(_summary(groups, similar))
+    if folder and not similar:
+        output.tell("Near twins were not sought. To check a data set for leaks, add --similar.")
     for path, cause in sorted(groups.unread.items()):
         output.complain(f"{path} was not compared. {cause}")
     if groups.unread:

@@ -59,6 +59,9 @@ def run(
             metavar="NAME,NAME...", help="Show each image's nearest name. Changes nothing."
         ),
     ] = None,
+    doubts: Annotated[
+        bool, typer.Option("--doubts", help="Show labels that look wrong. Changes nothing.")
+    ] = False,
     rename: Annotated[
         tuple[str, str] | None,
         typer.Option(metavar="OLD NEW", help="Rename a label, or merge it into one that exists."),
@@ -69,9 +72,11 @@ def run(
     library_file: LibraryFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """List, import, export, rename or propose labels, and choose where they come from."""
-    if propose is not None and {csv, export, folder_depth, keywords, rename, delete} != {None}:
-        raise typer.BadParameter("It changes nothing, so give it alone.", param_hint="--propose")
+    """List, import, export, rename, propose or check labels, and choose where they come from."""
+    others = (csv, export, folder_depth, keywords, rename, delete, propose, doubts or None)
+    if (doubts or propose is not None) and sum(each is not None for each in others) > 1:
+        name = "--doubts" if doubts else "--propose"
+        raise typer.BadParameter("It changes nothing, so give it alone.", param_hint=name)
     options = {
         "path_column": path_column,
         "label_column": label_column,
@@ -87,11 +92,11 @@ def run(
             _propose(library, re.split("[,\uff0c\u3001]", propose), as_json)  # East Asian too.
             return
         labels = library.labels
+        if doubts:
+            _doubt(labels, as_json)
+            return
         former = labels.sources()
-        if folder_depth is not None:
-            labels.set_sources(replace(labels.sources(), folder_depth=folder_depth))
-        if keywords is not None:
-            labels.set_sources(replace(labels.sources(), keywords=keywords))
+        _choose_sources(labels, folder_depth, keywords)
         if csv is not None:
             try:
                 _import(labels, csv, options, as_json)
@@ -121,6 +126,25 @@ def _propose(library: "AppLibrary", names: list[str], as_json: bool) -> None:
             f"The subject index covers {covered:,} of {output.counted(total, 'image')}. "
             "“imagehash-app index --subjects” describes the rest."
         )
+
+
+def _choose_sources(labels: "Labels", folder_depth: int | None, keywords: bool | None) -> None:
+    if folder_depth is not None:
+        labels.set_sources(replace(labels.sources(), folder_depth=folder_depth))
+    if keywords is not None:
+        labels.set_sources(replace(labels.sources(), keywords=keywords))
+
+
+def _doubt(labels: "Labels", as_json: bool) -> None:
+    with progress_bar() as progress:
+        doubts = labels.doubts(progress=progress)
+    for each in doubts:
+        if as_json:
+            output.print_json(vars(each))
+        else:
+            output.print_line(f"{each.score:5.3f}  {each.label} → {each.suggested}  {each.path}")
+    if not doubts:
+        output.tell("No label looks wrong.")
 
 
 def _rename(labels: "Labels", rename: tuple[str, str] | None, delete: str | None) -> None:

@@ -8,21 +8,20 @@ import typer
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from imagehash_app.cli import output
-from imagehash_app.cli.wildcards import expand_all
+from imagehash_app.cli.wildcards import expand_images
 from imagehash_app.errors import UnreadableImage
 from imagehash_app.imaging.file_system import from_root
 from imagehash_app.library.locations import with_home
 
-Queries = Annotated[
-    list[str], typer.Argument(metavar="IMAGE...", help="Each is a query of its own.")
-]
+EACH_A_QUERY = "Each is a query of its own. With -, paths are read from standard input."
+Queries = Annotated[list[str], typer.Argument(metavar="IMAGE...", help=EACH_A_QUERY)]
 Top = Annotated[int, typer.Option(min=1, metavar="K", help="Results for each query.")]
 
 Results = list[dict[str, Any]]
 
 
 def paths_of(images: list[str]) -> list[Path]:
-    return [Path(from_root(with_home(image))) for image in expand_all(images)]
+    return [Path(from_root(with_home(image))) for image in expand_images(images)]
 
 
 def as_result(**fields: Any) -> dict[str, Any]:

@@ -11,8 +11,16 @@ import typer
 from imagehash_app.cli import output
 from imagehash_app.cli.filters import flag, keywords_from, with_filters
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
-from imagehash_app.cli.queries import Results, Top, answer_each, as_result, paths_of, place_of
-from imagehash_app.cli.wildcards import expand_all
+from imagehash_app.cli.queries import (
+    EACH_A_QUERY,
+    Results,
+    Top,
+    answer_each,
+    as_result,
+    paths_of,
+    place_of,
+)
+from imagehash_app.cli.wildcards import expand_images
 from imagehash_app.records import FACE, LOOK, SUBJECT, Coverage
 
 if TYPE_CHECKING:
@@ -30,7 +38,7 @@ _BY_LOOK = Likeness(LOOK)
 @with_filters
 def run(
     images: Annotated[
-        list[str] | None, typer.Argument(metavar="[IMAGE]...", help="Each is a query of its own.")
+        list[str] | None, typer.Argument(metavar="[IMAGE]...", help=EACH_A_QUERY)
     ] = None,
     text: Annotated[
         list[str] | None,
@@ -56,7 +64,9 @@ def run(
         raise typer.BadParameter("Give an IMAGE, or words with --text.")
     filters = keywords_from(options)
     with open_library(library_file) as library:
-        liked, unliked = (library.examples.read_all(expand_all(marks)) for marks in (like, unlike))
+        liked, unliked = (
+            library.examples.read_all(expand_images(marks)) for marks in (like, unlike)
+        )
         coverage, keys = Coverage(), dict[str, Any]()
 
         paths = paths_of(images or [])
@@ -81,7 +91,7 @@ def run(
                 keys["understood"] = [asdict(each) for each in hits.understood]
             return [as_result(**vars(hit)) for hit in hits]
 
-        answer_each(paths or text or [], find, _print_results, as_json, keys.copy)
+        answer_each(paths if images else text or [], find, _print_results, as_json, keys.copy)
         if coverage.is_partial:
             output.tell(_how_far(coverage))
 

@@ -2,12 +2,13 @@
 
 import builtins
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pkgutil import resolve_name
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 from PIL import Image
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
@@ -62,7 +63,10 @@ class Library:
     collections: "Collections" = feature("collections:Collections")
     copies: "Copies" = feature("copies:Copies")
     duplicates: "Duplicates" = feature("duplicates:Duplicates")
-    exports: "Exports" = feature("export.exports:Exports")
+    exports: "Exports" = feature(
+        "export.exports:Exports",
+        lambda it: (it._matching, lambda **options: it.duplicates.find(**options)),
+    )
     labels: "Labels" = feature("labels:Labels")
     people: "People" = feature("people.people:People", lambda it: (it._model_getter("people"),))
     _batches: "Batches" = feature("images.batches:Batches", lambda it: (it._examples,))
@@ -218,11 +222,14 @@ class Library:
 
     def list(self, text: str | None = None, **filters: Any) -> Iterator[ImageInfo]:
         """Every image that matches, newest first or, within a collection, in its order."""
+        return self._images.each(self._matching(text, filters))
+
+    def _matching(self, text: str | None, filters: Mapping[str, Any]) -> np.ndarray:
         from imagehash_app.library.search.fields import condition_from
         from imagehash_app.library.search.search import Search
 
         search = Search(_words(text), condition=condition_from(filters), by_date=True)
-        return self._images.each(self._searcher.answer(search).good_ids)
+        return self._searcher.answer(search).good_ids
 
     def status(self) -> Status:
         from imagehash_app.library.folders.status import read_status

@@ -43,9 +43,11 @@ def counts(db: Connection) -> dict[str, int]:
     return dict(rows)
 
 
-def carriers(db: Connection) -> dict[str, np.ndarray]:
-    """Content ids by label, in no order. Copies of a file repeat an id."""
-    rows = db.execute("SELECT label, group_concat(content_id) FROM image_labels GROUP BY label")
+def carriers(db: Connection, *sources: str) -> dict[str, np.ndarray]:
+    """Content ids by label, in no order, from these sources or all. Copies repeat an id."""
+    only = f"WHERE source IN ({', '.join('?' * len(sources))})" if sources else ""
+    sql = f"SELECT label, group_concat(content_id) FROM image_labels {only} GROUP BY label"
+    rows = db.execute(sql, sources)
     return {label: parsed(joined) for label, joined in rows}
 
 

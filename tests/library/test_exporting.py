@@ -103,7 +103,7 @@ def test_exported_codes_give_the_librarys_distances(indexed, photos, out):
     save_photo(photos / "a-copy" / "red-3.jpg", tint=(200, 60, 50))
     indexed.index()
     indexed.train("stph", bits=20)
-    assert indexed.exports.codes(out / "codes.npz") == 19
+    assert indexed.exports.write(out / "codes.npz") == 19
     with np.load(out / "codes.npz") as saved:
         assert (saved["bits"], saved["method"]) == (indexed.status().bits, "stph")
         paths, codes = saved["paths"].tolist(), saved["codes"]
@@ -115,8 +115,8 @@ def test_a_refused_or_stopped_export_changes_nothing(indexed, out):
     save_photo(out / "photo.jpg")
     (out / "list.csv").write_text("former")
     before, ids = contents(out), indexed.images.ids()
-    with pytest.raises(InvalidRequest, match="left as it is"):
-        indexed.exports.codes(out / "photo.jpg")
+    with pytest.raises(InvalidRequest, match="must end in"):
+        indexed.exports.write(out / "photo.jpg")
     with pytest.raises(InvalidRequest, match="must end in"):
         indexed.exports.table(out / "photo.jpg", ids)
     with pytest.raises(Cancelled):

@@ -143,8 +143,33 @@ def test_a_class_column_with_another_value_further_down_is_refused(load, monkeyp
 @pytest.mark.parametrize("start", ["/content/train/", "D:\\sets\\train\\", "../in/train/", "/"])
 def test_a_path_from_another_computer_needs_its_folder_here(load, data_set, start):
     text = f"image,label\n{start}a.jpg,cat\n{start}my b.jpg,sea lion\n/content/val/x/same.jpg,x\n"
-    assert load(text) == ({}, [2, 3, 4])
+    with pytest.raises(InvalidRequest, match="No row matches an image"):
+        load(text)
     assert load(text, relative_to=data_set[1] / "train") == (BOTH, [4])
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (("3.0", "3", "NaN"), (("3",), ("3",), ())),
+        (("3.0", "10.00", "NA"), (("3",), ("10",), ())),
+        (("3.0", "2.5", "nan"), (("3.0",), ("2.5",), ())),
+        (("NA", "Nan", "<NA>"), (("NA",), ("Nan",), ())),
+    ],
+)
+def test_a_data_frames_gaps_and_numbers_are_read_as_meant(indexed, tmp_path, cells, expected):
+    paths = [image.path for image in indexed.list()][:3]
+    rows = (f"{path},{cell}\n" for path, cell in zip(paths, cells, strict=True))
+    (file := tmp_path / "frame.csv").write_text("path,label\n" + "".join(rows))
+    indexed.labels.import_csv(file)
+    assert tuple(tuple(indexed.labels.of(path)) for path in paths) == expected
+
+
+def test_labels_that_look_like_a_data_frames_come_back_from_an_export(indexed, tmp_path):
+    indexed.labels.put(path := next(indexed.list()).path, ["3.0", "nan"])
+    indexed.labels.export_csv(file := tmp_path / "labels.csv")
+    indexed.labels.import_csv(file)
+    assert indexed.labels.of(path) == ["3.0", "nan"]
 
 
 def test_a_name_is_matched_whole(load):
@@ -154,7 +179,9 @@ def test_a_name_is_matched_whole(load):
 
 @needs_any_name
 def test_a_name_that_the_locale_cannot_spell_is_only_unmatched(data_set, tmp_path):
-    (file := tmp_path / "in.csv").write_text("id,label\nlöst,x\n", encoding="utf-8")
+    (file := tmp_path / "in.csv").write_text(
+        f"id,label\nlöst,x\n{data_set[1] / A},\n", encoding="utf-8"
+    )
     command = "-m", "imagehash_app", "label", "--library", data_set[1].parent / "library.db"
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     printed = subprocess.check_output(

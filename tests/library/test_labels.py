@@ -1,12 +1,14 @@
 import csv
 import shutil
+from datetime import date
 
 import pytest
 
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.labels import LabelSources
+from imagehash_app.library.labels.matrix import LabelMatrix
 from tests.imaging.test_keywords import packet
-from tests.library.photos import labels_at, photo, save_photo
+from tests.library.photos import labels_at, photo, save_photo, save_tagged
 
 
 def everything(library):
@@ -86,6 +88,23 @@ def test_a_second_label_in_a_column_without_a_heading_is_not_dropped(indexed, tm
 
 
 def test_an_unmatched_relative_path_is_told_where_it_starts(indexed, tmp_path):
-    (file := tmp_path / "in.csv").write_text(f"path,label\nup/red/red-0.jpg,x\n{file},x\n")
+    (file := tmp_path / "in.csv").write_text(
+        f"path,label\nup/red/red-0.jpg,x\n{file},x\nred/red-0.jpg,x\n"
+    )
     reasons = [row.reason for row in indexed.labels.import_csv(file).unmatched]
     assert ["inside an added folder" in reason for reason in reasons] == [True, False]
+
+
+@pytest.mark.parametrize("are_stray", [True, False])
+def test_class_folders_teach_without_keywords_that_came_with_the_files(
+    library, tmp_path, are_stray
+):
+    for number in range(36):
+        keywords = [f"tag {number}", "flower"] if are_stray else [f"kind {number % 3}"]
+        path = tmp_path / "set" / ("roses", "tulips")[number % 2] / f"{number}.jpg"
+        save_tagged(path, number, date(2020, 1, 1), keywords=keywords)
+    library.index(tmp_path / "set")
+    library.labels.edit(library.images.ids()[:1], add=["mine"])
+    with library._store.read() as db:
+        taught = set(LabelMatrix(db).names) - {"roses", "tulips"}
+    assert taught == ({"mine"} if are_stray else {"mine", "kind 0", "kind 1", "kind 2"})

@@ -104,7 +104,7 @@ def test_report_card(library):
 
 def test_export(library, tmp_path):
     ids = library.images.ids()
-    assert library.exports.codes(tmp_path / "codes.npz") == len(ids)
+    assert library.exports.write(tmp_path / "codes.npz") == len(ids)
     library.exports.table(tmp_path / "images.csv", ids)
     assert len((tmp_path / "images.csv").read_text("utf-8").splitlines()) == 1 + len(ids)
 

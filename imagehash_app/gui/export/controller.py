@@ -27,7 +27,7 @@ from imagehash_app.imaging.file_system import portable_name
 from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.export.exports import Ids
 from imagehash_app.library.export.file_copies import CopyReport, copy_files
-from imagehash_app.library.export.tables import Row, write_table
+from imagehash_app.library.export.tables import Record, columns_with, record_of, write_table
 from imagehash_app.library.search.search import Results
 from imagehash_app.progress import Progress, ProgressCallback
 
@@ -118,12 +118,14 @@ class ExportController(QObject):
 
     def list_duplicates(self) -> None:
         if review := self._duplicates.decisions.review:
-            rows, added = _duplicate_rows(review), ("group", "kind", "keeper")
-            self._save("Duplicates", _LISTS, lambda path, *_: write_table(path, rows, added))
+            rows, columns = _duplicate_rows(review), columns_with(("group", "kind", "keeper"))
+            self._save("Duplicates", _LISTS, lambda path, *_: write_table(path, rows, columns))
 
     def save_codes(self) -> None:
         kinds = {".npz": "NumPy arrays"}
-        self._save("Codes", kinds, lambda path, library, tell: library.exports.codes(path, tell))
+        self._save(
+            "Codes", kinds, lambda path, library, tell: library.exports.write(path, progress=tell)
+        )
 
     def _save(self, name: str, kinds: Mapping[str, str], write: _Writer) -> None:
         """``name`` may be the user's text, and is offered as the file's."""
@@ -192,9 +194,9 @@ def _columns(results: Results) -> dict[str, Mapping[int, Any]]:
     return {"changes": results.changes} if results.changes else {}
 
 
-def _duplicate_rows(review: DuplicatesReview) -> list[Row]:
+def _duplicate_rows(review: DuplicatesReview) -> list[Record]:
     return [
-        (image, {"group": number, "kind": case.group.kind, "keeper": image is case.keeper})
+        record_of(image, {"group": number, "kind": case.group.kind, "keeper": image is case.keeper})
         for number, case in enumerate(review.open, start=1)
         for image in case.present()
     ]

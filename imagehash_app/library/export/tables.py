@@ -1,8 +1,8 @@
-"""Lists of images and of duplicates, as CSV or JSON."""
+"""Lists of images and of duplicates, as CSV, JSON or JSON Lines."""
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,19 +33,23 @@ _DETAILS: dict[str, Callable[[ImageInfo], Any]] = {
     "hidden": lambda image: image.is_hidden,
 }
 
-Row = tuple[ImageInfo, Mapping[str, Any]]
-"""An image, and its values in the columns that this list adds."""
+SUFFIXES = (".csv", ".json", ".jsonl")
+Record = dict[str, Any]
 
 
-def write_table(path: Path, rows: Iterable[Row], added: Sequence[str] = ()) -> int:
+def columns_with(added: Iterable[str]) -> list[str]:
+    return ["path", *added, *_DETAILS]
+
+
+def write_table(path: Path, records: Iterable[Record], columns: Sequence[str]) -> int:
     """The name's suffix picks the format. Returns the number of rows."""
-    columns = ("path", *added, *_DETAILS)
-    records = (record_of(*row) for row in rows)
-    if path.suffix.lower() == ".json":
-        return _write_json(path, records)
-    if path.suffix.lower() == ".csv":
+    if (suffix := path.suffix.lower()) not in SUFFIXES:
+        raise InvalidRequest(
+            f"The name of a list must end in .csv, .json or .jsonl, unlike {path.name}."
+        )
+    if suffix == ".csv":
         return write_csv(path, columns, map(_cells, records))
-    raise InvalidRequest(f"The name of a list must end in .csv or .json, unlike {path.name}.")
+    return _write_json(path, records, as_array=suffix == ".json")
 
 
 def record_of(image: ImageInfo, added: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -57,12 +61,13 @@ def _cells(record: dict[str, Any]) -> Iterable[object]:
     return (record | {name: join_labels(record[name]) for name in ("labels", "people")}).values()
 
 
-def _write_json(path: Path, records: Iterator[dict[str, Any]]) -> int:
-    """One array, written a line at a time so that a whole library need not be in memory."""
+def _write_json(path: Path, records: Iterable[Record], as_array: bool) -> int:
+    """A line at a time, so that a whole library need not be in memory."""
+    start, joint, end = (b"[\n", b",\n", b"\n]\n") if as_array else (b"", b"\n", b"\n")
     count = 0
-    with whole_file(path, (".json",)) as file:
-        file.write(b"[")
+    with whole_file(path, (".json", ".jsonl")) as file:
+        file.write(start)
         for count, record in enumerate(records, start=1):
-            file.write((b"\n" if count == 1 else b",\n") + json.dumps(record).encode())
-        file.write(b"\n]\n")
+            file.write((joint if count > 1 else b"") + json.dumps(record).encode())
+        file.write(end if count or as_array else b"")
     return count

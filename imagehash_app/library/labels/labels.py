@@ -22,6 +22,7 @@ from imagehash_app.library.locations import PathLike
 from imagehash_app.library.output import write_csv
 from imagehash_app.library.paths import require_image
 from imagehash_app.library.workspace import Workspace
+from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.store import contents, images, labels, renames, settings
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.labels import NOTHING_OWN, Own
@@ -47,6 +48,16 @@ class ImportReport:
     undo: Undo
 
 
+@dataclass(frozen=True)
+class Doubt:
+    """A ``label`` that looks wrong. ``score`` is higher the more ``suggested`` leads it."""
+
+    path: Path
+    label: str
+    suggested: str
+    score: float
+
+
 class Labels:
     """Each change is one transaction, and passes over images that are no longer indexed."""
 
@@ -68,6 +79,19 @@ class Labels:
         with self._store.read() as db:
             image_id = require_image(db, image)
             return sorted(labels.by_image(db, [image_id])[image_id])
+
+    def doubts(self, *, progress: ProgressCallback | None = None) -> list[Doubt]:
+        """The images whose label the other images speak against, the worst first."""
+        from imagehash_app.library.labels.review import LabelReview  # Slow to import.
+
+        with self._store.read() as db:
+            found = LabelReview(db, progress or ignore_progress).suspects(None)
+            return [
+                Doubt(image.path, each.replaces, each.label, round(float(each.confidence), 4))
+                for each in found
+                for image in images.info(db, images.showing(db, each.content_id))
+                if each.replaces in image.labels and each.replaces and not image.is_hidden
+            ]
 
     def put(self, image: PathLike, names: Iterable[str] | None) -> None:
         """Give an indexed file exactly these labels. None brings its derived ones back."""
@@ -153,7 +177,7 @@ class Labels:
         separator: str | None = None,
     ) -> ImportReport:
         """Give each image that a table, list or JSON file names exactly the labels of its rows.
-        A fault in the file changes nothing; a row that matches no image is only reported.
+        A fault in the file changes nothing; a row that matches no image is reported, if others do.
 
         ``AmbiguousLabelFile`` asks for the other arguments: a column's heading or its number from
         1, the folder that holds the images named, the suffix that their names lack, and the text

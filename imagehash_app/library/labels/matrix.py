@@ -10,8 +10,10 @@ import numpy as np
 
 from imagehash_app.errors import NotEnoughLabels
 from imagehash_app.library.labels.dates import dated
-from imagehash_app.store import labels
+from imagehash_app.store import images, labels
 from imagehash_app.store.connections import Connection
+
+IN_CLASSES, RECURRING = 0.9, 10
 
 
 class LabelMatrix:
@@ -19,11 +21,11 @@ class LabelMatrix:
 
     Dates are left out, unless the user gave them: they say nothing of what a picture shows.
     ``undated`` has the names that stand for labels with a date in them, as "Lake" does for
-    "2023-07-14 Lake".
+    "2023-07-14 Lake". Stray keywords in class folders are left out too.
     """
 
     def __init__(self, db: Connection) -> None:
-        every = labels.carriers(db)
+        every = labels.carriers(db, *(("folder", "user") if _has_stray_keywords(db) else ()))
         rest_of = dated(db, every)
         carriers = _without_dates(every, rest_of, labels.chosen(db, rest_of))
         self.undated = set(rest_of.values()) - {""}
@@ -96,6 +98,19 @@ class LabelMatrix:
         others = rng.choice(unlabelled, min(len(unlabelled), size - len(labelled)), replace=False)
         ids = content_ids[np.isin(content_ids, np.concatenate([labelled, others]))]
         return ids, self.rows(ids)
+
+
+def _has_stray_keywords(db: Connection) -> bool:
+    """Whether folders sort the library into classes, and its keywords only came with the files.
+    An owner's keywords recur, and describe most of their pictures."""
+    if not (keywords := labels.carriers(db, "keyword")):
+        return False
+    total, folders = images.count(db), labels.carriers(db, "folder")
+    classes = [folders[name] for name in folders.keys() - dated(db, folders).keys()]
+    if not 2 <= len(classes) < len(keywords) or sum(map(len, classes)) < IN_CLASSES * total:
+        return False
+    telling = [ids for ids in keywords.values() if RECURRING <= len(ids) < IN_CLASSES * total]
+    return not telling or len(np.unique(np.concatenate(telling))) < total / 2
 
 
 def _without_dates(

@@ -61,8 +61,10 @@ class LabelReview:
                 found.append(Finding(content_id, self._names[best], None, confidence(scores, best)))
         return _surest_first(_in_turns(found)[:limit])
 
-    def suspects(self, limit: int) -> list[Finding]:
-        ids = self._some_of(self._ids[self._labels.covers(self._ids)])
+    def suspects(self, limit: int | None) -> list[Finding]:
+        """Without a limit, every labelled content is examined."""
+        ids = self._ids[self._labels.covers(self._ids)]
+        ids = self._some_of(ids) if limit else ids
         held = np.split((matrix := self._labels.rows(ids)).indices, matrix.indptr[1:-1])
         is_judged = self._targets.sum(axis=0) >= MIN_EXAMPLES_TO_DOUBT
         # A dated folder tells of an occasion, which no look at the picture can disprove.

@@ -3,13 +3,14 @@
 import os
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from imagehash_app.errors import InvalidRequest
+from imagehash_app.library.labels.files.data_frames import GAPS, corrections
 from imagehash_app.library.labels.files.finder import Found, ImageFinder
 from imagehash_app.library.labels.files.reading import opened
 from imagehash_app.library.labels.files.rows import (
@@ -20,6 +21,7 @@ from imagehash_app.library.labels.files.rows import (
     fault,
     how_to_settle,
     quoted,
+    refusal,
 )
 from imagehash_app.library.labels.names import MAX_LABEL_LENGTH, Spelling
 from imagehash_app.library.labels.sources import INNERMOST, folder_label
@@ -60,7 +62,27 @@ def match_file(db: Connection, file: Path, options: Options) -> Matches:
                 raise AmbiguousLabelFile(file, cause, [_settling_option(found)])
             reason = _why_not(row.path, found, finder)
             matches.unmatched.append(UnmatchedRow(row.line, row.path, reason))
+    if not matches.wanted:
+        raise refusal(file, _why_none(matches.unmatched))
+    _correct(db, matches.wanted)
     return matches
+
+
+def _why_none(unmatched: list[UnmatchedRow]) -> str:
+    if not unmatched:
+        return "It names no image."
+    line, path, reason = astuple(unmatched[0])
+    return f"No row matches an image of the library. Line {line} has {quoted(path)}. {reason}"
+
+
+def _correct(db: Connection, wanted: dict[int, set[str]]) -> None:
+    """An image keeps such a label if it has it already, so that an export comes back whole."""
+    meant = corrections(set().union(*wanted.values()))
+    ids = [id_ for id_, names in wanted.items() if not names.isdisjoint(meant)]
+    present = labels.by_image(db, ids)
+    for id_ in ids:
+        names = (name if name in present[id_] else meant.get(name, name) for name in wanted[id_])
+        wanted[id_] = set(filter(None, names))
 
 
 class _Names:
@@ -91,6 +113,8 @@ class _Names:
     def _spell(self, name: str) -> str:
         if name in self._verbatim:
             return name
+        if name.strip() in GAPS:  # It must not take the spelling of somebody's Nan.
+            return name.strip()
         if _NOT_TEXT.search(name):
             raise InvalidRequest(NOT_UTF8)
         if "\n" in name.strip():
