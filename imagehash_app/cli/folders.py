@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from imagehash_app.cli import output
-from imagehash_app.cli.options import AsJson, LibraryFile, open_library
+from imagehash_app.cli.options import AsJson, LibraryFile, open_library, telling_of_damaged_copies
 from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.cli.wildcards import expand_all
 from imagehash_app.errors import InvalidRequest
@@ -37,7 +37,7 @@ def run(
         typer.Option(
             "--forget",
             help="Also forget your work on what is removed or excluded. Alone: on all that is no "
-            "longer in the library.",
+            "longer in the library. A damaged library that was set aside is deleted.",
         ),
     ] = False,
     library_file: LibraryFile = None,
@@ -45,7 +45,7 @@ def run(
 ) -> None:
     """List the library's folders, after any changes. No file is touched."""
     with open_library(library_file) as library:
-        with progress_bar() as progress:
+        with progress_bar() as progress, telling_of_damaged_copies(library.path):
             if relocate:
                 library.roots.relocate(absolute(relocate[0]), absolute(relocate[1]), progress)
             _take_out(library, expand_all(remove), progress, forget, are_roots=True)
@@ -89,7 +89,7 @@ def _take_out(
         count = output.counted(library.roots.remove(path, progress, forget), "image")
         output.tell(f"{count} left the library. The files are still in {path}.")
         for copy in damaged_copies(library.path)[:1]:
-            output.tell(f"{copy} still names them. It stays until you delete it, or use --forget.")
+            output.tell(f"{copy} still names them. Delete it, or run “folders --forget”.")
 
 
 def _print_folders(library: "AppLibrary", as_json: bool) -> None:

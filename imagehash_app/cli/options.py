@@ -1,6 +1,7 @@
 """The options that commands share, and the library that ``--library`` names."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from enum import StrEnum
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -8,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from imagehash_app.cli import output
 from imagehash_app.errors import LibraryError
 from imagehash_app.library import locations
 from imagehash_app.records import LOOK, SUBJECT
+from imagehash_app.user_folders import damaged_copies
 
 if TYPE_CHECKING:
     from imagehash_app.library.app_library import AppLibrary
@@ -50,6 +53,15 @@ def open_library(file: str | None, create: bool = False) -> "AppLibrary":
     if not create and is_cut_to_nothing(path):
         raise damaged(path)
     return AppLibrary(path)
+
+
+@contextmanager
+def telling_of_damaged_copies(library: Path) -> Iterator[None]:
+    """Names those that the block deletes."""
+    before = damaged_copies(library)
+    yield
+    for copy in sorted(set(before) - set(damaged_copies(library))):
+        output.tell(f"{copy} was deleted, since it held what you wanted forgotten.")
 
 
 def with_options(options: Mapping[str, Any]) -> Callable[[_Command], _Command]:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from imagehash_app.cli import output
-from imagehash_app.cli.options import AsJson, LibraryFile, open_library
+from imagehash_app.cli.options import AsJson, LibraryFile, open_library, telling_of_damaged_copies
 
 
 def run(
@@ -14,7 +14,12 @@ def run(
         typer.Option(metavar="ID NAME", help="Name a group. A name that is in use joins the two."),
     ] = None,
     forget: Annotated[
-        bool, typer.Option("--forget", help="Erase every face and name, and stop finding people.")
+        bool,
+        typer.Option(
+            "--forget",
+            help="Erase every face and name, and stop finding people. A damaged library that was "
+            "set aside is deleted.",
+        ),
     ] = False,
     library_file: LibraryFile = None,
     as_json: AsJson = False,
@@ -24,7 +29,8 @@ def run(
         raise typer.BadParameter("--name and --forget cannot be used together.")
     with open_library(library_file) as library:
         if forget:
-            library.people.forget()
+            with telling_of_damaged_copies(library.path):
+                library.people.forget()
             output.tell("Every face is forgotten, and no more are looked for.")
             return
         if name:

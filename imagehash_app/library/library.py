@@ -2,6 +2,7 @@
 
 import builtins
 import logging
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pkgutil import resolve_name
@@ -41,12 +42,18 @@ if TYPE_CHECKING:
     from imagehash_app.library.search.searcher import Searcher
 
 
+IMPORTING = threading.RLock()
+"""Two threads that enter one package by different modules would otherwise deadlock."""
+
+
 def feature(name: str, further: Callable[[Any], tuple[Any, ...]] = lambda _: ()) -> Any:
     """A part of a library that is imported and made at its first use, since a command needs few
     of them. The class is given the workspace, and any ``further`` arguments from the library."""
 
     def make(library: "Library") -> Any:
-        made = resolve_name(f"{__package__}.{name}")(library._workspace, *further(library))
+        with IMPORTING:
+            kind = resolve_name(f"{__package__}.{name}")
+        made = kind(library._workspace, *further(library))
         return vars(library).setdefault(name, made)  # Threads that ask at once get the same one.
 
     return cached_property(make)
@@ -95,7 +102,8 @@ class Library:
         return lambda *arguments, **options: self._passes.get_model(name, *arguments, **options)
 
     def _is_edit(self, *arguments: Any) -> bool:
-        from imagehash_app.library.copies.edits import is_edit
+        with IMPORTING:
+            from imagehash_app.library.copies.edits import is_edit
 
         return is_edit(self._workspace, *arguments)
 
@@ -117,7 +125,8 @@ class Library:
 
     def restore(self, file: PathLike) -> dict[str, int]:
         """Add the work in a backup, and remove nothing. Returns how many rows were new."""
-        from imagehash_app.library.people.grouping import regroup
+        with IMPORTING:
+            from imagehash_app.library.people.grouping import regroup
 
         added = self._backups.restore(file)
         regroup(self._store)
@@ -160,9 +169,10 @@ class Library:
         """Make this method active in one index. ``bits`` defaults to the method's own length, and
         ``descriptor`` to the current one. A stored model is reused, unless most images are
         new to it, the labels that it learned from have changed, or ``retrain`` is set."""
-        from imagehash_app.library.models.trainer import Trainer, recipe_for
-        from imagehash_app.library.passes.runner import Runner
-        from imagehash_app.library.passes.vectors import Vectors
+        with IMPORTING:
+            from imagehash_app.library.models.trainer import Trainer, recipe_for
+            from imagehash_app.library.passes.runner import Runner
+            from imagehash_app.library.passes.vectors import Vectors
 
         indexes.check_name(by)
         with job_lock(self.path, progress := progress or ignore_progress):
@@ -188,8 +198,9 @@ class Library:
         """The best images for a picture, for words, or for both. A picture is a path, a file's
         bytes or a Pillow image. Further good and bad examples reorder the results, with no
         retraining. ``filters`` are those of the ``search`` command."""
-        from imagehash_app.library.search.fields import condition_from
-        from imagehash_app.library.search.search import Mark, Query, Search
+        with IMPORTING:
+            from imagehash_app.library.search.fields import condition_from
+            from imagehash_app.library.search.search import Mark, Query, Search
 
         picture = (
             None if query is None else Query(self._examples.read(query), source=_origin(query))
@@ -225,14 +236,16 @@ class Library:
         return self._images.each(self._matching(text, filters))
 
     def _matching(self, text: str | None, filters: Mapping[str, Any]) -> np.ndarray:
-        from imagehash_app.library.search.fields import condition_from
-        from imagehash_app.library.search.search import Search
+        with IMPORTING:
+            from imagehash_app.library.search.fields import condition_from
+            from imagehash_app.library.search.search import Search
 
         search = Search(_words(text), condition=condition_from(filters), by_date=True)
         return self._searcher.answer(search).good_ids
 
     def status(self) -> Status:
-        from imagehash_app.library.folders.status import read_status
+        with IMPORTING:
+            from imagehash_app.library.folders.status import read_status
 
         with self._store.read() as db:
             return read_status(db, self._passes)

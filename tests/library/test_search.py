@@ -129,3 +129,13 @@ def test_a_batch_finds_what_single_searches_do(indexed, photos, tmp_path):
         indexed.search_many([outside, tmp_path / "gone.jpg"])
     with pytest.raises(AppError, match="list of pictures"):
         indexed.search_many(outside)
+
+
+def test_a_batch_reads_each_picture_before_its_generator_closes_it(indexed, photos):
+    def opened(paths):
+        for path in paths:
+            with Image.open(path) as picture:
+                yield picture
+
+    paths = sorted(photos.rglob("*.jpg"))[:3]
+    assert [hits[0].path for hits in indexed.search_many(opened(paths), 1)] == paths

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -55,9 +55,14 @@ class Batches:
             name = indexes.descriptor_for(db, LOOK)
         # A neural model has one worker, which the search asks.
         descriptor = name if by == LOOK and not descriptor_named(name).pretrained else None
-        remaining, started = iter(queries), deque[Iterator[PictureSource]]()
-        while some := list(islice(remaining, _PER_TASK)):
-            started.append(self._start(some, descriptor))
+        for are_paths, run in groupby(queries, lambda each: isinstance(each, str | os.PathLike)):
+            # A generator may close a picture, or turn its page, once it is asked for the next.
+            yield from self._ahead(run, descriptor) if are_paths else run
+
+    def _ahead(self, paths: Iterator[PictureSource], name: str | None) -> Iterator[PictureSource]:
+        started = deque[Iterator[PictureSource]]()
+        while some := list(islice(paths, _PER_TASK)):
+            started.append(self._start(some, name))
             if len(started) > _TASKS_AHEAD:
                 yield from started.popleft()
         while started:
@@ -73,10 +78,8 @@ class Batches:
 
     def _located(self, query: PictureSource) -> tuple[Path, int | None, bytes | None] | None:
         """A file's path, and what the library knows of it: its id, and its present digest."""
-        if not isinstance(query, str | os.PathLike):
-            return None
         with suppress(AppError, OSError), self._workspace.store.read() as db:
-            path = locations.absolute(query)
+            path = locations.absolute(query)  # type: ignore[arg-type]
             stamp, image_id = file_stamp(os.stat(native(path))), image_at(db, path)
             return (
                 path,
