@@ -57,7 +57,10 @@ class Batches:
         descriptor = name if by == LOOK and not descriptor_named(name).pretrained else None
         for are_paths, run in groupby(queries, lambda each: isinstance(each, str | os.PathLike)):
             # A generator may close a picture, or turn its page, once it is asked for the next.
-            yield from self._ahead(run, descriptor) if are_paths else run
+            if are_paths:
+                yield from self._ahead(run, descriptor)
+            else:
+                yield from run
 
     def _ahead(self, paths: Iterator[PictureSource], name: str | None) -> Iterator[PictureSource]:
         started = deque[Iterator[PictureSource]]()
