@@ -1,6 +1,7 @@
 """``Library``, which holds all that scripts may use, and nothing else."""
 
 import builtins
+import concurrent.futures.thread  # noqa: F401  It cannot load once the main thread has ended.
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -125,6 +125,7 @@ def ignore_case(monkeypatch):
     """Makes the disk answer ``locations`` in any spelling, as a Mac's does."""
 
     def is_dir(path):
+        path = Path(path)
         names = os.listdir(path.parent) if path.parent.is_dir() else []
         return locations._folded(path.name) in map(locations._folded, names)
 

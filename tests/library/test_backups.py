@@ -78,6 +78,7 @@ def test_restoring_removes_nothing_and_twice_adds_nothing(worked, photos, tmp_pa
     assert all_work(worked, tmp_path) == before
 
 
+@pytest.mark.slow
 def test_with_any_page_damaged_the_work_comes_back(worked, tmp_path):
     expected, path = all_work(worked, tmp_path), worked.path
     worked.close()
