@@ -13,6 +13,7 @@ DESCRIPTORS_OF = {
     LOOK: tuple(name for name in DESCRIPTORS if name != SUBJECT_DESCRIPTOR),
     SUBJECT: (SUBJECT_DESCRIPTOR,),
 }
+ENOUGH_COVERAGE = 0.9
 
 
 def has_subjects(db: Connection) -> bool:
@@ -68,6 +69,18 @@ def require_subjects(db: Connection) -> str:
             "or with “imagehash-app index --subjects”."
         )
     return SIGLIP2.key
+
+
+def keys_for_labels(db: Connection) -> list[str]:
+    """The vectors to judge labels by, the best first. Subject vectors predict far better, but say
+    nothing of an image that lacks one."""
+    keys = [model.recipe.descriptor_key for model in models.published(db)[:1]]
+    described = contents.coverage(db, SIGLIP2.key) if has_subjects(db) else 0
+    if described and described >= ENOUGH_COVERAGE * images.count(db):
+        keys.insert(0, SIGLIP2.key)
+    if not keys:
+        raise InvalidRequest("The library is not fully indexed yet. Rescan it first.")
+    return keys
 
 
 def covered(db: Connection, key: str) -> int:

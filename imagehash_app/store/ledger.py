@@ -54,16 +54,19 @@ class Ledger:
         row = db.execute(sql, (*content_and_part(item), self._names["name"])).fetchone()
         return row and row[0]
 
+    def untried_images(self, db: Connection) -> np.ndarray:
+        """The items of the images that have no row, newest first."""
+        if self.count(db, "done") + self.count(db, "again", "failed") >= images.count(db):
+            return np.empty(0, np.int64)
+        sql = f"""SELECT content_id FROM images AS each WHERE {_IS_LACKING}
+            GROUP BY content_id ORDER BY max({contents.NEWNESS}) DESC, content_id"""
+        return column(db, sql, self._names) << PART_BITS
+
     def untried(self, db: Connection) -> np.ndarray:
-        """The items of the images that have no row, newest first, and then those of frames."""
-        found = [np.empty(0, np.int64)]
-        if self.count(db, "done") + self.count(db, "again", "failed") < images.count(db):
-            sql = f"""SELECT content_id FROM images AS each WHERE {_IS_LACKING}
-                GROUP BY content_id ORDER BY max({contents.NEWNESS}) DESC, content_id"""
-            found.append(column(db, sql, self._names))
+        """As ``untried_images``, and then those of frames."""
         sql = f"""SELECT DISTINCT content_id FROM moments AS each WHERE {_IS_LACKING}
             ORDER BY id DESC, time"""
-        return np.concatenate([*found, column(db, sql, self._names)]) << PART_BITS
+        return np.concatenate([self.untried_images(db), column(db, sql, self._names) << PART_BITS])
 
     def items(self, db: Connection, outcome: Outcome, online_only: bool = False) -> np.ndarray:
         """Those with an outcome other than "done", newest first."""
@@ -104,7 +107,7 @@ def retry_failed(db: Connection) -> None:
 def forget_picture(db: Connection, content_ids: Iterable[int]) -> None:
     """Forget all that was computed from the pixels of contents. The user's work stays."""
     among, ids = "content_id IN (SELECT value FROM json_each(?))", (id_list(content_ids),)
-    for table in ("vectors", "fingerprints", "ledger"):
+    for table in ("vectors", "fingerprints", "flaws", "ledger"):
         db.execute(f"DELETE FROM {table} WHERE {among}", ids)
     of_models = "model_id IN (SELECT id FROM models) AND view = 0"
     db.execute(f"DELETE FROM codes WHERE {of_models} AND {among}", ids)

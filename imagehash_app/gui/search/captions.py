@@ -92,6 +92,12 @@ def placeholder(state: AppState) -> tuple[str, str]:
     return _with_nothing_asked(state)
 
 
+def before_flaws(is_checking: bool) -> tuple[str, str]:
+    if is_checking:
+        return "Checking the pictures", "Each is checked once. Results appear when that is done."
+    return "Not all pictures are checked yet", "To go on, clear the search and ask again."
+
+
 def _with_nothing_asked(state: AppState) -> tuple[str, str]:
     filters = state.search.condition
     if filters.value("collection"):

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject
 
-from imagehash_app.gui.background.jobs import or_reason
+from imagehash_app.gui.background.jobs import Job, or_reason
 from imagehash_app.gui.background.thumbnails import TileLoader
 from imagehash_app.gui.grid.grid import Grid
 from imagehash_app.gui.grid.header import Header
@@ -16,7 +16,9 @@ from imagehash_app.gui.search import captions
 from imagehash_app.gui.state import AppState
 from imagehash_app.gui.timeline.headings import sections_of
 from imagehash_app.library.app_library import AppLibrary
+from imagehash_app.library.passes.flaws import Flaws
 from imagehash_app.library.passes.redraw import Redraw
+from imagehash_app.library.search.by_flaws import NotChecked
 from imagehash_app.library.search.search import Marks, Results, Search
 from imagehash_app.progress import Progress
 from imagehash_app.records import FACE
@@ -34,6 +36,10 @@ class ResultsController(QObject):
         self._shown_marks: Marks = ()
         self._problem = ""
         """Why the words could not be searched for."""
+        self._check: Job | None = None
+        self._checked_for: object = None
+        """The question whose check has not succeeded, so that a stopped one is not restarted."""
+        self._awaits_check = False
         state.library_changed.connect(self._switch_library)
         state.overview_changed.connect(self._follow_overview)
         state.search_changed.connect(self._fetch)
@@ -70,11 +76,11 @@ class ResultsController(QObject):
         elif state.library and self._can_answer():
             by = FACE if state.search.by == FACE else state.index
             search = replace(state.search, condition=state.condition_in_effect, by=by)
-            work: Callable[[], Results | str] = partial(_tiles, state.library, search)
+            work: Callable[[], Results | str | None] = partial(_tiles, state.library, search)
             if state.search.words or by == FACE:  # What goes wrong is then said in place.
                 work = partial(or_reason, work)
                 self._announce_search()
-            state.reader.ask("results", work, self._show)
+            state.reader.ask("results", work, self._receive)
         else:
             state.reader.drop("results")
             self._show(_NOTHING)
@@ -101,16 +107,35 @@ class ResultsController(QObject):
             coverage = self._header.coverage.text()  # It stays, so that the grid holds still.
             self._header.show_heading(captions.title(self._state), "Searching…", coverage)
 
-    def _show(self, outcome: Results | str) -> None:
-        state, grid = self._state, self._grid
+    def _receive(self, outcome: Results | str | None) -> None:
+        if outcome is not None:
+            self._checked_for = None
+            self._show(outcome)
+            return
+        state = self._state
+        if state.library and not self._is_checking() and self._checked_for != self._question():
+            self._checked_for = self._question()
+            self._check = Job(Flaws.stage, state.library.searcher.check_flaws, self._checked)
+            state.pass_jobs.cancel_all()  # The other passes go on afterwards.
+            state.pass_jobs.start(self._check)
+        self._show(_NOTHING, awaits_check=True)
+
+    def _is_checking(self) -> bool:
+        return self._check in self._state.pass_jobs.pending
+
+    def _checked(self, _: None) -> None:
+        self._checked_for = None
+        self._fetch()
+
+    def _show(self, outcome: Results | str, awaits_check: bool = False) -> None:
+        state, grid, self._awaits_check = self._state, self._grid, awaits_check
         results, self._problem = (_NOTHING, outcome) if isinstance(outcome, str) else (outcome, "")
         # More images for the same question must not move the grid under the user's eyes.
         is_update, self._shown = self._question() == self._shown, self._question()
         is_reranked, self._shown_marks = state.search.marks != self._shown_marks, state.search.marks
-        coverage = captions.coverage_note(state, results.ranking)
-        self._header.show_heading(
-            captions.title(state), captions.subtitle(state, results), coverage
-        )
+        coverage = results.warning or captions.coverage_note(state, results.ranking)
+        subtitle = "" if awaits_check else captions.subtitle(state, results)
+        self._header.show_heading(captions.title(state), subtitle, coverage)
         # Words and marks decide the order, which the distances would then seem to contradict.
         is_by_distance = state.has_distances and not state.search.marks
         if is_update and state.held is not None and not is_by_distance:
@@ -135,15 +160,21 @@ class ResultsController(QObject):
     def _explain_emptiness(self) -> None:
         if self._state.is_finding_copies:
             return
-        if self._problem:
+        if self._awaits_check:
+            self._grid.set_placeholder(*captions.before_flaws(self._is_checking()))
+        elif self._problem:
             asked = "These words" if self._state.search.words else "This picture"
             self._grid.set_placeholder(f"{asked} could not be searched for", self._problem)
         else:
             self._grid.set_placeholder(*captions.placeholder(self._state))
 
 
-def _tiles(library: AppLibrary, search: Search) -> Results:
-    results = library.tiles.of(library.searcher.answer(search))
+def _tiles(library: AppLibrary, search: Search) -> Results | None:
+    """None if the pictures must first be checked for flaws."""
+    try:
+        results = library.tiles.of(library.searcher.answer_now(search))
+    except NotChecked:
+        return None
     if results.by_text and results.shapes is not None:  # A receipt is too narrow for its line.
         has_line = results.by_text.content_ids.take(results.ids, mode="clip") > 0
         results = replace(results, shapes=np.maximum(results.shapes, has_line * _LINE_SHAPE))

@@ -2,22 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from imagehash_app.errors import InvalidRequest, NotEnoughLabels
+from imagehash_app.errors import NotEnoughLabels
 from imagehash_app.hashing.maths import row_blocks
 from imagehash_app.hashing.predictor import MAX_EXAMPLES, LabelPredictor, Whitening, confidence
 from imagehash_app.library import indexes
 from imagehash_app.library.labels.matrix import LabelMatrix
 from imagehash_app.progress import Progress, ProgressCallback
-from imagehash_app.store import contents, images, labels, models
+from imagehash_app.store import contents, labels
 from imagehash_app.store.connections import Connection
 
 MAX_EXAMINED = 20_000
-ENOUGH_COVERAGE = 0.9
 MIN_EXAMPLES_TO_DOUBT = 3  # Leave out one of fewer, and too little remains to vouch for it.
 
 
@@ -38,7 +36,7 @@ class LabelReview:
         self._labels = LabelMatrix(db)
         self._labels.require_two_labels("The search for suggestions")
         self._names = self._labels.names
-        self._key = _descriptor_key(db)
+        self._key = indexes.keys_for_labels(db)[0]
         self._ids = contents.described(db, self._key)
         self._rejected = _rejected_columns(db, self._names)
         # Each change of labels brings up another part of a library too large to examine whole.
@@ -105,18 +103,6 @@ class LabelReview:
 
     def _vectors(self, ids: np.ndarray) -> np.ndarray:
         return contents.vectors(self._db, ids, self._key)
-
-
-def _descriptor_key(db: Connection) -> str:
-    """Subject vectors predict far better, but suggest nothing for an image that lacks one."""
-    with suppress(InvalidRequest):
-        key = indexes.require_subjects(db)
-        if contents.coverage(db, key) >= ENOUGH_COVERAGE * images.count(db):
-            return key
-    published = models.published(db)
-    if not published:
-        raise InvalidRequest("The library is not fully indexed yet. Rescan it first.")
-    return published[0].recipe.descriptor_key
 
 
 def _rejected_columns(db: Connection, names: list[str]) -> dict[int, list[int]]:

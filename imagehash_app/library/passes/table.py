@@ -10,6 +10,7 @@ from imagehash_app.library.models.download import provide
 from imagehash_app.library.passes.base import Pass
 from imagehash_app.library.passes.colours import Colours
 from imagehash_app.library.passes.fingerprints import Fingerprints
+from imagehash_app.library.passes.flaws import Flaws
 from imagehash_app.library.passes.people import FindFaces
 from imagehash_app.library.passes.redraw import Redraw
 from imagehash_app.library.passes.runner import Runner
@@ -26,7 +27,17 @@ from imagehash_app.store.job_lock import RUNNER_LOCK, lock_if_free
 
 PASSES: dict[str, type[Pass]] = {
     each.name: each
-    for each in (Redraw, Learning, Colours, Fingerprints, Videos, Subjects, FindFaces, ReadText)
+    for each in (
+        Redraw,
+        Learning,
+        Colours,
+        Fingerprints,
+        Flaws,
+        Videos,
+        Subjects,
+        FindFaces,
+        ReadText,
+    )
 }
 """In the order in which they run."""
 SWITCHES = {name: each.switch for name, each in PASSES.items() if each.switch}

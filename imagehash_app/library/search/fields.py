@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from imagehash_app.errors import InvalidRequest
-from imagehash_app.library.search import by_text, colours, kinds, selectors
+from imagehash_app.library.search import by_flaws, by_text, colours, kinds, outliers, selectors
 from imagehash_app.library.search.catalogue import Catalogue
 from imagehash_app.library.search.conditions import Condition, Is, all_of
 from imagehash_app.library.search.kinds import TEXT
@@ -44,6 +45,10 @@ def _until(catalogue: Catalogue, day: date) -> np.ndarray:
     return selectors.in_period(catalogue, Period(last=day))
 
 
+def _flaw(name: str, title: str, help: str) -> Field:
+    return Field(name, title, help, kinds.FLAG, partial(by_flaws.having, name), follows_a_pass=True)
+
+
 _PIXELS = kinds.number("Write a whole number of pixels, from 1 to 999999.", least_typed=1)
 _BITS = kinds.number("Write a whole number of bits, as shown under each result.")
 _STARS = {5: "5 stars", **{stars: f"{stars}+ stars" for stars in (4, 3, 2, 1)}, 0: "Not rejected"}
@@ -75,6 +80,12 @@ _TABLE = (
           selectors.favourites, place="sidebar"),
     Field("hidden", "Hidden", "That are hidden, and otherwise left out", kinds.FLAG,
           selectors.hidden, place="sidebar"),
+    _flaw("blurry", "Blurry", "In which nothing is sharp"),
+    _flaw("dark", "Dark", "That are dark all over"),
+    _flaw("washed_out", "Washed out", "That are pale all over"),
+    _flaw("blank", "Blank", "That show nothing"),
+    Field("outlier", "Outlier", "That are unlike the rest of a label of theirs", kinds.FLAG,
+          outliers.unlike_their_label, follows_a_pass=True),
     Field("words", "Words", "With these words in a name, folder, label or caption", TEXT,
           Catalogue.named),
     Field("says", "Text", "With these words in the picture itself", TEXT,

@@ -85,6 +85,8 @@ class Results:
     """For tiles: each one's width over its height."""
     with_raws: frozenset[int] = frozenset()
     """For tiles: the images that also stand for a RAW file."""
+    warning: str = ""
+    """Says how many images could not be checked for a flaw that was asked about."""
 
     @property
     def good_ids(self) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Answers searches. Those by picture and by words use the models that were last published."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
@@ -13,9 +14,10 @@ from imagehash_app.descriptors import descriptor_named
 from imagehash_app.errors import InvalidRequest, UnreadableImage
 from imagehash_app.hashing import method_named
 from imagehash_app.imaging.decode import WORKING_SIZE
+from imagehash_app.imaging.flaws import FLAWS
 from imagehash_app.library import indexes
 from imagehash_app.library.indexes import WORDS
-from imagehash_app.library.search import by_text
+from imagehash_app.library.search import by_flaws, by_text
 from imagehash_app.library.search.answering import Answering, all_good
 from imagehash_app.library.search.by_face import require_people
 from imagehash_app.library.search.by_marks import MAX_MARKS
@@ -31,6 +33,7 @@ from imagehash_app.library.search.sentences.tokens import key_of
 from imagehash_app.library.search.sentences.vocabulary import Vocabulary
 from imagehash_app.library.search.snapshot import Snapshots
 from imagehash_app.library.workspace import Workspace
+from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import FACE, LOOK, SUBJECT, Coverage, Example, Hits, Origin
 from imagehash_app.store import files, images, models, places
 
@@ -42,12 +45,33 @@ class Searcher:
         self._in_detail, self._face_in = in_detail, lru_cache(2)(self._largest_face)
         self._workspace, self._store = workspace, workspace.store
         self._memory = Memory()
+        self.progress: ProgressCallback = ignore_progress
+        """Told of the work that ``answer`` has to do first."""
         self._snapshots = {
             index: Snapshots(index, workspace.describe) for index in (LOOK, SUBJECT, WORDS)
         }
 
     def answer(self, search: Search, top: int = 500) -> Results:
         """All that meets the conditions, or the ``top`` best. Words keep every good match."""
+        while True:  # More images may be indexed during the check.
+            try:
+                results = self.answer_now(search, top)
+            except by_flaws.NotChecked:
+                self.check_flaws(self.progress)
+                continue
+            if results.warning:
+                logging.getLogger(__name__).warning("%s", results.warning)
+            return results
+
+    def check_flaws(self, progress: ProgressCallback) -> None:
+        """Find the blurry, dark, washed-out and blank among the images not yet checked."""
+        from imagehash_app.library.passes.flaws import Flaws
+        from imagehash_app.library.passes.runner import Runner
+
+        Runner(self._workspace, [Flaws(self._workspace)], progress).run()
+
+    def answer_now(self, search: Search, top: int = 500) -> Results:
+        """As ``answer``, but it raises ``NotChecked`` rather than start long work."""
         _check(search, top)
         with self._store.read() as db:
             catalogue = Catalogue(db, self._memory)
@@ -61,7 +85,9 @@ class Searcher:
             else:
                 results = answering.of(sentence)
             culprit = None if len(results.ids) else _culprit(catalogue, search.condition, sentence)
-        return replace(results, sentence=sentence, culprit=culprit)
+            asked = (*search.condition.leaves(), *(r for t in sentence.terms for r in t.readings))
+            warning = by_flaws.warning(catalogue) if any(e.field in FLAWS for e in asked) else ""
+        return replace(results, sentence=sentence, culprit=culprit, warning=warning)
 
     def _largest_face(self, query: Query) -> np.ndarray:
         example = query.example

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from imagehash_app.library.search.conditions import Is
 from imagehash_app.library.search.periods import Period
+from imagehash_app.library.search.sentences.flaws import FLAW_FIELDS
 from imagehash_app.library.search.sentences.terms import Term
 from imagehash_app.library.search.sentences.vocabulary import NEGATIONS
 
@@ -37,8 +38,9 @@ def join(found: list[Term], term: Term, keys: set[str], text: str) -> None:
 
 
 def _fields(term: Term) -> set[str]:
-    """Plain words and labels both say what a picture shows."""
-    return {each.field for each in term.readings} or {"label"}
+    """Plain words and labels both say what a picture shows. All flaws count as one field."""
+    fields = {"flaw" if each.field in FLAW_FIELDS else each.field for each in term.readings}
+    return fields or {"label"}
 
 
 def _is_listed(keys: set[str]) -> bool:

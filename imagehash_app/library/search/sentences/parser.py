@@ -12,6 +12,7 @@ from imagehash_app.library.search.fields import FIELDS
 from imagehash_app.library.search.periods import NUMBERS, Calendar
 from imagehash_app.library.search.selectors import KINDS
 from imagehash_app.library.search.sentences import tokens
+from imagehash_app.library.search.sentences.flaws import flaw_at
 from imagehash_app.library.search.sentences.joining import join
 from imagehash_app.library.search.sentences.terms import Sentence, Term
 from imagehash_app.library.search.sentences.vocabulary import LONGEST_NAME, SMALL_WORDS, Vocabulary
@@ -192,7 +193,8 @@ class _Parser:
 
     def _options_at(self, at: int) -> list[_Option]:
         """The readings of the longest run of words that has any."""
-        options = [*self._patterns_at(at), *self._names_at(at)]
+        names = self._names_at(at)
+        options = [*self._patterns_at(at), *names, *self._flaws_at(at, names)]
         options = [each for each in options if not self._is_in_a_word(at, each.length)]
         length = max((each.length for each in options), default=0)
         return [each for each in options if each.length == length]
@@ -211,6 +213,14 @@ class _Parser:
             if (run := " ".join(self._keys[at : at + length])) in _FIXED:
                 found.append(_Option(length, _FIXED[run], negated=run.startswith("un")))
         return found
+
+    def _flaws_at(self, at: int, names: list[_Option]) -> list[_Option]:
+        """A label or a folder called "Blank" keeps its name."""
+        last = self._found[-1] if self._found and not self._between else None
+        flaw = flaw_at(self._spaced, self._offsets[at], bool(last and not last.readings))
+        if not flaw or any(each.length == flaw[1] for each in names):
+            return []
+        return [_Option(flaw[1], Is(flaw[0], True))]
 
     def _names_at(self, at: int) -> list[_Option]:
         found, start = [], self._tokens[at].start

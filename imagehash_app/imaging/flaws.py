@@ -1,0 +1,94 @@
+"""Tells from a thumbnail whether a picture is blurry, dark, washed out or blank."""
+
+import numpy as np
+from PIL import Image
+
+FLAWS = ("blurry", "dark", "washed_out", "blank")
+
+# Levels are of 255.
+_DARK_HIGHLIGHTS = 92
+_PALE_SHADOWS = 115
+_WHITE = 240
+_BLANK_RANGE, _BLANK_DETAIL = 48, 8
+_FAINTEST_EDGE = 16
+_NOISE = 4
+"""The bend that a thumbnail's compression alone leaves."""
+
+_SMOOTH_SIDE = 96
+_TILE = 32
+_DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
+_TINY_SIDE = 64
+_SIDES, _LEAST_SHARPNESS = (32, 192), (0.32, 0.4)
+"""A picture with few pixels has few edges, so its best one is less sharp."""
+
+
+def flaws_of(pixels: Image.Image) -> tuple[str, ...]:
+    """Those of ``FLAWS`` that an RGB picture has."""
+    grey = np.asarray(pixels.convert("L"), np.int16)
+    red, green, blue = (np.asarray(band) for band in pixels.split())
+    # A pure blue has little luma and is not dark; a pure yellow has much and is not pale.
+    brightness = (grey + np.maximum(np.maximum(red, green), blue)) // 2
+    is_blank = _is_blank(pixels)
+    found = {
+        "blurry": not is_blank and _is_blurry(grey),
+        "dark": _level_at(brightness, 0.99) < _DARK_HIGHLIGHTS,
+        "washed_out": _is_pale(np.minimum(np.minimum(red, green), blue), is_blank),
+        "blank": is_blank,
+    }
+    return tuple(flaw for flaw in FLAWS if found[flaw])
+
+
+def _level_at(levels: np.ndarray, share: float) -> int:
+    """The level that this share of the pixels does not exceed."""
+    return int(np.searchsorted(np.bincount(levels.ravel()).cumsum(), share * levels.size))
+
+
+def _is_pale(least_channel: np.ndarray, is_blank: bool) -> bool:
+    """A white ground does not count, so that a small subject on it is judged by its own shadows."""
+    subject = least_channel[least_channel < _WHITE]
+    if is_blank:
+        return 2 * len(subject) < least_channel.size
+    return not len(subject) or _level_at(subject, 0.002) > _PALE_SHADOWS
+
+
+def _is_blank(pixels: Image.Image) -> bool:
+    """Grain and uneven light are no content, but one word on a page is."""
+    factor = max(max(pixels.size) // _SMOOTH_SIDE, 1)
+    size = max(pixels.width // factor, 1), max(pixels.height // factor, 1)
+    smooth = np.asarray(pixels.resize(size, Image.Resampling.BOX), np.int16)
+    if max(np.ptp(smooth[..., band]) for band in range(3)) > _BLANK_RANGE:
+        return False
+    steps = (smooth[2:] - smooth[:-2], smooth[:, 2:] - smooth[:, :-2])
+    return max(np.abs(each).max(initial=0) for each in steps) <= _BLANK_DETAIL
+
+
+def _is_blurry(grey: np.ndarray) -> bool:
+    """Whether, in some direction, even the sharpest edge is soft. A shake spares one direction."""
+    side = max(grey.shape)
+    reach = 2 if side <= _TINY_SIDE else 3
+    if min(grey.shape) < 4 * reach:
+        return False
+    found = [each for way in _DIRECTIONS if (each := _sharpness(grey, way, reach)) is not None]
+    if not found:  # Shapes without any edge, unless all is too faint to tell.
+        return bool(np.ptp(grey) > _BLANK_RANGE)
+    return bool(min(found) < np.interp(side, _SIDES, _LEAST_SHARPNESS))
+
+
+def _sharpness(grey: np.ndarray, direction: tuple[int, int], reach: int) -> float | None:
+    """Of the sharpest tile: how abruptly its levels bend, over the height of its highest edge.
+    That is about 1 for a clean step of any contrast. None if no tile has an edge."""
+    height, width = grey.shape
+
+    def moved(steps: int) -> np.ndarray:
+        top, left = (reach + steps * each for each in direction)
+        return grey[top : top + height - 2 * reach, left : left + width - 2 * reach]
+
+    bends = _most_by_tile(np.abs(moved(1) + moved(-1) - 2 * moved(0)))
+    edges = _most_by_tile(np.abs(moved(reach) - moved(-reach)))
+    has_edge = edges >= _FAINTEST_EDGE
+    return float(((bends[has_edge] - _NOISE) / edges[has_edge]).max()) if has_edge.any() else None
+
+
+def _most_by_tile(values: np.ndarray) -> np.ndarray:
+    rows = np.array([values[top : top + _TILE].max(0) for top in range(0, len(values), _TILE)])
+    return np.maximum.reduceat(rows, np.arange(0, rows.shape[1], _TILE), axis=1)
