@@ -7,8 +7,11 @@ FLAWS = ("blurry", "dark", "washed_out", "blank")
 
 # Levels are of 255.
 _DARK_HIGHLIGHTS = 92
-_PALE_SHADOWS = 115
-_WHITE = 240
+_PALE_SHADOWS, _PALE_PRINT = 115, 190
+"""In the thumbnail of a page, even black print is grey."""
+_GROUND_LEVELS, _PLAIN_EDGE = 5, 0.7
+_WHITE, _CLIPPED = 240, 250
+_BURNT_MEAN, _BURNT_SHARE = 200, 0.3
 _BLANK_RANGE, _BLANK_DETAIL = 48, 8
 _FAINTEST_EDGE = 16
 _NOISE = 4
@@ -20,19 +23,23 @@ _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 _TINY_SIDE = 64
 _SIDES, _LEAST_SHARPNESS = (32, 192), (0.32, 0.4)
 """A picture with few pixels has few edges, so its best one is less sharp."""
+_SHAKEN = 0.6
+"""A shake that runs between two of the directions leaves both of them this sharp."""
 
 
 def flaws_of(pixels: Image.Image) -> tuple[str, ...]:
     """Those of ``FLAWS`` that an RGB picture has."""
     grey = np.asarray(pixels.convert("L"), np.int16)
-    red, green, blue = (np.asarray(band) for band in pixels.split())
+    bands = [np.asarray(band) for band in pixels.split()]
     # A pure blue has little luma and is not dark; a pure yellow has much and is not pale.
-    brightness = (grey + np.maximum(np.maximum(red, green), blue)) // 2
+    lowest, highest = np.minimum.reduce(bands), np.maximum.reduce(bands)
     is_blank = _is_blank(pixels)
     found = {
         "blurry": not is_blank and _is_blurry(grey),
-        "dark": _level_at(brightness, 0.99) < _DARK_HIGHLIGHTS,
-        "washed_out": _is_pale(np.minimum(np.minimum(red, green), blue), is_blank),
+        "dark": _level_at((grey + highest) // 2, 0.99) < _DARK_HIGHLIGHTS,
+        "washed_out": lowest.mean() > _PALE_PRINT
+        if is_blank
+        else _is_washed_out(grey, lowest, highest),
         "blank": is_blank,
     }
     return tuple(flaw for flaw in FLAWS if found[flaw])
@@ -43,12 +50,23 @@ def _level_at(levels: np.ndarray, share: float) -> int:
     return int(np.searchsorted(np.bincount(levels.ravel()).cumsum(), share * levels.size))
 
 
-def _is_pale(least_channel: np.ndarray, is_blank: bool) -> bool:
-    """A white ground does not count, so that a small subject on it is judged by its own shadows."""
-    subject = least_channel[least_channel < _WHITE]
-    if is_blank:
-        return 2 * len(subject) < least_channel.size
-    return not len(subject) or _level_at(subject, 0.002) > _PALE_SHADOWS
+def _is_washed_out(grey: np.ndarray, lowest: np.ndarray, highest: np.ndarray) -> bool:
+    """By the lowest and highest channel of each pixel. White does not count, so that a small
+    subject on it is judged by its own shadows."""
+    is_subject = lowest < _WHITE
+    if not is_subject.any():
+        return True
+    shadows = _level_at(lowest[is_subject], 0.002)
+    edge = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    if _plain_share(edge) > _PLAIN_EDGE:  # A product or a page.
+        return shadows > _PALE_PRINT
+    is_burnt = grey.mean() > _BURNT_MEAN and np.mean(highest[is_subject] >= _CLIPPED) > _BURNT_SHARE
+    return bool(is_burnt) or shadows > (_PALE_PRINT if _plain_share(grey) > 0.5 else _PALE_SHADOWS)
+
+
+def _plain_share(levels: np.ndarray) -> float:
+    """The share of the pixels that have about the commonest level."""
+    return np.convolve(np.bincount(levels.ravel()), np.ones(_GROUND_LEVELS)).max() / levels.size
 
 
 def _is_blank(pixels: Image.Image) -> bool:
@@ -71,7 +89,8 @@ def _is_blurry(grey: np.ndarray) -> bool:
     found = [each for way in _DIRECTIONS if (each := _sharpness(grey, way, reach)) is not None]
     if not found:  # Shapes without any edge, unless all is too faint to tell.
         return bool(np.ptp(grey) > _BLANK_RANGE)
-    return bool(min(found) < np.interp(side, _SIDES, _LEAST_SHARPNESS))
+    is_shaken = side >= _SIDES[1] and min(found) < min(_SHAKEN, max(found) / 2)
+    return is_shaken or bool(min(found) < np.interp(side, _SIDES, _LEAST_SHARPNESS))
 
 
 def _sharpness(grey: np.ndarray, direction: tuple[int, int], reach: int) -> float | None:

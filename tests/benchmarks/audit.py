@@ -54,6 +54,10 @@ def washed_out(picture, rng):
     return Image.blend(picture, Image.new("RGB", picture.size, "white"), rng.uniform(0.55, 0.85))
 
 
+def overexposed(picture, rng):
+    return ImageEnhance.Brightness(picture).enhance(rng.uniform(3, 5))
+
+
 def blanked(picture, rng):
     grain = rng.normal(rng.uniform(0, 255), 2, (picture.height, picture.width, 3))
     return Image.fromarray(grain.clip(0, 255).astype(np.uint8))
@@ -64,6 +68,7 @@ PLANTS = {
     "Shaken": (shaken, "blurry"),
     "Dark": (darkened, "dark"),
     "Washed out": (washed_out, "washed_out"),
+    "Overexposed": (overexposed, "washed_out"),
     "Blank": (blanked, "blank"),
 }
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 
 from tests.gui.driver import command, search_words, settle, shown_names
 from tests.library.photos import save_tagged
+from tests.library.test_flaws import save_flawed
 
 Key = Qt.Key
 
@@ -80,3 +81,10 @@ def test_a_town_on_the_places_page_opens_its_images(qtbot, window):
     settle(qtbot, window)
     facts = window.workspace.inspector.facts
     assert (facts["Place"].text(), facts["People"].text()) == ("Porto, Portugal", "Noor")
+
+
+def test_a_flaw_is_checked_for_when_it_is_first_said(qtbot, launch, tmp_path):
+    window = launch(save_flawed(tmp_path / "flawed"), tmp_path / "flawed.db")
+    search_words(qtbot, window, "washed out or dark")
+    assert titles(window) == ["Washed out", "or Dark"]
+    assert sorted(shown_names(window)) == ["3.jpg", "4.jpg"]

@@ -17,9 +17,10 @@ _FLAW = re.compile(
 )
 _ONLY_OF_PICTURES = re.compile(r"blurry|unsharp|focus|exposed|outlier")
 _PICTURES = re.compile(
-    r" (?:(?:photo|photograph|picture|pic|image|shot|screenshot|scan|file|one|still|panorama"
+    r" (?:(?:photo|photograph|picture|pic|image|shot|screenshot|scan|still|panorama"
     r"|favou?rite)s?|\d{4})(?= |$)"
 )
+_EMPTY_NOUN = re.compile(r" (?:ones|files)(?= |$)")
 _GROUND = re.compile(r" (?:background|foreground|backdrop|light|motion|reflection)s?(?= |$)")
 _JOINER = re.compile(r"(?: (?:,|and|or|nor|&))+ ")
 _OF_A_NOUN = frozenset({"the", "a", "an", "after", "before", "until", "at", "in"})
@@ -35,6 +36,8 @@ def flaw_at(spaced: str, offset: int, follows_plain_word: bool) -> tuple[str, in
         return None
     assert said.lastgroup
     found = said.lastgroup, len(said[0].split())
+    if _EMPTY_NOUN.match(spaced, said.end()):
+        return found[0], found[1] + 1
     if _ONLY_OF_PICTURES.search(said[0]):
         return found
     if noun := _PICTURES.match(spaced, said.end()):  # But not "blank picture frame".
