@@ -68,7 +68,10 @@ CASES = {
     "dim": (dimmed(sharp()), ("dark",)),
     "dim and soft": (dimmed(blurred(sharp())), ("blurry", "dark")),
     "faded": (faded(sharp()), ("washed_out",)),
-    "overexposed": (sharp(ground="peru").point(lambda level: min(4 * level, 255)), ("washed_out",)),
+    "overexposed": (
+        sharp(ground="sienna").point(lambda level: min(4 * level, 255)),
+        ("washed_out",),
+    ),
     "grey": (plain("grey"), ("blank",)),
     "pure blue": (plain("blue"), ("blank",)),
     "lens cap": (plain("black"), ("dark", "blank")),

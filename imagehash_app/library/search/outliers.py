@@ -5,8 +5,8 @@ import numpy as np
 from imagehash_app.library import indexes
 from imagehash_app.library.labels.matrix import LabelMatrix
 from imagehash_app.library.search.catalogue import Catalogue
-from imagehash_app.store import contents, palettes
-from imagehash_app.store.connections import Connection
+from imagehash_app.store import contents, selection
+from imagehash_app.store.connections import Connection, id_list
 
 FEWEST_IMAGES = 8
 _DEVIATIONS = 3.0
@@ -21,8 +21,10 @@ def unlike_their_label(catalogue: Catalogue, _: bool) -> np.ndarray:
     pairs = matrix.pairs[np.argsort(matrix.pairs[:, 1], kind="stable")]
     labels = np.split(pairs[:, 0], np.flatnonzero(np.diff(pairs[:, 1])) + 1)
     found = [_outliers(db, members) for members in labels if len(members) >= FEWEST_IMAGES]
-    content_ids = np.concatenate([np.empty(0, np.int64), *found])
-    return catalogue.mask(palettes.images_of(db, content_ids)[0])
+    ids = id_list(id_ for each in found for id_ in each.tolist())
+    return catalogue.mask(
+        selection.with_contents(db, "id IN (SELECT value FROM json_each(?))", ids)
+    )
 
 
 def _outliers(db: Connection, members: np.ndarray) -> np.ndarray:

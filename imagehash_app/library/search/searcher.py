@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from imagehash_app.descriptors import descriptor_named
-from imagehash_app.errors import InvalidRequest, UnreadableImage
+from imagehash_app.errors import InvalidRequest, LibraryError, UnreadableImage
 from imagehash_app.hashing import method_named
 from imagehash_app.imaging.decode import WORKING_SIZE
 from imagehash_app.imaging.flaws import FLAWS
@@ -36,6 +36,7 @@ from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import ProgressCallback, ignore_progress
 from imagehash_app.records import FACE, LOOK, SUBJECT, Coverage, Example, Hits, Origin
 from imagehash_app.store import files, images, models, places
+from imagehash_app.store.connections import is_writable
 
 
 class Searcher:
@@ -68,6 +69,11 @@ class Searcher:
         from imagehash_app.library.passes.flaws import Flaws
         from imagehash_app.library.passes.runner import Runner
 
+        if not is_writable(path := self._store.path):
+            raise LibraryError(
+                f"The pictures must first be checked for sharpness and light, and {path} is "
+                "read-only, so that cannot be stored. Make it writable, or search a copy of it."
+            )
         Runner(self._workspace, [Flaws(self._workspace)], progress).run()
 
     def answer_now(self, search: Search, top: int = 500) -> Results:
