@@ -11,7 +11,7 @@ _PALE_SHADOWS, _PALE_PRINT = 115, 190
 """In the thumbnail of a page, even black print is grey."""
 _GROUND_LEVELS, _PLAIN_EDGE = 5, 0.7
 _WHITE, _CLIPPED = 240, 250
-_BURNT_MEAN, _BURNT_SHARE = 200, 0.3
+_BURNT_SHADOWS, _BURNT_SHARE = 140, 0.3
 _BLANK_RANGE, _BLANK_DETAIL = 48, 10
 _FAINTEST_EDGE = 16
 _NOISE = 4
@@ -60,8 +60,10 @@ def _is_washed_out(grey: np.ndarray, lowest: np.ndarray, highest: np.ndarray) ->
     edge = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
     if _plain_share(edge) > _PLAIN_EDGE:  # A product or a page.
         return shadows > _PALE_PRINT
-    is_burnt = grey.mean() > _BURNT_MEAN and np.mean(highest[is_subject] >= _CLIPPED) > _BURNT_SHARE
-    return bool(is_burnt) or shadows > (_PALE_PRINT if _plain_share(grey) > 0.5 else _PALE_SHADOWS)
+    clipped = min(np.mean(~is_subject), np.mean(highest[is_subject] >= _CLIPPED))
+    if clipped > _BURNT_SHARE and _level_at(grey, 0.05) > _BURNT_SHADOWS:
+        return True  # Overexposure leaves a few black specks.
+    return shadows > (_PALE_PRINT if _plain_share(grey) > 0.5 else _PALE_SHADOWS)
 
 
 def _plain_share(levels: np.ndarray) -> float:

@@ -158,7 +158,7 @@ if __name__ == "__main__":
     parser.add_argument("what", choices=["flaws", "swaps"])
     parser.add_argument("source", type=Path)
     parser.add_argument("library", type=Path, nargs="?")
-    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=3)
     options = parser.parse_args()
     rng = np.random.default_rng(options.seed)
     with tempfile.TemporaryDirectory() as folder:

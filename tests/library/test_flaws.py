@@ -55,6 +55,13 @@ def page():
     return picture.resize((288, 384), Image.Resampling.LANCZOS)
 
 
+def cream():
+    """White at the top, as under a lamp."""
+    return Image.composite(
+        plain((255, 215, 170)), plain("white"), Image.linear_gradient("L").resize((320, 240))
+    )
+
+
 def shaken(picture):
     pixels = np.asarray(picture)
     steps = [np.roll(pixels, step, axis=1) for step in range(15)]
@@ -85,6 +92,7 @@ CASES = {
     "small product on white": (with_disc(plain("white"), "navy", 5), ()),
     "yellow product on white": (with_disc(plain("white"), "yellow", 60), ()),
     "light product on white": (with_disc(plain("white"), (180, 180, 180), 60), ()),
+    "product on cream": (with_disc(cream(), "saddlebrown", 50), ()),
     "product on black": (with_disc(plain("black"), "silver", 30), ()),
 }
 
