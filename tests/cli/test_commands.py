@@ -64,7 +64,7 @@ def test_status_reports_the_model_and_the_skipped_files(run, library, photos):
             "paused": False,
             "passes": {
                 **dict.fromkeys(PASSES, OFF | {"on": True, "done": 12}),
-                **dict.fromkeys(["copies", *SWITCHES], OFF),
+                **dict.fromkeys(["copies", "flaws", *SWITCHES], OFF),
                 "videos": OFF | {"total": 0},
             },
         }
