@@ -52,6 +52,8 @@ def run(
     asked |= {} if duplicates is None else {"duplicates": duplicates}
     with open_library(library_file) as library, ExitStack() as waiting:
         asked["progress"] = waiting.enter_context(progress_bar())
+        if where or filters:
+            library.searcher.progress = asked["progress"]
         if path:
             images = library.exports.write(path, **asked)
         else:

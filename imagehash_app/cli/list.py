@@ -7,6 +7,7 @@ import typer
 from imagehash_app.cli import output
 from imagehash_app.cli.filters import keywords_from, with_conditions
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
+from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.library.export.tables import record_of
 
 
@@ -25,7 +26,9 @@ def run(
         raise typer.BadParameter("--null and --json cannot be used together.")
     filters = keywords_from(options)
     with open_library(library_file) as library:
-        for image in library.list(sentence, **filters):
+        with progress_bar() as library.searcher.progress:
+            images = library.list(sentence, **filters)
+        for image in images:
             if as_json:
                 output.print_json(record_of(image))
             else:

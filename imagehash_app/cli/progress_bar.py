@@ -1,7 +1,8 @@
 """Progress on standard error: a live bar on a terminal, and one line a stage in a log."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 from imagehash_app.cli import output
@@ -13,7 +14,15 @@ if TYPE_CHECKING:
 
 @contextmanager
 def progress_bar() -> Iterator[ProgressCallback]:
-    from rich.console import Console  # Commands that show no progress must not wait for it.
+    """It starts at the first report, so a command that has none does not wait for Rich."""
+    with ExitStack() as stack:
+        display = cache(lambda: stack.enter_context(_display()))
+        yield lambda progress: display()(progress)
+
+
+@contextmanager
+def _display() -> Iterator[ProgressCallback]:
+    from rich.console import Console
 
     console = Console(stderr=True)
     if not console.is_interactive:

@@ -11,6 +11,7 @@ import typer
 from imagehash_app.cli import output
 from imagehash_app.cli.filters import flag, keywords_from, with_filters
 from imagehash_app.cli.options import AsJson, LibraryFile, open_library
+from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.cli.queries import (
     EACH_A_QUERY,
     Results,
@@ -79,9 +80,10 @@ def run(
             if not (picture or words.strip()):
                 keys["understood"] = []
                 return []
-            hits = library.search(
-                picture, top, text=words, by=by.value, like=liked, unlike=unliked, **filters
-            )
+            with progress_bar() as library.searcher.progress:
+                hits = library.search(
+                    picture, top, text=words, by=by.value, like=liked, unlike=unliked, **filters
+                )
             if not hits:
                 output.tell(f"No results for {query}. {_why_none(library, filters)}".rstrip())
             elif words and not getattr(hits[0], "good", True):
