@@ -63,6 +63,8 @@ def test_the_example_commands_run(home, monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="The examples are for a POSIX shell.")
 def test_the_audit_runs_from_start_to_manifest(home, capsys):
     train = tinted_folder(home / "data/train", each=8)
+    for path in train.glob("*/*"):  # They would all be blurry.
+        Image.open(path).reduce(8).resize((64, 48), Image.Resampling.NEAREST).save(path, quality=95)
     (test := home / "data/test/red").mkdir(parents=True)
     Image.open(train / "red/red-0.jpg").save(test / "leak.png")
     Image.open(train / "red/red-1.jpg").point(lambda level: level // 16).save(test / "night.png")

@@ -58,8 +58,12 @@ def run(
             output.tell(f"Renamed “{change.former_name}” to “{change.name}”.")
             _list_images(collections, rename, as_json)
         else:
+            add, remove = expand_images(add), expand_images(remove)
+            if changes and not (add or remove):
+                output.tell("No image was given, so nothing has changed.")
+                return
             if changes:
-                _edit(collections, name, expand_images(add), expand_images(remove))
+                _edit(collections, name, add, remove)
             _list_images(collections, name, as_json)
 
 

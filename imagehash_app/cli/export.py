@@ -42,8 +42,9 @@ def run(
     path = None if file == "-" else absolute(file)
     if path and path.suffix.lower() not in (".npz", *SUFFIXES):
         raise typer.BadParameter(f"The name must {_NAMES}.", param_hint="FILE")
+    filters = keywords_from(options)
     asked: dict[str, Any] = {
-        **keywords_from(options),
+        **filters,
         "where": where,
         "by": by.value,
         "similar": similar,

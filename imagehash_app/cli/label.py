@@ -13,6 +13,7 @@ from imagehash_app.cli.progress_bar import progress_bar
 from imagehash_app.cli.wildcards import expand_one
 from imagehash_app.errors import InvalidRequest
 from imagehash_app.library.locations import absolute
+from imagehash_app.records import SUBJECT
 
 if TYPE_CHECKING:
     from imagehash_app.library.app_library import AppLibrary
@@ -93,7 +94,7 @@ def run(
             return
         labels = library.labels
         if doubts:
-            _doubt(labels, as_json)
+            _doubt(library, as_json)
             return
         former = labels.sources()
         _choose_sources(labels, folder_depth, keywords)
@@ -135,9 +136,9 @@ def _choose_sources(labels: "Labels", folder_depth: int | None, keywords: bool |
         labels.set_sources(replace(labels.sources(), keywords=keywords))
 
 
-def _doubt(labels: "Labels", as_json: bool) -> None:
+def _doubt(library: "AppLibrary", as_json: bool) -> None:
     with progress_bar() as progress:
-        doubts = labels.doubts(progress=progress)
+        doubts = library.labels.doubts(progress=progress)
     for each in doubts:
         if as_json:
             output.print_json(vars(each))
@@ -145,6 +146,11 @@ def _doubt(labels: "Labels", as_json: bool) -> None:
             output.print_line(f"{each.score:5.3f}  {each.label} → {each.suggested}  {each.path}")
     if not doubts:
         output.tell("No label looks wrong.")
+    elif SUBJECT not in library.status().indexes:
+        output.tell(
+            "These were judged by look alone, which doubts many right labels. "
+            "After “imagehash-app index --subjects” they are far surer."
+        )
 
 
 def _rename(labels: "Labels", rename: tuple[str, str] | None, delete: str | None) -> None:

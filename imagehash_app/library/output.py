@@ -74,9 +74,10 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object
 
 
 def join_labels(names: Iterable[str]) -> str:
-    """With bars between them. One that holds a bar or starts with a quote is quoted as in CSV."""
+    """With bars between them. One that holds a bar, or starts as a quotation or a list does, is
+    quoted as in CSV."""
     return "|".join(
-        '"' + name.replace('"', '""') + '"' if "|" in name or name.startswith('"') else name
+        '"' + name.replace('"', '""') + '"' if "|" in name or name[:1] in ('"', "[", "(") else name
         for name in names
     )
 

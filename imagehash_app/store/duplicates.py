@@ -95,11 +95,15 @@ def add_answers(db: Connection, answers: Mapping[Question, float]) -> None:
     db.executemany("INSERT OR REPLACE INTO comparisons VALUES (?, ?, ?, ?)", rows)
 
 
-def forget_answers(db: Connection, topics: Sequence[str]) -> None:
-    """Those on other topics than these, and about contents that the library does not hold."""
-    db.execute(
-        """DELETE FROM comparisons WHERE topic NOT IN (SELECT value FROM json_each(?))
-        OR NOT EXISTS (SELECT 1 FROM contents WHERE digest = first)
-        OR NOT EXISTS (SELECT 1 FROM contents WHERE digest = second)""",
-        (json.dumps(topics),),
-    )
+_STALE = """FROM comparisons WHERE topic NOT IN (SELECT value FROM json_each(?))
+    OR NOT EXISTS (SELECT 1 FROM contents WHERE digest = first)
+    OR NOT EXISTS (SELECT 1 FROM contents WHERE digest = second)"""
+
+
+def has_stale_answers(db: Connection, topics: Sequence[str]) -> bool:
+    """On other topics than these, or about contents that the library does not hold."""
+    return db.execute(f"SELECT 1 {_STALE}", (json.dumps(topics),)).fetchone() is not None
+
+
+def forget_stale_answers(db: Connection, topics: Sequence[str]) -> None:
+    db.execute(f"DELETE {_STALE}", (json.dumps(topics),))

@@ -1,5 +1,6 @@
 """What a script needs to audit a data set."""
 
+import csv
 import io
 import json
 import shutil
@@ -89,4 +90,24 @@ def test_images_come_from_standard_input(run, library, photos, monkeypatch, end)
     assert [each["path"] for each in piped(paths, "collection", "C", "--add", "-").records] == names
     nothing = piped([], "search", "-", "--text", "cats")
     assert (nothing.status, nothing.stdout) == (0, b"")
+    assert piped([], "collection", "Empty", "--add", "-").status == 0
     assert piped(paths, "search", "-", "--like", "-").status == 2
+
+
+def test_a_leak_check_names_every_copy_of_a_near_twin(run, data_set, tmp_path):
+    (test := tmp_path / "test").mkdir()
+    Image.open(data_set / "green/a.jpg").crop((2, 2, 320, 240)).save(test / "one.png")
+    shutil.copy(test / "one.png", test / "two.png")
+    groups = run("duplicates", "--against", test, "--similar", "--json").records
+    assert {"one.png", "two.png"} <= {Path(path).name for each in groups for path in each["paths"]}
+
+
+def test_a_manifest_comes_back_through_a_data_frames_csv(run, data_set, tmp_path):
+    before, rows = run("label", "--json").records, run("export", "-").records
+    with (table := tmp_path / "frame.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])  # Like pandas, it writes a list's repr.
+        writer.writeheader()
+        writer.writerows(rows)
+    assert run("label", "--csv", table).status == 0
+    assert run("label", "--json").records == before
+    assert "no folder of" in run("export", table, "--folder", tmp_path / "tset").stderr

@@ -100,7 +100,9 @@ def test_class_folders_teach_without_keywords_that_came_with_the_files(
     library, tmp_path, are_stray
 ):
     for number in range(36):
-        keywords = [f"tag {number}", "flower"] if are_stray else [f"kind {number % 3}"]
+        keywords = (
+            [f"tag {number}", f"camera {number % 3}"] if are_stray else [f"kind {number % 3}"]
+        )
         path = tmp_path / "set" / ("roses", "tulips")[number % 2] / f"{number}.jpg"
         save_tagged(path, number, date(2020, 1, 1), keywords=keywords)
     library.index(tmp_path / "set")

@@ -75,9 +75,11 @@ class DuplicateSearch:
             if similar:
                 looser = self._links_between_keepers(self._shortlist.possibly_similar())
                 groups += self._in_lanes("Comparing similar shots", looser, self._similar)
-        if not self._against:
+        with self._store.read() as db:  # A write may have to wait for another.
+            is_untidy = not self._against and duplicates.has_stale_answers(db, TOPICS)
+        if is_untidy:
             with suppress(LibraryError), self._store.write() as db:
-                duplicates.forget_answers(db, TOPICS)
+                duplicates.forget_stale_answers(db, TOPICS)
         return groups
 
     def _in_lanes(
@@ -122,12 +124,15 @@ class DuplicateSearch:
         return links_of(pair for pair in ends if len(pair) == 2)
 
     def _similar(self, content_ids: list[int], links: Links) -> list[Group]:
-        files = {content: min(held) for content, held in self._files(content_ids).items()}
+        held = self._files(content_ids)
+        files = {content: min(each) for content, each in held.items()}
+        # Identical files within the compared folder are in no group of duplicates.
+        twins = {f.info.id: sorted(held[id_])[1:] for id_, f in files.items() if f.is_inside}
         if not self._is_wanted(files.values()):
             return []
         found = similar_among(files, links, self._distinct, self._verifier)
         return [
-            as_similar_group(group)
+            as_similar_group([f for file in group for f in (file, *twins.get(file.info.id, ()))])
             for group in found
             if self._is_wanted(group) and _reaches_out(group)
         ]

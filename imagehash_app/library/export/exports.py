@@ -20,6 +20,7 @@ from imagehash_app.library.export.tables import (
 )
 from imagehash_app.library.locations import PathLike, absolute
 from imagehash_app.library.output import join_labels, whole_file
+from imagehash_app.library.paths import ids_under
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
 from imagehash_app.records import LOOK, ImageInfo
@@ -83,7 +84,7 @@ class Exports:
         *,
         with_text: bool = False,
         vectors: bool = False,
-        duplicates: bool = True,
+        duplicates: bool | None = None,
         similar: bool = False,
         by: str = LOOK,
         progress: ProgressCallback | None = None,
@@ -92,17 +93,29 @@ class Exports:
         """A manifest: each image's details, and the number of its group of duplicates. With
         ``similar``, similar shots share a group too."""
         indexes.check_name(by)
+        duplicates = duplicates is not False
         if similar and not duplicates:
             raise InvalidRequest("Similar shots join the groups of duplicates, so leave those on.")
         progress, wanted = progress or ignore_progress, self._wanted(where, filters)
         found = self._find_duplicates(progress=progress, similar=similar) if duplicates else []
         groups = _group_numbers([group.images for group in found])
         with self._store.read() as db:
-            texts = defaultdict(str, writings.by_image(db) if with_text else {})
             key = indexes.active(db, by).recipe.descriptor_key if vectors else None
+        return self._rows(wanted, with_text, groups if duplicates else None, key, progress)
+
+    def _rows(
+        self,
+        wanted: np.ndarray | None,
+        with_text: bool,
+        groups: Mapping[int, int] | None,
+        key: str | None,
+        progress: ProgressCallback,
+    ) -> Iterator[Record]:
+        with self._store.read() as db:
+            texts = defaultdict(str, writings.by_image(db) if with_text else {})
             for image in _read(db, selection.by_path(db, wanted), progress):
                 row = record_of(image, {"text": texts[image.id]} if with_text else None)
-                row |= {GROUP: groups.get(image.id)} if duplicates else {}
+                row |= {} if groups is None else {GROUP: groups.get(image.id)}
                 yield row | {"vector": _vector_of(db, image, key)} if key else row
 
     def arrays(
@@ -155,7 +168,13 @@ class Exports:
             return write_table(path, rows, columns_with(added))
 
     def _wanted(self, where: str | None, filters: Mapping[str, Any]) -> np.ndarray | None:
-        return self._matching(where, filters) if where or filters else None
+        wanted = self._matching(where, filters) if where or filters else None
+        if wanted is not None and not len(wanted) and (given := filters.get("folder")):
+            with self._store.read() as db:  # A slip must not replace a manifest with nothing.
+                for folder in map(absolute, given if isinstance(given, list | tuple) else [given]):
+                    if not ids_under(db, folder):
+                        raise InvalidRequest(f"{folder} is no folder of this library.")
+        return wanted
 
 
 def _read(db: Connection, ids: Ids, progress: ProgressCallback) -> Iterator[ImageInfo]:

@@ -17,7 +17,7 @@ _DETAILS: dict[str, Callable[[ImageInfo], Any]] = {
     "format": lambda image: image.format,
     "date": lambda image: image.date.isoformat(timespec="seconds"),
     "camera": lambda image: image.camera,
-    "labels": lambda image: image.labels,
+    "labels": lambda image: list(image.labels),
     "date_source": lambda image: image.date_source,
     "digest": lambda image: image.digest.hex(),
     "rating": lambda image: image.rating or None,
@@ -28,7 +28,7 @@ _DETAILS: dict[str, Callable[[ImageInfo], Any]] = {
     "town": lambda image: image.place.town,
     "region": lambda image: image.place.region,
     "country": lambda image: image.place.country,
-    "people": lambda image: image.people,
+    "people": lambda image: list(image.people),
     "favourite": lambda image: image.is_favourite,
     "hidden": lambda image: image.is_hidden,
 }

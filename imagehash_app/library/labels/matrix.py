@@ -13,7 +13,7 @@ from imagehash_app.library.labels.dates import dated
 from imagehash_app.store import images, labels
 from imagehash_app.store.connections import Connection
 
-IN_CLASSES, RECURRING = 0.9, 10
+IN_CLASSES, RECURRING, OF_ALL_USES = 0.9, 10, 0.6
 
 
 class LabelMatrix:
@@ -110,7 +110,9 @@ def _has_stray_keywords(db: Connection) -> bool:
     if not 2 <= len(classes) < len(keywords) or sum(map(len, classes)) < IN_CLASSES * total:
         return False
     telling = [ids for ids in keywords.values() if RECURRING <= len(ids) < IN_CLASSES * total]
-    return not telling or len(np.unique(np.concatenate(telling))) < total / 2
+    if sum(map(len, telling)) < OF_ALL_USES * sum(map(len, keywords.values())):
+        return True
+    return len(np.unique(np.concatenate(telling))) < total / 2
 
 
 def _without_dates(

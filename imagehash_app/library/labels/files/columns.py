@@ -32,8 +32,11 @@ _LABELS = _ranks(
 _PLURALS = ("labels", "classes", "categories")
 _EXPORTED = {"path", "bytes", "labels"}
 FLAGS = {"1": True, "1.0": True, "0": False, "0.0": False, "-1": False}
-_LISTED = re.compile(r"""'([^'\\]*)'|"([^"\\]*)"|(\d+)""")
-_LIST = re.compile(rf"\[(?:(?:{_LISTED.pattern})(?:, ?|(?=\])))*\]")
+FLAGS |= {text: text.lower() == "true" for text in "True False true false TRUE FALSE".split()}
+_LISTED = re.compile(r"""'([^'\\]*)'|"([^"\\]*)"|(\d+(?:\.\d+)?|nan)""")
+_LIST = re.compile(
+    rf"\[(?:(?:{_LISTED.pattern})(?:, ?|(?=\])))*\]|\((?:(?:{_LISTED.pattern})(?:, ?|(?=\))))*\)"
+)
 
 
 def key(heading: str) -> str:
@@ -76,8 +79,9 @@ class Columns:
     def row(self, line: int, path: str, cell: str) -> LabelRow:
         if self.separator:
             return LabelRow(line, path, cell.split(self.separator))
-        if not (self.is_native or self.is_export) and _LIST.fullmatch(cell):  # From pandas.
-            return LabelRow(line, path, ["".join(groups) for groups in _LISTED.findall(cell)])
+        if not self.is_native and _LIST.fullmatch(cell):  # From pandas.
+            names = ["".join(groups) for groups in _LISTED.findall(cell)]
+            return LabelRow(line, path, names, cell)
         if not self.is_plural:
             return LabelRow(line, path, [cell])
         # The column date_source came with the quoting.

@@ -98,7 +98,7 @@ class _Names:
         self._verbatim |= {name for name in labels.stored_names(db) if "\n" in name}
 
     def for_image(self, image_id: int, row: LabelRow) -> set[str]:
-        if "|" in row.joined or '"' in row.joined:
+        if any(sign in row.joined for sign in '|"[('):
             present = labels.by_image(self._db, [image_id])[image_id]
             if row.joined == "|".join(sorted(present)):
                 return present

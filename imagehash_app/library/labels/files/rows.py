@@ -28,7 +28,7 @@ class LabelRow(NamedTuple):
     path: str
     labels: Sequence[str]
     joined: str = ""
-    """The cell of an export from before labels with a bar in them were quoted."""
+    """The cell, if it may also be the image's own labels as they stand, joined by bars."""
 
 
 class Contents(NamedTuple):
