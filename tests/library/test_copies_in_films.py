@@ -76,7 +76,7 @@ def test_a_still_camera_gives_the_closest_frame_and_hides_no_photo(library, phot
             path: time,
             photos / "street.jpg": None,
         }
-        assert sum(image.size == (320, 180) for *_, image in checks) < 12
+        assert sum(image.size == (320, 180) for *_, image, _ in checks) < 12
 
 
 def test_a_photo_leads_for_its_copy_and_a_film_for_its_frame(library, film, photos):
