@@ -44,8 +44,10 @@ def run(
                 output.print_json(_record(report, score))
         else:
             _print_table(report)
+        for failure in report.failures.values():
+            output.complain(failure)
         active = method_named(report.active.method)
-        if use_best and active.supervised and not report.by_labels:
+        if use_best and report.is_active_unjudged:
             output.tell(f"Searches still use {active.acronym}, which could not be judged.")
         elif use_best and (best := report.best.model):
             with progress_bar() as progress:
@@ -53,6 +55,8 @@ def run(
                     best.method, best.bits, best.descriptor, by=by.value, progress=progress
                 )
             output.tell(f"Searches now use {report.best.name}.")
+    if report.failures:
+        raise typer.Exit(1)
 
 
 def _names_in(text: str) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
-"""Distances, kernels, graphs and covariances that methods share, a block of rows at a time."""
+"""Distances, kernels, graphs, covariances and decompositions that methods share."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import numpy as np
 import scipy  # Its parts load at their first use, and encoding needs none.
@@ -124,8 +125,40 @@ def ridged_gram_matrix(rows: np.ndarray, ridge: float, progress: ProgressCallbac
     return gram
 
 
+def eigenpairs(
+    matrix: np.ndarray, metric: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rising λ, and the columns w, for which a symmetric matrix·w = λ·metric·w.
+
+    LAPACK's quick divide and conquer can fail where many values are equal, as they are in a
+    sample with fewer images than dimensions. QR iteration is several times slower, and sure.
+    """
+    try:
+        return np.linalg.eigh(matrix) if metric is None else scipy.linalg.eigh(matrix, metric)
+    except np.linalg.LinAlgError:
+        return scipy.linalg.eigh(matrix, metric, driver="ev" if metric is None else "gv")
+
+
+def first_eigenvector(matrix: np.ndarray) -> np.ndarray:
+    """That of a symmetric matrix's greatest eigenvalue."""
+    last = len(matrix) - 1
+    # Seeking one is far quicker than finding all, but among equal values it may fail or find none.
+    with suppress(np.linalg.LinAlgError, IndexError):
+        return scipy.linalg.eigh(matrix, subset_by_index=(last, last), check_finite=False)[1][:, 0]
+    return eigenpairs(matrix)[1][:, last]
+
+
+def nearest_orthonormal(matrix: np.ndarray) -> np.ndarray:
+    """Solves the orthogonal Procrustes problem. It falls back as ``eigenpairs`` does."""
+    try:
+        left, _, right = np.linalg.svd(matrix, full_matrices=False)
+    except np.linalg.LinAlgError:
+        left, _, right = scipy.linalg.svd(matrix, full_matrices=False, lapack_driver="gesvd")
+    return left @ right
+
+
 def principal_axes(sample: np.ndarray, count: int, progress: ProgressCallback) -> np.ndarray:
     """Up to ``count`` axes of a centred sample, as columns, the greatest variance first."""
     gram = gram_matrix(sample, progress)
     progress(Progress("Finding principal axes"))
-    return np.linalg.eigh(gram)[1][:, ::-1][:, :count].astype(sample.dtype)
+    return eigenpairs(gram)[1][:, ::-1][:, :count].astype(sample.dtype)

@@ -5,7 +5,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from imagehash_app.hashing.maths import gaussian, gram_matrix, kernel_features, squared_distances
+from imagehash_app.hashing.maths import (
+    eigenpairs,
+    gaussian,
+    gram_matrix,
+    kernel_features,
+    squared_distances,
+)
 from imagehash_app.progress import Progress, ProgressCallback
 
 SHRINKAGE = 10  # Axes with less than this many times the mean variance are hardly changed.
@@ -25,7 +31,7 @@ class Whitening:
         self._mean = sample.mean(axis=0, dtype=np.float32)
         gram = gram_matrix(sample - self._mean, progress)
         progress(Progress("Finding principal axes"))
-        variances, axes = np.linalg.eigh(gram)
+        variances, axes = eigenpairs(gram)
         floor = variances.sum() * max(SHRINKAGE / len(axes), IMAGES_PER_AXIS / len(sample)) or 1.0
         self._projection = (axes / np.sqrt(variances / floor + 1)).astype(np.float32)
 

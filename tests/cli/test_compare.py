@@ -1,3 +1,6 @@
+from unittest.mock import Mock
+
+from imagehash_app.hashing.propagation import BareLPH
 from tests.sixty_photos import sixty_photos
 
 
@@ -30,3 +33,16 @@ def test_use_best_keeps_a_taught_model_that_it_cannot_judge(run, tmp_path_factor
     run("label", "--folder-depth", "0", *library)
     assert "could not be judged" in run("compare", "--methods=lsh", "--use-best", *library).stderr
     assert run("status", "--json", *library).records[0]["method"] == "cca-itq"
+
+
+def test_a_method_that_fails_is_named_and_the_others_are_shown(
+    run, tmp_path_factory, tmp_path, monkeypatch
+):
+    library = "--library", sixty_photos(tmp_path_factory, tmp_path)
+    monkeypatch.setattr(BareLPH, "_learn", Mock(side_effect=MemoryError))
+    card = run("compare", "--methods=lph,lsh", "--json", "--use-best", *library)
+    assert (card.status, [each["method"] for each in card.records]) == (1, ["lsh", "exact"])
+    assert "LPH failed and is left out: MemoryError." in card.stderr
+    assert "still use LPH" in card.stderr
+    alone = run("compare", "--methods=lph", *library)
+    assert (alone.status, "No method could be tried. LPH failed" in alone.stderr) == (1, True)

@@ -1,6 +1,7 @@
 """Each baseline's own mathematics, against a plain version or a known answer."""
 
 from itertools import product
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
 from imagehash_app.errors import NotEnoughLabels
+from imagehash_app.hashing import METHODS
 from imagehash_app.hashing.baselines import bre, cca_itq, fasthash, imh, ksh, ssh, tph
 from imagehash_app.hashing.baselines.lsh import LSH
 from imagehash_app.hashing.baselines.pca_itq import PCAITQ, itq_rotation
@@ -225,3 +227,21 @@ def test_imh_places_an_image_among_its_nearest_centres():
     weights = np.exp(-squared / model.sigma_) * (squared <= np.sort(squared)[:, [4]])
     assert np.array_equal(bits(model, X), weights @ model.embedding_ > 0)
     assert len(model.anchors_) <= 40 and precision(model, X, y, X, y) > 0.95
+
+
+@pytest.mark.parametrize("method", ["sh", "pca-itq", "cca-itq", "ksh", "ssh", "tph"])
+def test_a_method_outlives_lapacks_quick_solvers(method, monkeypatch):
+    """Which matrices defeat them depends on the processor, so here all do."""
+    X, y = clusters()
+    usual, eigh = precision(METHODS[method].create(16).fit(X, y), X, y, X, y), linalg.eigh
+
+    def only_by_qr(*matrices, driver=None, **options):
+        if driver not in ("ev", "gv"):
+            raise np.linalg.LinAlgError
+        return eigh(*matrices, driver=driver, **options)
+
+    monkeypatch.setattr(linalg, "eigh", only_by_qr)
+    for name in ("eigh", "svd"):
+        monkeypatch.setattr(np.linalg, name, Mock(side_effect=np.linalg.LinAlgError))
+    found = precision(METHODS[method].create(16).fit(X, y), X, y, X, y)
+    assert found == pytest.approx(usual, abs=0.02)

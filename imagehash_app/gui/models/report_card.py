@@ -72,7 +72,7 @@ class ReportCardDialog(QDialog):
         self._set_report(report)
         self.slow_button.setHidden(has_slow)
         self.verdict.setText(_verdict(report))
-        self.basis.setText(f"{_gain(report)}{report.basis}")
+        self.basis.setText("\n".join([_gain(report) + report.basis, *report.failures.values()]))
         self.table.show_report(report)
         self.table.setFocus()
 
@@ -139,7 +139,7 @@ def _verdict(report: Report) -> str:
 def _gain(report: Report) -> str:
     best = report.best
     right = f"{best.precision:.0f}% of its first {JUDGED_RESULTS} results are right"
-    if METHODS[report.active.method].supervised and not report.by_labels:
+    if report.is_active_unjudged:
         name = METHODS[report.active.method].caption
         return f"{right}. {name}, which you use now, could not be judged and may be better.\n"
     present = next((score for score in report.methods if score.model == report.active), best)

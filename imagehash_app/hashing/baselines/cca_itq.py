@@ -4,12 +4,12 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from imagehash_app.hashing.base import LinearHasher
 from imagehash_app.hashing.baselines.pca_itq import itq_rotation
-from imagehash_app.hashing.maths import ridged_gram_matrix
+from imagehash_app.hashing.maths import eigenpairs, ridged_gram_matrix
 from imagehash_app.progress import Progress, ProgressCallback
 
 LABEL_RIDGE = 1e-4  # Two labels that always go together would make YᵀY singular.
@@ -58,6 +58,6 @@ def _canonical_axes(
     progress(Progress("Correlating with labels"))
     cross = (Y.T @ X).astype(np.float64)
     label_gram = sparse.csc_array(Y.T @ Y + LABEL_RIDGE * sparse.eye_array(Y.shape[1]))
-    squares, axes = linalg.eigh(cross.T @ splu(label_gram).solve(cross), gram)
+    squares, axes = eigenpairs(cross.T @ splu(label_gram).solve(cross), gram)
     weighted = axes * np.sqrt(np.maximum(squares, 0))
     return weighted[:, ::-1][:, : Y.shape[1]].astype(X.dtype)

@@ -9,6 +9,7 @@ from scipy import linalg, sparse
 from imagehash_app.hashing.base import KernelHasher
 from imagehash_app.hashing.labels import draw_across_classes
 from imagehash_app.hashing.maths import (
+    first_eigenvector,
     kernel_features,
     ridged_gram_matrix,
 )
@@ -113,8 +114,7 @@ class _Residue:
 
     def spectral_start(self) -> np.ndarray:
         """The w that maximises the gain of Zw without its sign, scaled to mean square 1."""
-        last = len(self._reduced) - 1
-        w = linalg.eigh(self._reduced, subset_by_index=(last, last), check_finite=False)[1][:, 0]
+        w = first_eigenvector(self._reduced)
         return w / (np.std(self._Z @ w) or 1)
 
 

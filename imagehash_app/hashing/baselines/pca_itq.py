@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from imagehash_app.hashing.base import LinearHasher
-from imagehash_app.hashing.maths import principal_axes
+from imagehash_app.hashing.maths import nearest_orthonormal, principal_axes
 from imagehash_app.progress import Progress, ProgressCallback
 
 
@@ -49,18 +49,12 @@ def itq_rotation(
 
     R is wider than tall when there are more bits than V has columns.
     """
-    R = _nearest_orthonormal(rng.standard_normal((V.shape[1], n_bits), dtype=V.dtype))
+    R = nearest_orthonormal(rng.standard_normal((V.shape[1], n_bits), dtype=V.dtype))
     previous = np.empty(0)
     for iteration in range(n_iterations):
         progress(Progress("Rotating", iteration, n_iterations))
         B = np.sign(V @ R)
         if not B.any() or np.array_equal(B, previous):
             break
-        R, previous = _nearest_orthonormal(V.T @ B), B
+        R, previous = nearest_orthonormal(V.T @ B), B
     return R
-
-
-def _nearest_orthonormal(matrix: np.ndarray) -> np.ndarray:
-    """The solution of the orthogonal Procrustes problem."""
-    left, _, right = np.linalg.svd(matrix, full_matrices=False)
-    return left @ right

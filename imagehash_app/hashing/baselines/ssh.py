@@ -4,11 +4,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg
 
 from imagehash_app.hashing.base import SemiSupervisedHasher
 from imagehash_app.hashing.labels import draw_across_classes, share_a_label
-from imagehash_app.hashing.maths import principal_axes
+from imagehash_app.hashing.maths import first_eigenvector, principal_axes
 from imagehash_app.progress import Progress, ProgressCallback
 
 
@@ -55,15 +54,11 @@ class SSH(SemiSupervisedHasher):
                 L, remaining = X[rows], covariance
                 S = 2 * share_a_label(labels[rows], labels[rows]).astype(X.dtype) - 1
                 step = self.rate / (np.square(L).sum(axis=1).max() or 1)
-            w = _first_eigenvector(L.T @ S @ L / S.size + self.eta * remaining)
+            w = first_eigenvector(L.T @ S @ L / S.size + self.eta * remaining)
             _stress_mistakes(S, L @ w, step)
             remaining = _without(remaining, w)
             directions.append(w)
         return {"projection": axes @ np.column_stack(directions)}
-
-
-def _first_eigenvector(matrix: np.ndarray) -> np.ndarray:
-    return linalg.eigh(matrix, driver="evd")[1][:, -1]
 
 
 def _without(covariance: np.ndarray, w: np.ndarray) -> np.ndarray:

@@ -4,11 +4,11 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from imagehash_app.hashing.base import SemiSupervisedHasher
 from imagehash_app.hashing.baselines.pca_itq import itq_rotation
-from imagehash_app.hashing.maths import distances_to_others, gram_matrix, row_blocks
+from imagehash_app.hashing.maths import distances_to_others, eigenpairs, gram_matrix, row_blocks
 from imagehash_app.progress import Progress, ProgressCallback
 
 
@@ -51,7 +51,7 @@ class TPH(SemiSupervisedHasher):
         cost = _scatter(sample, nearest, closeness)
         cost[np.diag_indices_from(cost)] += self.ridge * cost.diagonal().mean() or 1.0
         progress(Progress("Finding directions"))
-        axes = linalg.eigh(gain, cost)[1][:, ::-1][:, : self.n_bits].astype(sample.dtype)
+        axes = eigenpairs(gain, cost)[1][:, ::-1][:, : self.n_bits].astype(sample.dtype)
         rotation = itq_rotation(sample @ axes, self.n_bits, self.n_iterations, rng, progress)
         return {"projection": axes @ rotation}
 

@@ -1,5 +1,6 @@
 """Tries each method on images held out from the library. Nothing is stored or made active."""
 
+import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from imagehash_app.errors import InvalidRequest, NotEnoughLabels
+from imagehash_app.errors import AppError, InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing import METHODS, Method, method_named
 from imagehash_app.library import indexes
 from imagehash_app.library.models.encoder import joined_codes
@@ -20,7 +21,7 @@ from imagehash_app.library.models.holdout import (
 )
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.matching.hamming import HammingIndex
-from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
+from imagehash_app.progress import Cancelled, Progress, ProgressCallback, ignore_progress
 from imagehash_app.records import LOOK, ModelInfo
 from imagehash_app.store import contents, models
 from imagehash_app.store.models import Recipe
@@ -32,6 +33,9 @@ PLOTTED_RESULTS = 50
 _SEED = 0
 COLUMNS = ("Method", f"Precision@{JUDGED_RESULTS}", "Bits", "Training", "Index")
 ESTIMATES = "Training time is an estimate for the whole library. Index is the size of its codes."
+
+_log = logging.getLogger(__name__)
+_log.addHandler(logging.NullHandler())  # A traceback is for the window's log, not for a terminal.
 
 
 @dataclass(frozen=True)
@@ -67,10 +71,18 @@ class Report:
     gallery: int
     ceiling: float
     """The highest possible precision: under 100 where a label has too few images to find."""
+    failures: dict[str, str]
+    """For each method that could not be tried, a sentence that names it and the reason."""
 
     @property
     def best(self) -> Score:
         return self.methods[0]
+
+    @property
+    def is_active_unjudged(self) -> bool:
+        """Whether the method in use was beyond judging, and so may be better than the best."""
+        lacks_labels = METHODS[self.active.method].supervised and not self.by_labels
+        return lacks_labels or self.active.method in self.failures
 
     @property
     def basis(self) -> str:
@@ -109,10 +121,19 @@ class ReportCard:
             active, size = published[0].recipe, contents.count(db)
             holdout = draw_holdout(db, active.descriptor_key, _SEED)
         wanted, trial = _possible(wanted, holdout), _Trial(holdout, size)
-        scores = []
+        scores, failures = [], {}
         for done, method in enumerate(wanted):
             step = Progress(f"Trying {method.caption}", done, len(wanted))
-            scores.append(trial.score(_model_of(method, active), _repeating(step, progress)))
+            try:
+                scores.append(trial.score(_model_of(method, active), _repeating(step, progress)))
+            except Cancelled:
+                raise
+            except Exception as error:  # Whatever it is, the other methods are still of use.
+                _log.warning("%s failed", method.acronym, exc_info=True)
+                reason = (str(error) or type(error).__name__).rstrip(".")
+                failures[method.name] = f"{method.acronym} failed and is left out: {reason}."
+        if not scores:
+            raise AppError(" ".join(["No method could be tried.", *failures.values()]))
         return Report(
             methods=tuple(sorted(scores, key=lambda score: -score.precision)),
             exact=trial.exact(),
@@ -121,6 +142,7 @@ class ReportCard:
             queries=len(holdout.queries),
             gallery=trial.results_each,
             ceiling=trial.ceiling(),
+            failures=failures,
         )
 
 

@@ -1,8 +1,11 @@
 """Method > Advanced > Compare Methods."""
 
+from unittest.mock import Mock
+
 from PySide6.QtCore import Qt
 
 from imagehash_app.gui.models import comparison
+from imagehash_app.hashing.baselines.sh import SH
 from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.labels.labels import LabelSources
 from tests.gui.driver import command, hold_the_job_lane, settle
@@ -66,3 +69,14 @@ def test_the_card_says_that_a_taught_model_was_not_judged(
     )
     window.comparing.dialog.teach_button.click()
     assert window.suggesting.page.form.isVisible()
+
+
+def test_the_card_names_a_method_that_fails(qtbot, launch, tmp_path_factory, tmp_path, monkeypatch):
+    monkeypatch.setattr(comparison, "QUICK_METHODS", ("sh", "lsh"))
+    monkeypatch.setattr(SH, "_learn", Mock(side_effect=ValueError("SVD did not converge")))
+    window = launch(library=sixty_photos(tmp_path_factory, tmp_path))
+    window.comparing.compare()
+    settle(qtbot, window)
+    dialog = window.comparing.dialog
+    assert (dialog.isVisible(), dialog.table.rowCount()) == (True, 2)
+    assert dialog.basis.text().endswith("\nSH failed and is left out: SVD did not converge.")
