@@ -141,7 +141,7 @@ class Status:
     offline: tuple[Path, ...]
     excluded: tuple[Path, ...] = ()
     requested_bits: int | None = None
-    """What the method was asked for. ``bits`` is more if the model joins LPH bits to its own."""
+    """What the method was asked for. ``bits`` is more for STPH on a partly labelled library."""
     indexes: dict[str, IndexInfo] = field(default_factory=dict, hash=False)
     """``look``, whose model the fields above describe, and ``subject`` while it is on."""
     subjects_paused: bool = False

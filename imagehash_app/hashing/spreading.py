@@ -4,8 +4,6 @@ A predictor gives each unlabelled image a first guess. Then, as with LPH's seeds
 stay clamped while every other image takes on what the rest of the sample says about it.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
@@ -20,7 +18,6 @@ from imagehash_app.progress import Progress, ProgressCallback
 SWEEPS = 10
 RIDGE = 1.0
 SHARPNESS = 15.0
-BELIEF_SHARPNESS = 8.0  # Softer than in the sweeps, so that doubt shows in the codes.
 FIRST_GUESS_SHARE = 0.2
 MAX_SPREAD_LABELS = 500
 STANDARD_ERRORS = 3  # A few labels may lie close together by chance.
@@ -28,23 +25,17 @@ MIN_NEW_CLASSES, MAX_NEW_CLASSES = 8, 100
 MIN_NEW_CLASS_SIZE = 5
 
 
-class Spread(NamedTuple):
-    """Both of shape (n, classes). Kinds of image that have no label get classes of their own, in
-    further columns."""
-
-    labels: sparse.csr_array
-    """The given labels, and the likeliest class in each row that was empty."""
-    beliefs: sparse.csr_array
-    """How likely each class is. Each row sums to 1."""
-
-
 def spread_labels(
     vectors: np.ndarray,
     labels: sparse.csr_array,
     rng: np.random.Generator,
     progress: ProgressCallback,
-) -> Spread:
-    """``labels`` is a 0/1 matrix (n, classes) whose empty rows are unlabelled."""
+) -> sparse.csr_array:
+    """Beliefs: how likely each class is for each image, in rows that sum to 1.
+
+    ``labels`` is a 0/1 matrix (n, classes) whose empty rows are unlabelled. Kinds of image that
+    have no label get classes of their own, in further columns.
+    """
     # Square roots keep a descriptor's few large values from drowning its many small ones.
     roots = np.sign(vectors) * np.sqrt(np.abs(vectors), dtype=np.float32)
     sample = Whitening(roots, progress)(roots)
@@ -59,11 +50,9 @@ def spread_labels(
     columns = np.append(commonest, labels.shape[1] + np.arange(new.shape[1]))
     unknown = np.flatnonzero(~is_known)
     given = sparse.hstack([labels, sparse.csr_array(new.shape, dtype=new.dtype)], format="csr")
-    guesses = _indicators(unknown, columns[scores[unknown].argmax(axis=1)], given.shape)
-    chances = softmax(BELIEF_SHARPNESS * scores[unknown], axis=1).ravel()
+    chances = softmax(SHARPNESS * scores[unknown], axis=1).ravel()
     places = (np.repeat(unknown, len(columns)), np.tile(columns, len(unknown)))
-    beliefs = normalize(given, "l1") + sparse.csr_array((chances, places), shape=given.shape)
-    return Spread(given + guesses, beliefs)
+    return normalize(given, "l1") + sparse.csr_array((chances, places), shape=given.shape)
 
 
 class LeftOutRegression:
@@ -125,8 +114,5 @@ def _new_classes(
     one_class = sparse.csr_array(np.ones((len(rows), 1)))
     centres = class_centres(sample[rows], one_class, rng.choice(len(rows), count, replace=False))
     nearest = squared_distances(sample[rows], centres).argmin(axis=1)
-    return _indicators(rows, nearest, (len(sample), count))
-
-
-def _indicators(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows), dtype=np.float32), (rows, columns)), shape=shape)
+    ones = np.ones(len(rows), dtype=np.float32)
+    return sparse.csr_array((ones, (rows, nearest)), shape=(len(sample), count))

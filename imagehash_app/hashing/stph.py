@@ -16,7 +16,6 @@ from imagehash_app.hashing.labels import draw_across_classes
 from imagehash_app.hashing.maths import (
     kernel_features,
     neighbour_laplacian,
-    ridged_gram_matrix,
     row_blocks,
 )
 from imagehash_app.hashing.stph_start import class_centres, initial_codes
@@ -190,26 +189,3 @@ def _update_bits(bits: np.ndarray, block: slice, Q: np.ndarray, coupling: np.nda
     targets = Q[block] - outer @ bits
     for bit, target in enumerate(targets):
         own[bit] = np.where(target > inner[bit] @ own, 1, -1)
-
-
-def add_belief_bits(
-    stph: STPH,
-    vectors: np.ndarray,
-    beliefs: sparse.csr_array,
-    count: int,
-    rng: np.random.Generator,
-    progress: ProgressCallback,
-) -> None:
-    """Lengthen the code in place. Each new bit is a random cut through the rows of ``beliefs``
-    (n, classes), and is learned from STPH's own features, so encoding costs little more.
-
-    An image that lies between two classes gets a code between theirs. So the images that are
-    surest of the query's class come first, and the doubtful guesses, most often wrong, later.
-    """
-    heights = beliefs @ rng.standard_normal((beliefs.shape[1], count))
-    codes = np.where(heights > heights.mean(axis=0), 1.0, -1.0)
-    features = stph._features((vectors - stph.mean_) / stph.scale_)
-    gram = ridged_gram_matrix(features, stph.ridge, progress)
-    projection = np.linalg.solve(gram, features.T @ codes)
-    stph.projection_ = np.hstack([stph.projection_, projection])
-    stph.n_bits += count

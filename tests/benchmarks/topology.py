@@ -17,7 +17,6 @@ from imagehash_app.benchmark import class_folders
 from imagehash_app.benchmark.dataset import own_dataset
 from imagehash_app.benchmark.official import PAPER_SETS
 from imagehash_app.hashing.lph import LPH
-from imagehash_app.hashing.spreading import spread_labels
 from imagehash_app.hashing.stph import STPH
 from imagehash_app.library.models.hashers import fit_model
 from imagehash_app.progress import ignore_progress
@@ -27,7 +26,6 @@ BITS = 64
 GAMMAS = (0, 1, 10, 100, 1000, 10_000)
 GRAPH_GAMMAS = (0, 1, 10, 100)
 JOINED_GAMMAS = (0, 1)
-APP_GAMMAS = (1, 100)
 LABELS_A_CLASS = (3, 10, 30)
 
 
@@ -49,14 +47,7 @@ def few_labelled(trial, looks, count):
         if gamma in JOINED_GAMMAS:
             yield f"Graph and LPH, γ = {gamma}", np.hstack([bits, looks])
     model = fit_model("stph", BITS, trial.seed, trial.gallery, labels)
-    app = np.hstack([bits_of(hasher, trial.vectors) for _, hasher in model])
-    yield "App", app
-    # The app's STPH trains on guesses too, so its graph spans the unlabelled images as well.
-    rng = np.random.default_rng(trial.seed)
-    guessed = spread_labels(trial.gallery, labels, rng, ignore_progress).labels
-    for gamma in APP_GAMMAS:
-        stph = STPH(BITS, gamma=gamma, random_state=trial.seed).fit(trial.gallery, guessed)
-        yield f"App, γ = {gamma}", np.hstack([bits_of(stph, trial.vectors), app[:, BITS:]])
+    yield "App", bits_of(model, trial.vectors)
 
 
 def measure(dataset, seeds, counts, is_tuning):

@@ -3,11 +3,12 @@ import shutil
 import numpy as np
 import pytest
 
-from imagehash_app import STPH
+from imagehash_app import LPH, STPH
 from imagehash_app.errors import NotEnoughLabels
 from imagehash_app.library.labels.matrix import LabelMatrix
-from imagehash_app.library.models.encoder import joined_codes
+from imagehash_app.library.models.encoder import Encoder, storable
 from imagehash_app.library.models.hashers import fit_model
+from imagehash_app.store import models
 from tests.benchmarks import teaching
 from tests.hashing.clusters import clusters
 from tests.hashing.test_spreading import indicators
@@ -15,28 +16,38 @@ from tests.library.photos import save_photo
 
 
 @pytest.mark.parametrize(
-    ("method", "bits", "known", "parts"),
+    ("method", "bits", "known", "length"),
     [
-        ("stph", 64, 8, [("stph", 192), ("lph", 256)]),
-        ("stph", 12, 8, [("stph", 140), ("lph", 256)]),
-        ("stph", 300, 8, [("stph", 900), ("lph", 1024)]),
-        ("stph", 1024, 8, [("stph", 1024), ("lph", 1024)]),
-        ("stph", 64, 118, [("stph", 64), ("lph", 64)]),
-        ("cca-itq", 16, 8, [("cca-itq", 16)]),
-        ("lph", 16, 8, [("lph", 16)]),
+        ("stph", 64, 8, 448),
+        ("stph", 12, 8, 396),
+        ("stph", 1024, 8, 2048),
+        ("stph", 64, 118, 448),
+        ("cca-itq", 16, 8, 16),
+        ("lph", 16, 8, 16),
     ],
 )
-def test_only_partly_labelled_stph_gains_bits(method, bits, known, parts):
+def test_only_partly_labelled_stph_gains_bits(method, bits, known, length):
     vectors, classes = clusters()
     model = fit_model(method, bits, 0, vectors, indicators(classes, np.arange(120) < known))
-    assert [(name, hasher.n_bits) for name, hasher in model] == parts
+    assert model.n_bits == length
+
+
+def test_a_stored_model_of_two_parts_joins_their_bits(monkeypatch):
+    vectors, classes = clusters()
+    stph, lph = STPH(12).fit(vectors, classes), LPH(16).fit(vectors)
+    (first, arrays), (second, more) = storable("stph", stph), storable("lph", lph)
+    arrays |= {name.replace("0.", "1."): array for name, array in more.items()}
+    monkeypatch.setattr(models, "load", lambda *_: (first + second, arrays))
+    bits = np.unpackbits(Encoder(None, None).encode(vectors), axis=1)
+    np.testing.assert_array_equal(np.packbits(bits[:, :12], axis=1), stph.transform(vectors))
+    np.testing.assert_array_equal(np.packbits(bits[:, 12:28], axis=1), lph.transform(vectors))
 
 
 def test_a_fully_labelled_sample_gives_plain_stph():
     vectors, classes = clusters()
     model = fit_model("stph", 24, 3, vectors, indicators(classes, classes >= 0))
     plain = STPH(24, gamma=0, random_state=3).fit(vectors, classes).transform(vectors)
-    np.testing.assert_array_equal(joined_codes([each for _, each in model], vectors), plain)
+    np.testing.assert_array_equal(model.transform(vectors), plain)
 
 
 def test_stph_without_labels_is_refused():
@@ -48,7 +59,7 @@ def test_new_unlabelled_images_train_again_and_stay_findable(indexed, photos):
     assert indexed.train("stph").bits == 64
     yellow = {save_photo(photos / f"{n}.jpg", tint=(220, 210, 40)) for n in range(6)}
     indexed.index()
-    assert indexed.train("stph").bits == 64 + 128 + 256
+    assert indexed.train("stph").bits == 448
     assert {hit.path for hit in indexed.search(photos / "0.jpg", top=6)} == yellow
 
 

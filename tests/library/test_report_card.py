@@ -6,7 +6,6 @@ import pytest
 from imagehash_app.errors import InvalidRequest, NotEnoughLabels
 from imagehash_app.library.app_library import AppLibrary
 from imagehash_app.library.models import holdout, report_card
-from imagehash_app.library.models.encoder import joined_codes
 from imagehash_app.progress import Cancelled
 from tests.library.photos import cancel_at
 from tests.sixty_photos import sixty_photos
@@ -33,9 +32,9 @@ def watched(monkeypatch):
     return seen
 
 
-def plain_first_ten(split, query, hashers=None):
+def plain_first_ten(split, query, hasher=None):
     vectors = split.vectors.astype(float)
-    codes = joined_codes([each for _, each in hashers], vectors) if hashers else None
+    codes = hasher.transform(vectors) if hasher else None
 
     def key(row):
         bits = 0 if codes is None else np.unpackbits(codes[row] ^ codes[query]).sum()
@@ -44,12 +43,12 @@ def plain_first_ten(split, query, hashers=None):
     return sorted(set(split.gallery) - {query}, key=key)[:10]
 
 
-def plain_precision(split, hashers=None):
+def plain_precision(split, hasher=None):
     labels = split.labels.toarray()
     right = [
         labels[query] @ labels[row] > 0
         for query in split.queries
-        for row in plain_first_ten(split, query, hashers)
+        for row in plain_first_ten(split, query, hasher)
     ]
     return 100 * np.mean(right)
 
@@ -66,9 +65,9 @@ def test_precision_is_measured_on_unseen_images_and_nothing_changes(library, wat
     assert report.best.precision == max(score.precision for score in report.methods) < 100
     held_out = {split.vectors[row].tobytes() for row in split.queries}
     for score in report.methods:
-        vectors, _, hashers = watched[score.model.method]
+        vectors, _, hasher = watched[score.model.method]
         assert held_out.isdisjoint(vector.tobytes() for vector in vectors)  # Each has a copy.
-        assert score.precision == pytest.approx(plain_precision(split, hashers))
+        assert score.precision == pytest.approx(plain_precision(split, hasher))
         assert score.index_bytes == 60 * score.bits // 8
 
 
@@ -92,10 +91,10 @@ def test_scarce_labels_are_judged_on_results_that_were_not_learned(library, watc
     infos = library.images.info(library.images.ids())
     library.labels.assign({i.id: [] for i in infos if int(i.path.stem.split("-")[1]) >= 8})
     report = library.report_card.compare(["stph"])
-    split, (_, labels, hashers) = watched["split"], watched["stph"]
+    split, (_, labels, hasher) = watched["split"], watched["stph"]
     assert (report.queries, report.gallery, labels.sum(), labels.shape[0]) == (12, 11, 12, 48)
     assert set(split.training).isdisjoint(split.gallery)
-    assert report.best.precision == pytest.approx(plain_precision(split, hashers))
+    assert report.best.precision == pytest.approx(plain_precision(split, hasher))
     assert report.ceiling == pytest.approx(30)
     assert "most possible is 30%" in report.basis
     assert report.best.bits > report.best.model.bits

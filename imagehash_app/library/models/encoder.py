@@ -29,7 +29,9 @@ class Encoder:
         self._parts, self._arrays = models.load(db, model)
 
     def encode(self, vectors: np.ndarray) -> np.ndarray:
-        return joined_codes(self._hashers, vectors)
+        """Libraries of earlier versions hold models of two parts: STPH's bits, then LPH's."""
+        bits = [np.unpackbits(h.transform(vectors), axis=1, count=h.n_bits) for h in self._hashers]
+        return np.packbits(np.hstack(bits), axis=1)
 
     @cached_property
     def _hashers(self) -> list["Hasher"]:
@@ -56,20 +58,10 @@ def load_encoder(db: Connection, model: models.Model) -> Encoder:
     return (WordsEncoder if model.recipe.index == WORDS else Encoder)(db, model)
 
 
-def joined_codes(hashers: Sequence["Hasher"], vectors: np.ndarray) -> np.ndarray:
-    bits = [np.unpackbits(each.transform(vectors), axis=1, count=each.n_bits) for each in hashers]
-    return np.packbits(np.hstack(bits), axis=1)
-
-
-def storable(hashers: Sequence[tuple[str, "Hasher"]]) -> tuple[Any, dict[str, np.ndarray]]:
-    """JSON parameters and plain arrays, for fitted hashers paired with their methods' names."""
-    parts = [{"method": name, "parameters": hasher.get_params()} for name, hasher in hashers]
-    arrays = {
-        f"{position}.{name}": array
-        for position, (_, hasher) in enumerate(hashers)
-        for name, array in hasher.fitted_arrays().items()
-    }
-    return parts, arrays
+def storable(method: str, hasher: "Hasher") -> tuple[Any, dict[str, np.ndarray]]:
+    """JSON parameters and plain arrays, for a model whose one part is this fitted hasher."""
+    arrays = {f"0.{name}": array for name, array in hasher.fitted_arrays().items()}
+    return [{"method": method, "parameters": hasher.get_params()}], arrays
 
 
 class Encoders:

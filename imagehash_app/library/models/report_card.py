@@ -11,7 +11,6 @@ import numpy as np
 from imagehash_app.errors import AppError, InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing import METHODS, Method, method_named
 from imagehash_app.library import indexes
-from imagehash_app.library.models.encoder import joined_codes
 from imagehash_app.library.models.hashers import fit_model
 from imagehash_app.library.models.holdout import (
     FEWEST_IMAGES,
@@ -45,7 +44,7 @@ class Score:
     model: ModelInfo | None
     """What to train, to search this way."""
     bits: int | None
-    """More than the model asks for, if LPH bits are joined to its own."""
+    """More than the model asks for, for STPH with few labels."""
     curve: tuple[float, ...]
     """Precision of the first 1, 2, 3... results, in percent."""
     train_seconds: float
@@ -177,16 +176,19 @@ class _Trial:
         most_rows = method.create().max_samples  # Also keeps its imports out of the timing.
         progress(Progress(""))
         began = time.perf_counter()
-        fitted = fit_model(model.method, model.bits, _SEED, vectors[rows], labels, progress)
-        hashers, learned = [hasher for _, hasher in fitted], time.perf_counter()
-        codes = joined_codes(hashers, vectors)
+        hasher = fit_model(model.method, model.bits, _SEED, vectors[rows], labels, progress)
+        learned = time.perf_counter()
+        codes = hasher.transform(vectors)
         encoding = (time.perf_counter() - learned) * self._size / len(vectors)
         learning = (learned - began) * min(self._size, most_rows) / len(rows)
         index = HammingIndex(codes[holdout.gallery])
         order = self._order(np.stack([index.distances(code) for code in codes[holdout.queries]]))
-        bits = sum(hasher.n_bits for hasher in hashers)
         return Score(
-            model, bits, self._curve(order), learning + encoding, self._size * len(codes[0])
+            model,
+            hasher.n_bits,
+            self._curve(order),
+            learning + encoding,
+            self._size * len(codes[0]),
         )
 
     @cached_property

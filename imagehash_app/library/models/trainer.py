@@ -130,9 +130,10 @@ class Trainer:
         labels_digest = self._digest(labelled) if labelled else ""
         model = None if retrain else self._reusable(recipe, labels_digest)
         if model is None:
-            hashers = self._fit(recipe, labelled)
-            bits = sum(hasher.n_bits for _, hasher in hashers)
-            model = self._add(recipe, bits, labels_digest, *storable(hashers))
+            hasher = self._fit(recipe, labelled)
+            model = self._add(
+                recipe, hasher.n_bits, labels_digest, *storable(recipe.method, hasher)
+            )
         return self._encoded(model)
 
     def _add(
@@ -160,7 +161,7 @@ class Trainer:
         tenths = math.ceil(10 * (self._contents - labelled.count()) / self._contents)
         return labelled.digest() + (f"+{tenths}" if tenths else "")
 
-    def _fit(self, recipe: Recipe, labelled: LabelMatrix | None) -> list[tuple[str, "Hasher"]]:
+    def _fit(self, recipe: Recipe, labelled: LabelMatrix | None) -> "Hasher":
         self._progress(Progress("Preparing to learn"))
         size = new_hasher(recipe.method, recipe.bits).max_samples
         key, targets = recipe.descriptor_key, None
