@@ -186,7 +186,7 @@ def test_ssh_follows_labels_and_with_a_large_eta_the_variance_of_unlabelled_rows
     X = rng.standard_normal((600, 8))
     X[200:, 1] *= 5
     Y = np.column_stack([X[:, 0] > 0, X[:, 0] < 0]) & (np.arange(600) < 200)[:, None]
-    for eta, axis in ((0, 0), (100, 1)):
+    for eta, axis in ((0, 0), (10_000, 1)):
         assert abs(ssh.SSH(8, eta=eta).fit(X, Y).projection_[axis, 0]) > 0.95
 
 

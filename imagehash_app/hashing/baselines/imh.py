@@ -39,7 +39,7 @@ class IMH(Hasher):
     n_anchors: int = 400
     n_neighbours: int = 5
     kernel_width: float = 0.5
-    perplexity: float = 30.0
+    perplexity: float = 10.0
     n_steps: int = 200
     max_samples: int = 5000
     random_state: int | None = None

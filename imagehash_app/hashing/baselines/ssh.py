@@ -20,7 +20,8 @@ class SSH(SemiSupervisedHasher):
     Parameters
     ----------
     n_bits : Code length, from 8 to 1,024.
-    eta : Weight of the variance, a mean over the images, against the mean over labelled pairs.
+    eta : Weight of the variance, a mean over the images, against the labelled pairs' sum
+        divided by the number of labelled images.
     rate : The most that one bit can add to a pair's weight.
     n_labelled : Most images whose pairs are in S.
     n_axes : Principal axes within which the directions are sought.
@@ -30,7 +31,7 @@ class SSH(SemiSupervisedHasher):
 
     n_bits: int = 32
     _: KW_ONLY
-    eta: float = 0.1
+    eta: float = 10.0
     rate: float = 4.0
     n_labelled: int = 1000
     n_axes: int = 128
@@ -54,7 +55,7 @@ class SSH(SemiSupervisedHasher):
                 L, remaining = X[rows], covariance
                 S = 2 * share_a_label(labels[rows], labels[rows]).astype(X.dtype) - 1
                 step = self.rate / (np.square(L).sum(axis=1).max() or 1)
-            w = first_eigenvector(L.T @ S @ L / S.size + self.eta * remaining)
+            w = first_eigenvector(L.T @ S @ L / len(S) + self.eta * remaining)
             _stress_mistakes(S, L @ w, step)
             remaining = _without(remaining, w)
             directions.append(w)
