@@ -17,6 +17,7 @@ from imagehash_app.progress import ProgressCallback
 ADDED_PER_BIT = 6
 MIN_ADDED_BITS = 384
 MIN_UNLABELLED_ANCHORS = 250
+GUESS_WEIGHT = 0.3  # Against 1 for a given label.
 # More labels make for better guesses, so fewer of the added bits need to follow looks.
 LABELLED_SHARES, LOOKS_SHARES = (0.0, 0.12), (0.8, 0.5)
 
@@ -34,14 +35,18 @@ def fit_with_few_labels(
     room = max(stph.n_anchors - len(stph.anchors_), MIN_UNLABELLED_ANCHORS)
     anchors = vectors[rng.permutation(np.flatnonzero(~is_known))[:room]]
     count = int(np.clip(ADDED_PER_BIT * stph.n_bits, MIN_ADDED_BITS, MAX_BITS))
-    codes = _wanted_codes(vectors, labels, count, rng, progress)
-    _lengthen(stph, vectors, codes, anchors, progress)
+    beliefs = spread_labels(vectors, labels, rng, progress)
+    codes = _wanted_codes(vectors, is_known, beliefs, count, rng, progress)
+    # Kinds that have no label keep their full weight, as no labelled image speaks for them.
+    guessed = ~is_known * beliefs[:, : labels.shape[1]].sum(axis=1)
+    _lengthen(stph, vectors, codes, 1 - (1 - GUESS_WEIGHT) * guessed, anchors, progress)
     return stph
 
 
 def _wanted_codes(
     vectors: np.ndarray,
-    labels: sparse.csr_array,
+    is_known: np.ndarray,
+    beliefs: sparse.csr_array,
     count: int,
     rng: np.random.Generator,
     progress: ProgressCallback,
@@ -52,8 +57,6 @@ def _wanted_codes(
     Guesses are often wrong, so in some bits the unlabelled images follow their looks instead.
     The labelled ones never do: their looks would outvote what is known of them.
     """
-    is_known = np.diff(labels.indptr) > 0
-    beliefs = spread_labels(vectors, labels, rng, progress)
     heights = beliefs @ rng.standard_normal((beliefs.shape[1], count))
     codes = heights > heights.mean(axis=0)
     looks = round(count * float(np.interp(is_known.mean(), LABELLED_SHARES, LOOKS_SHARES)))
@@ -66,18 +69,21 @@ def _lengthen(
     stph: STPH,
     vectors: np.ndarray,
     codes: np.ndarray,
+    weights: np.ndarray,
     anchors: np.ndarray,
     progress: ProgressCallback,
 ) -> None:
-    """Add anchors, and bits that are fitted to the vectors' ``codes``. The former bits give
-    the new anchors no weight, and all are centred on these vectors."""
+    """Add anchors, and bits that are fitted to the vectors' ``codes`` by weighted least squares.
+    The former bits give the new anchors no weight, and all are centred on these vectors."""
     stph.anchors_ = np.vstack([stph.anchors_, (anchors - stph.mean_) / stph.scale_])
     stph.feature_mean_ = np.pad(stph.feature_mean_, (0, len(anchors)))
     features = stph._features((vectors - stph.mean_) / stph.scale_)
     shift = features.mean(axis=0)
     features -= shift
+    roots = np.sqrt(weights)[:, None]
+    features *= roots
     gram = ridged_gram_matrix(features, stph.ridge, progress)
-    added = np.linalg.solve(gram, features.T @ np.where(codes, 1.0, -1.0))
+    added = np.linalg.solve(gram, features.T @ np.where(codes, roots, -roots))
     stph.feature_mean_ += shift
     stph.projection_ = np.hstack([np.pad(stph.projection_, ((0, len(anchors)), (0, 0))), added])
     stph.n_bits += codes.shape[1]
