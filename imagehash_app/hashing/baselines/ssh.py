@@ -4,11 +4,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg
 
 from imagehash_app.hashing.base import SemiSupervisedHasher
 from imagehash_app.hashing.labels import draw_across_classes, share_a_label
-from imagehash_app.hashing.maths import principal_axes
+from imagehash_app.hashing.maths import first_eigenvector, principal_axes
 from imagehash_app.progress import Progress, ProgressCallback
 
 
@@ -21,7 +20,8 @@ class SSH(SemiSupervisedHasher):
     Parameters
     ----------
     n_bits : Code length, from 8 to 1,024.
-    eta : Weight of the variance, a mean over the images, against the mean over labelled pairs.
+    eta : Weight of the variance, a mean over the images, against the labelled pairs' sum
+        divided by the number of labelled images.
     rate : The most that one bit can add to a pair's weight.
     n_labelled : Most images whose pairs are in S.
     n_axes : Principal axes within which the directions are sought.
@@ -31,7 +31,7 @@ class SSH(SemiSupervisedHasher):
 
     n_bits: int = 32
     _: KW_ONLY
-    eta: float = 0.1
+    eta: float = 10.0
     rate: float = 4.0
     n_labelled: int = 1000
     n_axes: int = 128
@@ -55,15 +55,11 @@ class SSH(SemiSupervisedHasher):
                 L, remaining = X[rows], covariance
                 S = 2 * share_a_label(labels[rows], labels[rows]).astype(X.dtype) - 1
                 step = self.rate / (np.square(L).sum(axis=1).max() or 1)
-            w = _first_eigenvector(L.T @ S @ L / S.size + self.eta * remaining)
+            w = first_eigenvector(L.T @ S @ L / len(S) + self.eta * remaining)
             _stress_mistakes(S, L @ w, step)
             remaining = _without(remaining, w)
             directions.append(w)
         return {"projection": axes @ np.column_stack(directions)}
-
-
-def _first_eigenvector(matrix: np.ndarray) -> np.ndarray:
-    return linalg.eigh(matrix, driver="evd")[1][:, -1]
 
 
 def _without(covariance: np.ndarray, w: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Tries each method on images held out from the library. Nothing is stored or made active."""
 
+import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from imagehash_app.errors import InvalidRequest, NotEnoughLabels
+from imagehash_app.errors import AppError, InvalidRequest, NotEnoughLabels
 from imagehash_app.hashing import METHODS, Method, method_named
 from imagehash_app.library import indexes
-from imagehash_app.library.models.encoder import joined_codes
 from imagehash_app.library.models.hashers import fit_model
 from imagehash_app.library.models.holdout import (
     FEWEST_IMAGES,
@@ -20,7 +20,7 @@ from imagehash_app.library.models.holdout import (
 )
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.matching.hamming import HammingIndex
-from imagehash_app.progress import Progress, ProgressCallback, ignore_progress
+from imagehash_app.progress import Cancelled, Progress, ProgressCallback, ignore_progress
 from imagehash_app.records import LOOK, ModelInfo
 from imagehash_app.store import contents, models
 from imagehash_app.store.models import Recipe
@@ -33,6 +33,9 @@ _SEED = 0
 COLUMNS = ("Method", f"Precision@{JUDGED_RESULTS}", "Bits", "Training", "Index")
 ESTIMATES = "Training time is an estimate for the whole library. Index is the size of its codes."
 
+_log = logging.getLogger(__name__)
+_log.addHandler(logging.NullHandler())  # A traceback is for the window's log, not for a terminal.
+
 
 @dataclass(frozen=True)
 class Score:
@@ -41,7 +44,7 @@ class Score:
     model: ModelInfo | None
     """What to train, to search this way."""
     bits: int | None
-    """More than the model asks for, if LPH bits are joined to its own."""
+    """More than the model asks for, for STPH with few labels."""
     curve: tuple[float, ...]
     """Precision of the first 1, 2, 3... results, in percent."""
     train_seconds: float
@@ -67,10 +70,18 @@ class Report:
     gallery: int
     ceiling: float
     """The highest possible precision: under 100 where a label has too few images to find."""
+    failures: dict[str, str]
+    """For each method that could not be tried, a sentence that names it and the reason."""
 
     @property
     def best(self) -> Score:
         return self.methods[0]
+
+    @property
+    def is_active_unjudged(self) -> bool:
+        """Whether the method in use was beyond judging, and so may be better than the best."""
+        lacks_labels = METHODS[self.active.method].supervised and not self.by_labels
+        return lacks_labels or self.active.method in self.failures
 
     @property
     def basis(self) -> str:
@@ -109,10 +120,19 @@ class ReportCard:
             active, size = published[0].recipe, contents.count(db)
             holdout = draw_holdout(db, active.descriptor_key, _SEED)
         wanted, trial = _possible(wanted, holdout), _Trial(holdout, size)
-        scores = []
+        scores, failures = [], {}
         for done, method in enumerate(wanted):
             step = Progress(f"Trying {method.caption}", done, len(wanted))
-            scores.append(trial.score(_model_of(method, active), _repeating(step, progress)))
+            try:
+                scores.append(trial.score(_model_of(method, active), _repeating(step, progress)))
+            except Cancelled:
+                raise
+            except Exception as error:  # Whatever it is, the other methods are still of use.
+                _log.warning("%s failed", method.acronym, exc_info=True)
+                reason = (str(error) or type(error).__name__).rstrip(".")
+                failures[method.name] = f"{method.acronym} failed and is left out: {reason}."
+        if not scores:
+            raise AppError(" ".join(["No method could be tried.", *failures.values()]))
         return Report(
             methods=tuple(sorted(scores, key=lambda score: -score.precision)),
             exact=trial.exact(),
@@ -121,6 +141,7 @@ class ReportCard:
             queries=len(holdout.queries),
             gallery=trial.results_each,
             ceiling=trial.ceiling(),
+            failures=failures,
         )
 
 
@@ -155,16 +176,19 @@ class _Trial:
         most_rows = method.create().max_samples  # Also keeps its imports out of the timing.
         progress(Progress(""))
         began = time.perf_counter()
-        fitted = fit_model(model.method, model.bits, _SEED, vectors[rows], labels, progress)
-        hashers, learned = [hasher for _, hasher in fitted], time.perf_counter()
-        codes = joined_codes(hashers, vectors)
+        hasher = fit_model(model.method, model.bits, _SEED, vectors[rows], labels, progress)
+        learned = time.perf_counter()
+        codes = hasher.transform(vectors)
         encoding = (time.perf_counter() - learned) * self._size / len(vectors)
         learning = (learned - began) * min(self._size, most_rows) / len(rows)
         index = HammingIndex(codes[holdout.gallery])
         order = self._order(np.stack([index.distances(code) for code in codes[holdout.queries]]))
-        bits = sum(hasher.n_bits for hasher in hashers)
         return Score(
-            model, bits, self._curve(order), learning + encoding, self._size * len(codes[0])
+            model,
+            hasher.n_bits,
+            self._curve(order),
+            learning + encoding,
+            self._size * len(codes[0]),
         )
 
     @cached_property
