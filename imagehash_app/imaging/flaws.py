@@ -1,7 +1,7 @@
 """Tells from a thumbnail whether a picture is blurry, dark, washed out or blank."""
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops, ImageFilter
 
 FLAWS = ("blurry", "dark", "washed_out", "blank")
 
@@ -13,6 +13,7 @@ _GROUND_LEVELS, _PLAIN_EDGE = 5, 0.7
 _WHITE, _CLIPPED = 240, 250
 _BURNT_SHADOWS, _BURNT_SHARE = 140, 0.3
 _BLANK_RANGE, _BLANK_DETAIL = 48, 10
+_FAINTEST_POINT, _TIMES_THE_GRAIN = 20, 10
 _FAINTEST_EDGE = 16
 _NOISE = 4
 """The bend that a thumbnail's compression alone leaves."""
@@ -72,14 +73,18 @@ def _plain_share(levels: np.ndarray) -> float:
 
 
 def _is_blank(pixels: Image.Image) -> bool:
-    """Grain and uneven light are no content, but one word on a page is."""
+    """Grain and uneven light are no content, but one word on a page is, and so are stars."""
     factor = max(max(pixels.size) // _SMOOTH_SIDE, 1)
     size = max(pixels.width // factor, 1), max(pixels.height // factor, 1)
     smooth = np.asarray(pixels.resize(size, Image.Resampling.BOX), np.int16)
     if max(np.ptp(smooth[..., band]) for band in range(3)) > _BLANK_RANGE:
         return False
     steps = (smooth[2:] - smooth[:-2], smooth[:, 2:] - smooth[:, :-2])
-    return max(np.abs(each).max(initial=0) for each in steps) <= _BLANK_DETAIL
+    if max(np.abs(each).max(initial=0) for each in steps) > _BLANK_DETAIL:
+        return False
+    grey = pixels.convert("L")
+    fine = np.asarray(ImageChops.difference(grey, grey.filter(ImageFilter.BoxBlur(2))))
+    return bool(fine.max() <= max(_FAINTEST_POINT, _TIMES_THE_GRAIN * np.median(fine)))
 
 
 def _is_blurry(grey: np.ndarray) -> bool:

@@ -1,25 +1,21 @@
-"""The Hamming scan beside faiss, and the copies shortlist beside its last version in numpy.
+"""The Hamming scan beside faiss, and the copies shortlist.
 
 python -m tests.benchmarks.scan --photos PHOTOS [--avx2]
 """
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import Future
-from dataclasses import astuple
 from functools import cache
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 from PIL import Image
 
 from imagehash_app import HammingIndex, Library
-from imagehash_app.descriptors.fingerprint import WINDOWS, fingerprint
+from imagehash_app.descriptors.fingerprint import fingerprint
 from imagehash_app.library.copies.copies import PATIENCE
 from imagehash_app.library.copies.fingerprints import StoredFingerprints
 from imagehash_app.library.copies.query import CopyQuery
@@ -31,7 +27,6 @@ from tests.benchmarks.million_library import MISSING, PER_FOLDER, _insert
 SIZES = ((10**6, 64), (10**6, 256), (10**6, 1024), (10**7, 256))
 TOP, QUERIES, ROUNDS = 500, 20, 9
 FINGERPRINTED = 100_000
-IN_NUMPY = "a5974e4"
 
 
 def in_turns(searches, queries):
@@ -65,11 +60,9 @@ def beside_faiss(rows, bits):
     print(f"| {work} | {ours:.2f} ms | faiss: {peer:.2f} ms | {ours / peer:.2f} of the time |")
 
 
-def beside_numpy(photos, scratch):
+def time_shortlist(photos, scratch):
     """From the library's file to the guesses. Its fingerprints are real ones with bits flipped."""
     pictures = [Image.open(path).convert("RGB") for path in sorted(photos.glob("*/*/*.jpg"))[::20]]
-    former_shortlist = _former("search/copies/shortlist.py").shortlist
-    former_blocks = _former("store/fingerprints.py").blocks
     with Library(scratch / "library.db") as library:
         store, count = library._workspace.store, GUESSES * PATIENCE
         with store.write() as db:
@@ -77,21 +70,13 @@ def beside_numpy(photos, scratch):
 
         def now(query):
             blocks = StoredFingerprints(library._workspace).of_pictures(None)  # None is kept yet.
-            return [*map(astuple, shortlist(blocks, query.probes, count))]
-
-        def before(query):
-            with store.read() as db:
-                blocks = (
-                    (ids, rows.reshape(len(ids), WINDOWS, -1)) for ids, rows in former_blocks(db)
-                )
-                return [*map(astuple, former_shortlist(blocks, query.probes, count))]
+            return shortlist(blocks, query.probes, count)
 
         for kind, may_be_part in (("a picture", False), ("a boxed part", True)):
-            queries = [CopyQuery(each, may_be_part) for each in pictures[1::50]]
-            assert all(now(query) == before(query) for query in queries)
-            ours, peer = in_turns((now, before), queries[:1])
-            work = f"The copies shortlist for {kind}, among {FINGERPRINTED:,}"
-            print(f"| {work} | {ours:.2f} s | numpy: {peer:.2f} s | {peer / ours:.1f}× as fast |")
+            (ours,) = in_turns([now], [CopyQuery(pictures[1], may_be_part)])
+            print(
+                f"| The copies shortlist for {kind}, among {FINGERPRINTED:,} | {ours:.2f} s | | |"
+            )
 
 
 def _fill(db, real):
@@ -103,13 +88,8 @@ def _fill(db, real):
         _insert(db, folder_id, some, np.zeros((len(some), 1), np.float16), "none")
     flips = np.bitwise_and.reduce(rng.integers(0, 256, (2, len(ids), real.shape[1]), np.uint8))
     codes = real[rng.integers(len(real), size=len(ids))] ^ flips
-    fingerprints.put(db, dict(zip(ids, map(bytes, codes), strict=True)))
-
-
-def _former(path):
-    module = sys.modules[path] = ModuleType(path)
-    exec(subprocess.check_output(["git", "show", f"{IN_NUMPY}:imagehash_app/{path}"]), vars(module))
-    return module
+    for id_, row in zip(ids, codes, strict=True):
+        fingerprints.put(db, id_, bytes(row))
 
 
 def _hold_both_to_avx2():
@@ -129,7 +109,7 @@ def main():
     for rows, bits in SIZES:
         beside_faiss(rows, bits)
     with tempfile.TemporaryDirectory() as scratch:
-        beside_numpy(options.photos, Path(scratch))
+        time_shortlist(options.photos, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -107,6 +107,14 @@ def test_a_page_with_one_word_is_not_blank():
     assert "blank" not in flaws_of(from_thumbnail(as_thumbnail(page())))
 
 
+def test_a_sky_of_stars_is_not_blank():
+    sky = Image.new("RGB", (2000, 1500), (8, 8, 20))
+    for left, top in np.random.default_rng(0).integers(0, 1490, (300, 2)).tolist():
+        sky.paste("white", (left, top, left + 3, top + 3))
+    sky.thumbnail((384, 384))
+    assert "blank" not in flaws_of(from_thumbnail(as_thumbnail(sky)))
+
+
 def save_flawed(folder):
     """1 is sound, 2 blurry, 3 dark, 4 washed out and 5 blank. The even ones are from 2019."""
     pictures = sharp(), blurred(sharp()), dimmed(sharp()), faded(sharp()), plain("grey")
@@ -265,3 +273,9 @@ def test_subjects_judge_and_look_fills_their_gaps(tiny_siglip, threads_for_worke
 
 def test_without_labels_there_is_no_outlier(flawed):
     assert listed(flawed, outlier=True) == ""
+
+
+def test_a_sentence_may_start_with_a_minus(flawed):
+    without = {image.path for image in flawed.list("-blurry")}
+    assert without == {image.path for image in flawed.list("not blurry")}
+    assert "1.jpg" in {path.name for path in without}

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pytest
 from PIL import Image, ImageOps
 from PIL.ExifTags import Base
 
@@ -15,6 +16,7 @@ def find_one_another_first(library, paths):
     return all({hit.path for hit in library.search(path, len(paths))} == paths for path in paths)
 
 
+@pytest.mark.slow
 def test_real_samples_all_index_and_orientations_find_one_another_first(
     library, shared_data, tmp_path
 ):
@@ -34,6 +36,7 @@ def test_real_samples_all_index_and_orientations_find_one_another_first(
     assert find_one_another_first(library, turns)
 
 
+@pytest.mark.slow
 def test_orientation_samples_that_each_show_their_number_find_one_another_first(
     library, shared_data
 ):

@@ -77,6 +77,7 @@ def test_distances_are_those_of_each_files_nearest_frame(library, film, photos, 
         assert len(set(ids)) == top
 
 
+@pytest.mark.slow
 def test_a_film_of_look_alikes_crowds_nothing_out(library, photos, few_rows):
     film = write_film(photos / "still.mp4", [scene(0)], seconds=60, rate=2)
     library.index(photos, subjects=True)

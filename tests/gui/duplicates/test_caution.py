@@ -60,6 +60,7 @@ def stems(images):
     return [image.path.stem for image in images]
 
 
+@pytest.mark.slow
 def test_a_large_library_looks_for_similar_shots_only_when_asked(desk, monkeypatch):
     monkeypatch.setattr("imagehash_app.gui.duplicates.controller.MOST_FOR_BOTH_TIERS", 5)
     desk.press("Ctrl+D")

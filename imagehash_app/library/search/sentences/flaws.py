@@ -15,7 +15,7 @@ FLAW_FIELDS = frozenset(_SAYINGS)
 _FLAW = re.compile(
     "(?:(?:too|very) )?(?:{})(?= |$)".format("|".join(f"(?P<{k}>{v})" for k, v in _SAYINGS.items()))
 )
-_ONLY_OF_PICTURES = re.compile(r"blurry|unsharp|focus|exposed|outlier")
+_ONLY_OF_PICTURES = re.compile(r"too |blurry|unsharp|focus|exposed|outlier")
 _PICTURES = re.compile(
     r" (?:(?:photo|photograph|picture|pic|image|shot|screenshot|scan|still|panorama"
     r"|favou?rite)s?|\d{4})(?= |$)"
@@ -26,7 +26,7 @@ _JOINER = re.compile(r"(?: (?:,|and|or|nor|&))+ ")
 _OF_A_NOUN = frozenset({"the", "a", "an", "after", "before", "until", "at", "in"})
 _OF_A_CONDITION = frozenset(
     """after before between during last near rated since starred tagged labelled labeled this today
-    until yesterday""".split()
+    until yesterday other older newer outside""".split()
 )
 
 

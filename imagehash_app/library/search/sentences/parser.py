@@ -120,7 +120,7 @@ class _Parser:
         if token.literal is not None or self._is_in_a_word(at, 1):
             return key, int(token.literal == "")
         last = self._found[-1] if self._found and not self._between else None
-        if key == "-" and re.match(r" -[^\W\d]", self._text[token.start - 1 :]):
+        if key == "-" and re.match(r" -[^\W\d]", f" {self._text}"[token.start :]):
             return "not", 1
         if key in _NOUN_CUES:
             following = self._options_at(at + 1) if at + 1 < len(self._keys) else []
