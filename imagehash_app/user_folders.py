@@ -36,6 +36,12 @@ def damaged_copies(library: Path) -> list[Path]:
     return sorted(library.parent.glob(f"{glob.escape(library.name)}.damaged-*"))
 
 
+def delete_damaged_copies(library: Path) -> None:
+    """For when something is to be forgotten, since nothing can be taken out of those."""
+    for path in damaged_copies(library):
+        path.unlink()
+
+
 def make_private(*paths: Path) -> None:
     """Take away what others may do with them. One that is missing or not ours stays as it is."""
     for path in paths:

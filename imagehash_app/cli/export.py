@@ -47,10 +47,11 @@ def run(
         **filters,
         "where": where,
         "by": by.value,
+        "vectors": vectors,
+        "with_text": with_text,
+        "duplicates": duplicates,
         "similar": similar,
     }
-    asked |= {"vectors": vectors, "with_text": with_text}
-    asked |= {} if duplicates is None else {"duplicates": duplicates}
     with open_library(library_file) as library, ExitStack() as waiting:
         asked["progress"] = waiting.enter_context(progress_bar())
         if where or filters:

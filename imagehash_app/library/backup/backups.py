@@ -14,7 +14,12 @@ from imagehash_app.library.locations import PathLike
 from imagehash_app.store import saved_searches, settings, work
 from imagehash_app.store.connections import SIDE_FILES, Connection, Connections
 from imagehash_app.store.migrations import was_a_library
-from imagehash_app.user_folders import BACKUP_SUFFIX, backup_folder, backups_of, damaged_copies
+from imagehash_app.user_folders import (
+    BACKUP_SUFFIX,
+    backup_folder,
+    backups_of,
+    delete_damaged_copies,
+)
 
 LATEST_KEPT, DAYS_KEPT = 3, 7
 
@@ -66,8 +71,7 @@ class Backups:
             named = {value for value in row if isinstance(value, bytes)}
             return digests.isdisjoint(named) and roots.isdisjoint(named)
 
-        for path in damaged_copies(self._store.path):  # Nothing can be taken out of those.
-            path.unlink()
+        delete_damaged_copies(self._store.path)
         for path in backups_of(self._store.path):
             try:
                 kinds, origin = backup_file.read(path)

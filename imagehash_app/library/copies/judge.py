@@ -11,7 +11,7 @@ from imagehash_app.errors import InvalidRequest, UnreadableImage
 from imagehash_app.imaging.decode import decode
 from imagehash_app.library.copies.query import IN_PLACE, CopyCheck, CopyQuery, Placement
 from imagehash_app.library.images.images import Images
-from imagehash_app.library.workers.pictures import from_thumbnail, open_local
+from imagehash_app.library.workers.pictures import open_local
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.matching.copies.changes import Match, unchanged
 from imagehash_app.matching.copies.grey import grey_thumbnail
@@ -32,8 +32,7 @@ class Judge:
 
     def thumbnail(self, info: ImageInfo) -> Image.Image | None:
         try:
-            cached = self._workspace.thumbnail(info.picture_digest)
-            return cached or from_thumbnail(self._images.thumbnail(info.id, info.time))
+            return self._images.thumbnail_pixels(info)
         except (UnreadableImage, InvalidRequest):  # Out of reach, or just removed.
             return None
 

@@ -13,7 +13,6 @@ from imagehash_app.imaging.file_system import native
 from imagehash_app.library.copies.query import Placement
 from imagehash_app.library.copies.threads import ahead
 from imagehash_app.library.images.images import Images
-from imagehash_app.library.workers.pictures import from_thumbnail
 from imagehash_app.library.workspace import Workspace
 from imagehash_app.matching.copies.alignment import scale_of
 from imagehash_app.matching.copies.changes import Match
@@ -51,7 +50,7 @@ class LookAlikes:
     def __init__(
         self, workspace: Workspace, query: Image.Image, in_detail: Callable[[], Image.Image]
     ) -> None:
-        self._workspace, self._images = workspace, Images(workspace)
+        self._images = Images(workspace)
         self._query, self._in_detail = query, in_detail
 
     def settle(self, ranked: list[Found]) -> list[Found]:
@@ -68,7 +67,7 @@ class LookAlikes:
 
     def _likest_first(self, rivals: list[Found]) -> list[Found]:
         """Thumbnails first. Then the files, ever fewer and in ever more detail."""
-        rivals, scores = _by_likeness(rivals, self._query, self._thumbnail)
+        rivals, scores = _by_likeness(rivals, self._query, self._images.thumbnail_pixels)
         if rivals[0].info.time is not None:  # A stored frame is seldom the very one.
             return rivals
         undecided = max(FINALISTS, int((scores < scores[0] + UNDECIDED).sum()))
@@ -87,10 +86,6 @@ class LookAlikes:
             return self._images.preview(info.id, side)
 
         return _by_likeness(rivals, normalise(query, side), load, refines=side == FINAL_SIDE)[0]
-
-    def _thumbnail(self, info: ImageInfo) -> Image.Image:
-        cached = self._workspace.thumbnail(info.picture_digest)
-        return cached or from_thumbnail(self._images.thumbnail(info.id, info.time))
 
 
 def _is_as_large(one: Found, other: Found) -> bool:

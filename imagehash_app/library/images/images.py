@@ -71,6 +71,11 @@ class Images:
                 self._workspace.thumbnails.put({digest: jpeg})
         return jpeg
 
+    def thumbnail_pixels(self, info: ImageInfo) -> Image.Image:
+        """The library is asked again only if the cache has no sound thumbnail."""
+        cached = self._workspace.thumbnail(info.picture_digest)
+        return cached or from_thumbnail(self.thumbnail(info.id, info.time))
+
     def preview(self, image_id: int, longest_side: int, time: float | None = None) -> Image.Image:
         """The file's own pixels or, if it cannot be read now, its thumbnail's."""
         info = self.one(image_id, time)

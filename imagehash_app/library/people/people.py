@@ -17,7 +17,7 @@ from imagehash_app.library.workspace import Workspace
 from imagehash_app.store import faces, images, selection, settings
 from imagehash_app.store.connections import Connection
 from imagehash_app.store.faces import Seen, Standing
-from imagehash_app.user_folders import damaged_copies
+from imagehash_app.user_folders import delete_damaged_copies
 
 PASS = "people"
 _PORTRAIT_SIDE, _PORTRAIT_REACH = 224, 0.8
@@ -75,8 +75,7 @@ class People:
             faces.forget_all(db, PASS)
             settings.note_change(db, to_index=False)
         self._store.rewrite()  # SQLite would leave the rows' bytes in its file.
-        for path in damaged_copies(self._store.path):
-            path.unlink()
+        delete_damaged_copies(self._store.path)
 
 
 class FaceReview(PeopleEdits):
